@@ -1,0 +1,1 @@
+"""The `femhundre` command: parsing, wiring and printing."""

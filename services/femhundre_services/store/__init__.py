@@ -1,0 +1,1 @@
+"""The logs in Redis, and the connection to it."""
