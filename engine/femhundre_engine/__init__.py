@@ -1,0 +1,90 @@
+"""The rules of Fem hundre, with no I/O, no clock and no global randomness.
+
+`start` gives a game's first events, `evolve` folds an event into a state, and `decide` turns a move into
+more events or a refusal. `view` and `redact` give what one seat may see.
+"""
+
+from .bots import BOTS, Bot, steady_discard
+from .cards import Card
+from .events import (
+    Discarded,
+    Drew,
+    Event,
+    GameEnd,
+    GameEnded,
+    GameStarted,
+    LaidOff,
+    Melded,
+    Penalised,
+    Resigned,
+    RoundDealt,
+    RoundEnd,
+    RoundEnded,
+    SeatScore,
+    StockRefilled,
+    Took,
+    TookPile,
+    TurnBegan,
+)
+from .game import abandon, resign, start
+from .melds import LaidCard
+from .moves import Discard, Draw, LayOff, Meld, Move, Refusal, Refused, Take, TakePile
+from .notation import NotationError, parse_card, parse_cards, parse_move
+from .rules import RULES_VERSION, Rules
+from .secrecy import Revealed, View, redact, reveal, view
+from .state import State, evolve
+from .turn import decide, decide_all, legal_moves
+
+__all__ = [
+    "BOTS",
+    "RULES_VERSION",
+    "Bot",
+    "Card",
+    "Discard",
+    "Discarded",
+    "Draw",
+    "Drew",
+    "Event",
+    "GameEnd",
+    "GameEnded",
+    "GameStarted",
+    "LaidCard",
+    "LaidOff",
+    "LayOff",
+    "Meld",
+    "Melded",
+    "Move",
+    "NotationError",
+    "Penalised",
+    "Refusal",
+    "Refused",
+    "Resigned",
+    "Revealed",
+    "RoundDealt",
+    "RoundEnd",
+    "RoundEnded",
+    "Rules",
+    "SeatScore",
+    "State",
+    "StockRefilled",
+    "Take",
+    "TakePile",
+    "Took",
+    "TookPile",
+    "TurnBegan",
+    "View",
+    "abandon",
+    "decide",
+    "decide_all",
+    "evolve",
+    "legal_moves",
+    "parse_card",
+    "parse_cards",
+    "parse_move",
+    "redact",
+    "resign",
+    "reveal",
+    "start",
+    "steady_discard",
+    "view",
+]

@@ -1,0 +1,89 @@
+"""The course of a game: its start, each round's deal and score, and its end."""
+
+from .cards import PACK, in_order, packs_for
+from .events import (
+    Event,
+    GameEnd,
+    GameEnded,
+    GameStarted,
+    Resigned,
+    RoundDealt,
+    RoundEnd,
+    RoundEnded,
+    SeatScore,
+    TurnBegan,
+)
+from .rules import (
+    DEFAULT_RULES,
+    GOING_OUT_BONUS,
+    HAND_SIZE,
+    MAX_ROUNDS,
+    MAX_SEATS,
+    MIN_SEATS,
+    RULES_VERSION,
+    Rules,
+)
+from .shuffle import SEED_BYTES, commitment, first_dealer, shuffled
+from .state import State
+
+
+def start(seats: int, seed: bytes, rules: Rules = DEFAULT_RULES) -> tuple[Event, ...]:
+    """A new game's first events. The seed is 32 secret bytes, from which every shuffle follows."""
+    if not MIN_SEATS <= seats <= MAX_SEATS:
+        raise ValueError(f"a game has {MIN_SEATS} to {MAX_SEATS} seats, not {seats}")
+    if len(seed) != SEED_BYTES:
+        raise ValueError(f"a seed has {SEED_BYTES} bytes, not {len(seed)}")
+    started = GameStarted(RULES_VERSION, seats, rules, commitment(seed), seed)
+    return (started, *_deal(seats, seed, 1, first_dealer(seed, seats)))
+
+
+def resign(state: State, seat: int) -> tuple[Event, ...]:
+    """The seat will rank last, though its cards are still played. No events if that changes nothing."""
+    if not 0 <= seat < state.seats:
+        raise ValueError(f"there is no seat {seat} at a table of {state.seats}")
+    return () if state.ended or seat in state.resigned else (Resigned(seat),)
+
+
+def abandon(state: State, reason: GameEnd) -> tuple[Event, ...]:
+    """End the game with no winner, leaving the present round unscored. No events if it is over already."""
+    if not reason.abandoned:
+        raise ValueError(f"{reason.name} is not a reason to abandon a game")
+    return () if state.ended else (_end_game(state, reason, state.totals),)
+
+
+def end_round(state: State, reason: RoundEnd) -> tuple[Event, ...]:
+    """Score the round, then deal the next or end the game."""
+    scores = tuple(_score(state, seat, reason) for seat in range(state.seats))
+    ended = RoundEnded(state.round, reason, state.turn, scores)
+    totals = tuple(score.total for score in scores)
+    if max(totals) >= state.rules.target and totals.count(max(totals)) == 1:
+        return ended, _end_game(state, GameEnd.TARGET_REACHED, totals)
+    if state.round >= MAX_ROUNDS:
+        return ended, _end_game(state, GameEnd.ROUND_LIMIT, totals)
+    dealer = (state.table.dealer + 1) % state.seats
+    return (ended, *_deal(state.seats, state.game.seed, state.round + 1, dealer))
+
+
+def _deal(seats: int, seed: bytes, number: int, dealer: int) -> tuple[RoundDealt, TurnBegan]:
+    cards = shuffled(PACK * packs_for(seats), seed, f"deal/{number}")
+    hands = tuple(in_order(cards[seat * HAND_SIZE : (seat + 1) * HAND_SIZE]) for seat in range(seats))
+    upcard, stock = cards[seats * HAND_SIZE], cards[seats * HAND_SIZE + 1 :]
+    dealt = RoundDealt(number, dealer, hands, (HAND_SIZE,) * seats, upcard, stock, len(stock))
+    return dealt, TurnBegan((dealer + 1) % seats)
+
+
+def _score(state: State, seat: int, reason: RoundEnd) -> SeatScore:
+    hand = in_order(state.hands[seat])
+    laid = sum(card.points for meld in state.table.melds for card in meld if card.seat == seat)
+    in_hand = sum(map(state.rules.points, hand))
+    bonus = GOING_OUT_BONUS if reason is RoundEnd.WENT_OUT and seat == state.turn else 0
+    penalties = state.table.penalties[seat]
+    total = state.totals[seat] + laid - in_hand + bonus - penalties
+    return SeatScore(hand, laid, in_hand, bonus, penalties, total)
+
+
+def _end_game(state: State, reason: GameEnd, totals: tuple[int, ...]) -> GameEnded:
+    standings = [(seat not in state.resigned, total) for seat, total in enumerate(totals)]
+    places = tuple(1 + sum(other > own for other in standings) for own in standings)
+    leaders = tuple(seat for seat, place in enumerate(places) if place == 1 and seat not in state.resigned)
+    return GameEnded(reason, totals, places, () if reason.abandoned else leaders, state.game.seed)

@@ -1,0 +1,194 @@
+"""The rules of a turn: pick up, lay, discard. `decide` judges a move and `legal_moves` lists them."""
+
+from collections.abc import Sequence
+from typing import TypeAlias, assert_never
+
+from .cards import PACK, RANK, Card, in_order, without
+from .events import (
+    Discarded,
+    Drew,
+    Event,
+    LaidOff,
+    Melded,
+    Penalised,
+    RoundEnd,
+    StockRefilled,
+    Took,
+    TookPile,
+    TurnBegan,
+)
+from .game import end_round
+from .melds import arrange, fit, melds_in, openings, points_laid
+from .moves import Discard, Draw, LayOff, Meld, Move, Pickup, Refusal, Refused, Take, TakePile
+from .rules import MAX_REFILLS, MAX_TURNS
+from .shuffle import shuffled
+from .state import State, evolve_all
+
+Decision: TypeAlias = tuple[Event, ...] | Refusal
+
+_DRAW, _TAKE, _TAKE_PILE = Draw(), Take(), TakePile()
+_DISCARDS = {card: Discard(card) for card in PACK}
+
+
+def decide(state: State, seat: int, move: Move) -> Decision:
+    """All that follows from a move, up to the next turn's beginning or the game's end, or why it is refused."""
+    if refusal := _out_of_turn(state, seat):
+        return refusal
+    if isinstance(move, Pickup):
+        if state.phase != "picking up":
+            return Refusal.ALREADY_DRAWN
+    elif state.phase == "picking up":
+        return Refusal.MUST_DRAW_FIRST
+    match move:
+        case Discard():
+            return _discard(state, seat, move.card)
+        case Draw():
+            return _draw(state, seat)
+        case Take():
+            return _take(state, seat)
+        case Meld():
+            return _meld(state, seat, move.cards)
+        case LayOff():
+            return _lay_off(state, seat, move.cards, move.meld)
+        case TakePile():
+            return _take_pile(state, seat)
+        case _:
+            assert_never(move)
+
+
+def decide_all(state: State, seat: int, moves: Sequence[Move]) -> tuple[tuple[Event, ...], State] | Refused:
+    """Judge one request of several moves, all or none, and give their events and the state after them.
+
+    A refusal must not tell of cards that the undone moves would have shown. So a pickup stands alone,
+    and whatever follows the turn's end is refused unread.
+    """
+    if not moves:
+        raise ValueError("a request needs at least one move")
+    if len(moves) > 1:
+        if refusal := _out_of_turn(state, seat):
+            return Refused(refusal, 0)
+        for index, move in enumerate(moves):
+            if isinstance(move, Pickup):
+                return Refused(Refusal.PICKUP_NOT_ALONE, index)
+    events: tuple[Event, ...] = ()
+    for index, move in enumerate(moves):
+        if events and not isinstance(events[-1], Melded | LaidOff):
+            return Refused(Refusal.MOVE_AFTER_TURN_END, index)
+        decision = decide(state, seat, move)
+        if isinstance(decision, Refusal):
+            return Refused(decision, index)
+        events += decision
+        state = evolve_all(state, decision)
+    return events, state
+
+
+def legal_moves(state: State, seat: int) -> tuple[Move, ...]:
+    """Every pickup, meld, one-card lay-off and discard that `decide` would accept, each once."""
+    if _out_of_turn(state, seat):
+        return ()
+    has_melded = state.table.has_melded[seat]
+    if state.phase == "picking up":
+        if _must_draw(state):
+            return (_DRAW,)
+        return (_DRAW, _TAKE, _TAKE_PILE) if has_melded else (_DRAW, _TAKE)
+    hand = in_order(state.hands[seat])
+    held = dict.fromkeys(hand)
+    moves: list[Move] = [Meld(cards) for cards in melds_in(hand)]
+    if has_melded:
+        for number, meld in enumerate(state.table.melds, 1):
+            moves += [LayOff((card,), number) for card in openings(meld) if card in held]
+    return (*moves, *map(_DISCARDS.__getitem__, held))
+
+
+def _out_of_turn(state: State, seat: int) -> Refusal | None:
+    if state.game.ended:
+        return Refusal.GAME_OVER
+    if seat != state.turn or state.phase == "closed":
+        return Refusal.NOT_YOUR_TURN
+    return None
+
+
+def _must_draw(state: State) -> bool:
+    return state.turns == 0 and not state.rules.first_turn_upcard
+
+
+def _draw(state: State, seat: int) -> Decision:
+    if state.stock:
+        return (Drew(seat, state.stock[0]),)
+    if len(state.pile) <= 1 or state.table.refills >= MAX_REFILLS:
+        return end_round(state, RoundEnd.STOCK_EXHAUSTED)
+    stock = shuffled(state.pile[:-1], state.game.seed, f"refill/{state.round}/{state.table.refills + 1}")
+    return StockRefilled(stock, len(stock)), Drew(seat, stock[0])
+
+
+def _take(state: State, seat: int) -> Decision:
+    if _must_draw(state):
+        return Refusal.FIRST_DRAW_FROM_STOCK
+    return (Took(seat, state.pile[-1]),)
+
+
+def _take_pile(state: State, seat: int) -> Decision:
+    if _must_draw(state):
+        return Refusal.FIRST_DRAW_FROM_STOCK
+    if not state.table.has_melded[seat]:
+        return Refusal.MUST_MELD_FIRST
+    return (TookPile(seat, state.pile, len(state.pile), must_meld=len(state.pile) > 1),)
+
+
+def _meld(state: State, seat: int, cards: tuple[Card, ...]) -> Decision:
+    if not _holds(state.hands[seat], cards):
+        return Refusal.CARD_NOT_IN_HAND
+    meld = arrange(cards)
+    if meld is None:
+        return Refusal.NOT_A_MELD
+    points = points_laid(meld, RANK[meld[0]] != RANK[meld[1]], state.rules)
+    melded = Melded(seat, len(state.table.melds) + 1, meld, points)
+    return _go_out(state, melded) if len(cards) == len(state.hands[seat]) else (melded,)
+
+
+def _lay_off(state: State, seat: int, cards: tuple[Card, ...], number: int) -> Decision:
+    if not state.table.has_melded[seat]:
+        return Refusal.MUST_MELD_FIRST
+    if not 1 <= number <= len(state.table.melds):
+        return Refusal.NO_SUCH_MELD
+    if not _holds(state.hands[seat], cards):
+        return Refusal.CARD_NOT_IN_HAND
+    ends = fit(state.table.melds[number - 1], cards)
+    if ends is None:
+        return Refusal.DOES_NOT_FIT
+    below, above = ends
+    points = points_laid(below + above, bool(below), state.rules)
+    laid_off = LaidOff(seat, number, below + above, points, len(below))
+    if len(cards) == len(state.hands[seat]):
+        return _go_out(state, laid_off, *_penalty(state))
+    return (laid_off,)
+
+
+def _discard(state: State, seat: int, card: Card) -> Decision:
+    if card not in state.hands[seat]:
+        return Refusal.CARD_NOT_IN_HAND
+    events = (Discarded(seat, card), *_penalty(state))
+    if len(state.hands[seat]) == 1:
+        return _go_out(state, *events)
+    if state.turns + 1 >= MAX_TURNS:
+        return events + end_round(evolve_all(state, events), RoundEnd.TURN_LIMIT)
+    return (*events, TurnBegan((seat + 1) % len(state.hands)))
+
+
+def _penalty(state: State) -> tuple[Event, ...]:
+    """What it costs to end the turn now."""
+    if state.phase == "owing" and state.rules.pile_penalty:
+        return (Penalised(state.turn, state.rules.pile_penalty),)
+    return ()
+
+
+def _go_out(state: State, *events: Event) -> tuple[Event, ...]:
+    return events + end_round(evolve_all(state, events), RoundEnd.WENT_OUT)
+
+
+def _holds(hand: tuple[Card, ...], cards: tuple[Card, ...]) -> bool:
+    try:
+        without(hand, cards)
+    except ValueError:
+        return False
+    return True
