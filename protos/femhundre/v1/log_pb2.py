@@ -23,12 +23,11 @@ _sym_db = _symbol_database.Default()
 
 
 from femhundre.v1 import event_pb2 as femhundre_dot_v1_dot_event__pb2
-from femhundre.v1 import result_pb2 as femhundre_dot_v1_dot_result__pb2
 from femhundre.v1 import setup_pb2 as femhundre_dot_v1_dot_setup__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16\x66\x65mhundre/v1/log.proto\x12\x0c\x66\x65mhundre.v1\x1a\x18\x66\x65mhundre/v1/event.proto\x1a\x19\x66\x65mhundre/v1/result.proto\x1a\x18\x66\x65mhundre/v1/setup.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"1\n\x07Receipt\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12\n\n\x02id\x18\x02 \x01(\x06\x12\x0c\n\x04\x62ody\x18\x03 \x01(\x07\"\xc4\x01\n\x06\x43ommit\x12\x0f\n\x07version\x18\x01 \x01(\r\x12\x0e\n\x06marker\x18\x02 \x01(\x07\x12(\n\x04time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\"\n\x05maker\x18\x04 \x01(\x0e\x32\x13.femhundre.v1.Maker\x12#\n\x06\x65vents\x18\x05 \x03(\x0b\x32\x13.femhundre.v1.Event\x12&\n\x07receipt\x18\x06 \x01(\x0b\x32\x15.femhundre.v1.Receipt\"\x7f\n\x0cPlayerRecord\x12\x11\n\tplayer_id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x12\n\ntoken_hash\x18\x03 \x01(\t\x12\x10\n\x08revision\x18\x04 \x01(\r\x12(\n\x04time\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"F\n\x05Match\x12&\n\x05setup\x18\x01 \x01(\x0b\x32\x17.femhundre.v1.GameSetup\x12\x15\n\rpractice_seed\x18\x02 \x01(\tB4\n\x0c\x66\x65mhundre.v1B\x08LogProtoP\x01Z\x18\x66\x65mhundre/v1;femhundrev1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16\x66\x65mhundre/v1/log.proto\x12\x0c\x66\x65mhundre.v1\x1a\x18\x66\x65mhundre/v1/event.proto\x1a\x18\x66\x65mhundre/v1/setup.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"1\n\x07Receipt\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12\n\n\x02id\x18\x02 \x01(\x06\x12\x0c\n\x04\x62ody\x18\x03 \x01(\x07\"\xc4\x01\n\x06\x43ommit\x12\x0f\n\x07version\x18\x01 \x01(\r\x12\x0e\n\x06marker\x18\x02 \x01(\x07\x12(\n\x04time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\"\n\x05maker\x18\x04 \x01(\x0e\x32\x13.femhundre.v1.Maker\x12#\n\x06\x65vents\x18\x05 \x03(\x0b\x32\x13.femhundre.v1.Event\x12&\n\x07receipt\x18\x06 \x01(\x0b\x32\x15.femhundre.v1.Receipt\"\x7f\n\x0cPlayerRecord\x12\x11\n\tplayer_id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x12\n\ntoken_hash\x18\x03 \x01(\t\x12\x10\n\x08revision\x18\x04 \x01(\r\x12(\n\x04time\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"F\n\x05Match\x12&\n\x05setup\x18\x01 \x01(\x0b\x32\x17.femhundre.v1.GameSetup\x12\x15\n\rpractice_seed\x18\x02 \x01(\tB4\n\x0c\x66\x65mhundre.v1B\x08LogProtoP\x01Z\x18\x66\x65mhundre/v1;femhundrev1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -36,12 +35,12 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'femhundre.v1.log_pb2', _glo
 if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\014femhundre.v1B\010LogProtoP\001Z\030femhundre/v1;femhundrev1'
-  _globals['_RECEIPT']._serialized_start=152
-  _globals['_RECEIPT']._serialized_end=201
-  _globals['_COMMIT']._serialized_start=204
-  _globals['_COMMIT']._serialized_end=400
-  _globals['_PLAYERRECORD']._serialized_start=402
-  _globals['_PLAYERRECORD']._serialized_end=529
-  _globals['_MATCH']._serialized_start=531
-  _globals['_MATCH']._serialized_end=601
+  _globals['_RECEIPT']._serialized_start=125
+  _globals['_RECEIPT']._serialized_end=174
+  _globals['_COMMIT']._serialized_start=177
+  _globals['_COMMIT']._serialized_end=373
+  _globals['_PLAYERRECORD']._serialized_start=375
+  _globals['_PLAYERRECORD']._serialized_end=502
+  _globals['_MATCH']._serialized_start=504
+  _globals['_MATCH']._serialized_end=574
 # @@protoc_insertion_point(module_scope)
