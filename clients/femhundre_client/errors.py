@@ -1,0 +1,89 @@
+"""The one exception of this package, and how it is read from what gRPC reports."""
+
+from typing import Self
+
+from google.rpc import error_details_pb2, status_pb2
+from grpc import StatusCode
+from grpc.aio import AioRpcError
+
+from femhundre.v1.errors_pb2 import ErrorReason
+from femhundre.v1.game_pb2 import Refusal
+
+_REASONS = dict(ErrorReason.items())
+
+# The reasons that waiting can cure.
+_PASSING = {
+    ErrorReason.RATE_LIMITED: StatusCode.RESOURCE_EXHAUSTED,
+    ErrorReason.OVERLOADED: StatusCode.RESOURCE_EXHAUSTED,
+    ErrorReason.STORE_UNAVAILABLE: StatusCode.UNAVAILABLE,
+    ErrorReason.DRAINING: StatusCode.UNAVAILABLE,
+}
+# A refusal on the Play stream has no status code, so it gets the one that the unary call would give.
+_REFUSAL_CODES = _PASSING | {
+    ErrorReason.PICKUP_NOT_ALONE: StatusCode.INVALID_ARGUMENT,
+    ErrorReason.INVALID_REQUEST: StatusCode.INVALID_ARGUMENT,
+    ErrorReason.REQUEST_ID_REUSED: StatusCode.INVALID_ARGUMENT,
+    ErrorReason.TOKEN_MISSING: StatusCode.UNAUTHENTICATED,
+    ErrorReason.TOKEN_INVALID: StatusCode.UNAUTHENTICATED,
+    ErrorReason.INTERNAL_ERROR: StatusCode.INTERNAL,
+    ErrorReason.GAME_NOT_FOUND: StatusCode.NOT_FOUND,
+    ErrorReason.NOT_SEATED: StatusCode.PERMISSION_DENIED,
+    ErrorReason.VERSION_CONFLICT: StatusCode.ABORTED,
+    ErrorReason.HISTORY_CHANGED: StatusCode.ABORTED,
+    ErrorReason.GAME_UNREADABLE: StatusCode.DATA_LOSS,
+}
+# The services give every error a reason. Without one, these are how gRPC and proxies report a lost call.
+_LOST = {
+    StatusCode.UNAVAILABLE,
+    StatusCode.CANCELLED,
+    StatusCode.DEADLINE_EXCEEDED,
+    StatusCode.INTERNAL,
+    StatusCode.UNKNOWN,
+}
+
+
+class FemhundreError(Exception):
+    """A call failed for good. `reason` is ERROR_REASON_UNSPECIFIED where no service answered."""
+
+    def __init__(
+        self,
+        code: StatusCode,
+        message: str,
+        reason: ErrorReason.ValueType = ErrorReason.ERROR_REASON_UNSPECIFIED,
+        retry_after: float = 0.0,
+    ) -> None:
+        super().__init__(code, message, reason, retry_after)
+        self.code = code
+        self.message = message
+        self.reason = reason
+        self.retry_after = retry_after
+
+    def __str__(self) -> str:
+        return f"{ErrorReason.Name(self.reason) if self.reason else self.code.name}: {self.message}"
+
+    @property
+    def transient(self) -> bool:
+        """Whether the same request may succeed later. If so, it may also have taken effect already."""
+        if self.reason:
+            return self.reason in _PASSING
+        if self.code is StatusCode.RESOURCE_EXHAUSTED:
+            return "larger than max" not in self.message
+        return self.code in _LOST
+
+    @classmethod
+    def _from_status(cls, error: AioRpcError) -> Self:
+        trailers = dict(iter(error.trailing_metadata() or ()))
+        name = trailers.get("femhundre-reason", "")
+        info, retry = error_details_pb2.ErrorInfo(), error_details_pb2.RetryInfo()
+        for detail in status_pb2.Status.FromString(trailers.get("grpc-status-details-bin", b"")).details:
+            detail.Unpack(info)
+            detail.Unpack(retry)
+        reason = _REASONS.get(str(name or info.reason), ErrorReason.ERROR_REASON_UNSPECIFIED)
+        return cls(error.code(), error.details() or "", reason, retry.retry_delay.ToMilliseconds() / 1000)
+
+    @classmethod
+    def _from_refusal(cls, refusal: Refusal) -> Self:
+        known = refusal.reason in ErrorReason.values()
+        reason = refusal.reason if known else ErrorReason.ERROR_REASON_UNSPECIFIED
+        code = _REFUSAL_CODES.get(reason, StatusCode.FAILED_PRECONDITION)
+        return cls(code, refusal.message, reason, refusal.retry_after_ms / 1000)

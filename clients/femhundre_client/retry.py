@@ -1,0 +1,56 @@
+"""How long to wait for an answer, and how long before asking again."""
+
+import asyncio
+import random
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from grpc import StatusCode
+
+from .errors import FemhundreError
+
+FIRST_PAUSE, LONGEST_PAUSE = 0.025, 0.4
+MOST_DOUBLINGS = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Patience:
+    """Time limits in seconds."""
+
+    overall: float = 30.0
+    """For how long to retry a call or a broken stream. 0 never retries, and `math.inf` never gives up."""
+    attempt: float = 1.5
+    """The wait for one answer. Each time it runs out it doubles, up to eightfold, to suit a slow server."""
+    silence: float = 20.0
+    """A stream that stays silent for this long is reopened. The server's heartbeats are 15 s apart."""
+
+
+class Backoff:
+    """The failures in a row of one call or stream."""
+
+    def __init__(self, patience: Patience, on_retry: Callable[[FemhundreError], object] | None) -> None:
+        self._patience = patience
+        self._on_retry = on_retry
+        self.reset()
+
+    def reset(self) -> None:
+        self._started = time.monotonic()
+        self._pause = FIRST_PAUSE
+        self._doublings = 0
+
+    @property
+    def timeout(self) -> float:
+        return self._patience.attempt * (1 << self._doublings)
+
+    async def wait(self, error: FemhundreError) -> None:
+        """Pause before the next attempt, or raise the error if there is to be none."""
+        pause = error.retry_after + random.uniform(self._pause / 2, self._pause)
+        if not error.transient or time.monotonic() + pause > self._started + self._patience.overall:
+            raise error
+        if self._on_retry:
+            self._on_retry(error)
+        if error.code is StatusCode.DEADLINE_EXCEEDED:
+            self._doublings = min(self._doublings + 1, MOST_DOUBLINGS)
+        self._pause = min(self._pause * 2, LONGEST_PAUSE)
+        await asyncio.sleep(pause)

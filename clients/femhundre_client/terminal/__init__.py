@@ -1,0 +1,1 @@
+"""The table in a terminal, behind `femhundre play` and `femhundre watch`. Not a public API."""
