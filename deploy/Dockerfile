@@ -15,6 +15,8 @@ COPY . .
 RUN pip --python /opt/femhundre/bin/python install --no-deps .
 
 FROM $BASE
+# The base comes without bytecode, and a read-only container would compile it at every start and health check.
+RUN python -m compileall -q -x 'site-packages|/test/|idlelib' "$(python -c 'import sysconfig; print(sysconfig.get_path("stdlib"))')"
 COPY --from=build /opt/femhundre /opt/femhundre
 ENV PATH=/opt/femhundre/bin:$PATH PYTHONUNBUFFERED=1
 USER 10001:10001

@@ -1,0 +1,21 @@
+# TLS on both public ports. Name the PEM files by absolute path:
+#   FEMHUNDRE_TLS_CERT=... FEMHUNDRE_TLS_KEY=... docker compose -f docker-compose.yml -f deploy/compose.tls.yml up --wait
+services:
+  gateway:
+    environment:
+      FEMHUNDRE_PUBLIC_URL: ${FEMHUNDRE_PUBLIC_URL:-${FEMHUNDRE_LAN_ADDRESS:+https://${FEMHUNDRE_LAN_ADDRESS}:${FEMHUNDRE_WEB_PORT:-8080}}}
+
+  edge:
+    environment: { TLS: "on" }
+    # HAProxy reads the key as root, whoever owns it, and then gives that up.
+    user: root
+    cap_add: [DAC_OVERRIDE, SETGID, SETUID, KILL]
+    volumes:
+      - type: bind
+        source: ${FEMHUNDRE_TLS_CERT:?name the certificate's PEM file}
+        target: /run/tls/edge.pem
+        read_only: true
+      - type: bind
+        source: ${FEMHUNDRE_TLS_KEY:?name the key's PEM file}
+        target: /run/tls/edge.pem.key
+        read_only: true

@@ -1,0 +1,96 @@
+"""`femhundre up`: everything in one process."""
+
+import os
+import shlex
+import shutil
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from femhundre_services.cli.options import DataOption, RedisOption, redis_url, run
+
+if TYPE_CHECKING:
+    from femhundre_services.operations.stack import Stack
+    from femhundre_services.runtime.settings import Settings
+
+commands = typer.Typer()
+
+
+@commands.command()
+def up(
+    port: Annotated[
+        int | None, typer.Option(help="The gRPC port; 0 takes a free one. Default: 50051.")
+    ] = None,
+    web_port: Annotated[
+        int | None, typer.Option(help="The browser table's port. Default: 8080, or the next that is free.")
+    ] = None,
+    data: DataOption = None,
+    redis: RedisOption = None,
+    host: Annotated[str | None, typer.Option(help="The address to listen on. Default: 127.0.0.1.")] = None,
+    lan: Annotated[
+        bool,
+        typer.Option("--lan", envvar="FEMHUNDRE_LAN", help="Open it to the home network, with a QR code."),
+    ] = False,
+    tls_cert: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Serve both ports over TLS with this PEM certificate.")
+    ] = None,
+    tls_key: Annotated[Path | None, typer.Option(metavar="FILE", help="The certificate's key.")] = None,
+    metrics_port: Annotated[int | None, typer.Option(help="Serve Prometheus metrics on this port.")] = None,
+) -> None:
+    """Run the game, scoring and lobby services and the browser table, until Ctrl-C.
+
+    Every setting is also a FEMHUNDRE_* variable.
+    """
+    from femhundre_services.operations.local_redis import default_data_dir
+    from femhundre_services.runtime.logs import configure_logs
+    from femhundre_services.runtime.settings import load_settings
+    from femhundre_services.store.clients import address_of
+
+    settings = load_settings(
+        port=port, web_port=web_port, host=host, tls_cert=tls_cert, tls_key=tls_key, metrics_port=metrics_port
+    )
+    defaults = {"log_format": "text"} | ({"host": "0.0.0.0"} if lan else {})
+    settings = settings.model_copy(
+        update={name: value for name, value in defaults.items() if name not in settings.model_fields_set}
+    )
+    configure_logs(settings)
+    with redis_url(data, redis, share=False, create=True) as url:
+        place = f"Redis at {address_of(url)}" if url == redis else str(data or default_data_dir())
+        run(_serve(settings.model_copy(update={"redis": url}), place, lan))
+
+
+async def _serve(settings: "Settings", place: str, lan: bool) -> None:
+    from femhundre_services.cli.invitation import print_invitation
+    from femhundre_services.operations.hosting import stop_signal
+    from femhundre_services.operations.stack import whole_stack
+
+    stop = stop_signal()
+    async with whole_stack(settings, lan=lan) as stack:
+        if settings.web_port not in (0, stack.web_port):
+            print(f"Port {settings.web_port} is taken, so the page is on {stack.web_port}.", file=sys.stderr)
+        print(_greeting(settings, stack, place), flush=True)
+        if stack.public_url:
+            print_invitation(stack.public_url)
+        await stop.wait()
+
+
+def _greeting(settings: "Settings", stack: "Stack", place: str) -> str:
+    server = f"--server {stack.target}{' --tls' if settings.tls_cert else ''}"
+    return (
+        f"Fem hundre is ready: open {stack.page} to play, or call gRPC at {stack.target}\n"
+        f"  Play in the terminal:  {_own_name()} play {server}\n"
+        f"  Watch bots play:       {_own_name()} demo {server}\n"
+        f"Games are kept in {place}. Ctrl-C stops."
+    )
+
+
+def _own_name() -> str:
+    """What to type in another terminal, where a virtual environment will not be active."""
+    program = Path(sys.argv[0]).absolute()
+    if program.name != "femhundre":
+        return "femhundre"
+    if program.is_relative_to(Path.cwd()) and program.parent != Path.cwd():
+        return shlex.quote(os.path.relpath(program))
+    return "femhundre" if shutil.which("femhundre") else shlex.quote(str(program))
