@@ -1,0 +1,1 @@
+"""The scoring service: scoreboards from the games' events, and ratings and statistics from their results."""

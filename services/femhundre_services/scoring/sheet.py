@@ -1,0 +1,99 @@
+"""Works out a game's scores from the cards laid, the penalties and the hands left.
+
+The sums that the game service wrote into RoundEnded and GameEnded are never read.
+"""
+
+from collections.abc import Sequence
+
+from femhundre.v1.event_pb2 import (
+    GAME_END_ROUND_LIMIT,
+    GAME_END_TARGET_REACHED,
+    ROUND_END_WENT_OUT,
+    RoundEnded,
+)
+from femhundre.v1.log_pb2 import Commit
+from femhundre.v1.projection_pb2 import ScoreSheet
+from femhundre.v1.scoring_pb2 import Scoreboard
+from femhundre.v1.setup_pb2 import GameSetup
+from femhundre_engine.rules import GOING_OUT_BONUS
+from femhundre_log import LogError
+from femhundre_log.codec import decode_rules
+
+PLAYED_OUT = (GAME_END_TARGET_REACHED, GAME_END_ROUND_LIMIT)
+_SCORING = frozenset(
+    ("game_started", "melded", "laid_off", "penalised", "round_ended", "resigned", "game_ended")
+)
+
+
+def enter(sheet: ScoreSheet, commit: Commit) -> None:
+    """Enter the events that follow on from the sheet. After a LogError the sheet is spoilt."""
+    board = sheet.scoreboard
+    if not commit.events or board.version + len(commit.events) != commit.version:
+        raise LogError(f"the commits up to version {commit.version} do not follow version {board.version}")
+    if board.version == 0 and not commit.events[0].HasField("game_started"):
+        raise LogError("the log does not begin with the game's start")
+    try:
+        for event in commit.events[:]:
+            if (kind := event.WhichOneof("kind")) not in _SCORING:
+                continue
+            if kind == "laid_off":
+                sheet.laid[event.laid_off.seat] += sum(event.laid_off.points[:])
+            elif kind == "melded":
+                sheet.laid[event.melded.seat] += sum(event.melded.points[:])
+            elif kind == "round_ended":
+                _score_round(sheet, event.round_ended)
+            elif kind == "penalised":
+                sheet.penalties[event.penalised.seat] += event.penalised.points
+            elif kind == "game_started":
+                _start(sheet, event.game_started.setup)
+            elif kind == "resigned":
+                board.resigned[:] = sorted({*board.resigned, event.resigned.seat})
+            else:
+                board.ended = event.game_ended.reason
+    except (LookupError, ValueError) as error:
+        raise LogError(f"an event up to version {commit.version} does not fit the game so far") from error
+    _rank(board)
+    board.version, sheet.marker = commit.version, commit.marker
+
+
+def _start(sheet: ScoreSheet, setup: GameSetup) -> None:
+    if sheet.scoreboard.HasField("setup"):
+        raise ValueError("the game has already started")
+    sheet.scoreboard.setup.CopyFrom(setup)
+    sheet.scoreboard.totals[:] = sheet.laid[:] = sheet.penalties[:] = [0] * len(setup.seats)
+
+
+def _score_round(sheet: ScoreSheet, ended: RoundEnded) -> None:
+    board = sheet.scoreboard
+    points_of = decode_rules(board.setup.rules).points
+    went_out = ended.seat if ended.reason == ROUND_END_WENT_OUT else None
+    scores = board.rounds.add(round=ended.round, reason=ended.reason, seat=ended.seat).scores
+    totals = board.totals[:]
+    for seat, (shown, laid, penalties) in enumerate(
+        zip(ended.scores[:], sheet.laid[:], sheet.penalties[:], strict=True)
+    ):
+        hand = shown.hand[:]
+        in_hand = sum(map(points_of, hand))
+        bonus = GOING_OUT_BONUS if seat == went_out else 0
+        points = laid - in_hand + bonus - penalties
+        totals[seat] += points
+        scores.add(
+            hand=hand,
+            laid=laid,
+            in_hand=in_hand,
+            bonus=bonus,
+            penalties=penalties,
+            points=points,
+            total=totals[seat],
+        )
+    board.totals[:] = totals
+    sheet.laid[:] = sheet.penalties[:] = [0] * len(totals)
+
+
+def _rank(board: Scoreboard) -> None:
+    resigned: Sequence[int] = board.resigned[:]
+    standings = [(seat not in resigned, total) for seat, total in enumerate(board.totals[:])]
+    best_first = sorted(standings, reverse=True)
+    board.places[:] = places = [best_first.index(standing) + 1 for standing in standings]
+    if board.ended in PLAYED_OUT:
+        board.winners[:] = [seat for seat, place in enumerate(places) if place == 1 and seat not in resigned]
