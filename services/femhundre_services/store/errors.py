@@ -1,5 +1,9 @@
-"""Failures that are expected, and so are told rather than traced."""
+"""What can go wrong below the API."""
 
 
 class OperatorError(Exception):
-    """Something that whoever runs the command can put right. The message is one line."""
+    """A failure that whoever runs the command can mend. Its text is the one line that they see."""
+
+
+class StoreUnavailable(Exception):
+    """Redis did not answer, or cannot take the request now. A write may or may not have happened."""

@@ -1,0 +1,150 @@
+"""What leaves the game service: updates and views, built only from what the engine lets a viewer see."""
+
+from collections.abc import Iterable
+
+import femhundre_engine as engine
+from femhundre.v1.event_pb2 import Event, Hand
+from femhundre.v1.log_pb2 import Commit
+from femhundre.v1.view_pb2 import Revealed, Update, View
+from femhundre_log.codec import (
+    decode_event,
+    decode_move,
+    decode_rules,
+    encode_event,
+    encode_game_end,
+    encode_move,
+    encode_round_end,
+)
+from femhundre_log.game import Game
+
+Redactions = tuple[tuple[int, engine.Event], ...]
+
+
+class Publication:
+    """One commit, ready to be shown to any number of viewers."""
+
+    __slots__ = ("_events", "_game", "commit")
+
+    def __init__(self, commit: Commit, game: Game) -> None:
+        """`game` is the game at any version: only its setup matters."""
+        self.commit = commit
+        self._game = game
+        self._events = [
+            (index, event) for index, event in enumerate(map(decode_event, commit.events[:])) if event
+        ]
+
+    def redactions(self, viewer: int | None) -> Redactions:
+        """The events that this viewer sees only in part. Viewers with equal ones get equal updates."""
+        rules = self._game.state.rules
+        found: Redactions = ()
+        for index, event in self._events:
+            if (seen := engine.redact(event, viewer, rules)) is not event:
+                found += ((index, seen),)
+        return found
+
+    def update(self, redactions: Redactions, after: int = 0) -> Update:
+        """The update for a viewer's redactions, without any events up to the version `after`."""
+        commit = self.commit
+        events: list[Event] = commit.events[:]
+        for index, seen in redactions:
+            events[index] = encode_event(seen, self._game.setup)
+        return Update(
+            cursor={"version": commit.version, "marker": commit.marker},
+            time=commit.time,
+            maker=commit.maker,
+            events=events[after - commit.version :] if after else events,
+        )
+
+    def update_for(self, viewer: int | None, after: int = 0) -> Update:
+        return self.update(self.redactions(viewer), after)
+
+
+def events_seen(commits: Iterable[Commit], game: Game, viewer: int) -> list[engine.Event]:
+    """The present round as a seat saw it, which is all that a bot may remember."""
+    events: list[engine.Event] = []
+    for commit in commits:
+        first = commit.version - len(commit.events) + 1
+        for version, stored in enumerate(commit.events, first):
+            if game.round_version <= version <= game.version and (event := decode_event(stored)):
+                events.append(engine.redact(event, viewer, game.state.rules))
+    return events
+
+
+def view_of(game: Game, viewer: int | None = None, *, reveal: bool = False) -> View:
+    """The table as a seat or a spectator sees it. `reveal` adds every face-down card."""
+    state = game.state
+    seen = engine.view(state, viewer)
+    return View(
+        cursor={"version": game.version, "marker": game.marker},
+        setup=game.setup,
+        seat=viewer,
+        hand=seen.hand,
+        legal_moves=map(encode_move, seen.legal_moves),
+        seats=[
+            {
+                "control": game.control(seat),
+                "hand_count": seen.hand_counts[seat],
+                "total": seen.totals[seat],
+                "has_melded": seen.has_melded[seat],
+                "penalties": seen.penalties[seat],
+            }
+            for seat in range(state.seats)
+        ],
+        round=seen.round,
+        dealer=seen.dealer,
+        turn=seen.turn,
+        drawn=seen.drawn,
+        must_meld=seen.must_meld,
+        stock_count=seen.stock_count,
+        pile_count=seen.pile_count,
+        pile=seen.pile,
+        melds=[
+            {"cards": [{"card": laid.card, "seat": laid.seat, "points": laid.points} for laid in meld]}
+            for meld in seen.melds
+        ],
+        turns=seen.turns,
+        refills=seen.refills,
+        deadline=game.deadline,
+        paused=game.attendance.paused,
+        host_seat=game.host(),
+        round_version=game.round_version,
+        last_round=encode_round_end(state.history[-1]) if state.history else None,
+        ended=encode_game_end(state.ended) if state.ended else None,
+        seed_hash=game.opening.seed_hash,
+        revealed=_revealed(state) if reveal else None,
+    )
+
+
+def _revealed(state: engine.State) -> Revealed:
+    cards = engine.reveal(state)
+    hands = [Hand(cards=hand, count=len(hand)) for hand in cards.hands]
+    return Revealed(hands=hands, stock=cards.stock, pile=cards.pile)
+
+
+def decode_view(view: View) -> engine.View:
+    """A view from the wire, as a bot takes it."""
+    return engine.View(
+        seat=view.seat if view.HasField("seat") else None,
+        rules=decode_rules(view.setup.rules),
+        round=view.round,
+        dealer=view.dealer,
+        turn=view.turn,
+        turns=view.turns,
+        refills=view.refills,
+        drawn=view.drawn,
+        must_meld=view.must_meld,
+        hand=tuple(view.hand),
+        hand_counts=tuple(seat.hand_count for seat in view.seats),
+        has_melded=tuple(seat.has_melded for seat in view.seats),
+        penalties=tuple(seat.penalties for seat in view.seats),
+        totals=tuple(seat.total for seat in view.seats),
+        stock_count=view.stock_count,
+        pile_count=view.pile_count,
+        pile=tuple(view.pile),
+        melds=tuple(
+            tuple(engine.LaidCard(laid.card, laid.seat, laid.points) for laid in meld.cards)
+            for meld in view.melds
+        ),
+        legal_moves=tuple(map(decode_move, view.legal_moves)),
+        over=view.HasField("ended"),
+    )

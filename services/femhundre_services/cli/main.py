@@ -1,0 +1,45 @@
+"""The `femhundre` command: gathers the other modules' commands, and prints expected failures as one line."""
+
+import os
+import sys
+from importlib import import_module
+from importlib.metadata import version
+from importlib.util import find_spec
+from typing import Annotated
+
+import typer
+
+from femhundre_services.store.errors import OperatorError, StoreUnavailable
+
+_MODULES = ["up", "demo", "play", "leaderboard", "serve", "status", "replay", "verify", "export", "games", "players", "rebuild", "referee", "arena"]
+
+app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode="markdown")
+for _name in _MODULES:
+    if find_spec(f"{__package__}.{_name}"):
+        app.add_typer(import_module(f"{__package__}.{_name}").commands)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"femhundre {version('femhundre')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _femhundre(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    """Fem hundre, the Norwegian rummy, as event-sourced gRPC services. Start with `femhundre up`."""
+
+
+def main() -> None:
+    # gRPC reads these when it is imported. Its own log repeats our errors, and we never fork.
+    os.environ.setdefault("GRPC_VERBOSITY", "NONE")
+    os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")
+    try:
+        app(prog_name="femhundre")
+    except (OperatorError, StoreUnavailable) as error:
+        print(f"femhundre: {error}", file=sys.stderr)
+        sys.exit(1)

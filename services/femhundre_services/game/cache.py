@@ -1,0 +1,53 @@
+"""The games that this replica has in memory, and how it learns that others have changed them."""
+
+import asyncio
+from collections import OrderedDict
+from weakref import WeakValueDictionary
+
+from femhundre_services.game.live import LiveGame, Surroundings
+from femhundre_services.runtime.fields import checked_game_id
+
+_POLL_SECONDS = 5
+_POLL_BURST = 50
+
+
+class GameCache:
+    """Holds the most recently used games, and any that a stream or a call is using."""
+
+    def __init__(self, surroundings: Surroundings) -> None:
+        self._surroundings = surroundings
+        self._all: WeakValueDictionary[str, LiveGame] = WeakValueDictionary()
+        self._kept: OrderedDict[str, LiveGame] = OrderedDict()
+
+    def __getitem__(self, game_id: str) -> LiveGame:
+        if live := self._kept.get(game_id):
+            self._kept.move_to_end(game_id)
+            return live
+        live = self._all.get(checked_game_id(game_id)) or LiveGame(game_id, self._surroundings)
+        self._all[game_id] = self._kept[game_id] = live
+        if len(self._kept) > self._surroundings.settings.cached_games:
+            self._kept.popitem(last=False)
+        return live
+
+    def forget(self, game_id: str) -> None:
+        self._kept.pop(game_id, None)
+
+    async def follow_wakeups(self) -> None:
+        async for appended in self._surroundings.logs.wakeups():
+            if not appended:
+                await self._look_at_all(0)
+            for game_id, version in appended:
+                if live := self._all.get(game_id):
+                    live.hear_of(version)
+
+    async def poll(self) -> None:
+        """Wake-ups can be lost, and a restore sends none."""
+        while True:
+            await asyncio.sleep(_POLL_SECONDS)
+            await self._look_at_all(0.05)
+
+    async def _look_at_all(self, pause: float) -> None:
+        for count, live in enumerate([live for live in self._all.values() if live.watchers], 1):
+            live.look_for_news()
+            if count % _POLL_BURST == 0:
+                await asyncio.sleep(pause)

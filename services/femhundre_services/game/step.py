@@ -1,0 +1,32 @@
+"""A commit on its way to the viewers."""
+
+from femhundre.v1.game_pb2 import WatchGameResponse
+from femhundre.v1.log_pb2 import Commit
+from femhundre_log import Game
+from femhundre_log.public import Publication, Redactions
+from femhundre_services.store.games import Head
+
+
+class Step:
+    """A commit, where it came from and the game after it. Each form of its update is serialised once."""
+
+    __slots__ = ("_messages", "after", "game", "head", "publication")
+
+    def __init__(self, after: Head, commit: Commit, game: Game) -> None:
+        self.after = after
+        self.head = Head(game.version, game.marker)
+        self.game = game
+        self.publication = Publication(commit, game)
+        self._messages: dict[Redactions, bytes] = {}
+
+    def message_for(self, viewer: int | None) -> bytes:
+        """A response whose field 1 is the update, as in every response that carries one.
+
+        Protobuf merges what is concatenated, so a view or an answer can be added to the bytes.
+        """
+        redactions = self.publication.redactions(viewer)
+        message = self._messages.get(redactions)
+        if message is None:
+            update = self.publication.update(redactions)
+            message = self._messages[redactions] = WatchGameResponse(update=update).SerializeToString()
+        return message

@@ -1,0 +1,123 @@
+"""The promise Ordered: sends one viewer each commit after their cursor, once.
+
+A watcher holds only its cursor. Near the head it is served from memory, and further back from Redis, so one
+that stops reading costs nothing and delays nobody.
+"""
+
+import asyncio
+from collections import deque
+
+from femhundre.v1.game_pb2 import Position, WatchGameRequest, WatchGameResponse
+from femhundre_log import Game, view_of
+from femhundre_log.public import Publication
+from femhundre_services.game import schedule
+from femhundre_services.game.history import commit_at, history_changed
+from femhundre_services.game.live import LiveGame
+from femhundre_services.runtime.call import Call
+from femhundre_services.store.games import GameLogs, Head
+
+_MOST_UNSENT_ANSWERS = 32
+
+
+class Watcher:
+    def __init__(self, live: LiveGame, logs: GameLogs, viewer: int | None, call: Call) -> None:
+        self._live = live
+        self._logs = logs
+        self._viewer = viewer
+        self._call = call
+        self._cursor = Head()
+        self._with_views = False
+        self._view_is_owed = False
+        self._woken: asyncio.Future[None] | None = None
+        self._was_quiet = False
+        self._heartbeat_is_due = False
+        self._answers: deque[tuple[int, bytes]] = deque()
+        self.room_for_answers = asyncio.Semaphore(_MOST_UNSENT_ANSWERS)
+        self.expects_moves = False
+        """While this is set, the stream outlasts the game."""
+
+    def wake(self) -> None:
+        if self._woken is not None and not self._woken.done():
+            self._woken.set_result(None)
+
+    def tick(self) -> None:
+        """Called twice in each heartbeat period."""
+        if self._was_quiet:
+            self._heartbeat_is_due = True
+            self.wake()
+        self._was_quiet = True
+
+    def answer(self, version: int, response: bytes) -> None:
+        """Send a serialised response with the update for this version, or after it."""
+        self._answers.append((version, response))
+        self.wake()
+
+    async def run(self, request: WatchGameRequest, game: Game) -> None:
+        live, loop = self._live, asyncio.get_running_loop()
+        live.watchers.add(self.wake)
+        try:
+            # Registered first, so that no commit can fall between this look and the first wake-up.
+            await live.current()
+            await self._start_at(request, game)
+            while self._cursor != live.head:
+                await self._send_next(game)
+            self._with_views = self._view_is_owed = request.include_view
+            await self._send(WatchGameResponse(caught_up=self._position()).SerializeToString())
+            while True:
+                if self._cursor != live.head:
+                    await self._send_next(game)
+                elif self._answers or self._view_is_owed:
+                    await self._send(b"")
+                elif not self.expects_moves and (live.game is None or live.game.state.ended):
+                    return
+                elif self._heartbeat_is_due:
+                    await self._send(WatchGameResponse(heartbeat=self._position()).SerializeToString())
+                else:
+                    self._woken = loop.create_future()
+                    await self._woken
+        finally:
+            live.watchers.discard(self.wake)
+
+    async def _start_at(self, request: WatchGameRequest, game: Game) -> None:
+        after = request.after
+        self._cursor = Head(after.version, after.marker) if after.version else Head()
+        if after.version and self._cursor != self._live.head:
+            commit = await commit_at(self._logs, self._live.game_id, after)
+            self._cursor = Head(commit.version, commit.marker)
+            if commit.version > after.version:
+                update = Publication(commit, game).update_for(self._viewer, after.version)
+                await self._call.send(WatchGameResponse(update=update))
+
+    async def _send_next(self, game: Game) -> None:
+        for step in reversed(self._live.recent):
+            if step.after == self._cursor:
+                self._cursor = step.head
+                self._view_is_owed = self._with_views
+                return await self._send(step.message_for(self._viewer), step.game)
+        commits = await self._logs.follow(self._live.game_id, self._cursor)
+        if commits is None:
+            raise history_changed()
+        if not commits:
+            await self._live.current()
+        for commit in commits:
+            self._cursor = Head(commit.version, commit.marker)
+            self._view_is_owed = self._with_views
+            update = Publication(commit, game).update_for(self._viewer)
+            await self._send(WatchGameResponse(update=update).SerializeToString())
+
+    async def _send(self, response: bytes, game: Game | None = None) -> None:
+        """Send a response, with the view and an answer if they are ready. `game` is the one at the cursor."""
+        at_head = self._cursor == self._live.head
+        if self._view_is_owed and (game := game or (self._live.game if at_head else None)):
+            response += WatchGameResponse(view=view_of(game, self._viewer)).SerializeToString()
+            self._view_is_owed = False
+        if self._answers and (at_head or self._answers[0][0] <= self._cursor.version):
+            response += self._answers.popleft()[1]
+            self.room_for_answers.release()
+        self._was_quiet = self._heartbeat_is_due = False
+        await self._call.send_bytes(response)
+
+    def _position(self) -> Position:
+        position = Position(cursor={"version": self._cursor.version, "marker": self._cursor.marker})
+        schedule.set_time(position.time, schedule.now())
+        return position

@@ -1,0 +1,75 @@
+"""Decides which calls are let in, and keeps track of the open streams."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from femhundre.v1.errors_pb2 import ErrorReason
+from femhundre.v1.log_pb2 import PlayerRecord
+from femhundre_services.runtime.call import Call, token_invalid
+from femhundre_services.runtime.errors import ApiError
+from femhundre_services.runtime.rates import Allowances
+from femhundre_services.runtime.settings import Settings
+
+
+def _overloaded() -> ApiError:
+    return ApiError(ErrorReason.OVERLOADED, "The service is overloaded: try again shortly", retry_after=0.25)
+
+
+def _draining() -> ApiError:
+    return ApiError(ErrorReason.DRAINING, "This replica is stopping: call again, and resume from your cursor")
+
+
+class Admission:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._players = Allowances(settings.calls_per_player)
+        self._addresses = Allowances(settings.calls_per_address)
+        self._streams: dict[str, set[Call]] = {}
+        self.open_streams = 0
+        self.open_calls = 0
+        self.draining = False
+
+    def check_load(self) -> None:
+        """Refuse a call before any work is spent on it."""
+        if self.open_calls > self._settings.max_calls:
+            raise _overloaded()
+
+    def charge(self, call: Call) -> None:
+        caller = call.caller
+        call.allowance = self._addresses[call.address] if caller is None else self._players[caller.player_id]
+        call.allowance.spend()
+
+    @contextmanager
+    def stream(self, call: Call) -> Iterator[None]:
+        settings = self._settings
+        if call.caller is None:
+            owner, limit = call.address, settings.streams_per_address
+        else:
+            owner, limit = call.caller.player_id, settings.streams_per_player
+        if self.draining:
+            raise _draining()
+        if self.open_streams >= settings.max_streams:
+            raise _overloaded()
+        streams = self._streams.setdefault(owner, set())
+        if len(streams) >= limit:
+            raise ApiError(ErrorReason.TOO_MANY_STREAMS, f"At most {limit} streams may be open: close one")
+        streams.add(call)
+        self.open_streams += 1
+        try:
+            yield
+        finally:
+            self.open_streams -= 1
+            streams.remove(call)
+            if not streams:
+                del self._streams[owner]
+
+    def end_stale_streams(self, record: PlayerRecord) -> None:
+        for call in self._streams.get(record.player_id, ()):
+            if call.token_hash != record.token_hash:
+                call.interrupt(token_invalid())
+
+    def drain(self) -> None:
+        self.draining = True
+        for streams in self._streams.values():
+            for call in streams:
+                call.interrupt(_draining())

@@ -1,0 +1,18 @@
+"""What the services in one process share."""
+
+from dataclasses import dataclass
+
+from femhundre_services.runtime.admission import Admission
+from femhundre_services.runtime.identity import Identities
+from femhundre_services.runtime.replicas import Replicas
+from femhundre_services.runtime.settings import Settings
+from femhundre_services.store.connection import Store
+
+
+@dataclass(frozen=True)
+class Process:
+    settings: Settings
+    store: Store
+    admission: Admission
+    identities: Identities
+    replicas: Replicas

@@ -1,0 +1,83 @@
+"""The gRPC server: its options, ports, health and reflection."""
+
+import socket
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager
+
+import grpc
+from google.rpc import error_details_pb2  # noqa: F401 - lets reflection describe the errors' details
+from grpc_health.v1 import health_pb2_grpc
+from grpc_reflection.v1alpha import reflection
+
+from femhundre_services.runtime.background import in_background
+from femhundre_services.runtime.dispatch import handlers_of
+from femhundre_services.runtime.health import SERVICES, Health
+from femhundre_services.runtime.process import Process
+from femhundre_services.runtime.settings import Settings
+from femhundre_services.store.errors import OperatorError
+
+_GRACE_SECONDS = 3
+
+
+def _options(settings: Settings) -> list[tuple[str, int]]:
+    return [
+        ("grpc.so_reuseport", 0),  # or two servers would share a port in silence
+        ("grpc.max_receive_message_length", settings.max_message_bytes),
+        # A restart brings every stream back at once, and calls past these limits are CANCELLED.
+        ("grpc.server.max_pending_requests", settings.max_streams),
+        ("grpc.server.max_pending_requests_hard_limit", settings.max_streams),
+        ("grpc.keepalive_time_ms", 30_000),
+        ("grpc.keepalive_timeout_ms", 20_000),
+        ("grpc.keepalive_permit_without_calls", 1),
+        ("grpc.http2.min_ping_interval_without_data_ms", 10_000),
+        ("grpc.http2.max_pings_without_data", 0),
+        ("grpc.http2.bdp_probe", 0),  # messages are tiny, and probing costs a ping for every few
+    ]
+
+
+def _listen(server: grpc.aio.Server, settings: Settings) -> int:
+    host, port = settings.host, settings.port
+    try:
+        # gRPC would say only that it failed, and at length.
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        socket.create_server((host, port), family=family).close()
+    except OSError as error:
+        cause = (error.strerror or str(error)).partition(" (")[0]
+        raise OperatorError(f"Cannot listen on {host} port {port}: {cause}") from None
+    if settings.private_socket:
+        server.add_insecure_port(f"unix:{settings.private_socket}")
+    address = f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
+    try:
+        if settings.tls_cert and settings.tls_key:
+            pair = (settings.tls_key.read_bytes(), settings.tls_cert.read_bytes())
+            return server.add_secure_port(address, grpc.ssl_server_credentials([pair]))
+        return server.add_insecure_port(address)
+    except (OSError, RuntimeError):
+        hint = ": check that the TLS certificate and key are readable PEM files that belong together"
+        raise OperatorError(f"Cannot listen on {address}{hint if settings.tls_cert else ''}") from None
+
+
+@asynccontextmanager
+async def serving(process: Process, services: Mapping[str, object]) -> AsyncIterator[int]:
+    """Serve until the block ends, then drain. Yields the port."""
+    server = grpc.aio.server(options=_options(process.settings))
+    for name, service in services.items():
+        handlers = handlers_of(SERVICES[name], service, process)
+        generic = grpc.method_handlers_generic_handler(SERVICES[name].full_name, handlers)
+        server.add_generic_rpc_handlers([generic])
+    health = Health(process)
+    health_pb2_grpc.add_HealthServicer_to_server(health.servicer, server)
+    listed = [*(descriptor.full_name for descriptor in SERVICES.values()), "grpc.health.v1.Health"]
+    reflection.enable_server_reflection([*listed, reflection.SERVICE_NAME], server)
+    port = _listen(server, process.settings)
+    await process.replicas.check_in()
+    await health.update()
+    await server.start()
+    try:
+        async with in_background(process.replicas.keep_checking_in, health.keep_updating):
+            yield port
+    finally:
+        process.admission.drain()
+        await health.update()
+        await server.stop(_GRACE_SECONDS)
+        await process.replicas.check_out()

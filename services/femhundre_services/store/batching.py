@@ -1,0 +1,56 @@
+"""Group commit: requests that arrive while Redis is busy share its next round trip."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Sequence
+from typing import Generic, TypeVar
+
+Request = TypeVar("Request")
+Reply = TypeVar("Reply")
+
+_LARGEST_BATCH = 256
+
+
+class Batcher(Generic[Request, Reply]):
+    """Sends one batch at a time, and a lone request at once.
+
+    After a batch of several, which shows that more are on their way, it waits `linger` seconds for them.
+    """
+
+    def __init__(
+        self, send: Callable[[list[Request]], Awaitable[Sequence[Reply]]], *, linger: float = 0
+    ) -> None:
+        self._send = send
+        self._linger = linger
+        self._waiting: list[tuple[Request, asyncio.Future[Reply]]] = []
+        self._sender: asyncio.Task[None] | None = None
+
+    def submit(self, request: Request) -> asyncio.Future[Reply]:
+        reply: asyncio.Future[Reply] = asyncio.get_running_loop().create_future()
+        self._waiting.append((request, reply))
+        if self._sender is None:
+            self._sender = asyncio.create_task(self._send_all())
+        return reply
+
+    async def _send_all(self) -> None:
+        try:
+            while self._waiting:
+                batch = [item for item in self._waiting[:_LARGEST_BATCH] if not item[1].done()]
+                del self._waiting[:_LARGEST_BATCH]
+                if batch:
+                    await self._send_batch(batch)
+                if self._linger and len(batch) + len(self._waiting) > 1 and len(batch) < _LARGEST_BATCH:
+                    await asyncio.sleep(self._linger)
+        finally:
+            self._sender = None
+
+    async def _send_batch(self, batch: list[tuple[Request, asyncio.Future[Reply]]]) -> None:
+        try:
+            replies = await self._send([request for request, _ in batch])
+        except Exception as error:
+            for _, future in batch:
+                if not future.done():
+                    future.set_exception(error)
+        else:
+            for (_, future), reply in zip(batch, replies, strict=True):
+                if not future.done():
+                    future.set_result(reply)

@@ -1,0 +1,49 @@
+"""Turns a URL into a redis-py client with our policies rather than its defaults."""
+
+from typing import Any
+from urllib.parse import urlsplit
+
+from redis.asyncio import Redis, RedisCluster
+from redis.asyncio.retry import Retry
+from redis.backoff import NoBackoff
+
+from femhundre_services.store.errors import OperatorError
+
+Client = Redis | RedisCluster
+
+_SCHEMES = ("redis", "rediss", "unix", "redis+cluster", "rediss+cluster")
+# redis-py needs these replies parsed to find its way round a Cluster.
+_PARSED_REPLIES = ("CLUSTER", "COMMAND", "CONFIG", "INFO")
+
+
+def address_of(url: str) -> str:
+    """The part of a URL that is safe to print: no password."""
+    parts = urlsplit(url)
+    return parts.netloc.rpartition("@")[2] or parts.path
+
+
+def make_client(url: str, *, cluster: bool, timeout: float) -> Client:
+    """A client that speaks RESP2, leaves replies unparsed and never repeats a command by itself."""
+    scheme, _, rest = url.partition("://")
+    if scheme not in _SCHEMES:
+        raise OperatorError(f"The Redis URL must begin with one of {', '.join(s + '://' for s in _SCHEMES)}")
+    url = f"{scheme.removesuffix('+cluster')}://{rest}"
+    options: dict[str, Any] = {
+        "protocol": 2,
+        "retry": Retry(NoBackoff(), 0),
+        "socket_timeout": timeout,
+        "socket_connect_timeout": timeout,
+        "max_connections": 1000,
+    }
+    try:
+        client = (
+            RedisCluster.from_url(url, require_full_coverage=False, dynamic_startup_nodes=False, **options)
+            if cluster or scheme.endswith("+cluster")
+            else Redis.from_url(url, **options)
+        )
+    except (TypeError, ValueError) as error:
+        raise OperatorError(f"The Redis URL is malformed: {error}") from None
+    for command in list(client.response_callbacks):
+        if not command.startswith(_PARSED_REPLIES):
+            del client.response_callbacks[command]
+    return client
