@@ -44,17 +44,17 @@ def decode_move(move: move_pb2.Move) -> engine.Move:
 def encode_move(move: engine.Move) -> move_pb2.Move:
     match move:
         case engine.Discard(card):
-            return move_pb2.Move(discard={"card": card})
+            return move_pb2.Move(discard=move_pb2.Discard(card=card))
         case engine.Draw():
-            return move_pb2.Move(draw={})
+            return move_pb2.Move(draw=move_pb2.Draw())
         case engine.Take():
-            return move_pb2.Move(take={})
+            return move_pb2.Move(take=move_pb2.Take())
         case engine.TakePile():
-            return move_pb2.Move(take_pile={})
+            return move_pb2.Move(take_pile=move_pb2.TakePile())
         case engine.Meld(cards):
-            return move_pb2.Move(meld={"cards": cards})
+            return move_pb2.Move(meld=move_pb2.Meld(cards=cards))
         case engine.LayOff(cards, meld):
-            return move_pb2.Move(lay_off={"cards": cards, "meld": meld})
+            return move_pb2.Move(lay_off=move_pb2.LayOff(cards=cards, meld=meld))
 
 
 def _decode_score(score: event_pb2.SeatScore) -> engine.SeatScore:
@@ -108,15 +108,17 @@ def encode_round_end(event: engine.RoundEnded) -> event_pb2.RoundEnded:
     names = ("hand", "laid", "in_hand", "bonus", "penalties", "points", "total")
     return event_pb2.RoundEnded(
         round=event.round,
-        reason=f"ROUND_END_{event.reason.name}",
+        reason=event_pb2.RoundEnd.Value(f"ROUND_END_{event.reason.name}"),
         seat=event.seat,
-        scores=[{name: getattr(score, name) for name in names} for score in event.scores],
+        scores=[
+            event_pb2.SeatScore(**{name: getattr(score, name) for name in names}) for score in event.scores
+        ],
     )
 
 
 def encode_game_end(event: engine.GameEnded) -> event_pb2.GameEnded:
     return event_pb2.GameEnded(
-        reason=f"GAME_END_{event.reason.name}",
+        reason=event_pb2.GameEnd.Value(f"GAME_END_{event.reason.name}"),
         totals=event.totals,
         places=event.places,
         winners=event.winners,
@@ -125,7 +127,9 @@ def encode_game_end(event: engine.GameEnded) -> event_pb2.GameEnded:
 
 
 def _encode_deal(e: engine.RoundDealt) -> event_pb2.RoundDealt:
-    hands = [{"cards": cards, "count": count} for cards, count in zip(e.hands, e.hand_counts, strict=True)]
+    hands = [
+        event_pb2.Hand(cards=cards, count=count) for cards, count in zip(e.hands, e.hand_counts, strict=True)
+    ]
     return event_pb2.RoundDealt(
         round=e.round, dealer=e.dealer, hands=hands, upcard=e.upcard, stock=e.stock, stock_count=e.stock_count
     )
@@ -133,23 +137,25 @@ def _encode_deal(e: engine.RoundDealt) -> event_pb2.RoundDealt:
 
 _ENCODERS: dict[type[engine.Event], Callable[[Any], Event]] = {
     engine.RoundDealt: lambda e: Event(round_dealt=_encode_deal(e)),
-    engine.TurnBegan: lambda e: Event(turn_began={"seat": e.seat}),
-    engine.Drew: lambda e: Event(drew={"seat": e.seat, "card": e.card}),
-    engine.Took: lambda e: Event(took={"seat": e.seat, "card": e.card}),
+    engine.TurnBegan: lambda e: Event(turn_began=event_pb2.TurnBegan(seat=e.seat)),
+    engine.Drew: lambda e: Event(drew=event_pb2.Drew(seat=e.seat, card=e.card)),
+    engine.Took: lambda e: Event(took=event_pb2.Took(seat=e.seat, card=e.card)),
     engine.TookPile: lambda e: Event(
-        took_pile={"seat": e.seat, "cards": e.cards, "count": e.count, "must_meld": e.must_meld}
+        took_pile=event_pb2.TookPile(seat=e.seat, cards=e.cards, count=e.count, must_meld=e.must_meld)
     ),
-    engine.StockRefilled: lambda e: Event(stock_refilled={"stock": e.stock, "count": e.count}),
+    engine.StockRefilled: lambda e: Event(
+        stock_refilled=event_pb2.StockRefilled(stock=e.stock, count=e.count)
+    ),
     engine.Melded: lambda e: Event(
-        melded={"seat": e.seat, "meld": e.meld, "cards": e.cards, "points": e.points}
+        melded=event_pb2.Melded(seat=e.seat, meld=e.meld, cards=e.cards, points=e.points)
     ),
     engine.LaidOff: lambda e: Event(
-        laid_off={"seat": e.seat, "meld": e.meld, "cards": e.cards, "points": e.points, "below": e.below}
+        laid_off=event_pb2.LaidOff(seat=e.seat, meld=e.meld, cards=e.cards, points=e.points, below=e.below)
     ),
-    engine.Discarded: lambda e: Event(discarded={"seat": e.seat, "card": e.card}),
-    engine.Penalised: lambda e: Event(penalised={"seat": e.seat, "points": e.points}),
+    engine.Discarded: lambda e: Event(discarded=event_pb2.Discarded(seat=e.seat, card=e.card)),
+    engine.Penalised: lambda e: Event(penalised=event_pb2.Penalised(seat=e.seat, points=e.points)),
     engine.RoundEnded: lambda e: Event(round_ended=encode_round_end(e)),
-    engine.Resigned: lambda e: Event(resigned={"seat": e.seat}),
+    engine.Resigned: lambda e: Event(resigned=event_pb2.Resigned(seat=e.seat)),
     engine.GameEnded: lambda e: Event(game_ended=encode_game_end(e)),
 }
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import femhundre_engine as engine
 from femhundre.v1.event_pb2 import Event, Hand
 from femhundre.v1.log_pb2 import Commit
-from femhundre.v1.view_pb2 import Revealed, Update, View
+from femhundre.v1.view_pb2 import Cursor, LaidCard, MeldView, Revealed, SeatView, Update, View
 from femhundre_log.codec import (
     decode_event,
     decode_move,
@@ -49,7 +49,7 @@ class Publication:
         for index, seen in redactions:
             events[index] = encode_event(seen, self._game.setup)
         return Update(
-            cursor={"version": commit.version, "marker": commit.marker},
+            cursor=Cursor(version=commit.version, marker=commit.marker),
             time=commit.time,
             maker=commit.maker,
             events=events[after - commit.version :] if after else events,
@@ -75,19 +75,19 @@ def view_of(game: Game, viewer: int | None = None, *, reveal: bool = False) -> V
     state = game.state
     seen = engine.view(state, viewer)
     return View(
-        cursor={"version": game.version, "marker": game.marker},
+        cursor=Cursor(version=game.version, marker=game.marker),
         setup=game.setup,
         seat=viewer,
         hand=seen.hand,
         legal_moves=map(encode_move, seen.legal_moves),
         seats=[
-            {
-                "control": game.control(seat),
-                "hand_count": seen.hand_counts[seat],
-                "total": seen.totals[seat],
-                "has_melded": seen.has_melded[seat],
-                "penalties": seen.penalties[seat],
-            }
+            SeatView(
+                control=game.control(seat),
+                hand_count=seen.hand_counts[seat],
+                total=seen.totals[seat],
+                has_melded=seen.has_melded[seat],
+                penalties=seen.penalties[seat],
+            )
             for seat in range(state.seats)
         ],
         round=seen.round,
@@ -99,7 +99,7 @@ def view_of(game: Game, viewer: int | None = None, *, reveal: bool = False) -> V
         pile_count=seen.pile_count,
         pile=seen.pile,
         melds=[
-            {"cards": [{"card": laid.card, "seat": laid.seat, "points": laid.points} for laid in meld]}
+            MeldView(cards=[LaidCard(card=laid.card, seat=laid.seat, points=laid.points) for laid in meld])
             for meld in seen.melds
         ],
         turns=seen.turns,

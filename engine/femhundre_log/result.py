@@ -2,6 +2,7 @@
 
 from femhundre.v1.result_pb2 import GameResult, SeatResult
 from femhundre_engine import RoundEnd
+from femhundre_log.codec import encode_game_end
 from femhundre_log.errors import LogError
 from femhundre_log.game import Game
 
@@ -26,7 +27,7 @@ def result_of(game: Game) -> GameResult:
         setup=game.setup,
         start_time=game.opening.time,
         end_time=game.time,
-        reason=f"GAME_END_{ended.reason.name}",
+        reason=encode_game_end(ended).reason,
         rounds=len(state.history),
         seats=seats,
         rated=game.setup.rated and not ended.reason.abandoned,

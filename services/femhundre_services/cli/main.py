@@ -11,10 +11,10 @@ import typer
 
 from femhundre_services.store.errors import OperatorError, StoreUnavailable
 
-_MODULES = ["up", "demo", "play", "leaderboard", "serve", "status", "replay", "verify", "export", "games", "players", "rebuild", "referee", "arena"]
+_MODULES = "up demo play leaderboard serve status replay verify export games players rebuild referee arena"
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode="markdown")
-for _name in _MODULES:
+for _name in _MODULES.split():
     if find_spec(f"{__package__}.{_name}"):
         app.add_typer(import_module(f"{__package__}.{_name}").commands)
 

@@ -63,5 +63,9 @@ async def _serve(service: Service, settings: "Settings", upstream: str) -> None:
         else:
             port = (await stack.enter_async_context(hosting(settings, [service.value]))).port
         log.info("ready", host=settings.host, port=port)
+        if service is Service.GATEWAY and settings.public_url:
+            from femhundre_services.cli.invitation import print_invitation
+
+            print_invitation(settings.public_url)
         await stop.wait()
         log.info("draining")

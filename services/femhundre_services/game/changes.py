@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import femhundre_engine as engine
+from femhundre.v1 import event_pb2
 from femhundre.v1.errors_pb2 import ErrorReason
 from femhundre.v1.event_pb2 import (
     MAKER_BOT,
@@ -75,7 +76,7 @@ def time_out(game: Game) -> Change:
 
 
 def extend_turn() -> Change:
-    return Change(MAKER_SERVER, [Event(deadline_moved={})])
+    return Change(MAKER_SERVER, [Event(deadline_moved=event_pb2.DeadlineMoved())])
 
 
 def return_to_seat(game: Game, seat: int) -> Change | None:
@@ -84,11 +85,11 @@ def return_to_seat(game: Game, seat: int) -> Change | None:
 
 
 def _return(game: Game, seat: int) -> list[Event]:
-    events = [Event(player_returned={"seat": seat})]
+    events = [Event(player_returned=event_pb2.PlayerReturned(seat=seat))]
     if game.attendance.paused:
-        events.append(Event(game_resumed={}))
+        events.append(Event(game_resumed=event_pb2.GameResumed()))
     if game.setup.turn_seconds and game.state.turn == seat:
-        events.append(Event(deadline_moved={}))
+        events.append(Event(deadline_moved=event_pb2.DeadlineMoved()))
     return events
 
 
@@ -104,9 +105,9 @@ def hand_seat_to_bot(game: Game, caller: int, seat: int) -> Change | None:
 
 
 def _hand_to_bot(game: Game, seat: int) -> list[Event]:
-    events = [Event(seat_handed_to_bot={"seat": seat})]
+    events = [Event(seat_handed_to_bot=event_pb2.SeatHandedToBot(seat=seat))]
     if CONTROL_PLAYER not in _other_controls(game, seat):
-        events.append(Event(game_paused={}))
+        events.append(Event(game_paused=event_pb2.GamePaused()))
     return events
 
 
@@ -121,7 +122,7 @@ def resign(game: Game, seat: int) -> Change | None:
         state = engine.evolve(game.state, resigned)
         events += _encoded(game, engine.abandon(state, engine.GameEnd.ALL_RESIGNED))
     elif CONTROL_STAND_IN in others and CONTROL_PLAYER not in others and not game.attendance.paused:
-        events.append(Event(game_paused={}))
+        events.append(Event(game_paused=event_pb2.GamePaused()))
     return Change(MAKER_PLAYER, events)
 
 

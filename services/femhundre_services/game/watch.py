@@ -8,6 +8,7 @@ import asyncio
 from collections import deque
 
 from femhundre.v1.game_pb2 import Position, WatchGameRequest, WatchGameResponse
+from femhundre.v1.view_pb2 import Cursor
 from femhundre_log import Game, view_of
 from femhundre_log.public import Publication
 from femhundre_services.game import schedule
@@ -118,6 +119,6 @@ class Watcher:
         await self._call.send_bytes(response)
 
     def _position(self) -> Position:
-        position = Position(cursor={"version": self._cursor.version, "marker": self._cursor.marker})
+        position = Position(cursor=Cursor(version=self._cursor.version, marker=self._cursor.marker))
         schedule.set_time(position.time, schedule.now())
         return position

@@ -54,7 +54,7 @@ class Settings(BaseSettings):
     bot_pause: NonNegativeFloat = 0.8
     bot_workers: PositiveInt = 1
     round_pause: NonNegativeFloat = 8
-    """The time to read a round's score: added to the next turn's clock, and to a bot's pause unless that is 0."""
+    """The time to read a round's score. It is added to the next turn's clock, and half to a bot's pause."""
     match_turn_seconds: PositiveInt = 60
     shortest_turn_seconds: PositiveInt = 5
     abandon_after: PositiveFloat = 24 * 3600

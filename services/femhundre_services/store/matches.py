@@ -1,7 +1,7 @@
 """The stream through which the lobby asks the game service for games.
 
 The lobby adds a Match, in the field `m`, in the same script that takes its players out of the queue or
-closes their table, and deletes the entry once the game exists. So whatever is in the stream may be read again.
+closes their table, and deletes the entry once the game exists. So any entry may be read again.
 """
 
 from femhundre.v1.log_pb2 import Match

@@ -5,7 +5,7 @@ from femhundre_services.store.connection import Store
 from femhundre_services.store.script import Script
 
 _ADD = Script(__package__, "add_result")
-_LOG, _GAMES, _UNRATED = (f"fh:{{results}}:{name}" for name in ("log", "games", "unrated"))
+RESULTS_KEY, _GAMES, _UNRATED = (f"fh:{{results}}:{name}" for name in ("log", "games", "unrated"))
 RESULTS_CHANNEL = "fh:results"
 
 
@@ -18,17 +18,17 @@ class ResultLog:
         if result.rated and await self.is_marked_unrated(result.setup.game_id):
             result.rated = False
         arguments: list[str | bytes] = [result.setup.game_id, result.SerializeToString(), RESULTS_CHANNEL]
-        return bool(await self._store.run(_ADD, [_LOG, _GAMES], arguments))
+        return bool(await self._store.run(_ADD, [RESULTS_KEY, _GAMES], arguments))
 
     async def page(self, after: int, count: int) -> list[tuple[int, GameResult]]:
         """Results with their positions, which count from 1 with no gap."""
-        entries = await self._store.call("XRANGE", _LOG, after + 1, "+", "COUNT", count)
+        entries = await self._store.call("XRANGE", RESULTS_KEY, after + 1, "+", "COUNT", count)
         return [
             (int(entry.partition(b"-")[0]), GameResult.FromString(fields[1])) for entry, fields in entries
         ]
 
     async def count(self) -> int:
-        return int(await self._store.call("XLEN", _LOG))
+        return int(await self._store.call("XLEN", RESULTS_KEY))
 
     async def mark_unrated(self, game_id: str) -> None:
         """Keep a game that comes from elsewhere out of the ratings, whenever it ends."""
