@@ -7,7 +7,7 @@ PYTHON ?= $(shell for p in python3 python3.14 python3.13 python3.12 python3.11 p
 PY := "$(BIN)/python"
 BASELINE := deploy/api-baseline.binpb
 
-.PHONY: help run test test-slow test-deploy lint format generate baseline pins chaos bench fuzz
+.PHONY: help run test test-slow test-deploy lint lint-python lint-api lint-web format generate baseline pins chaos bench fuzz
 
 help: ## List these targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1:/p' Makefile | awk -F: '{ printf "  make %-12s %s\n", $$1, $$2 }'
@@ -24,17 +24,24 @@ test-slow: $(VENV)/.has-test ## Run the slow tests
 test-deploy: $(VENV)/.has-test ## Test the compose files, which takes a Docker engine
 	$(PY) -m pytest tests/deploy $(ARGS)
 
-lint: $(VENV)/.has-lint $(VENV)/.has-test ## Check style, types, imports, the API's compatibility and the generated code
+lint: lint-python lint-api lint-web ## Check style, types, imports, the API and the page (the last takes Node.js)
+
+lint-python: $(VENV)/.has-lint $(VENV)/.has-test
 	"$(BIN)/ruff" check .
 	"$(BIN)/ruff" format --check .
 	"$(BIN)/mypy"
 	"$(BIN)/lint-imports"
+
+lint-api: $(VENV)/.has-lint
 	"$(BIN)/buf" lint
 	"$(BIN)/buf" format --diff --exit-code
 	"$(BIN)/buf" breaking --against $(BASELINE)
 	@fresh=$$(mktemp -d) && trap 'rm -r "$$fresh"' EXIT && sh protos/generate "$$fresh" && \
 		diff -rq -x '*.proto' -x '__*' "$$fresh/femhundre/v1" protos/femhundre/v1 || \
 		{ echo "The generated code is stale: run make generate" >&2; exit 1; }
+
+lint-web: $(VENV)/.has-lint clients/web-check/node_modules
+	npm --prefix clients/web-check run --silent check
 
 format: $(VENV)/.has-lint ## Format the Python and .proto files
 	"$(BIN)/ruff" format .
@@ -59,6 +66,10 @@ bench: $(VENV)/.has-bench $(VENV)/.has-test ## Measure speed
 
 fuzz: $(VENV)/.has-fuzz $(VENV)/.has-test ## Fuzz the readers of moves, cards, cases and logs
 	@$(PY) -m tests.fuzz $(ARGS)
+
+clients/web-check/node_modules: clients/web-check/package.json
+	npm --prefix clients/web-check install --no-audit --no-fund --no-package-lock
+	@touch $@
 
 $(VENV)/bin/pip:
 	@test -n "$(PYTHON)" || { echo "Python 3.11 or later is needed: name it with PYTHON=..." >&2; exit 1; }

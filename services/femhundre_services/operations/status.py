@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from femhundre_services.runtime.health import SERVICES
 from femhundre_services.runtime.replicas import live_replicas
+from femhundre_services.scoring.projector import projection_lag
 from femhundre_services.store.connection import Store
 from femhundre_services.store.indexes import count_in_partitions
 from femhundre_services.store.opening import durability_problems
@@ -41,7 +42,7 @@ async def read_status(store: Store) -> Status:
     return Status(
         healthy=all(counts.values()),
         services={name: ServiceStatus(count > 0, count) for name, count in counts.items()},
-        lag=int(max((replica.figures.get("projection_lag", 0) for replica in replicas), default=0)),
+        lag=await projection_lag(store),
         store=StoreStatus(
             durable=not problems,
             problems=problems,
