@@ -60,6 +60,12 @@ class Settings(BaseSettings):
     abandon_after: PositiveFloat = 24 * 3600
     abandon_unclocked_after: PositiveFloat = 30 * 24 * 3600
     table_idle: PositiveFloat = 3600
+    ticket_lease: PositiveFloat = 3
+    """How long a ticket can outlive the lobby replica that held its stream."""
+    rating_window: NonNegativeFloat = 2
+    """The spread of ratings that a new ticket accepts at its table."""
+    rating_window_growth: PositiveFloat = 0.5
+    """What each second of waiting adds to that."""
 
     # Limits
     max_message_bytes: PositiveInt = 64 * 1024

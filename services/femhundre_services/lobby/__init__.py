@@ -1,0 +1,1 @@
+"""The lobby: players, tables and the queue."""

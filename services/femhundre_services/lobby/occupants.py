@@ -1,0 +1,34 @@
+"""Who can be given a seat: a player, or a bot with a name from the folk tales."""
+
+from collections.abc import Iterable
+
+from femhundre.v1.log_pb2 import PlayerRecord
+from femhundre.v1.setup_pb2 import BOT_LEVEL_STEADY, BotLevel, Occupant
+from femhundre_services.runtime.errors import invalid
+
+_BOT_NAMES = (
+    "Askeladden",
+    "Huldra",
+    "Nøkken",
+    "Nissen",
+    "Fossegrimen",
+    "Draugen",
+    "Veslefrikk",
+    "Dovregubben",
+)
+
+
+def person(player: PlayerRecord) -> Occupant:
+    return Occupant(player_id=player.player_id, name=player.name)
+
+
+def bot(level: BotLevel.ValueType, beside: Iterable[Occupant]) -> Occupant:
+    """A bot whose name none of the others at its table has."""
+    taken = {occupant.name for occupant in beside}
+    return Occupant(bot=level, name=next(name for name in _BOT_NAMES if name not in taken))
+
+
+def checked_level(level: BotLevel.ValueType, field: str) -> BotLevel.ValueType:
+    if level not in BotLevel.values():
+        raise invalid(f"{field} is not a known bot level")
+    return level or BOT_LEVEL_STEADY
