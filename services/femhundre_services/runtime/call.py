@@ -43,7 +43,7 @@ class Call:
     def __init__(self, context: grpc.aio.ServicerContext[bytes, bytes], settings: Settings) -> None:
         self._context = context
         self._settings = settings
-        self._headers: dict[str, Any] = dict(context.invocation_metadata() or ())  # type: ignore[arg-type]
+        self._headers: dict[str, Any] = dict(context.invocation_metadata() or ())
         self.token_hash = ""
         """The hash of the token presented, valid or not. Empty if there was none."""
         if (authorization := self._headers.get("authorization")) is not None:

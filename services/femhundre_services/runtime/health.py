@@ -21,7 +21,7 @@ class Health:
     def __init__(self, process: Process) -> None:
         self._process = process
         self._serving: dict[str, bool] = {}
-        self.servicer = health.aio.HealthServicer()  # type: ignore[attr-defined]
+        self.servicer = health.aio.HealthServicer()
 
     async def update(self) -> None:
         alive = [] if self._process.admission.draining else self._process.replicas.alive

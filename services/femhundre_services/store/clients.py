@@ -44,6 +44,6 @@ def make_client(url: str, *, cluster: bool, timeout: float) -> Client:
     except (TypeError, ValueError) as error:
         raise OperatorError(f"The Redis URL is malformed: {error}") from None
     for command in list(client.response_callbacks):
-        if not command.startswith(_PARSED_REPLIES):
+        if not str(command).startswith(_PARSED_REPLIES):
             del client.response_callbacks[command]
     return client

@@ -58,7 +58,7 @@ class Store:
         """Send one command. Writes that are acknowledged to a client go through `run` instead."""
         try:
             async with self._connections:
-                return await self.client.execute_command(*command)  # type: ignore[no-untyped-call]
+                return await self.client.execute_command(*command)
         except _FAILURES as error:
             raise _translated(error) from error
 
