@@ -1,0 +1,24 @@
+// The player's name, with one suggested so that nobody has to type before playing.
+
+import { playAs, player } from "../api/player.js";
+import { recall } from "../api/stored.js";
+import { t } from "../text/language.js";
+import { h } from "../ui/dom.js";
+
+const pick = (/** @type {string[]} */ words) => words[Math.floor(Math.random() * words.length)];
+const suggested = t.suggestedNames.map(pick).join(" ");
+
+export class NameField {
+  #name = player()?.name ?? recall("name") ?? suggested;
+
+  draw() {
+    const oninput = (/** @type {{ target: HTMLInputElement }} */ event) => (this.#name = event.target.value);
+    const input = h("input", { value: this.#name, oninput, required: true, autocomplete: "nickname" });
+    return h("label.name-field", {}, t.yourName, input);
+  }
+
+  /** @param {AbortSignal} signal */
+  save(signal) {
+    return playAs(this.#name.trim(), signal);
+  }
+}

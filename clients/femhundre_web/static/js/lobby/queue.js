@@ -1,0 +1,60 @@
+// Waiting for a match. The ticket's request id is in the address, so a reload keeps its place.
+
+import { call, isOutage, stream } from "../api/connect.js";
+import { backOff } from "../api/waiting.js";
+import { picture } from "../cards/card.js";
+import { t } from "../text/language.js";
+import { h } from "../ui/dom.js";
+import { frame } from "../ui/frame.js";
+import { action } from "../ui/notice.js";
+import { forward, redraw } from "../ui/screen.js";
+
+/** @param {import("../ui/screen.js").Visit} visit @param {string} sizes @param {string} botsAfter @param {string} requestId */
+export function queuePage({ signal, fail }, sizes, botsAfter, requestId) {
+  const patience = Number(botsAfter);
+  const ticket = {
+    sizes: [...sizes].map(Number),
+    botsAfter: patience ? `${patience}s` : undefined,
+    requestId,
+  };
+  /** @type {Api.Waiting | undefined} */
+  let waiting;
+
+  async function wait() {
+    for (let failures = 0; ; failures++) {
+      try {
+        for await (const news of stream("Lobby/FindMatch", ticket, signal)) {
+          if (news.matched) return forward(`/game/${news.matched.gameId}`);
+          if (news.cancelled) return forward("/");
+          [waiting, failures] = [news.waiting, 0];
+          redraw();
+        }
+      } catch (error) {
+        if (!isOutage(error)) throw error;
+      }
+      await backOff(failures, signal);
+    }
+  }
+  wait().catch(fail);
+
+  // If it comes too late, the stream is about to bring the match.
+  const cancel = action(async () => {
+    if ((await call("Lobby/CancelTicket", {}, signal)).cancelled) forward("/");
+  });
+
+  return () => {
+    const waited = Math.floor(parseFloat(waiting?.waited ?? "0"));
+    const backs = [-1, 0, 1].map((at) => picture(undefined, { style: { "--at": at } }));
+    return frame(
+      t.searching,
+      h(
+        "section.paper.narrow.queue",
+        {},
+        h("div.fan", {}, backs),
+        h("p", {}, waiting ? t.queueProgress(waited, waiting.queued) : t.loading),
+        patience > 0 && h("small", {}, t.botsFillIn(Math.max(0, patience - waited))),
+        h("button", { onclick: cancel }, t.cancel),
+      ),
+    );
+  };
+}

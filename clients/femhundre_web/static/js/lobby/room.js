@@ -1,0 +1,166 @@
+// A table before its game: who sits where, the invitation, and the host's controls.
+
+import { ApiError, call, randomId, stream } from "../api/connect.js";
+import { follow } from "../api/follow.js";
+import { player } from "../api/player.js";
+import { avatar } from "../table/seats.js";
+import { t } from "../text/language.js";
+import { dialog } from "../ui/dialog.js";
+import { h } from "../ui/dom.js";
+import { select } from "../ui/fields.js";
+import { frame } from "../ui/frame.js";
+import { linkField } from "../ui/links.js";
+import { action } from "../ui/notice.js";
+import { forward, redraw } from "../ui/screen.js";
+import { NameField } from "./name.js";
+import { describeRules, levelOptions, readTerms, termsFields } from "./table-form.js";
+
+/** @import { Visit } from "../ui/screen.js" */
+
+/** @param {Visit} visit @param {string} code */
+export function joinPage({ signal }, code) {
+  const name = new NameField();
+  const onsubmit = action(async () => {
+    await name.save(signal);
+    await join();
+  });
+  async function join() {
+    const { table } = await call("Lobby/JoinTable", { code: decodeURIComponent(code) }, signal);
+    forward(`/table/${table.tableId}`);
+  }
+  const page = () =>
+    frame(
+      t.invited,
+      h("form.paper.narrow", { onsubmit }, name.draw(), h("button.primary.large", {}, t.takeSeat)),
+    );
+  return player() ? join().then(() => page) : page;
+}
+
+/** @param {Visit} visit @param {string} tableId */
+export async function roomPage({ signal, fail }, tableId) {
+  let { table } = await call("Lobby/GetTable", { tableId }, signal);
+  let editing = false;
+  const name = new NameField();
+  const mySeat = () =>
+    table.seats.find(({ occupant }) => occupant && occupant.playerId === player()?.playerId);
+  const isHost = () => table.hostPlayerId === player()?.playerId;
+
+  /** @param {{ table?: Api.Table }} news @returns {boolean} Whether the wait is over. */
+  function accept(news) {
+    if (news.table && news.table.revision >= table.revision) table = news.table;
+    if (table.gameId) forward(`/game/${table.gameId}`);
+    else if (table.state === "TABLE_STATE_CLOSED") fail(new ApiError("not_found", "TABLE_NOT_FOUND"));
+    redraw();
+    return Boolean(table.gameId) || table.state === "TABLE_STATE_CLOSED";
+  }
+
+  follow(
+    signal,
+    async (watching) => {
+      for await (const news of stream("Lobby/WatchTable", { tableId }, watching)) accept(news);
+    },
+    async () => accept(await call("Lobby/GetTable", { tableId }, signal)),
+  ).catch(fail);
+
+  const sit = action(async () => {
+    await name.save(signal);
+    accept(await call("Lobby/JoinTable", { tableId }, signal));
+  });
+  const leave = action(async () => {
+    await call("Lobby/LeaveTable", { tableId }, signal).finally(() => forward("/"));
+  });
+  const start = action(async () => {
+    accept(await call("Lobby/StartTable", { tableId, fillWith: "BOT_LEVEL_STEADY" }, signal));
+  });
+  const save = action(async (form) => {
+    accept(await call("Lobby/UpdateTable", { tableId, ...readTerms(new FormData(form)) }, signal));
+    editing = false;
+  });
+  const edit = (/** @type {boolean} */ open) => action(() => (editing = open));
+
+  /** @param {number} seat @param {Api.Occupant | undefined} occupant */
+  function hostControls(seat, occupant) {
+    /** @param {Api.BotLevel} level */
+    const seatBot = async (level) =>
+      accept(await call("Lobby/AddBot", { tableId, seat, level, requestId: randomId() }, signal));
+    const clear = async () =>
+      accept(await call("Lobby/ClearSeat", { tableId, seat, requestId: randomId() }, signal));
+    if (!occupant) return h("button", { onclick: action(() => seatBot("BOT_LEVEL_STEADY")) }, t.addBot);
+    const level = { value: occupant.bot, onchange: action((field) => seatBot(field.value)) };
+    return [
+      !occupant.playerId &&
+        select({ ...level, "aria-label": `${t.level}: ${occupant.name}` }, levelOptions()),
+      occupant.playerId !== table.hostPlayerId &&
+        !table.practice &&
+        h("button", { onclick: action(clear), "aria-label": `${t.remove} ${occupant.name}` }, t.remove),
+    ];
+  }
+
+  /** @param {Api.TableSeat} place @param {number} seat */
+  function seatRow({ occupant, invited }, seat) {
+    const everyone = table.seats.map((each) => each.occupant);
+    const level = /** @type {Record<string, string>} */ (t.levels)[occupant?.bot ?? ""];
+    return h(
+      "li",
+      { key: seat },
+      occupant ? avatar(everyone, seat) : h("span.avatar.free"),
+      h("div", {}, occupant ? h("strong", {}, occupant.name) : h("small", {}, t.freeSeat)),
+      occupant?.playerId === table.hostPlayerId && h("span.tag.gold", {}, t.host),
+      invited && h("span.tag", {}, t.notAnswered),
+      isHost() ? hostControls(seat, occupant) : level && h("span.tag", {}, level),
+    );
+  }
+
+  function footer() {
+    const seat = mySeat();
+    if (!seat || seat.invited) {
+      return h(
+        "form",
+        { onsubmit: sit },
+        !player() && name.draw(),
+        h("button.primary.large", {}, t.takeSeat),
+      );
+    }
+    const full = table.seats.every((each) => each.occupant);
+    return h(
+      "footer",
+      {},
+      h("button", { onclick: leave }, t.leaveTable),
+      isHost()
+        ? h("button.primary.large", { onclick: start }, full ? t.start : t.startWithBots)
+        : h("p", {}, t.waitingForHost),
+    );
+  }
+
+  function invitation() {
+    if (table.practice) return h("p", {}, t.tableKinds.practice);
+    return [
+      h("h2", {}, t.inviteFriends),
+      table.code && h("p", {}, h("small", {}, t.tableCode), h("strong.code", {}, table.code)),
+      linkField(t.inviteLink, table.code ? `/join/${encodeURIComponent(table.code)}` : `/table/${tableId}`),
+    ];
+  }
+
+  function terms() {
+    const items = describeRules(table).map((words) => h("li", {}, words));
+    const form = [termsFields(table.seats.length, table), h("button.primary", {}, t.save)];
+    const close = () => ((editing = false), redraw());
+    return [
+      h("h2", {}, t.houseRules),
+      h("ul", {}, items),
+      isHost() && h("button", { onclick: edit(true) }, t.change),
+      editing && dialog(t.houseRules, close, h("form", { onsubmit: save }, form)),
+    ];
+  }
+
+  return () =>
+    frame(
+      t.theTable,
+      h(
+        "div.room",
+        {},
+        h("section.paper", {}, h("ol.rows", { "aria-live": "polite" }, table.seats.map(seatRow)), footer()),
+        h("div", {}, h("section.paper", {}, invitation()), h("section.paper", {}, terms())),
+      ),
+    );
+}

@@ -1,0 +1,117 @@
+// Choosing a table's seats, clock and house rules.
+
+import { call, randomId } from "../api/connect.js";
+import { player } from "../api/player.js";
+import { t } from "../text/language.js";
+import { h } from "../ui/dom.js";
+import { checkbox, select } from "../ui/fields.js";
+import { frame } from "../ui/frame.js";
+import { action } from "../ui/notice.js";
+import { forward, redraw } from "../ui/screen.js";
+import { NameField } from "./name.js";
+
+/** @typedef {{ rules: Api.Rules, turnSeconds: number }} Terms */
+
+export const SIZES = [2, 3, 4, 5, 6, 7, 8];
+const CLOCKS = [0, 15, 30, 60, 120, 300];
+const PUBLIC_CLOCK = 60;
+const STANDARD = { target: 500, pilePenalty: 50, highAce: 15, firstTurnUpcard: false, openPile: false };
+
+export const levelOptions = () => Object.entries(t.levels);
+
+/** The target, the clock, and whatever differs from the standard rules. @param {Terms} terms */
+export function describeRules({ rules, turnSeconds }) {
+  return [
+    t.firstTo(rules.target),
+    t.clock(turnSeconds),
+    rules.pilePenalty !== STANDARD.pilePenalty && `${t.pilePenalty}: ${rules.pilePenalty}`,
+    rules.highAce !== STANDARD.highAce && `${t.highAce}: ${rules.highAce}`,
+    rules.firstTurnUpcard && t.firstTurnUpcard,
+    rules.openPile && t.openPile,
+  ].filter((words) => words !== false);
+}
+
+/** @param {number} seats @param {Terms} terms */
+export function termsFields(seats, { rules, turnSeconds }) {
+  /** @param {"target" | "pilePenalty" | "highAce"} name @param {number} min @param {number} max */
+  const number = (name, min, max) =>
+    h(
+      "label",
+      {},
+      t[name],
+      h("input", { type: "number", name, min, max, required: true, value: rules[name] }),
+    );
+  /** @type {[number, string][]} */
+  const sizes = SIZES.map((size) => [size, String(size)]);
+  /** @type {[number, string][]} */
+  const clocks = [...new Set([...CLOCKS, turnSeconds])].map((seconds) => [seconds, t.clock(seconds)]);
+  return [
+    h(
+      "div.fields",
+      {},
+      h("label", {}, t.seats, select({ name: "seats", value: seats }, sizes)),
+      h("label", {}, t.turnClock, select({ name: "turnSeconds", value: turnSeconds }, clocks)),
+    ),
+    h(
+      "fieldset",
+      {},
+      h("legend", {}, t.houseRules),
+      h(
+        "div.fields",
+        {},
+        number("target", 50, 2000),
+        number("pilePenalty", 0, 200),
+        number("highAce", 5, 50),
+      ),
+      checkbox(t.firstTurnUpcard, { name: "firstTurnUpcard", checked: rules.firstTurnUpcard }),
+      checkbox(t.openPile, { name: "openPile", checked: rules.openPile }),
+    ),
+  ];
+}
+
+/** @param {FormData} form */
+export function readTerms(form) {
+  const number = (/** @type {string} */ name) => Number(form.get(name));
+  const rules = {
+    target: number("target"),
+    pilePenalty: number("pilePenalty"),
+    highAce: number("highAce"),
+    firstTurnUpcard: form.has("firstTurnUpcard"),
+    openPile: form.has("openPile"),
+  };
+  return { seats: number("seats"), turnSeconds: number("turnSeconds"), rules, requestId: randomId() };
+}
+
+/** @param {import("../ui/screen.js").Visit} visit */
+export function newTablePage({ signal }) {
+  const name = player() ? undefined : new NameField();
+  let kind = "private";
+
+  const create = action(async (element) => {
+    const form = new FormData(element);
+    await name?.save(signal);
+    const request = { private: kind !== "public", practiceSeed: String(form.get("seed") ?? "") };
+    const { table } = await call("Lobby/CreateTable", { ...readTerms(form), ...request }, signal);
+    forward(`/table/${table.tableId}`);
+  });
+
+  const onchange = (/** @type {{ target: HTMLSelectElement }} */ event) => {
+    kind = event.target.value;
+    redraw();
+  };
+
+  return () =>
+    frame(
+      t.makeTable,
+      h(
+        "form.paper.narrow",
+        { onsubmit: create },
+        name?.draw(),
+        h("label", {}, t.tableKind, select({ value: kind, onchange }, Object.entries(t.tableKinds))),
+        kind === "practice" &&
+          h("label.seed", {}, t.practiceSeed, h("input", { name: "seed", required: true })),
+        termsFields(4, { rules: STANDARD, turnSeconds: kind === "public" ? PUBLIC_CLOCK : 0 }),
+        h("button.primary.large", {}, t.openTable),
+      ),
+    );
+}

@@ -1,0 +1,38 @@
+import { t } from "../text/language.js";
+import { h, render } from "./dom.js";
+
+/** @import { Content } from "./dom.js" */
+
+/** A modal dialog, open for as long as it is drawn. @param {string} title @param {() => void} close @param {Content[]} content */
+export function dialog(title, close, ...content) {
+  return h(
+    "dialog.paper",
+    {
+      "aria-label": title,
+      mounted: (/** @type {HTMLDialogElement} */ element) => element.showModal(),
+      oncancel: close,
+    },
+    h("header", {}, h("h2", {}, title), h("button.close", { "aria-label": t.close, onclick: close }, "×")),
+    content,
+  );
+}
+
+/** Asks before something costly. @param {string} title @param {string} text @param {string} yes @returns {Promise<boolean>} */
+export function confirmed(title, text, yes) {
+  const holder = document.body.appendChild(document.createElement("div"));
+  return new Promise((resolve) => {
+    const answer = (/** @type {boolean} */ agreed) => {
+      removeEventListener("hashchange", decline);
+      render(holder, null);
+      holder.remove();
+      resolve(agreed);
+    };
+    const decline = () => answer(false);
+    addEventListener("hashchange", decline);
+    const buttons = [
+      h("button", { onclick: decline, autofocus: true }, t.cancel),
+      h("button.primary", { onclick: () => answer(true) }, yes),
+    ];
+    render(holder, dialog(title, decline, h("p", {}, text), h("footer", {}, buttons)));
+  });
+}
