@@ -70,10 +70,16 @@ def is_set(meld: TableMeld) -> bool:
     return RANK[meld[0].card] == RANK[meld[1].card]
 
 
-def points_laid(cards: tuple[Card, ...], starts_run: bool, rules: Rules) -> tuple[int, ...]:
-    """Each card's points. `starts_run` says that the first of them is the lowest card of a run."""
+def points_of_meld(cards: tuple[Card, ...], rules: Rules) -> tuple[int, ...]:
+    """Each card's points in a new meld, which is in table order."""
     points = tuple(map(rules.points, cards))
-    return (LOW_ACE, *points[1:]) if starts_run and RANK[cards[0]] == ACE else points
+    return (LOW_ACE, *points[1:]) if RANK[cards[0]] == ACE != RANK[cards[1]] else points
+
+
+def points_of_lay_off(below: tuple[Card, ...], above: tuple[Card, ...], rules: Rules) -> tuple[int, ...]:
+    """Each card's points in a lay-off, as `fit` split it."""
+    low = [LOW_ACE if RANK[card] == ACE else rules.points(card) for card in below]
+    return (*low, *map(rules.points, above))
 
 
 def openings(meld: TableMeld) -> tuple[Card, ...]:

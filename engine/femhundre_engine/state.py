@@ -109,7 +109,7 @@ def evolve(state: State | None, event: Event) -> State:
     if not isinstance(event, GameStarted):
         raise ValueError(f"a game begins with GameStarted, not {type(event).__name__}")
     game = Game(event.seed, event.rules, (0,) * event.seats)
-    return State(game, _bare_table(0, 0, event.seats), ((),) * event.seats, (), (), 0, 0, "closed")
+    return State(game, bare_table(0, 0, event.seats), ((),) * event.seats, (), (), 0, 0, "closed")
 
 
 def evolve_all(state: State, events: Iterable[Event]) -> State:
@@ -123,7 +123,7 @@ def _game_started(state: State, event: GameStarted) -> State:
 
 
 def _round_dealt(state: State, event: RoundDealt) -> State:
-    table = _bare_table(event.round, event.dealer, state.seats)
+    table = bare_table(event.round, event.dealer, state.seats)
     return State(state.game, table, event.hands, event.stock, (event.upcard,), event.dealer, 0, "closed")
 
 
@@ -217,7 +217,7 @@ _FOLDS: dict[type[Event], Callable[[State, Any], State]] = {
 }
 
 
-def _bare_table(number: int, dealer: int, seats: int) -> Table:
+def bare_table(number: int, dealer: int, seats: int) -> Table:
     return Table(number, dealer, 0, (0,) * seats, (False,) * seats, ())
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TypeAlias, assert_never
 
-from .cards import PACK, RANK, Card, in_order, without
+from .cards import PACK, Card, in_order, without
 from .events import (
     Discarded,
     Drew,
@@ -18,7 +18,7 @@ from .events import (
     TurnBegan,
 )
 from .game import end_round
-from .melds import arrange, fit, melds_in, openings, points_laid
+from .melds import arrange, fit, melds_in, openings, points_of_lay_off, points_of_meld
 from .moves import Discard, Draw, LayOff, Meld, Move, Pickup, Refusal, Refused, Take, TakePile
 from .rules import MAX_REFILLS, MAX_TURNS
 from .shuffle import shuffled
@@ -31,7 +31,7 @@ _DISCARDS = {card: Discard(card) for card in PACK}
 
 
 def decide(state: State, seat: int, move: Move) -> Decision:
-    """All that follows from a move, up to the next turn's beginning or the game's end, or why it is refused."""
+    """All that follows from a move, as far as the next turn or the end of the game, or why it is refused."""
     if refusal := _out_of_turn(state, seat):
         return refusal
     if isinstance(move, Pickup):
@@ -141,7 +141,7 @@ def _meld(state: State, seat: int, cards: tuple[Card, ...]) -> Decision:
     meld = arrange(cards)
     if meld is None:
         return Refusal.NOT_A_MELD
-    points = points_laid(meld, RANK[meld[0]] != RANK[meld[1]], state.rules)
+    points = points_of_meld(meld, state.rules)
     melded = Melded(seat, len(state.table.melds) + 1, meld, points)
     return _go_out(state, melded) if len(cards) == len(state.hands[seat]) else (melded,)
 
@@ -157,7 +157,7 @@ def _lay_off(state: State, seat: int, cards: tuple[Card, ...], number: int) -> D
     if ends is None:
         return Refusal.DOES_NOT_FIT
     below, above = ends
-    points = points_laid(below + above, bool(below), state.rules)
+    points = points_of_lay_off(below, above, state.rules)
     laid_off = LaidOff(seat, number, below + above, points, len(below))
     if len(cards) == len(state.hands[seat]):
         return _go_out(state, laid_off, *_penalty(state))

@@ -8,6 +8,7 @@ from ..events import Event
 from ..moves import Move
 from ..secrecy import View
 from .easy import easy
+from .sharp import sharp
 from .steady import steady, steady_discard
 
 __all__ = ["BOTS", "Bot", "steady_discard"]
@@ -16,4 +17,4 @@ __all__ = ["BOTS", "Bot", "steady_discard"]
 # RoundDealt on. The same inputs give the same move, so any process can play a seat's next one.
 Bot: TypeAlias = Callable[[View, Sequence[Event]], Move]
 
-BOTS: Mapping[str, Bot] = MappingProxyType({"easy": easy, "steady": steady})
+BOTS: Mapping[str, Bot] = MappingProxyType({"easy": easy, "steady": steady, "sharp": sharp})

@@ -1,0 +1,220 @@
+"""Learn the `sharp` bot's weights by playing single rounds, and write them into the engine.
+
+The network learns what the rest of a round is worth to a seat: its own points less the average of the
+others'. The method is temporal-difference learning over a window of recent turns.
+
+    python bench/train_sharp.py [--batches 120]
+"""
+
+import argparse
+import hashlib
+import random
+from collections import deque
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+
+import numpy as np
+
+import femhundre_engine as engine
+from femhundre_engine.bots.sharp.memory import recall
+from femhundre_engine.bots.sharp.options import Option, options
+from femhundre_engine.bots.sharp.outlook import Outlook
+from femhundre_engine.state import evolve_all
+
+WEIGHTS_FILE = Path(engine.__file__).parent / "bots" / "sharp" / "weights.py"
+FEATURES, UNITS = 38, 32
+SCALE = 50  # points to one unit of the network's output
+TURNS_A_BATCH, BATCHES_KEPT = 4000, 30
+TRACE = 0.7
+EXPLORATION = 0.06
+TABLE_SIZES = (2, 2, 2, 2, 3, 4, 4, 4, 5, 6, 8, 8)
+# At the other tables some opponents learn too, or it would count on nobody else ever taking the pile.
+ALL_STEADY = 0.85
+
+
+class Network:
+    def __init__(self, rng: np.random.Generator) -> None:
+        self.hidden = rng.normal(0, FEATURES**-0.5, (UNITS, FEATURES + 1))
+        self.output = rng.normal(0, 0.01, UNITS + 1)
+        self._moments = [[np.zeros_like(layer), np.zeros_like(layer)] for layer in (self.hidden, self.output)]
+
+    def _units(self, positions: np.ndarray) -> np.ndarray:
+        return np.maximum(positions @ self.hidden[:, 1:].T + self.hidden[:, 0], 0)
+
+    def value(self, positions: np.ndarray) -> np.ndarray:
+        return SCALE * (self._units(positions) @ self.output[1:] + self.output[0])
+
+    def learn(self, positions: np.ndarray, targets: np.ndarray, rate: float) -> None:
+        """One step of Adam on the squared error, with a little weight decay."""
+        units = self._units(positions)
+        error = (units @ self.output[1:] + self.output[0] - targets / SCALE) / len(targets)
+        back = np.outer(error, self.output[1:]) * (units > 0)
+        slopes = np.column_stack([back.sum(0), back.T @ positions]), np.append(error.sum(), error @ units)
+        for layer, slope, (mean, square) in zip(
+            (self.hidden, self.output), slopes, self._moments, strict=True
+        ):
+            mean += 0.1 * (slope - mean)
+            square += 0.01 * (slope * slope - square)
+            layer -= rate * (mean / (np.sqrt(square) + 1e-6) + 0.02 * layer)
+
+
+@dataclass
+class Choice:
+    """An option as training sees it. Going out has no position, and its gain counts the others' hands."""
+
+    option: Option
+    gain: float
+
+    def row(self) -> list[float]:
+        position = self.option.position
+        return [self.gain, position is not None, *(position or (0,) * FEATURES)]
+
+
+@dataclass
+class Turn:
+    best: Choice  # the best pickup, as judged before any draw
+    drawing: Choice
+    best_after_drawing: Choice
+    played: Choice
+    reward: float = 0  # from the end of this turn to the start of the seat's next, or the round's end
+
+
+def worth(network: Network, rows: np.ndarray) -> np.ndarray:
+    return rows[:, 0] + rows[:, 1] * network.value(rows[:, 2:])
+
+
+def ranked(network: Network, state: engine.State, events: list[engine.Event]) -> list[Choice]:
+    view = engine.view(state, state.turn)
+    outlook = Outlook(view, recall(view, [engine.redact(event, view.seat, view.rules) for event in events]))
+    caught = outlook.others_caught_with()
+    choices = [
+        Choice(option, option.points + (0 if option.position else caught)) for option in options(outlook)
+    ]
+    order = np.argsort(-worth(network, np.array([choice.row() for choice in choices])), kind="stable")
+    return [choices[index] for index in order]
+
+
+def play_turn(network: Network, state: engine.State, events: list[engine.Event], rng: random.Random) -> Turn:
+    pickups = ranked(network, state, events)
+    drawing = next(choice for choice in pickups if choice.option.moves == (engine.Draw(),))
+    # The draw is tried even when it is not chosen, so that its value is learned everywhere.
+    drew = engine.decide(state, state.turn, engine.Draw())
+    after = evolve_all(state, drew)
+    if after.history:
+        endings = [Choice(Option((), 0, None), lead(after, state.turn) - lead(state, state.turn))]
+    else:
+        endings = ranked(network, after, [*events, *drew])
+    played = rng.choice(pickups[:12]) if rng.random() < EXPLORATION else pickups[0]
+    if played is drawing:
+        ending = rng.choice(endings[:12]) if rng.random() < EXPLORATION else endings[0]
+        played = Choice(ending.option._replace(moves=(engine.Draw(), *ending.option.moves)), ending.gain)
+    return Turn(pickups[0], drawing, endings[0], played)
+
+
+def lead(state: engine.State, seat: int) -> float:
+    """The seat's points so far in the round, less the average of the others'."""
+    points = list(state.totals)
+    if not state.history:
+        points = [-penalty for penalty in state.table.penalties]
+        for laid in (laid for meld in state.table.melds for laid in meld):
+            points[laid.seat] += laid.points
+    return points[seat] - (sum(points) - points[seat]) / (state.seats - 1)
+
+
+def play_round(network: Network, seed: bytes, rng: random.Random) -> list[list[Turn]]:
+    """Each learning seat's turns in the first round of a game."""
+    seats = rng.choice(TABLE_SIZES)
+    rivals = 0 if rng.random() < ALL_STEADY else rng.randrange(1, min(seats, 4))
+    turns: dict[int, list[Turn]] = {seat: [] for seat in rng.sample(range(seats), 1 + rivals)}
+    started, *events = engine.start(seats, seed)
+    state = evolve_all(engine.evolve(None, started), events)
+    while not state.history:
+        seat = state.turn
+        if seat in turns:
+            if turns[seat]:
+                turns[seat][-1].reward += lead(state, seat)
+            turns[seat].append(play_turn(network, state, events, rng))
+            moves = turns[seat][-1].played.option.moves
+        else:
+            moves = (engine.BOTS["steady"](engine.view(state, seat), ()),)
+        for move in moves:
+            happened = engine.decide(state, seat, move)
+            state = evolve_all(state, happened)
+            events += happened
+        if seat in turns:
+            turns[seat][-1].reward -= lead(state, seat)
+    for seat, own in turns.items():
+        if own:
+            own[-1].reward += lead(state, seat)
+    return [own for own in turns.values() if own]
+
+
+def play_batch(network: Network, number: int) -> dict[str, np.ndarray]:
+    rng = random.Random(number)
+    turns: list[Turn] = []
+    last: list[bool] = []
+    for game in count():
+        for own in play_round(network, hashlib.sha256(f"train/{number}/{game}".encode()).digest(), rng):
+            turns += own
+            last += [turn is own[-1] for turn in own]
+        if len(turns) >= TURNS_A_BATCH:
+            break
+    batch = {"reward": np.array([turn.reward for turn in turns]), "last": np.array(last)}
+    batch["best_is_drawing"] = np.array([turn.best is turn.drawing for turn in turns])
+    for name in ("best", "drawing", "best_after_drawing", "played"):
+        batch[name] = np.array([getattr(turn, name).row() for turn in turns], dtype=np.float32)
+    return batch
+
+
+def lessons(network: Network, batch: dict[str, np.ndarray]) -> np.ndarray:
+    """Rows of a target and the position that should be worth it."""
+    played, goes_on = batch["played"], ~batch["last"]
+    now = played[:, 1] * network.value(played[:, 2:])
+    drawn = worth(network, batch["best_after_drawing"])
+    best = worth(network, batch["best"])
+    ahead = best + TRACE * batch["best_is_drawing"] * (drawn - best)
+    step = played[:, 1] * (batch["reward"] + goes_on * np.roll(ahead, -1) - now)
+    surprise = step
+    for _ in range(15):
+        surprise = step + TRACE * goes_on * np.roll(surprise, -1)
+    after_turn = np.column_stack([now + surprise, played[:, 2:]])[played[:, 1] > 0]
+    before_draw = np.column_stack([drawn, batch["drawing"][:, 2:]])
+    return np.vstack([after_turn, before_draw])
+
+
+def write_weights(network: Network) -> None:
+    def numbers(values: np.ndarray, indent: str) -> str:
+        words = [f"{round(1000 * value)}," for value in values]
+        return "".join(f"{indent}{' '.join(words[at : at + 13])}\n" for at in range(0, len(words), 13))
+
+    hidden = "".join(f"    (\n{numbers(unit, ' ' * 8)}    ),\n" for unit in network.hidden)
+    WEIGHTS_FILE.write_text(
+        '"""Written by bench/train_sharp.py. In thousandths; each row is a bias and then its weights."""\n\n'
+        f"# fmt: off\nHIDDEN = (\n{hidden})\nOUTPUT = (\n{numbers(SCALE * network.output, ' ' * 4)})\n"
+    )
+
+
+def train(batches: int) -> None:
+    rng = np.random.default_rng(0)
+    network = Network(rng)
+    window: deque[dict[str, np.ndarray]] = deque(maxlen=BATCHES_KEPT)
+    for number in range(batches):
+        window.append(play_batch(network, number))
+        rate = 0.003 * (1 - number / batches) + 0.0001
+        for _ in range(2):
+            rows = np.vstack([lessons(network, batch) for batch in window])
+            for _ in range(400):
+                sample = rows[rng.integers(len(rows), size=512)]
+                network.learn(sample[:, 1:], sample[:, 0], rate)
+        batch = window[-1]
+        rounds = batch["last"].sum()
+        gained = (batch["played"][:, 0].sum() + batch["reward"].sum()) / rounds
+        print(f"batch {number + 1} of {batches}: {rounds} rounds, lead {gained:+.1f} a round", flush=True)
+        write_weights(network)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description="Learn the sharp bot's weights.")
+    parser.add_argument("--batches", type=int, default=120)
+    train(parser.parse_args().batches)

@@ -1,0 +1,150 @@
+"""A position put into numbers, each scaled to lie near 0 to 1, for the network to weigh.
+
+A change here needs new weights: see docs/bots.md.
+"""
+
+from collections import Counter
+from typing import TypeAlias
+
+from ...cards import OF_RANK, PACK, Card, without
+from ...melds import TableMeld, is_set, openings
+from ...secrecy import View
+from .memory import Memory
+from .shapes import BIT, bits, neighbours, partnered, shape, worth
+
+Features: TypeAlias = tuple[float, ...]
+
+
+class Outlook:
+    """Describes the positions that the seat to move could leave behind it."""
+
+    def __init__(self, view: View, memory: Memory) -> None:
+        seats = len(view.hand_counts)
+        self.view = view
+        self.memory = memory
+        self.others = [(view.turn + step) % seats for step in range(1, seats)]
+        self._points = {card: view.rules.points(card) for card in PACK}
+        self._unseen = Counter(memory.unseen)
+        self._unseen_count = max(len(memory.unseen), 1)
+        self._live = bits(memory.unseen)
+        self._live_twice = bits(card for card, copies in self._unseen.items() if copies > 1)
+        self._next_shape = shape(memory.held[self.others[0]])
+        self._setting = self._describe_setting()
+
+    def expected_hand(self, seat: int) -> float:
+        """The points that another seat would be caught with."""
+        average = sum(map(self._points.__getitem__, self.memory.unseen)) / self._unseen_count
+        return sum(map(self._points.__getitem__, self.memory.held[seat])) + average * self._unknown(seat)
+
+    def others_caught_with(self) -> float:
+        return sum(map(self.expected_hand, self.others)) / len(self.others)
+
+    def before_drawing(self) -> Features:
+        view = self.view
+        cards = self._describe_cards(
+            view.hand, self.memory.pile, _ends(view.melds), view.has_melded[view.turn]
+        )
+        return (*self._setting, *cards, 1.0, 0.0, 0.0, 0.0, 0.0)
+
+    def after_discarding(
+        self, hand: tuple[Card, ...], pile: tuple[Card, ...], melds: tuple[TableMeld, ...]
+    ) -> dict[Card, Features]:
+        """The position after each discard that the hand allows."""
+        ends = _ends(melds)
+        melded = self.view.has_melded[self.view.turn] or len(melds) > len(self.view.melds)
+        return {
+            card: (
+                *self._setting,
+                *self._describe_cards(without(hand, (card,)), (*pile, card), ends, melded),
+                0.0,
+                *self._describe_gift(card, ends[0]),
+            )
+            for card in dict.fromkeys(hand)
+        }
+
+    def _describe_setting(self) -> Features:
+        """How far the round has come, and how near the others are to going out."""
+        view, others = self.view, self.others
+        counts = [view.hand_counts[seat] for seat in others]
+        return (
+            1 / len(others),
+            len(others) / 7,
+            min(view.stock_count, 20) / 20,
+            view.refills / 2,
+            min(view.turns / len(view.hand_counts), 20) / 10,
+            counts.count(1) ** 0.5,
+            counts.count(2) ** 0.5,
+            (counts.count(3) + counts.count(4)) ** 0.5,
+            min(sum(counts) / len(others), 20) / 7,
+            sum(view.has_melded[seat] for seat in others) / len(others),
+            float(view.has_melded[others[0]]),
+            1 / max(counts[0], 1),
+            min(sum(len(self.memory.held[seat]) for seat in others) / len(others), 12) / 4,
+        )
+
+    def _describe_cards(
+        self, hand: tuple[Card, ...], pile: tuple[Card, ...], ends: tuple[int, int], melded: bool
+    ) -> Features:
+        fits, fits_a_run = ends
+        ace, size = self.view.rules.high_ace, len(hand)
+        own, whole, theirs = shape(hand), shape(hand + pile), shape(self.memory.held[self.others[0]] + pile)
+        ready = own.melded | own.held & fits
+        hopeful = (partnered(own.held, self._live) | own.held & own.paired) & ~ready
+        harvest = whole.melded | whole.held & (fits | neighbours(whole.held & fits_a_run))
+        to_meld, to_fit = self._chance(own.wanted), self._chance(fits)
+        stuck = size - ready.bit_count()
+        return (
+            # The hand, and what the next draw may do for it.
+            float(melded),
+            min(size, 21) / 7,
+            1 / max(size, 1),
+            sum(map(self._points.__getitem__, hand)) / 70,
+            float(own.melded != 0),
+            worth(ready, ace) / 30,
+            float(stuck == 0),
+            hopeful.bit_count() / 4,
+            worth(hopeful, ace) / 40,
+            5 * to_meld,
+            5 * to_fit,
+            5 * (to_fit if stuck == 1 else to_meld if stuck <= 3 else 0),
+            5 * self._chance(neighbours(own.held) & fits),
+            # The whole pile, to this seat and to the next.
+            min(len(pile), 30) / 10,
+            float(whole.melded != 0),
+            worth(harvest, ace) / 60,
+            worth(whole.held & ~harvest, ace) / 70,
+            min(size + len(pile) - harvest.bit_count(), 30) / 10,
+            2 * self._chance(whole.wanted),
+            worth(theirs.melded | theirs.held & fits, ace) / 60,
+        )
+
+    def _describe_gift(self, card: Card, fits: int) -> Features:
+        """How likely the next player is to want the discard."""
+        following, bit = self.others[0], BIT[card]
+        share = self._unknown(following) / self._unseen_count
+        of_rank = sum(self._unseen[other] for other in OF_RANK[card])
+        pairs = (
+            of_rank * (of_rank - 1) / 2
+            + (partnered(self._live | bit, self._live) & neighbours(bit)).bit_count()
+        )
+        return (
+            float(bool(bit & fits) and self.view.has_melded[following]),
+            float(bool(bit & self._next_shape.wanted)),
+            min(5 * pairs * share * share, 2),
+            self._points[card] / 10,
+        )
+
+    def _chance(self, wanted: int) -> float:
+        """Of drawing one of these cards."""
+        return (
+            (wanted & self._live).bit_count() + (wanted & self._live_twice).bit_count()
+        ) / self._unseen_count
+
+    def _unknown(self, seat: int) -> int:
+        return self.view.hand_counts[seat] - len(self.memory.held[seat])
+
+
+def _ends(melds: tuple[TableMeld, ...]) -> tuple[int, int]:
+    """The cards that fit the table, and those of them that fit a run."""
+    runs = bits(card for meld in melds if not is_set(meld) for card in openings(meld))
+    return runs | bits(card for meld in melds if is_set(meld) for card in openings(meld)), runs

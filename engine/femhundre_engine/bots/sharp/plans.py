@@ -1,0 +1,67 @@
+"""The ways to lay a hand in one turn: from all that it can to nothing, since holding back can pay."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ...cards import Card, without
+from ...melds import LaidCard, TableMeld, fit, is_set, melds_in, openings, points_of_lay_off, points_of_meld
+from ...moves import LayOff, Meld, Move
+from ...secrecy import View
+
+# The whole budget of the search, so that a hand of forty cards costs little more than one of ten.
+_BEAM = 4
+_PLANS = 6
+
+
+class Plan(NamedTuple):
+    moves: tuple[Move, ...]
+    points: int
+    hand: tuple[Card, ...]  # what is left
+    melds: tuple[TableMeld, ...]  # the table afterwards
+
+
+def plans(view: View, hand: tuple[Card, ...]) -> list[Plan]:
+    """The richest few plans for a sorted hand, each leaving different cards, and the plan to lay nothing."""
+    nothing = Plan((), 0, hand, view.melds)
+    found = list(_with_lay_offs(view, nothing)) if view.has_melded[view.turn] else []
+    beam = [nothing]
+    while beam := _richest([grown for plan in beam for grown in _with_a_meld(view, plan)], _BEAM):
+        # Of two plans that leave the same cards the earlier is kept, so one with a meld comes first.
+        found = [*beam, *(more for plan in beam for more in _with_lay_offs(view, plan)), *found]
+    return [*_richest(found, _PLANS), nothing]
+
+
+def _richest(found: list[Plan], count: int) -> list[Plan]:
+    by_hand: dict[tuple[Card, ...], Plan] = {}
+    for plan in sorted(found, key=lambda plan: -plan.points):
+        by_hand.setdefault(plan.hand, plan)
+    return list(by_hand.values())[:count]
+
+
+def _with_a_meld(view: View, plan: Plan) -> Iterator[Plan]:
+    for cards in melds_in(plan.hand):
+        points = points_of_meld(cards, view.rules)
+        meld = tuple(LaidCard(card, view.turn, worth) for card, worth in zip(cards, points, strict=True))
+        moves = (*plan.moves, Meld(cards))
+        yield Plan(moves, plan.points + sum(points), without(plan.hand, cards), (*plan.melds, meld))
+
+
+def _with_lay_offs(view: View, plan: Plan) -> list[Plan]:
+    """The plan with every lay-off that it allows, and with all but the last, which can put off going out."""
+    steps = []
+    # Runs first: a card laid on a run may make room for the next.
+    for index in sorted(range(len(plan.melds)), key=lambda index: is_set(plan.melds[index])):
+        while fitting := [card for card in openings(plan.melds[index]) if card in plan.hand]:
+            plan = _lay_off(view, plan, fitting[0], index)
+            steps.append(plan)
+    return steps[-2:]
+
+
+def _lay_off(view: View, plan: Plan, card: Card, index: int) -> Plan:
+    meld = plan.melds[index]
+    below, above = fit(meld, (card,)) or ((), ())
+    (points,) = points_of_lay_off(below, above, view.rules)
+    laid = LaidCard(card, view.turn, points)
+    melds = (*plan.melds[:index], (laid, *meld) if below else (*meld, laid), *plan.melds[index + 1 :])
+    moves = (*plan.moves, LayOff((card,), index + 1))
+    return Plan(moves, plan.points + points, without(plan.hand, (card,)), melds)
