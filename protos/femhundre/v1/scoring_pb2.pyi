@@ -95,7 +95,7 @@ class GetScoreboardRequest(_message.Message):
     """The game."""
     min_version: _builtins.int
     """Wait until the scoreboard covers at least this version, or fail with VERSION_NOT_REACHED after a
-    few seconds. 0 takes it as it is.
+    few seconds, and at once if the game ended before it. 0 takes it as it is.
     """
     def __init__(
         self,
@@ -146,7 +146,9 @@ class WatchScoreboardRequest(_message.Message):
     game_id: _builtins.str
     """The game."""
     min_version: _builtins.int
-    """Send nothing older than this version. 0 starts with the scoreboard as it is."""
+    """Send nothing older than this version, and fail with VERSION_NOT_REACHED if the game ends before it.
+    0 starts with the scoreboard as it is.
+    """
     def __init__(
         self,
         *,

@@ -69,36 +69,37 @@ class ScoringServiceServicer:
     """
 
     def GetScoreboard(self, request, context):
-        """Gives a game's scoreboard.
+        """Gives a game's scoreboard, which covers every move acknowledged before the call.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def WatchScoreboard(self, request, context):
-        """Sends the scoreboard now and whenever a round is scored, with heartbeats between. It ends with OK
-        after the final one.
+        """Sends the scoreboard now and whenever a round is scored or a player resigns, with heartbeats between.
+        Each holds all the rounds, so a slow reader may skip some and lose nothing. It ends with OK after
+        the final one.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def ListLeaderboard(self, request, context):
-        """Lists the rated players, best first.
+        """Lists the rated players, best first. A player whose rank changes between pages may be repeated or missed.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def GetPlayerStats(self, request, context):
-        """Gives a player's statistics and rating.
+        """Gives a player's statistics and rating. A game counts a moment after it ends.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def ListPlayerGames(self, request, context):
-        """Lists a player's ended games, newest first.
+        """Lists a player's ended games, abandoned ones included, newest first.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

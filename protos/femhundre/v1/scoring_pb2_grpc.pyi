@@ -36,17 +36,18 @@ class ScoringServiceStub:
     @_typing.overload
     def __new__(cls, channel: _aio.Channel) -> ScoringServiceAsyncStub: ...
     GetScoreboard: _grpc.UnaryUnaryMultiCallable[_scoring_pb2.GetScoreboardRequest, _scoring_pb2.GetScoreboardResponse]
-    """Gives a game's scoreboard."""
+    """Gives a game's scoreboard, which covers every move acknowledged before the call."""
     WatchScoreboard: _grpc.UnaryStreamMultiCallable[_scoring_pb2.WatchScoreboardRequest, _scoring_pb2.WatchScoreboardResponse]
-    """Sends the scoreboard now and whenever a round is scored, with heartbeats between. It ends with OK
-    after the final one.
+    """Sends the scoreboard now and whenever a round is scored or a player resigns, with heartbeats between.
+    Each holds all the rounds, so a slow reader may skip some and lose nothing. It ends with OK after
+    the final one.
     """
     ListLeaderboard: _grpc.UnaryUnaryMultiCallable[_scoring_pb2.ListLeaderboardRequest, _scoring_pb2.ListLeaderboardResponse]
-    """Lists the rated players, best first."""
+    """Lists the rated players, best first. A player whose rank changes between pages may be repeated or missed."""
     GetPlayerStats: _grpc.UnaryUnaryMultiCallable[_scoring_pb2.GetPlayerStatsRequest, _scoring_pb2.GetPlayerStatsResponse]
-    """Gives a player's statistics and rating."""
+    """Gives a player's statistics and rating. A game counts a moment after it ends."""
     ListPlayerGames: _grpc.UnaryUnaryMultiCallable[_scoring_pb2.ListPlayerGamesRequest, _scoring_pb2.ListPlayerGamesResponse]
-    """Lists a player's ended games, newest first."""
+    """Lists a player's ended games, abandoned ones included, newest first."""
 
 @_typing.type_check_only
 class ScoringServiceAsyncStub(ScoringServiceStub):
@@ -56,17 +57,18 @@ class ScoringServiceAsyncStub(ScoringServiceStub):
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     GetScoreboard: _aio.UnaryUnaryMultiCallable[_scoring_pb2.GetScoreboardRequest, _scoring_pb2.GetScoreboardResponse]  # type: ignore[assignment]
-    """Gives a game's scoreboard."""
+    """Gives a game's scoreboard, which covers every move acknowledged before the call."""
     WatchScoreboard: _aio.UnaryStreamMultiCallable[_scoring_pb2.WatchScoreboardRequest, _scoring_pb2.WatchScoreboardResponse]  # type: ignore[assignment]
-    """Sends the scoreboard now and whenever a round is scored, with heartbeats between. It ends with OK
-    after the final one.
+    """Sends the scoreboard now and whenever a round is scored or a player resigns, with heartbeats between.
+    Each holds all the rounds, so a slow reader may skip some and lose nothing. It ends with OK after
+    the final one.
     """
     ListLeaderboard: _aio.UnaryUnaryMultiCallable[_scoring_pb2.ListLeaderboardRequest, _scoring_pb2.ListLeaderboardResponse]  # type: ignore[assignment]
-    """Lists the rated players, best first."""
+    """Lists the rated players, best first. A player whose rank changes between pages may be repeated or missed."""
     GetPlayerStats: _aio.UnaryUnaryMultiCallable[_scoring_pb2.GetPlayerStatsRequest, _scoring_pb2.GetPlayerStatsResponse]  # type: ignore[assignment]
-    """Gives a player's statistics and rating."""
+    """Gives a player's statistics and rating. A game counts a moment after it ends."""
     ListPlayerGames: _aio.UnaryUnaryMultiCallable[_scoring_pb2.ListPlayerGamesRequest, _scoring_pb2.ListPlayerGamesResponse]  # type: ignore[assignment]
-    """Lists a player's ended games, newest first."""
+    """Lists a player's ended games, abandoned ones included, newest first."""
 
 class ScoringServiceServicer(metaclass=_abc_1.ABCMeta):
     """Works out scores from the games' events, and ratings and statistics from their results. No call needs
@@ -79,7 +81,7 @@ class ScoringServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _scoring_pb2.GetScoreboardRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_scoring_pb2.GetScoreboardResponse, _abc.Awaitable[_scoring_pb2.GetScoreboardResponse]]:
-        """Gives a game's scoreboard."""
+        """Gives a game's scoreboard, which covers every move acknowledged before the call."""
 
     @_abc_1.abstractmethod
     def WatchScoreboard(
@@ -87,8 +89,9 @@ class ScoringServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _scoring_pb2.WatchScoreboardRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_abc.Iterator[_scoring_pb2.WatchScoreboardResponse], _abc.AsyncIterator[_scoring_pb2.WatchScoreboardResponse]]:
-        """Sends the scoreboard now and whenever a round is scored, with heartbeats between. It ends with OK
-        after the final one.
+        """Sends the scoreboard now and whenever a round is scored or a player resigns, with heartbeats between.
+        Each holds all the rounds, so a slow reader may skip some and lose nothing. It ends with OK after
+        the final one.
         """
 
     @_abc_1.abstractmethod
@@ -97,7 +100,7 @@ class ScoringServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _scoring_pb2.ListLeaderboardRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_scoring_pb2.ListLeaderboardResponse, _abc.Awaitable[_scoring_pb2.ListLeaderboardResponse]]:
-        """Lists the rated players, best first."""
+        """Lists the rated players, best first. A player whose rank changes between pages may be repeated or missed."""
 
     @_abc_1.abstractmethod
     def GetPlayerStats(
@@ -105,7 +108,7 @@ class ScoringServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _scoring_pb2.GetPlayerStatsRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_scoring_pb2.GetPlayerStatsResponse, _abc.Awaitable[_scoring_pb2.GetPlayerStatsResponse]]:
-        """Gives a player's statistics and rating."""
+        """Gives a player's statistics and rating. A game counts a moment after it ends."""
 
     @_abc_1.abstractmethod
     def ListPlayerGames(
@@ -113,6 +116,6 @@ class ScoringServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _scoring_pb2.ListPlayerGamesRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_scoring_pb2.ListPlayerGamesResponse, _abc.Awaitable[_scoring_pb2.ListPlayerGamesResponse]]:
-        """Lists a player's ended games, newest first."""
+        """Lists a player's ended games, abandoned ones included, newest first."""
 
 def add_ScoringServiceServicer_to_server(servicer: ScoringServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

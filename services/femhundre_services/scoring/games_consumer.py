@@ -1,9 +1,10 @@
 """Follows the partitions' feeds, and stores each game's score sheet."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from femhundre_log import LogError
+from femhundre_services.scoring.findings import Finding, Report
 from femhundre_services.scoring.generations import Cursor, Generation
 from femhundre_services.scoring.reading import read_sheets
 from femhundre_services.store.connection import Argument, Store
@@ -13,9 +14,6 @@ from femhundre_services.store.script import Script
 _UNREAD = Script(__package__, "unread_games")
 _SAVE = Script(__package__, "save_sheets")
 _GAMES_A_STEP = 256
-
-Report = Callable[[str, str], None]
-"""Told what could not be read, and why."""
 
 
 class Unread(NamedTuple):
@@ -64,9 +62,9 @@ async def score_games(store: Store, generation: Generation, unread: Sequence[Unr
         for game_id in stored:
             sheet = sheets[game_id]
             if isinstance(sheet, LogError):
-                report(f"game {game_id}", str(sheet))
+                report(Finding("game", game_id, str(sheet)))
             elif not sheet.scoreboard.version:
-                report(f"game {game_id}", "its log is missing")
+                report(Finding("game", game_id, "its log is missing"))
             else:
                 fields += (game_id, sheet.SerializeToString())
         after = generation.advance(cursor, position)

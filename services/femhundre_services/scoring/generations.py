@@ -8,6 +8,7 @@ import secrets
 from typing import NamedTuple, Self
 
 from femhundre_services.store.connection import Store
+from femhundre_services.store.errors import OperatorError
 from femhundre_services.store.keys import partition_key
 from femhundre_services.store.ratings import TALLIES_KEY
 from femhundre_services.store.script import Script
@@ -25,7 +26,9 @@ class Cursor(NamedTuple):
 
     @classmethod
     def parse(cls, stored: bytes | None) -> Self:
-        position, _, generation = (stored or b"0").decode().partition("@")
+        position, _, generation = (stored or b"0").decode(errors="replace").partition("@")
+        if not position.isdecimal():
+            raise OperatorError("A cursor of the scoring service is damaged: run `femhundre rebuild`")
         return cls(int(position), generation)
 
     def __str__(self) -> str:

@@ -1,6 +1,6 @@
 """Keeps the live generation up with the logs, sharing the work among the scoring replicas.
 
-The sharing only saves effort. Two replicas that do the same step both read one cursor, and one write is refused.
+The sharing only saves effort: of two replicas that take the same step, one has its write refused.
 """
 
 import asyncio
@@ -13,6 +13,7 @@ import structlog
 from femhundre_services.runtime import metrics
 from femhundre_services.runtime.background import Loop
 from femhundre_services.runtime.process import Process
+from femhundre_services.scoring.findings import Finding
 from femhundre_services.scoring.games_consumer import score_games, unread_games
 from femhundre_services.scoring.generations import LIVE
 from femhundre_services.scoring.results_consumer import count_results, unread_results
@@ -34,9 +35,8 @@ async def projection_lag(store: Store) -> int:
     return results + sum(unread.games for group in groups for unread in group)
 
 
-def _report(what: str, why: str) -> None:
-    kind, name = what.split()
-    _log.error(f"unreadable {kind}", cause=why, **{"game_id" if kind == "game" else "position": name})
+def _report(finding: Finding) -> None:
+    _log.error(f"unreadable {finding.kind}", cause=finding.cause, **{f"{finding.kind}_id": finding.id})
 
 
 class Projector:

@@ -54,7 +54,9 @@ async def _read_on(store: Store, game_id: str, sheet: ScoreSheet, until: int | N
         known = _entry_id(sheet)
         try:
             entries = await store.call("XRANGE", key, known, until or "+", "COUNT", _PAGE)
-        except ResponseError:
+        except ResponseError as error:
+            if not str(error).startswith("WRONGTYPE"):
+                raise
             raise LogError("the game's key does not hold a log") from None
         is_last_page = len(entries) < _PAGE
         if sheet.scoreboard.version and (not entries or entries.pop(0)[0] != known):

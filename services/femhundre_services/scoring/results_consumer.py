@@ -6,15 +6,14 @@ from itertools import chain
 from google.protobuf.message import DecodeError
 
 from femhundre.v1.result_pb2 import GameResult
-from femhundre_services.scoring.games_consumer import Report
+from femhundre_services.scoring.findings import Finding, Report
 from femhundre_services.scoring.generations import CURSOR_FIELD, Cursor, Generation
 from femhundre_services.scoring.tally import count, is_whole, players_of
 from femhundre_services.store.connection import Argument, Store
 from femhundre_services.store.ratings import read_tallies
-from femhundre_services.store.results import ResultLog
+from femhundre_services.store.results import RESULTS_KEY, ResultLog
 from femhundre_services.store.script import Script
 
-RESULTS_KEY = "fh:{results}:log"
 _SAVE = Script(__package__, "save_tallies")
 _RESULTS_A_STEP = 100
 
@@ -45,7 +44,7 @@ async def count_results(
     history = []
     for position, result in results.items():
         if result is None:
-            report(f"result {position}", "it is not a game's result")
+            report(Finding("result", str(position), "it is not a game's result"))
         else:
             count(result, tallies)
             history += [history_member(player, position) for player in players_of(result)]

@@ -30,7 +30,7 @@ class Scoreboards:
         self._reads = [Batcher(self._read) for _ in range(store.partitions)]
 
     async def now(self, game_id: str) -> Scoreboard:
-        """Covers every move acknowledged before the call. Others may hold the same message: do not change it."""
+        """Covers every move acknowledged before the call. The message is shared: do not change it."""
         sheet = await self._reads[partition_of(game_id, self._store.partitions)].submit(game_id)
         if isinstance(sheet, LogError):
             raise LogError(str(sheet))
@@ -41,7 +41,7 @@ class Scoreboards:
     async def awaiting(self, game_id: str, version: int, seconds: float) -> Scoreboard:
         """The first scoreboard that covers the version, or else the one after so many seconds."""
         give_up, pause = monotonic() + seconds, _FIRST_PAUSE
-        # The feed is silent within a round. Polling suits a wait that a caller who has seen the version never has.
+        # The feed is silent within a round, so this polls. A caller who has seen the version never waits.
         while (board := await self.now(game_id)).version < version:
             if board.ended:
                 raise version_not_reached(board)

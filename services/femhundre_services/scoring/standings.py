@@ -8,8 +8,9 @@ from femhundre.v1.projection_pb2 import Tally
 from femhundre.v1.result_pb2 import GameResult
 from femhundre.v1.scoring_pb2 import Standing
 from femhundre_services.scoring.generations import LIVE
-from femhundre_services.scoring.results_consumer import RESULTS_KEY, history_member
+from femhundre_services.scoring.results_consumer import history_member
 from femhundre_services.store.connection import Store
+from femhundre_services.store.results import RESULTS_KEY
 from femhundre_services.store.script import Script
 
 _LEADERBOARD = Script(__package__, "leaderboard")

@@ -1,0 +1,209 @@
+import asyncio
+import socket
+
+import pytest
+from redis.asyncio import Redis
+from redis.exceptions import ConnectionError as NotUp
+
+from femhundre.v1 import scoring_pb2 as api
+from femhundre.v1.projection_pb2 import ScoreSheet
+from femhundre_log import result_of
+from femhundre_services.operations.hosting import hosting
+from femhundre_services.operations.rebuild import check, rebuild
+from femhundre_services.operations.redis_program import find_redis_server
+from femhundre_services.runtime import metrics
+from femhundre_services.scoring import games_consumer, results_consumer
+from femhundre_services.scoring.games_consumer import score_games, unread_games
+from femhundre_services.scoring.generations import LIVE, Cursor
+from femhundre_services.scoring.projector import projection_lag
+from femhundre_services.scoring.results_consumer import count_results
+from femhundre_services.store.keys import partition_key, partition_of
+from femhundre_services.store.opening import open_store
+from femhundre_services.store.results import RESULTS_KEY, ResultLog
+from tests.scoring.club import (
+    assert_agrees,
+    caught_up,
+    everything,
+    finish,
+    game,
+    members,
+    rounds_of,
+    scoreboard,
+    season,
+    stats,
+)
+from tests.scoring.tap import killed_at_the_end, tapping
+from tests.support.games import store_game
+from tests.support.waiting import eventually
+
+SAVES = {"sheets": games_consumer._SAVE, "tallies": results_consumer._SAVE}
+
+
+async def assert_counted_once(store, scoring, players, games):
+    await caught_up(store)
+    for ended in games:
+        game_id = ended.setup.game_id
+        stored = await store.call("HGET", LIVE.sheets(partition_of(game_id, store.partitions)), game_id)
+        assert_agrees(ScoreSheet.FromString(stored).scoreboard, ended)
+    for player in players:
+        played = sum(player in ended.setup.seats for ended in games)
+        found = await stats(scoring, player)
+        assert (found.games, found.rating.games) == (played, played)
+    assert not (await check(store)).differences
+
+
+@pytest.mark.parametrize("after_commit", [False, pytest.param(True, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("save", SAVES)
+async def test_a_projector_killed_between_reading_and_storing_loses_and_doubles_nothing(
+    store, redis_url, host, connect, save, after_commit
+):
+    players, games, killed = await members(store), [], asyncio.Event()
+
+    async def writer(seed):
+        while not killed.is_set():
+            going = None
+            for commits in rounds_of(game(players[seed : seed + 2], seed, rated=True)):
+                going = await store_game(store, commits, going)
+                await asyncio.sleep(0.1)
+            await ResultLog(store).add(result_of(going))
+            games.append(going)
+
+    writers = asyncio.gather(*(writer(number % 4) for number in range(12)))
+    async with tapping(redis_url) as tap:
+        storing = await tap.stop_at(store, SAVES[save], after_commit=after_commit)
+        async with killed_at_the_end("serve", "scoring", "--port", "0", "--redis", tap.url):
+            await storing.wait()
+    # Spares the test the five seconds for which the dead replica's share is still its own.
+    await store.call("DEL", "fh:{meta}:replicas")
+    scoring = connect(await host("scoring"))
+    killed.set()
+    await writers
+    await assert_counted_once(store, scoring, players, games)
+
+
+@pytest.mark.slow
+async def test_a_dead_replicas_share_is_taken_over(store, redis_url, host, connect):
+    survivor = await host("scoring")
+    async with killed_at_the_end("serve", "scoring", "--port", "0", "--redis", redis_url):
+        await eventually(lambda: len(survivor.process.replicas.alive) == 2)
+    players = await members(store)
+    await assert_counted_once(store, connect(survivor), players, await season(store, players, 30))
+
+
+@pytest.mark.parametrize("save", SAVES)
+async def test_a_reply_lost_after_the_commit_doubles_nothing(store, redis_url, settings, connect, save):
+    players = await members(store)
+    games = await season(store, players, 8)
+    async with tapping(redis_url) as tap:
+        lost = await tap.stop_at(store, SAVES[save], after_commit=True)
+        async with hosting(settings(redis=tap.url, redis_timeout=1), ["scoring"]) as replica:
+            await lost.wait()
+            games += await season(store, players, 4, seed=1)
+            await assert_counted_once(store, connect(replica), players, games)
+
+
+async def test_of_two_replicas_that_take_the_same_step_one_is_refused(store):
+    await finish(store, game(await members(store, 2), game_id="0" * 32))
+    unread = await unread_games(store, LIVE, [0])
+    assert [await score_games(store, LIVE, unread, pytest.fail) for _ in range(2)] == [1, 0]
+    assert [await count_results(store, LIVE, Cursor(), 1, pytest.fail) for _ in range(2)] == [1, 0]
+
+
+async def test_a_step_whose_source_was_lost_in_a_failover_is_refused(store, monkeypatch):
+    players = await members(store, 2)
+    await finish(store, game(players, game_id="0" * 32))
+    unread = await unread_games(store, LIVE, [0])
+    await store.call("DEL", partition_key(0, "feed"))
+    assert await score_games(store, LIVE, unread, pytest.fail) == 0
+
+    read_tallies = results_consumer.read_tallies
+
+    async def fail_over_first(*arguments):
+        await store.call("DEL", RESULTS_KEY)
+        await finish(store, game(players))
+        return await read_tallies(*arguments)
+
+    monkeypatch.setattr(results_consumer, "read_tallies", fail_over_first)
+    assert await count_results(store, LIVE, Cursor(), 1, pytest.fail) == 0
+
+
+async def test_replicas_share_the_games_between_them(store, host, connect, monkeypatch):
+    replicas = [await host("scoring"), await host("scoring")]
+    await replicas[0].process.replicas.check_in()
+    read_by = {id(replica.process.store): [] for replica in replicas}
+    read_sheets = games_consumer.read_sheets
+
+    async def noted(reader, stored):
+        read_by[id(reader)] += stored
+        return await read_sheets(reader, stored)
+
+    monkeypatch.setattr(games_consumer, "read_sheets", noted)
+    players = await members(store, 2)
+    games = [await finish(store, game(players, rated=True, game_id=f"{n:08x}{0:024}")) for n in range(16)]
+    await assert_counted_once(store, connect(replicas[0]), players, games)
+    assert [len(read) for read in read_by.values()] == [8, 8]
+
+
+async def test_with_redis_full_reads_go_on_and_the_lag_shows_until_there_is_room(store, host, connect):
+    players = await members(store)
+    games = await season(store, players, 5)
+    assert await projection_lag(store) == 10
+    await store.call("CONFIG", "SET", "maxmemory", "1")
+    try:
+        replica = await host("scoring")
+        scoring, figures = connect(replica), replica.process.replicas.own.figures
+        await eventually(lambda: figures.get("projection_lag") == 10)
+        assert metrics.PROJECTION_LAG.collect()[0].samples[0].value == 10
+        assert_agrees(await scoreboard(scoring, games[0].setup.game_id), games[0])
+        assert (await stats(scoring, players[0])).games == 0
+    finally:
+        await store.call("CONFIG", "SET", "maxmemory", "0")
+    await assert_counted_once(store, scoring, players, games)
+    await eventually(lambda: figures["projection_lag"] == 0)
+
+
+@pytest.fixture
+async def cluster_url(tmp_path):
+    """A Cluster of one node, which refuses any script or command that spans slots."""
+    with socket.create_server(("127.0.0.1", 0)) as first, socket.create_server(("127.0.0.1", 0)) as second:
+        port, bus = first.getsockname()[1], second.getsockname()[1]
+    options = f"--port {port} --cluster-port {bus} --bind 127.0.0.1 --cluster-announce-ip 127.0.0.1"
+    server = await asyncio.create_subprocess_exec(
+        find_redis_server(), *options.split(), "--cluster-enabled", "yes", cwd=tmp_path
+    )
+
+    async def is_up():
+        try:
+            info = await node.execute_command("CLUSTER INFO")
+        except NotUp:
+            return False
+        if info["cluster_slots_assigned"] == "0":
+            await node.execute_command("CLUSTER", "ADDSLOTSRANGE", 0, 16383)
+        return info["cluster_state"] == "ok"
+
+    try:
+        async with Redis(host="127.0.0.1", port=port) as node:
+            await eventually(is_up)
+        yield f"redis://127.0.0.1:{port}"
+    finally:
+        server.kill()
+        await server.wait()
+
+
+@pytest.mark.slow
+async def test_scoring_and_rebuilding_work_on_a_cluster(cluster_url, host, connect):
+    scoring = connect(await host("scoring", redis=cluster_url, heartbeat=600))
+    async with open_store(cluster_url, timeout=10) as store:
+        assert store.is_cluster
+        players = await members(store)
+        games = await season(store, players, 20)
+        await assert_counted_once(store, scoring, players, games)
+        before = await everything(scoring, players, games)
+        await rebuild(store)
+        assert await everything(scoring, players, games) == before
+        commits = game()
+        going = await store_game(store, commits[:1])
+        watching = scoring.WatchScoreboard(api.WatchScoreboardRequest(game_id=going.setup.game_id))
+        await watching.read()
+        ended = await store_game(store, commits[1:], going)
+        assert_agrees((await watching.read()).scoreboard, ended)
