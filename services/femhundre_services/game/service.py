@@ -12,6 +12,7 @@ from femhundre.v1.setup_pb2 import BOT_LEVEL_SHARP
 from femhundre_engine import Refusal
 from femhundre_log import Game, LogError, view_of
 from femhundre_log.codec import encode_move
+from femhundre_log.writing import game_lines
 from femhundre_services.game import changes, history
 from femhundre_services.game.cache import GameCache
 from femhundre_services.game.creation import create_matched_games
@@ -111,8 +112,6 @@ class GameService:
         return await history.list_events(self._logs, game, request, call, page_size)
 
     async def download_log(self, request: api.DownloadLogRequest, call: Call) -> None:
-        from femhundre_log.writing import game_lines
-
         if not (await self._games[request.game_id].current()).state.ended:
             raise history.game_not_over()
         call.allowance.spend(200)  # writing a game out costs about as much as that many calls

@@ -1,0 +1,114 @@
+"""The promise Secret, at the wire."""
+
+import hashlib
+
+import pytest
+
+from femhundre.v1 import event_pb2
+from femhundre.v1.errors_pb2 import ErrorReason as Reason
+from femhundre.v1.game_pb2 import DownloadLogRequest
+from femhundre_engine import BOTS, TakePile
+from femhundre_log import fold
+from femhundre_log.codec import DECODERS
+from femhundre_log.writing import game_lines
+from tests.game.tables import Table, kinds, refused, rest_of, until_caught_up
+from tests.support.games import played, setup_of, store_game
+
+
+def cards_swapped(commits, one, other):
+    """The same game, in which two cards have changed places."""
+
+    def swap(message):
+        for field, value in message.ListFields():
+            if field.message_type:
+                for child in value if field.is_repeated else [value]:
+                    swap(child)
+            elif field.name in ("cards", "stock"):
+                value[:] = [{one: other, other: one}.get(card, card) for card in value]
+
+    copies = [type(commit).FromString(commit.SerializeToString()) for commit in commits]
+    for commit in copies:
+        swap(commit)
+    return copies
+
+
+async def everything_sent(table, stub, viewer):
+    stream = table.watch(stub, viewer, include_view=True)
+    updates, mark = await until_caught_up(stream)
+    stream.cancel()
+    listed = await table.act(stub, "ListEvents", viewer)
+    past = [await table.view(stub, viewer, version=v) for v in range(1, mark.view.cursor.version + 1)]
+    messages = [*updates, mark.view, listed, *past]
+    return "".join(map(str, messages)).replace(table.game_id, "")
+
+
+@pytest.mark.parametrize("viewer", [0, None])
+async def test_two_games_that_differ_only_in_hidden_cards_look_the_same(deal, stub, store, viewer):
+    table = await deal(3, moves=10)
+    commits = await table.logs.read(table.game_id)
+    state, dealt = fold(commits).state, commits[0].events[1].round_dealt
+    twin = cards_swapped(
+        commits, next(c for c in state.hands[1] if c in dealt.hands[1].cards), state.stock[-1]
+    )
+    twin[0].events[0].game_started.setup.game_id = setup_of().game_id
+    twin[0].events[0].game_started.seed = "00" * 32
+    twin_table = Table((await store_game(store, twin)).setup.game_id, table.tokens, table.logs)
+    assert await everything_sent(table, stub, viewer) == await everything_sent(twin_table, stub, viewer)
+    assert await everything_sent(table, stub, 1) != await everything_sent(twin_table, stub, 1)
+
+
+async def test_in_live_updates_hidden_cards_travel_as_counts(deal, stub, store):
+    def greedy(view):
+        return (
+            TakePile() if TakePile() in view.legal_moves and view.turns % 7 == 0 else BOTS["steady"](view, ())
+        )
+
+    seated = await deal(4)
+    commits = played(setup_of(list((await seated.stored()).setup.seats)), choose=greedy)
+    game = await store_game(store, commits[:1])
+    stream = Table(game.setup.game_id, seated.tokens, seated.logs).watch(stub, 0)
+    updates, _ = await until_caught_up(stream)
+    await store_game(store, commits[1:], game)
+    updates += [message.update for message in await rest_of(stream)]
+    assert {"took_pile", "stock_refilled", "round_dealt"} <= {kind for u in updates for kind in kinds(u)}
+    for event in (event for update in updates for event in update.events):
+        assert not any((event.game_started.seed, event.round_dealt.stock, event.stock_refilled.stock))
+        if event.HasField("round_dealt"):
+            assert [len(hand.cards) for hand in event.round_dealt.hands] == [7, 0, 0, 0]
+        if event.HasField("drew"):
+            assert bool(event.drew.card) == (event.drew.seat == 0)
+        if event.HasField("took_pile"):
+            assert len(event.took_pile.cards) == (event.took_pile.count if event.took_pile.seat == 0 else 0)
+    seed = bytes.fromhex(updates[-1].events[-1].game_ended.seed)
+    assert hashlib.sha256(seed).hexdigest() == updates[0].events[0].game_started.seed_hash
+
+
+def test_each_kind_of_event_that_holds_cards_is_known_to_the_engines_redaction():
+    for field in event_pb2.Event.DESCRIPTOR.fields:
+        if field.name not in DECODERS:
+            assert {inner.name for inner in field.message_type.fields} <= {"seat", "deadline"}
+
+
+async def test_other_hands_and_the_whole_log_open_only_when_the_game_has_ended(deal, stub):
+    table = await deal(moves=6)
+    for viewer in (0, None):
+        with refused(Reason.NOT_SEATED):
+            await table.view(stub, viewer, seat=1)
+        with refused(Reason.GAME_NOT_OVER):
+            await table.view(stub, viewer, reveal=True, version=3)
+        with refused(Reason.GAME_NOT_OVER):
+            await stub.DownloadLog(download(table), metadata=table.auth(viewer)).read()
+    assert not (await table.view(stub, 0, spectate=True)).hand
+    for seat in (0, 1):
+        await table.act(stub, "Resign", seat)
+    opened = await table.view(stub, seat=1, reveal=True, version=3)
+    assert opened.hand == opened.revealed.hands[1].cards
+    assert len(opened.revealed.stock) == 52 - 14 - 1
+    listed = await table.act(stub, "ListEvents", None)
+    assert [u.events for u in listed.updates] == [c.events for c in await table.logs.read(table.game_id)]
+    text = "".join([piece.text async for piece in stub.DownloadLog(download(table))])
+    assert text == "".join(game_lines(await table.logs.read(table.game_id)))
+
+
+def download(table):
+    return DownloadLogRequest(game_id=table.game_id)
