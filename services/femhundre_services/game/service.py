@@ -36,7 +36,7 @@ from femhundre_services.store.games import GameLogs
 from femhundre_services.store.indexes import count_in_partitions, open_game_ids
 from femhundre_services.store.keys import GAME_ID
 
-_LINGER_SECONDS = 0.001
+LINGER_SECONDS = 0.001
 _LINES_IN_A_PIECE = 200
 _FIRST_MESSAGE_SECONDS = 30
 
@@ -183,7 +183,7 @@ class GameService:
 @asynccontextmanager
 async def running(process: Process) -> AsyncIterator[GameService]:
     store, settings = process.store, process.settings
-    logs, uptime = GameLogs(store, linger=_LINGER_SECONDS), Uptime()
+    logs, uptime = GameLogs(store, linger=LINGER_SECONDS), Uptime()
     surroundings = Surroundings(logs, settings, uptime, lambda game_id, due: deadlines.act_at(game_id, due))
     games, thinker = GameCache(surroundings), Thinker(logs, settings.bot_workers)
     deadlines: Deadlines = Deadlines(process, logs, games, thinker, uptime)

@@ -19,7 +19,7 @@ from femhundre_services.store.errors import OperatorError
 _GRACE_SECONDS = 3
 
 
-def _options(settings: Settings) -> list[tuple[str, int]]:
+def server_options(settings: Settings) -> list[tuple[str, int]]:
     return [
         ("grpc.so_reuseport", 0),  # or two servers would share a port in silence
         ("grpc.max_receive_message_length", settings.max_message_bytes),
@@ -60,7 +60,7 @@ def _listen(server: grpc.aio.Server, settings: Settings) -> int:
 @asynccontextmanager
 async def serving(process: Process, services: Mapping[str, object]) -> AsyncIterator[int]:
     """Serve until the block ends, then drain. Yields the port."""
-    server = grpc.aio.server(options=_options(process.settings))
+    server = grpc.aio.server(options=server_options(process.settings))
     for name, service in services.items():
         handlers = handlers_of(SERVICES[name], service, process)
         generic = grpc.method_handlers_generic_handler(SERVICES[name].full_name, handlers)
