@@ -235,7 +235,9 @@ Global___ReplaceTokenResponse: _TypeAlias = ReplaceTokenResponse  # noqa: Y015
 
 @_typing.final
 class FindMatchRequest(_message.Message):
-    """A ticket for the queue. A player has one at a time: a second takes the place of the first."""
+    """A ticket for the queue. A player has one at a time: a second takes the place of the first. If the first
+    has been matched and the player not yet told, the second is given that match.
+    """
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -327,7 +329,7 @@ class Waiting(_message.Message):
     queued: _builtins.int
     """The tickets in its pool, itself included."""
     rating_window: _builtins.float
-    """How far from the player's rating an opponent's may be by now."""
+    """The spread of ratings that the ticket accepts at its table by now. The longest waiter's window decides."""
     @_builtins.property
     def waited(self) -> _duration_pb2.Duration:
         """For how long it has waited."""

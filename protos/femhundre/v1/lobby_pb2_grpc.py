@@ -170,7 +170,7 @@ class LobbyServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def ListTables(self, request, context):
-        """Lists open tables.
+        """Lists open tables, newest first. The public ones need no token.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -212,15 +212,16 @@ class LobbyServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def StartTable(self, request, context):
-        """Starts the game, and answers once it can be opened.
+        """Starts the game, and answers once it can be opened. If that takes seconds it fails as STORE_UNAVAILABLE:
+        call again.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def WatchTable(self, request, context):
-        """Sends the table now and at every change, with heartbeats between. It ends with OK once the table has
-        started or closed.
+        """Sends the table now and after every change, with heartbeats between. Quick changes may come as one.
+        It ends with OK once the table has started or closed.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

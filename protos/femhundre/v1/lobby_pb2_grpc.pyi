@@ -47,7 +47,7 @@ class LobbyServiceStub:
     GetTable: _grpc.UnaryUnaryMultiCallable[_table_pb2.GetTableRequest, _table_pb2.GetTableResponse]
     """Gives a table."""
     ListTables: _grpc.UnaryUnaryMultiCallable[_table_pb2.ListTablesRequest, _table_pb2.ListTablesResponse]
-    """Lists open tables."""
+    """Lists open tables, newest first. The public ones need no token."""
     JoinTable: _grpc.UnaryUnaryMultiCallable[_table_pb2.JoinTableRequest, _table_pb2.JoinTableResponse]
     """Takes a seat."""
     LeaveTable: _grpc.UnaryUnaryMultiCallable[_table_pb2.LeaveTableRequest, _table_pb2.LeaveTableResponse]
@@ -59,10 +59,12 @@ class LobbyServiceStub:
     ClearSeat: _grpc.UnaryUnaryMultiCallable[_table_pb2.ClearSeatRequest, _table_pb2.ClearSeatResponse]
     """Removes a bot or a player."""
     StartTable: _grpc.UnaryUnaryMultiCallable[_table_pb2.StartTableRequest, _table_pb2.StartTableResponse]
-    """Starts the game, and answers once it can be opened."""
+    """Starts the game, and answers once it can be opened. If that takes seconds it fails as STORE_UNAVAILABLE:
+    call again.
+    """
     WatchTable: _grpc.UnaryStreamMultiCallable[_table_pb2.WatchTableRequest, _table_pb2.WatchTableResponse]
-    """Sends the table now and at every change, with heartbeats between. It ends with OK once the table has
-    started or closed.
+    """Sends the table now and after every change, with heartbeats between. Quick changes may come as one.
+    It ends with OK once the table has started or closed.
     """
     Rematch: _grpc.UnaryUnaryMultiCallable[_table_pb2.RematchRequest, _table_pb2.RematchResponse]
     """Asks for, or accepts, a rematch."""
@@ -91,7 +93,7 @@ class LobbyServiceAsyncStub(LobbyServiceStub):
     GetTable: _aio.UnaryUnaryMultiCallable[_table_pb2.GetTableRequest, _table_pb2.GetTableResponse]  # type: ignore[assignment]
     """Gives a table."""
     ListTables: _aio.UnaryUnaryMultiCallable[_table_pb2.ListTablesRequest, _table_pb2.ListTablesResponse]  # type: ignore[assignment]
-    """Lists open tables."""
+    """Lists open tables, newest first. The public ones need no token."""
     JoinTable: _aio.UnaryUnaryMultiCallable[_table_pb2.JoinTableRequest, _table_pb2.JoinTableResponse]  # type: ignore[assignment]
     """Takes a seat."""
     LeaveTable: _aio.UnaryUnaryMultiCallable[_table_pb2.LeaveTableRequest, _table_pb2.LeaveTableResponse]  # type: ignore[assignment]
@@ -103,10 +105,12 @@ class LobbyServiceAsyncStub(LobbyServiceStub):
     ClearSeat: _aio.UnaryUnaryMultiCallable[_table_pb2.ClearSeatRequest, _table_pb2.ClearSeatResponse]  # type: ignore[assignment]
     """Removes a bot or a player."""
     StartTable: _aio.UnaryUnaryMultiCallable[_table_pb2.StartTableRequest, _table_pb2.StartTableResponse]  # type: ignore[assignment]
-    """Starts the game, and answers once it can be opened."""
+    """Starts the game, and answers once it can be opened. If that takes seconds it fails as STORE_UNAVAILABLE:
+    call again.
+    """
     WatchTable: _aio.UnaryStreamMultiCallable[_table_pb2.WatchTableRequest, _table_pb2.WatchTableResponse]  # type: ignore[assignment]
-    """Sends the table now and at every change, with heartbeats between. It ends with OK once the table has
-    started or closed.
+    """Sends the table now and after every change, with heartbeats between. Quick changes may come as one.
+    It ends with OK once the table has started or closed.
     """
     Rematch: _aio.UnaryUnaryMultiCallable[_table_pb2.RematchRequest, _table_pb2.RematchResponse]  # type: ignore[assignment]
     """Asks for, or accepts, a rematch."""
@@ -174,7 +178,7 @@ class LobbyServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _table_pb2.ListTablesRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_table_pb2.ListTablesResponse, _abc.Awaitable[_table_pb2.ListTablesResponse]]:
-        """Lists open tables."""
+        """Lists open tables, newest first. The public ones need no token."""
 
     @_abc_1.abstractmethod
     def JoinTable(
@@ -222,7 +226,9 @@ class LobbyServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _table_pb2.StartTableRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_table_pb2.StartTableResponse, _abc.Awaitable[_table_pb2.StartTableResponse]]:
-        """Starts the game, and answers once it can be opened."""
+        """Starts the game, and answers once it can be opened. If that takes seconds it fails as STORE_UNAVAILABLE:
+        call again.
+        """
 
     @_abc_1.abstractmethod
     def WatchTable(
@@ -230,8 +236,8 @@ class LobbyServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _table_pb2.WatchTableRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_abc.Iterator[_table_pb2.WatchTableResponse], _abc.AsyncIterator[_table_pb2.WatchTableResponse]]:
-        """Sends the table now and at every change, with heartbeats between. It ends with OK once the table has
-        started or closed.
+        """Sends the table now and after every change, with heartbeats between. Quick changes may come as one.
+        It ends with OK once the table has started or closed.
         """
 
     @_abc_1.abstractmethod

@@ -170,14 +170,14 @@ class CreateTableRequest(_message.Message):
     seats: _builtins.int
     """The number of seats, 2 to 8. 0 means one for the host and each of `bots`, or 4 with no bots."""
     turn_seconds: _builtins.int
-    """The time for one turn, or 0 for no clock. Unset means 60 at a public table, and no clock at a private
-    one or where the host plays against bots alone.
+    """The time for one turn, from 5 seconds to a day, or 0 for no clock. Unset means 60 at a public table, and
+    no clock at a private one or where the host plays against bots alone.
     """
     private: _builtins.bool
     """Whether the table is unlisted, and joined by its code."""
     practice_seed: _builtins.str
-    """Any text makes this a practice table: private, never rated, with bots in all the other seats. The same
-    text and number of seats give the same deals.
+    """Any text of up to 256 characters makes this a practice table: private, never rated, with bots in all the
+    other seats. The same text and number of seats give the same deals.
     """
     start: _builtins.bool
     """Whether to fill the free seats with steady bots and start at once. The answer then holds the game's id."""
@@ -395,7 +395,9 @@ Global___JoinTableResponse: _TypeAlias = JoinTableResponse  # noqa: Y015
 
 @_typing.final
 class LeaveTableRequest(_message.Message):
-    """Leaves an open table. The host's role passes to the next player; with none left the table closes."""
+    """Leaves an open table, or declines a rematch.
+    The host's role passes to the next player; with none left the table closes.
+    """
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -628,7 +630,9 @@ class StartTableRequest(_message.Message):
     table_id: _builtins.str
     """The table."""
     fill_with: _setup_pb2.BotLevel.ValueType
-    """The level of the bots that take the free seats. Unset refuses a table with any, as TABLE_NOT_FULL."""
+    """The level of the bots that take the free seats. Unset refuses a table with any, as TABLE_NOT_FULL.
+    A seat that is kept for an invited player is not free.
+    """
     def __init__(
         self,
         *,

@@ -17,7 +17,7 @@ from femhundre_services.runtime.settings import Settings
 _RENEWAL_PAGE = 500
 _RETRY_SECONDS = 0.25
 # A newcomer finds the tables that it makes possible, so this matters only if its replica dies first.
-_LONGEST_REST = 10.0
+LONGEST_REST = 10.0
 
 
 @dataclass(eq=False, slots=True)
@@ -40,8 +40,9 @@ class Matchmaker:
         self.loops = (self._keep_searching, self._keep_renewing)
 
     def add(self, hold: Hold) -> None:
-        self._holds.add(hold)
-        self._make_due(hold)
+        if hold not in self._holds:
+            self._holds.add(hold)
+            self._make_due(hold)
 
     def remove(self, hold: Hold) -> None:
         self._holds.discard(hold)
@@ -62,17 +63,17 @@ class Matchmaker:
             hold, _ = self._due.popitem(last=False)
             rest = _RETRY_SECONDS
             try:
-                rest = await self._search(hold.ticket)
+                rest = await self.search(hold.ticket)
             finally:
                 if hold.timer:
                     hold.timer.cancel()
                 if hold in self._holds:
                     hold.timer = asyncio.get_running_loop().call_later(rest, self._make_due, hold)
 
-    async def _search(self, ticket: TicketRecord) -> float:
+    async def search(self, ticket: TicketRecord) -> float:
         """Seat the ticket if that is possible, and give the seconds until it is worth looking again."""
         seen = await self._queue.neighbourhood(ticket)
-        rest = _RETRY_SECONDS if seen.has_lapsed else _LONGEST_REST
+        rest = _RETRY_SECONDS if seen.has_lapsed else LONGEST_REST
         if any(ticket not in lane for lane in seen.lanes.values()):
             return rest
         now = time()
@@ -85,7 +86,7 @@ class Matchmaker:
             return 0
         for seated in plan.tickets:
             metrics.QUEUE_WAIT.observe(max(now - seated.since, 0))
-        return _LONGEST_REST
+        return LONGEST_REST
 
     async def _keep_renewing(self) -> None:
         while True:

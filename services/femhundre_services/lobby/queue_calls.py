@@ -68,28 +68,28 @@ class QueueCalls:
         hold.ticket = tickets.own(stored, hold.ticket)
 
     async def _follow(self, hold: Hold, watch: Watch, call: Call) -> None:
-        searching = None
-        reports = True
+        is_time_to_report = True
         while True:
             if hold.ticket.state == TICKET_STATE_PARKED:
                 # Its lease ran out in an outage, or an earlier stream for it has only now ended.
-                await self._advance(hold, tickets.resume)
-                searching = None
-            if hold.ticket.state != TICKET_STATE_WAITING:
                 self._matchmaker.remove(hold)
-            elif hold.ticket != searching:
+                await self._advance(hold, tickets.resume)
+            if hold.ticket.state == TICKET_STATE_WAITING:
                 self._matchmaker.add(hold)
-            searching = hold.ticket
-            if hold.ticket.state == TICKET_STATE_CANCELLED:
-                return await call.send(pb.FindMatchResponse(cancelled=pb.Cancelled()))
+            else:
+                self._matchmaker.remove(hold)
             if hold.ticket.state in (TICKET_STATE_READY, TICKET_STATE_TOLD):
                 await self._advance(hold, tickets.tell)
+            if hold.ticket.state == TICKET_STATE_TOLD:
                 matched = pb.Matched(game_id=hold.ticket.game_id, seat=hold.ticket.seat)
                 return await call.send(pb.FindMatchResponse(matched=matched))
-            if reports:
+            if hold.ticket.state == TICKET_STATE_CANCELLED:
+                return await call.send(pb.FindMatchResponse(cancelled=pb.Cancelled()))
+            if is_time_to_report:
                 await call.send(pb.FindMatchResponse(waiting=self._progress(hold)))
-            reports = not await watch.changed(_PROGRESS_SECONDS)
-            if not reports:
+            is_time_to_report = not await watch.changed(_PROGRESS_SECONDS)
+            # Even with no news: a ticket that was resumed and parked again looks unchanged.
+            if watch.has_read:
                 hold.ticket = tickets.own(self._records.parse(watch.stored), hold.ticket)
 
     def _progress(self, hold: Hold) -> pb.Waiting:

@@ -99,7 +99,7 @@ def join(record: TableRecord, player: Occupant, game_id: str) -> None:
     if own is not None and not table.seats[own].invited:
         return
     table.seats[_first_free_seat(table) if own is None else own].CopyFrom(TableSeat(occupant=player))
-    if own is not None and is_full(table):
+    if record.rematch and is_full(table):
         start(table, game_id)
 
 

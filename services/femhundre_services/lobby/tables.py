@@ -82,8 +82,7 @@ class Tables:
             after = decide(record)
             if after != before:
                 after.table.revision = before.table.revision + 1
-                if before.table.state != TABLE_STATE_STARTING:
-                    seating.set_default_clock(after, self._settings.match_turn_seconds)
+                seating.set_default_clock(after, self._settings.match_turn_seconds)
             return after
 
         while True:

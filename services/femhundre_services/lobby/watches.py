@@ -17,12 +17,12 @@ class Watch:
 
     def __init__(self) -> None:
         self.stored: bytes | None = None
-        self._has_read = False
+        self.has_read = False
         self._news = asyncio.Event()
 
     def show(self, stored: bytes | None) -> None:
-        if stored != self.stored or not self._has_read:
-            self.stored, self._has_read = stored, True
+        if stored != self.stored or not self.has_read:
+            self.stored, self.has_read = stored, True
             self._news.set()
 
     async def changed(self, within: float) -> bool:

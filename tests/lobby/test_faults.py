@@ -1,0 +1,124 @@
+import asyncio
+import signal
+
+import pytest
+
+from femhundre.v1.lobby_records_pb2 import TICKET_STATE_PARKED
+from femhundre.v1.table_pb2 import TABLE_STATE_STARTING
+from femhundre_services.lobby import queue, tables
+from femhundre_services.runtime.settings import Settings
+from femhundre_services.store.indexes import count_in_partitions
+from femhundre_services.store.matches import read_matches
+from tests.lobby.users import matched, refused, rest_of, setup_in
+from tests.support.waiting import eventually
+
+
+async def is_parked(store, user):
+    return (await queue.Queue(store, Settings()).records.get(user.id)).state == TICKET_STATE_PARKED
+
+
+async def test_a_lobby_killed_between_matching_and_creation_loses_and_doubles_nobody(
+    mortal, lobbies, host, store
+):
+    process, doomed = mortal
+    ase, bjorn, kari = [await doomed.sign_up() for _ in range(3)]
+    tickets = [await user.queue(request_id="1") for user in (ase, bjorn)]
+    ((_, match),) = await eventually(lambda: read_matches(store))
+    for ticket in tickets:
+        assert (await ticket.read()).HasField("waiting")
+    process.kill()
+    await process.wait()
+
+    pair = await lobbies(game=False)
+    # Åse resumes her ticket. Bjørn's client has forgotten his, and Kari would make him a second game.
+    tickets = [await ase.at(pair[0]).queue(request_id="1"), await bjorn.at(pair[1]).queue()]
+    bystander = await kari.at(pair[0]).queue()
+    await host("game")
+    assert [(await matched(ticket)).game_id for ticket in tickets] == [match.setup.game_id] * 2
+    assert {seat.player_id for seat in (await setup_in(store, match.setup.game_id)).seats} == {
+        ase.id,
+        bjorn.id,
+    }
+    assert (await kari.at(pair[1]).CancelTicket()).cancelled
+    await rest_of(bystander)
+    assert await count_in_partitions(store, "feed") == 1
+
+    async def is_handed_over():
+        return not await read_matches(store)
+
+    await eventually(is_handed_over)
+
+
+async def test_a_frozen_replicas_tickets_expire_and_come_back_when_it_thaws(mortal, pair, bjorn, kari, store):
+    process, frozen = mortal
+    ase = await frozen.sign_up()
+    ghost = await ase.queue()
+    process.send_signal(signal.SIGSTOP)
+    await eventually(lambda: is_parked(store, ase))
+    first, second = await asyncio.gather(matched(bjorn.FindMatch()), matched(kari.FindMatch()))
+    assert first.game_id == second.game_id
+    process.send_signal(signal.SIGCONT)
+    assert (await matched(kari.FindMatch())).game_id == (await matched(ghost)).game_id
+
+
+async def test_a_replica_that_stops_parks_its_tickets_and_sends_their_players_elsewhere(mortal, store):
+    process, stopping = mortal
+    ase = await stopping.sign_up()
+    ticket = await ase.queue()
+    process.terminate()
+    with refused("DRAINING"):
+        await rest_of(ticket)
+    assert await is_parked(store, ase)
+
+
+async def test_a_starting_table_shows_its_game_only_once_that_exists(lobbies, host, store):
+    first, second = await lobbies(game=False)
+    ase = await first.sign_up()
+    with refused("STORE_UNAVAILABLE", "yet to be created"):
+        await ase.CreateTable(start=True, request_id="1", timeout=1.5)
+    (table,) = (await ase.ListTables(mine=True)).tables
+    assert (table.state, table.game_id) == (TABLE_STATE_STARTING, "")
+    watch = second.WatchTable(table_id=table.table_id)
+    assert (await watch.read()).table == table
+    await host("game")
+    started = (await rest_of(watch))[-1].table
+    assert await ase.at(second).table(start=True, request_id="1") == started
+    assert await count_in_partitions(store, "feed") == 1
+
+
+async def test_a_full_redis_refuses_changes_whole_and_the_lobby_carries_on_afterwards(ase, bjorn, store):
+    table = await ase.table(seats=2)
+    ticket = await ase.queue()
+    await store.call("CONFIG SET", "maxmemory", 1)
+    try:
+        for attempt in (
+            lambda: bjorn.JoinTable(table_id=table.table_id),
+            lambda: ase.StartTable(table_id=table.table_id, fill_with=1),
+            bjorn.queue,
+            bjorn.sign_up,
+        ):
+            with refused("STORE_UNAVAILABLE"):
+                await attempt()
+        assert await bjorn.look(table) == table
+        assert (await ticket.read()).HasField("waiting")
+    finally:
+        await store.call("CONFIG SET", "maxmemory", 0)
+    assert (await matched(bjorn.FindMatch())).game_id == (await matched(ticket)).game_id
+
+
+async def test_tables_and_tickets_leave_nothing_behind_in_the_end(lobbies, store, monkeypatch):
+    for module in (queue, tables):
+        monkeypatch.setattr(module, "_SECONDS_KEPT_AFTERWARDS", 1)
+    pair = await lobbies(table_idle=0.2)
+    ase, bjorn = [await lobby.sign_up() for lobby in pair]
+    await ase.table()
+    await ase.table(private=True, start=True)
+    await matched(bjorn.FindMatch(bots_after={}))
+    (await ase.queue()).cancel()
+
+    async def is_empty():
+        return not await store.call("KEYS", "fh:{lobby}:t*")
+
+    assert not await is_empty()
+    await eventually(is_empty)
+    assert await store.call("TTL", "fh:{lobby}:new-players") == pytest.approx(3600, abs=100)
