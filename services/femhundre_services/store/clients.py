@@ -1,11 +1,12 @@
 """Turns a URL into a redis-py client with our policies rather than its defaults."""
 
+import re
 from typing import Any
-from urllib.parse import urlsplit
 
 from redis.asyncio import Redis, RedisCluster
 from redis.asyncio.retry import Retry
 from redis.backoff import NoBackoff
+from redis.exceptions import RedisClusterException
 
 from femhundre_services.store.errors import OperatorError
 
@@ -14,12 +15,18 @@ Client = Redis | RedisCluster
 _SCHEMES = ("redis", "rediss", "unix", "redis+cluster", "rediss+cluster")
 # redis-py needs these replies parsed to find its way round a Cluster.
 _PARSED_REPLIES = ("CLUSTER", "COMMAND", "CONFIG", "INFO")
+_HOSTS = re.compile(r"(?P<before>[^/]*//(?:[^/?#]*@)?)(?P<hosts>[^/?#]*)(?P<after>.*)", re.DOTALL)
 
 
 def address_of(url: str) -> str:
     """The part of a URL that is safe to print: no password."""
-    parts = urlsplit(url)
-    return parts.netloc.rpartition("@")[2] or parts.path
+    return url.rpartition("://")[2].rpartition("@")[2].partition("?")[0]
+
+
+def seeds_of(url: str) -> list[str]:
+    """One URL for each of the hosts that a Cluster's URL may list, with commas between them."""
+    parts = _HOSTS.fullmatch(url)
+    return [parts["before"] + host + parts["after"] for host in parts["hosts"].split(",")] if parts else [url]
 
 
 def make_client(url: str, *, cluster: bool, timeout: float) -> Client:
@@ -41,8 +48,10 @@ def make_client(url: str, *, cluster: bool, timeout: float) -> Client:
             if cluster or scheme.endswith("+cluster")
             else Redis.from_url(url, **options)
         )
-    except (TypeError, ValueError) as error:
-        raise OperatorError(f"The Redis URL is malformed: {error}") from None
+    except (RedisClusterException, TypeError, ValueError) as error:
+        # redis-py quotes what it took for the port, which may be a piece of the password.
+        cause = "check the port, and percent-encode the password" if "Port" in str(error) else error
+        raise OperatorError(f"The Redis URL is malformed: {cause}") from None
     for command in list(client.response_callbacks):
         if not str(command).startswith(_PARSED_REPLIES):
             del client.response_callbacks[command]

@@ -37,6 +37,14 @@ def _translated(error: Exception) -> Exception:
     return error if is_fault else StoreUnavailable(str(error) or type(error).__name__)
 
 
+async def _drop_if_closed(connection: AbstractConnection) -> None:
+    """Or each idle connection to a node that has restarted would fail one call."""
+    with suppress(*_FAILURES):
+        if not (connection.is_connected and await connection.can_read()):
+            return
+    await connection.disconnect(nowait=True)
+
+
 class Store:
     """Sends commands and scripts. Replies come as Redis sent them: bytes, integers, lists and None."""
 
@@ -60,6 +68,9 @@ class Store:
             async with self._connections:
                 return await self.client.execute_command(*command)
         except _FAILURES as error:
+            if isinstance(error, exceptions.ReadOnlyError) and not isinstance(self.client, RedisCluster):
+                # The primary has stepped down. A new connection looks its name up again.
+                await self.client.connection_pool.disconnect(inuse_connections=False)
             raise _translated(error) from error
 
     async def run(
@@ -83,20 +94,28 @@ class Store:
             return await send("EVAL", script.source, len(keys), *keys, *arguments)
 
     async def _call_and_wait(self, *command: Argument) -> Any:
+        try:
+            try:
+                return await self._send_with_wait(command)
+            except exceptions.MovedError:
+                # Nothing ran. An ordinary command makes the client learn where the slot has gone.
+                await self.call("EXISTS", command[3])
+                return await self._send_with_wait(command)
+        except _FAILURES as error:
+            raise _translated(error) from error
+
+    async def _send_with_wait(self, command: Sequence[Argument]) -> Any:
         key = str(command[3])
         # WAIT covers only its own connection's writes, and the script may have written nothing.
         pulse = ("SET", f"{key.partition('}')[0]}}}:pulse", "1")
         wait = ("WAIT", self.wait_replicas, int(self._timeout * 500))
-        try:
-            async with self._connections, self._connection_to(key) as connection:
-                await connection.send_packed_command(connection.pack_commands([command, pulse, wait]))
-                reply, _, replicas = [await connection.read_response() for _ in range(3)]
-        except _FAILURES as error:
-            if self.is_cluster and not isinstance(error, exceptions.NoScriptError):
-                # An ordinary command makes the client learn where the slot has gone.
-                with suppress(StoreUnavailable):
-                    await self.call("EXISTS", key)
-            raise _translated(error) from error
+        async with self._connections, self._connection_to(key) as connection:
+            await connection.send_packed_command(connection.pack_commands([command, pulse, wait]))
+            reply = await connection.read_response()
+            try:
+                _, replicas = [await connection.read_response() for _ in range(2)]
+            except exceptions.ResponseError as error:
+                raise StoreUnavailable(f"the replicas could not be asked: {error}") from error
         if replicas < self.wait_replicas:
             raise StoreUnavailable(f"only {replicas} of {self.wait_replicas} replicas confirmed the write")
         return reply
@@ -106,6 +125,7 @@ class Store:
         """A connection to the key's primary, closed on failure since replies may be left unread."""
         client = self.client
         if isinstance(client, RedisCluster):
+            await client.initialize()  # renews the map of slots if a failure has put it in doubt
             node = client.get_node_from_key(key)
             if node is None:
                 raise StoreUnavailable("no node serves the slot")
@@ -113,6 +133,8 @@ class Store:
         else:
             connection = await client.connection_pool.get_connection()  # type: ignore[no-untyped-call]
         try:
+            if self.is_cluster:
+                await _drop_if_closed(connection)
             yield connection
         except BaseException:
             await connection.disconnect(nowait=True)
@@ -148,6 +170,7 @@ class Store:
         if not isinstance(self.client, RedisCluster):
             return [await self.call(*command)]
         try:
+            await self.client.initialize()
             return [await node.execute_command(*command) for node in self.client.get_primaries()]
         except _FAILURES as error:
             raise _translated(error) from error

@@ -4,6 +4,7 @@ An entry's id is `VERSION-MARKER`, so the last id alone tells whether a writer h
 """
 
 import asyncio
+import time
 from collections.abc import AsyncIterator, Sequence
 from typing import NamedTuple
 
@@ -17,9 +18,11 @@ from femhundre_services.store.keys import FEED_CHANNEL, WAKE_CHANNEL, partition_
 from femhundre_services.store.script import Script
 
 _APPEND = Script(__package__, "append")
+_EXISTS = Script(__package__, "exists")
 _FOLLOW = Script(__package__, "follow")
 FOLLOW_PAGE = 64
 _READ_PAGE = 1000
+_SETTLED_SECONDS = 600
 
 
 class Head(NamedTuple):
@@ -93,7 +96,23 @@ class GameLogs:
     async def follow(self, game_id: str, after: Head) -> list[Commit] | None:
         """Up to FOLLOW_PAGE commits after a known one, or None if that one is not in the log."""
         reply = await self._follows[self._group_of(game_id)].submit((game_id, after))
-        return None if isinstance(reply, int) else _parsed(reply)
+        if isinstance(reply, int):
+            return None
+        return await self._with_ending_safe(game_id, _parsed(reply)) if reply else []
+
+    async def _with_ending_safe(self, game_id: str, commits: list[Commit]) -> list[Commit]:
+        """A game's end gives away its seed and its result, so it is not read before the replicas have it."""
+        if self._store.wait_replicas and commits:
+            last = commits[-1]
+            is_fresh = last.time.seconds > time.time() - _SETTLED_SECONDS
+            is_ending = any(event.HasField("game_ended") for event in last.events)
+            if (
+                is_fresh
+                and is_ending
+                and not await self.is_replicated(game_id, Head(last.version, last.marker))
+            ):
+                raise StoreUnavailable("the log changed under a read")
+        return commits
 
     async def is_replicated(self, game_id: str, head: Head) -> bool:
         """Whether the commit is in the log, and with it on as many replicas as acknowledgements wait for."""
@@ -114,7 +133,7 @@ class GameLogs:
         """Up to `count` commits, from the one that holds `from_version`."""
         key = stream_key(game_id, self._store.partitions)
         entries = await self._store.call("XRANGE", key, from_version, "+", "COUNT", count)
-        return _parsed([fields[1] for _, fields in entries])
+        return await self._with_ending_safe(game_id, _parsed([fields[1] for _, fields in entries]))
 
     async def pages(self, game_id: str, from_version: int = 1) -> AsyncIterator[list[Commit]]:
         """The commits from the one that holds `from_version` to the last. Nothing for an unknown game."""
@@ -130,7 +149,9 @@ class GameLogs:
         return [commit async for commits in self.pages(game_id, from_version) for commit in commits]
 
     async def exists(self, game_id: str) -> bool:
-        return bool(await self._store.call("EXISTS", stream_key(game_id, self._store.partitions)))
+        """True only once the game is on as many replicas as acknowledgements wait for."""
+        key = stream_key(game_id, self._store.partitions)
+        return bool(await self._store.run(_EXISTS, [key], replicated=True))
 
     async def wakeups(self) -> AsyncIterator[list[tuple[str, int]]]:
         """The games and versions of each batch that anyone appends, after [] once listening has begun."""

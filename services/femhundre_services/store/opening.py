@@ -6,7 +6,7 @@ from contextlib import AsyncExitStack, asynccontextmanager
 
 from redis.exceptions import ResponseError
 
-from femhundre_services.store.clients import address_of, make_client
+from femhundre_services.store.clients import address_of, make_client, seeds_of
 from femhundre_services.store.connection import Store
 from femhundre_services.store.errors import OperatorError, StoreUnavailable
 
@@ -21,21 +21,29 @@ async def open_store(url: str, *, wait_replicas: int = 0, timeout: float = 2.0) 
     """Connect to a single server or a Cluster. Raises StoreUnavailable while it cannot be reached."""
     async with AsyncExitStack() as stack:
 
-        def connect(cluster: bool) -> Store:
-            client = make_client(url, cluster=cluster, timeout=timeout)
+        def connect(seed: str, cluster: bool) -> Store:
+            client = make_client(seed, cluster=cluster, timeout=timeout)
             stack.push_async_callback(client.aclose)
             return Store(client, partitions=_PARTITIONS, wait_replicas=wait_replicas, timeout=timeout)
 
-        store = connect(cluster=False)
-        try:
-            if not store.is_cluster and (await store.call("INFO", "cluster")).get("cluster_enabled"):
-                store = connect(cluster=True)
-            await _read_format(store)
-            await _check_version(store)
-        except StoreUnavailable as error:
-            raise StoreUnavailable(f"Cannot use Redis at {address_of(url)}: {error}") from error
-        except (ResponseError, TypeError) as error:
-            raise OperatorError(f"Cannot use Redis at {address_of(url)}: {error}") from error
+        seeds = seeds_of(url)
+        for number, seed in enumerate(seeds, 1):
+            try:
+                store = connect(seed, cluster=False)
+                if not store.is_cluster and (await store.call("INFO", "cluster")).get("cluster_enabled"):
+                    store = connect(seed, cluster=True)
+                if len(seeds) > 1 and not store.is_cluster:
+                    raise OperatorError(
+                        f"Only a Cluster's URL may list hosts, and {address_of(seed)} is in none"
+                    )
+                await _check_version(store)
+                await _read_format(store)
+                break
+            except StoreUnavailable as error:
+                if number == len(seeds):
+                    raise StoreUnavailable(f"Cannot use Redis at {address_of(url)}: {error}") from error
+            except (ResponseError, TypeError) as error:
+                raise OperatorError(f"Cannot use Redis at {address_of(url)}: {error}") from error
         yield store
 
 
