@@ -77,5 +77,6 @@ connection.onTokenRefused = (token) => {
 };
 await Promise.all([loadFaces(), learnPublicAddress()]);
 addEventListener("hashchange", route);
+addEventListener("resize", redraw);
 onChange("player", route);
 route();

@@ -38,7 +38,7 @@ function bothWaysUp(...half) {
 
 /** @param {string} rank @param {string} suit */
 function middle(rank, suit) {
-  if (rank in PIPS) return PIPS[rank].map(([x, y]) => pip(suit, x, y, 1.02));
+  if (rank in PIPS) return PIPS[rank].map(([x, y]) => pip(suit, x, y, Number(rank) < 9 ? 1.02 : 0.9));
   if (rank === "A") return [h("use", { href: "#wreath" }), pip(suit, 50, 70, 2.1)];
   return [
     h("rect", { x: 22, y: 9, width: 56, height: 122, rx: 2, fill: "#fbf1d6" }),

@@ -1,5 +1,6 @@
 // The player's name, with one suggested so that nobody has to type before playing.
 
+import { ApiError } from "../api/connect.js";
 import { playAs, player } from "../api/player.js";
 import { recall } from "../api/stored.js";
 import { t } from "../text/language.js";
@@ -19,6 +20,8 @@ export class NameField {
 
   /** @param {AbortSignal} signal */
   save(signal) {
-    return playAs(this.#name.trim(), signal);
+    return playAs(this.#name.trim(), signal).catch((error) => {
+      throw error.reason === "INVALID_REQUEST" ? new ApiError(error.code, "BAD_NAME") : error;
+    });
   }
 }

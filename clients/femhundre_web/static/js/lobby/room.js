@@ -67,7 +67,8 @@ export async function roomPage({ signal, fail }, tableId) {
     accept(await call("Lobby/JoinTable", { tableId }, signal));
   });
   const leave = action(async () => {
-    await call("Lobby/LeaveTable", { tableId }, signal).finally(() => forward("/"));
+    await call("Lobby/LeaveTable", { tableId }, signal);
+    forward("/");
   });
   const start = action(async () => {
     accept(await call("Lobby/StartTable", { tableId, fillWith: "BOT_LEVEL_STEADY" }, signal));

@@ -1,7 +1,7 @@
 // A round's score, broken down.
 
-import { spread } from "../cards/card.js";
-import { bySuit } from "../cards/deck.js";
+import { withCards } from "../cards/card.js";
+import { bySuit, written } from "../cards/deck.js";
 import { avatar, clock } from "../table/seats.js";
 import { t } from "../text/language.js";
 import { dialog } from "../ui/dialog.js";
@@ -23,7 +23,7 @@ export function breakdown({ round, scores }, occupants) {
   const anyPenalty = scores.some(({ penalties }) => penalties);
   const part = (/** @type {number} */ points) => (points ? signed(points) : "–");
   const rows = scores.map(({ hand, laid, inHand, bonus, penalties, points, total }, seat) => [
-    [who(occupants, seat), spread([...hand].sort(bySuit(hand)))],
+    [who(occupants, seat), h("span.left-in-hand", {}, withCards(written(...[...hand].sort(bySuit(hand)))))],
     ...[laid, -inHand, bonus, ...(anyPenalty ? [-penalties] : [])].map(part),
     h("b", { class: points < 0 ? "loss" : "gain" }, signed(points)),
     h("b", {}, total),

@@ -7,6 +7,8 @@ import { recall, remember } from "../api/stored.js";
 /** @typedef {{ event: Api.Event, version: number, maker: Api.Maker }} Happening */
 /** @typedef {{ happenings: Happening[], view: Api.View }} Step What happened, and the table after it. */
 
+const RECENT_EVENTS = 20;
+
 /** @param {Api.Update} update @returns {Happening[]} */
 export function happeningsOf({ events, cursor, maker }) {
   return events.map((event, index) => ({
@@ -14,6 +16,15 @@ export function happeningsOf({ events, cursor, maker }) {
     maker,
     version: cursor.version - events.length + index + 1,
   }));
+}
+
+/** The last few things that led to a view, for someone who has just arrived. @param {{ gameId: string, spectate: boolean }} game @param {Api.View} view @param {AbortSignal} signal */
+export async function recentHappenings(game, { cursor, roundVersion }, signal) {
+  const after = { version: Math.max(roundVersion - 1, cursor.version - RECENT_EVENTS) };
+  const { updates } = await call("Game/ListEvents", { ...game, after }, signal);
+  return updates
+    .flatMap(happeningsOf)
+    .filter(({ version }) => roundVersion <= version && version <= cursor.version);
 }
 
 /** By the server's clock, since the device's may be wrong. @param {string} deadline */

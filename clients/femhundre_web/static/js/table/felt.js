@@ -64,6 +64,7 @@ function meld(view, number, touch) {
 /** @param {Api.View} view @param {import("../ui/dom.js").Content} log @param {Touch} [touch] */
 export function felt(view, log, touch) {
   const wholePile = view.revealed?.pile ?? (view.setup.rules.openPile ? view.pile : []);
+  const crowding = [view.melds.length > 3 && "several", view.melds.length > 8 && "many"];
   const melds = view.melds.map((_, index) => meld(view, index + 1, touch));
   return h(
     "div.felt.board",
@@ -73,7 +74,7 @@ export function felt(view, log, touch) {
     wholePile.length > 1 && h("div.whole-pile", {}, h("small", {}, t.pile), spread(wholePile)),
     h(
       "div.melds",
-      { role: "group", "aria-label": t.melds, tabindex: 0, class: melds.length > 8 && "many" },
+      { role: "group", "aria-label": t.melds, tabindex: 0, class: crowding },
       melds.length ? melds : h("p.watermark", { "aria-hidden": true }),
     ),
   );

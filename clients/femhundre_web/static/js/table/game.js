@@ -9,7 +9,7 @@ import { bar } from "../ui/frame.js";
 import { action, report } from "../ui/notice.js";
 import { redraw } from "../ui/screen.js";
 import { Controls } from "./controls.js";
-import { Feed } from "./feed.js";
+import { Feed, recentHappenings } from "./feed.js";
 import { felt } from "./felt.js";
 import { turnLog } from "./log.js";
 import { menuDialog } from "./menu.js";
@@ -21,8 +21,7 @@ export async function gamePage({ signal, fail }, mode, gameId) {
   /** @param {number} [version] */
   const viewAt = async (version) => (await call("Game/GetView", { ...game, version }, signal)).view;
   let view = await viewAt();
-  /** @type {import("./feed.js").Happening[]} */
-  let round = [];
+  let round = await recentHappenings(game, view, signal);
   /** @type {"menu" | Api.Scoreboard | undefined} */
   let opened;
 

@@ -10,6 +10,7 @@ import { slideHand } from "./motion.js";
 /** @import { Hand, Held } from "./hand.js" */
 
 const DRAG_THRESHOLD = 10;
+const MOST_FANNED = 10;
 
 /** @param {() => void} change */
 function rearrange(change) {
@@ -78,6 +79,7 @@ export function handView(hand, onDrop) {
       {
         key: held.id,
         class: hand.fresh.has(held) && "fresh",
+        style: { "--at": index - (hand.held.length - 1) / 2 },
         tabindex: held === tabStop ? 0 : -1,
         "data-focus-home": held === tabStop,
         "data-index": index,
@@ -99,7 +101,7 @@ export function handView(hand, onDrop) {
     "aria-label": t.yourHand(cards.length),
     style: { "--count": cards.length },
   };
-  return h("div.hand", props, cards);
+  return h("div.hand", { ...props, class: cards.length <= MOST_FANNED && "fanned" }, cards);
 }
 
 /** @param {Hand} hand */

@@ -5,7 +5,7 @@ import { sleep } from "../api/waiting.js";
 import { breakdown } from "../score/round.js";
 import { t } from "../text/language.js";
 import { h } from "../ui/dom.js";
-import { bar, languageButton } from "../ui/frame.js";
+import { bar } from "../ui/frame.js";
 import { action, report } from "../ui/notice.js";
 import { redraw } from "../ui/screen.js";
 import { happeningsOf } from "./feed.js";
@@ -105,7 +105,6 @@ export async function replayPage({ signal }, gameId) {
       h("button.primary", { onclick: playOrPause }, playing ? t.pause : t.playReplay),
       button(t.nextMove, "›", () => wanted + 1),
       button(t.nextRound, "»", () => deals.find((step) => step > wanted) ?? steps.length),
-      h("button", { onclick: action(() => download(gameId, signal)) }, t.downloadLog),
     );
   }
 
@@ -116,7 +115,10 @@ export async function replayPage({ signal }, gameId) {
     return h(
       "div.game",
       {},
-      bar(h("h1", {}, t.replay, h("small", {}, t.round(view.round))), languageButton()),
+      bar(
+        h("h1", {}, t.replay, h("small", {}, t.round(view.round))),
+        h("button.quiet", { onclick: action(() => download(gameId, signal)) }, t.downloadLog),
+      ),
       h(
         "main",
         {},

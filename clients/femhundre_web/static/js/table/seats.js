@@ -8,13 +8,23 @@ import { secondsLeft } from "./feed.js";
 
 const MOST_BACKS = 12;
 const URGENT_SECONDS = 10;
+// At this size, Å is too like A.
+const ALIKE = new Intl.Collator("en", { sensitivity: "base" });
 
-/** A seat's initial, with its number where two share one. Colour alone must not tell seats apart. @param {(Api.Occupant | undefined)[]} occupants @param {number} seat */
+/**
+ * Colour alone must not tell seats apart. This gives a seat's initial, with a second letter or the seat's
+ * number where that is needed.
+ * @param {(Api.Occupant | undefined)[]} occupants @param {number} seat
+ */
 export function monogram(occupants, seat) {
-  const initials = occupants.map((each) => each?.name.match(/[\p{L}\p{N}]/u)?.[0].toUpperCase() ?? "");
-  const initial = initials[seat];
-  const isOwn = initial && initials.indexOf(initial) === initials.lastIndexOf(initial);
-  return isOwn ? initial : `${initial}${seat + 1}`;
+  const letters = occupants.map((each) => each?.name.match(/[\p{L}\p{N}]/gu) ?? []);
+  const [first = "", second = ""] = letters[seat];
+  /** @param {number} length */
+  const isOwn = (length) => {
+    const [own, ...others] = [letters[seat], ...letters].map((name) => name.slice(0, length).join(""));
+    return own && others.filter((other) => ALIKE.compare(own, other) === 0).length === 1;
+  };
+  return first.toUpperCase() + (isOwn(1) ? "" : isOwn(2) ? second : seat + 1);
 }
 
 /** @param {(Api.Occupant | undefined)[]} occupants @param {number} seat */

@@ -75,9 +75,9 @@ export const en = {
   // Tables
   tableKind: "Who may join",
   tableKinds: {
-    private: "Private: those with the link or the code",
+    private: "Private: by link or code",
     public: "Public: anyone in the lobby",
-    practice: "Practice: you and bots, with deals from a seed",
+    practice: "Practice: bots and fixed deals",
   },
   practiceSeed: "Seed: the same text gives the same deals",
   seats: "Seats",
@@ -170,7 +170,7 @@ export const en = {
   /** @param {string} move */
   hintIs: (move) => `Hint: ${move}`,
   offers: {
-    draw: "Draw from the stock",
+    draw: "Draw a card",
     /** @param {string} card */
     take: (card) => `Take ${card}`,
     /** @param {number} count */

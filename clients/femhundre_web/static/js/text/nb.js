@@ -68,11 +68,11 @@ export const nb = {
   // Tables
   tableKind: "Hvem kan bli med",
   tableKinds: {
-    private: "Privat: de som har lenken eller koden",
+    private: "Privat: med lenke eller kode",
     public: "Åpent: alle i lobbyen",
-    practice: "Øving: du og boter, med kort fra et frø",
+    practice: "Øving: boter og faste kort",
   },
-  practiceSeed: "Frø: samme tekst gir samme kort",
+  practiceSeed: "Startord: samme tekst gir samme kort",
   seats: "Plasser",
   turnClock: "Klokke",
   clock: (seconds) => (seconds ? `${seconds} s per tur` : "Uten klokke"),
@@ -151,7 +151,7 @@ export const nb = {
   hint: "Hint",
   hintIs: (move) => `Hint: ${move}`,
   offers: {
-    draw: "Trekk fra bunken",
+    draw: "Trekk et kort",
     take: (card) => `Ta ${card}`,
     takePile: (count) => `Ta alle ${count}`,
     meld: "Legg ut kombinasjon",

@@ -1,6 +1,6 @@
-// The API's error reasons in plain words.
+// The API's error reasons, and two of the page's own, in plain words.
 
-/** @satisfies {Partial<Record<Api.ErrorReason | "UNREACHABLE", string>>} */
+/** @satisfies {Partial<Record<Api.ErrorReason | "UNREACHABLE" | "BAD_NAME", string>>} */
 export const en = {
   GAME_OVER: "The game is over.",
   NOT_YOUR_TURN: "It is not your turn yet.",
@@ -14,6 +14,7 @@ export const en = {
   DOES_NOT_FIT: "That does not fit on this meld.",
   VERSION_CONFLICT: "The table changed just then, so nothing was played. Try again.",
   VERSION_NOT_REACHED: "The scores are still being added up. Try again in a moment.",
+  BAD_NAME: "A name has 1 to 40 characters, and no invisible ones.",
   TOKEN_MISSING: "Choose a name in the lobby first.",
   TOKEN_INVALID:
     "The server no longer knows this sign-in. Use a fresh link from your other device, or start anew.",
@@ -53,6 +54,7 @@ export const nb = {
   DOES_NOT_FIT: "Det passer ikke på denne kombinasjonen.",
   VERSION_CONFLICT: "Bordet endret seg akkurat da, så ingenting ble spilt. Prøv igjen.",
   VERSION_NOT_REACHED: "Poengene telles fortsatt opp. Prøv igjen om litt.",
+  BAD_NAME: "Et navn har 1 til 40 tegn, og ingen usynlige.",
   TOKEN_MISSING: "Velg et navn i lobbyen først.",
   TOKEN_INVALID:
     "Serveren kjenner ikke lenger denne innloggingen. Bruk en ny lenke fra den andre enheten din, eller start på nytt.",

@@ -94,6 +94,8 @@ function patch(parent, old, shape, mounts) {
 
 /** @param {HTMLElement} element @param {string} name @param {any} value */
 function assign(element, name, value) {
+  // Writing a field's own value back would disturb a word that is being composed.
+  if (name === "value" && element === document.activeElement && Reflect.get(element, name) === value) return;
   if (name.startsWith("on") || name === "value" || name === "checked") Reflect.set(element, name, value);
   else if (value === undefined || (value === false && !name.startsWith("aria-")))
     element.removeAttribute(name);
