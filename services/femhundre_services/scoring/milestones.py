@@ -21,6 +21,7 @@ class Milestones:
         """By partition and game."""
         self._positions: dict[int, int] = {}
         """How far the feed of each watched partition has been read."""
+        self._wanted = asyncio.Event()
         self._stirred = [asyncio.Event() for _ in store.slot_groups()]
 
     def loops(self) -> list[Loop]:
@@ -33,6 +34,7 @@ class Milestones:
         partition, changed = partition_of(game_id, self._store.partitions), asyncio.Event()
         games = self._watchers.setdefault(partition, {})
         games.setdefault(game_id, set()).add(changed)
+        self._wanted.set()
         try:
             if partition not in self._positions:
                 await self._start_at_the_end(partition)
@@ -52,16 +54,23 @@ class Milestones:
             self._positions[partition] = min(position, self._positions.get(partition, position))
 
     async def _listen(self) -> None:
+        """Subscribes only while somebody watches, since every round of every game sends a message."""
+        await self._wanted.wait()
         async for message in self._store.listen(FEED_CHANNEL):
+            if not self._watchers:
+                self._wanted.clear()
+                return
             if not message:
-                # Redis may have come back with shorter feeds.
-                for partition in list(self._watchers):
-                    await self._start_at_the_end(partition)
-                    for game_id in self._watchers.get(partition, ()):
-                        self._wake(partition, game_id)
-            if self._positions:
-                for stirred in self._stirred:
-                    stirred.set()
+                await self._start_over()
+            for stirred in self._stirred:
+                stirred.set()
+
+    async def _start_over(self) -> None:
+        """Messages may have been missed, and Redis may have come back with shorter feeds."""
+        for partition in list(self._watchers):
+            await self._start_at_the_end(partition)
+            for game_id in self._watchers.get(partition, ()):
+                self._wake(partition, game_id)
 
     async def _follow(self, group: Sequence[int], stirred: asyncio.Event) -> None:
         while True:

@@ -48,19 +48,20 @@ async def count_results(
         else:
             count(result, tallies)
             history += [history_member(player, position) for player in players_of(result)]
-    counted = [
+    counted: list[tuple[Argument, ...]] = [
         (player, tally.SerializeToString(), repr(-tally.rating.ordinal) if tally.rating.games else "")
         for player, tally in tallies.items()
         if tally.games
     ]
-    games = [(position, result.setup.game_id if result else "") for position, result in results.items()]
+    games: list[tuple[Argument, ...]] = [
+        (position, result.setup.game_id if result else "") for position, result in results.items()
+    ]
     arguments: list[Argument] = [
         generation.lifetime,
         str(cursor),
         str(generation.advance(cursor, max(results))),
     ]
-    for rows in (games, counted):
-        arguments += (len(rows), *chain.from_iterable(rows))
+    arguments += (len(games), *chain.from_iterable(games), len(counted), *chain.from_iterable(counted))
     saved = await store.run(_SAVE, [*keys, RESULTS_KEY], [*arguments, *history], replicated=False)
     return len(results) if saved else 0
 
