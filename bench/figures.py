@@ -1,0 +1,42 @@
+"""How results are gathered and shown."""
+
+import sys
+from collections import defaultdict
+from collections.abc import Sequence
+from statistics import median
+from typing import NamedTuple
+
+
+class Figure(NamedTuple):
+    key: str
+    value: float
+    detail: str
+
+
+class Samples:
+    """Named series of measurements, taken in turns so that the machine's swings reach all alike."""
+
+    def __init__(self) -> None:
+        self._series: dict[str, list[float]] = defaultdict(list)
+
+    def add(self, name: str, value: float) -> None:
+        self._series[name].append(value)
+        print(f"  {name}: {value:,.2f}", file=sys.stderr)
+
+    def median(self, name: str) -> float:
+        return median(self._series[name])
+
+    def ratio(self, key: str, ours: str, theirs: str, unit: str) -> Figure:
+        """The median of each turn's own ratio."""
+        ratios = [a / b for a, b in zip(self._series[ours], self._series[theirs], strict=True)]
+        medians = f"{_rounded(self.median(ours))} over {_rounded(self.median(theirs))} {unit}"
+        return Figure(key, median(ratios), f"{medians}; {min(ratios):.2f} to {max(ratios):.2f}")
+
+
+def _rounded(value: float) -> str:
+    return f"{value:,.0f}" if value >= 20 else f"{value:.2f}"
+
+
+def table_of(figures: Sequence[Figure]) -> str:
+    rows = [f"| `{figure.key}` | {_rounded(figure.value)} | {figure.detail} |" for figure in figures]
+    return "\n".join(["| Figure | Value | Detail |", "|---|---|---|", *rows])

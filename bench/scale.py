@@ -1,0 +1,152 @@
+"""What happens as there are more games, more players and more bots."""
+
+import asyncio
+from contextlib import AsyncExitStack
+from statistics import median
+from time import perf_counter
+
+import grpc
+import psutil
+
+from bench.figures import Figure, Samples
+from bench.games import SEATS, new_game, store_ended_games
+from bench.load import load_on
+from bench.servers import Servers, servers
+from bench.table import Table
+from femhundre.v1.scoring_pb2 import WatchScoreboardRequest
+from femhundre.v1.scoring_pb2_grpc import ScoringServiceStub
+from femhundre.v1.setup_pb2 import BOT_LEVEL_SHARP, Occupant
+from femhundre_services.operations.rebuild import rebuild
+from femhundre_services.store.games import GameLogs
+
+_HUMAN_PACE = 2.0
+_P99_MS = 50
+_PLAYERS = (2_500, 5_000, 7_500, 10_000, 12_500, 15_000, 20_000)
+
+
+async def growth(turns: int) -> list[Figure]:
+    """Moves go to every live game in turn. The stored games are played to 50, to spare the disk."""
+    samples, loads = Samples(), {}
+    async with AsyncExitStack() as stack:
+        for name, live in (("small", 500), ("large", 5_000)):
+            started = await stack.enter_async_context(servers("game", "scoring", max_streams=25_000))
+            await store_ended_games(started.store, 10 * live, target=50)
+            loads[name] = await stack.enter_async_context(load_on(started, live))
+            await loads[name].flat_out(2 * live)
+        for _ in range(turns):
+            for name, load in loads.items():
+                samples.add(name, (await load.flat_out(10_000)).total)
+    return [samples.ratio("growth", "large", "small", "µs")]
+
+
+async def capacity(turns: int) -> list[Figure]:
+    """The game service has one core. Redis, scoring and all the clients share the rest."""
+    own, held = psutil.Process(), Figure("players_on_one_core", 0, "")
+    cores = own.cpu_affinity()
+    async with servers("game", "scoring", max_streams=25_000) as started, load_on(started) as load:
+        for name, process in {**started.processes, "clients": own}.items():
+            _pin(process, cores[:1] if name == "game" else cores[1:])
+        try:
+            for players in _PLAYERS:
+                await load.grow(players // SEATS)
+                await load.paced(_HUMAN_PACE, _HUMAN_PACE)
+                samples = Samples()
+                for _ in range(turns):
+                    measured = await load.paced(_HUMAN_PACE, 2 * _HUMAN_PACE)
+                    samples.add(f"p99 at {players}", measured.percentile(99))
+                    samples.add("busy", measured.cpu["game"] * players / SEATS / _HUMAN_PACE / 1e4)
+                p99 = samples.median(f"p99 at {players}")
+                if p99 >= _P99_MS:
+                    return [held._replace(detail=f"{held.detail}; p99 {p99:.0f} ms at {players:,}")]
+                memory = started.processes["game"].memory_info().rss / 2**20
+                detail = f"p99 {p99:.1f} ms, core {samples.median('busy'):.0f}% busy, {memory:.0f} MB"
+                held = held._replace(value=players, detail=detail)
+        finally:
+            _pin(own, cores)
+    return [held]
+
+
+def _pin(process: psutil.Process, cores: list[int]) -> None:
+    for thread in process.threads():
+        psutil.Process(thread.id).cpu_affinity(cores)
+
+
+async def bots(turns: int) -> list[Figure]:
+    """50 tables at 10 moves a second, with and without 20 sharp bots that each move 20 times a second."""
+    samples = Samples()
+    for _ in range(turns):
+        async with (
+            servers("game", "scoring", bot_pause=0.05, round_pause=0) as started,
+            load_on(started) as load,
+        ):
+            samples.add("alone", (await load.paced(0.1, 3)).percentile(99))
+            logs, sharps = GameLogs(started.store), [Occupant(name="Sharp", bot=BOT_LEVEL_SHARP)] * 2
+            games = [await new_game(logs, sharps, target=2000) for _ in range(20)]
+            await asyncio.sleep(2)
+            before = sum([len(await logs.read(game_id)) for game_id in games])
+            samples.add("beside bots", (await load.paced(0.1, 3)).percentile(99))
+            samples.add("bot moves", sum([len(await logs.read(game_id)) for game_id in games]) - before)
+    ratio = samples.ratio("p99_beside_sharp_bots", "beside bots", "alone", "ms")
+    return [ratio._replace(detail=f"{ratio.detail}; {samples.median('bot moves'):,.0f} bot moves a turn")]
+
+
+async def scoreboards(turns: int) -> list[Figure]:
+    """Under the standard load: from the moment a round's last move is sent until a watcher has its score."""
+    async with servers("game", "scoring") as started, load_on(started) as load:
+        lags: list[float] = []
+        async with grpc.aio.insecure_channel(started.targets["scoring"]) as channel:
+            stub = ScoringServiceStub(channel)
+            watchers = [asyncio.create_task(_watch_scores(stub, table, lags)) for table in load.tables]
+            await load.flat_out(3000 * turns)
+            for watcher in watchers:
+                watcher.cancel()
+    detail = f"median of {len(lags)} rounds; the longest {max(lags):.0f} ms"
+    return [Figure("scoreboard_lag_ms", median(lags), detail)]
+
+
+async def _watch_scores(stub: ScoringServiceStub, table: Table, lags: list[float]) -> None:
+    async for message in stub.WatchScoreboard(WatchScoreboardRequest(game_id=table.game_id)):  # type: ignore[attr-defined]
+        if rounds := len(message.scoreboard.rounds):
+            lags.append(1000 * (perf_counter() - table.last_sent_in_round[rounds]))
+
+
+async def storage(turns: int) -> list[Figure]:
+    """Whole games through the API, with clocks and request ids; then how fast such games are rebuilt."""
+    async with servers("game", "scoring") as started:
+        async with load_on(started) as load:
+            await load.flat_out(200)
+            counts = await asyncio.gather(*map(_play_out, load.tables))
+        await asyncio.sleep(1)
+        await started.settle()
+        kilobytes = await _memory_of_keys(started) / 1024 / len(counts)
+        moves = sum(counts) / len(counts) + 200 / len(counts)
+        await store_ended_games(started.store, 500)
+        await started.settle()
+        samples = Samples()
+        for _ in range(turns):
+            began = perf_counter()
+            outcome = await rebuild(started.store)
+            samples.add("rebuilt", outcome.games / (perf_counter() - began))
+    return [
+        Figure(
+            "kb_per_game", kilobytes, f"every key, over {len(counts)} games of {moves:.0f} moves on average"
+        ),
+        Figure(
+            "rebuilt_games_per_s",
+            samples.median("rebuilt"),
+            f"{outcome.games} whole games of four, one process",
+        ),
+    ]
+
+
+async def _play_out(table: Table) -> int:
+    moves = 0
+    while not table.state.ended:
+        await table.move(*await table.prepare())
+        moves += 1
+    return moves
+
+
+async def _memory_of_keys(started: Servers) -> int:
+    keys = await started.store.call("KEYS", "*")
+    return sum([await started.store.call("MEMORY", "USAGE", key, "SAMPLES", 0) for key in keys])

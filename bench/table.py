@@ -1,0 +1,129 @@
+"""One table of the load: four players, each with a token and a stream, who follow the events."""
+
+import asyncio
+import secrets
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import count
+from time import perf_counter
+from typing import Any, NamedTuple
+
+import femhundre_engine as engine
+from bench.games import SEATS, new_game, new_player
+from bench.servers import Servers
+from femhundre.v1 import game_pb2 as api
+from femhundre.v1.game_pb2_grpc import GameServiceStub
+from femhundre.v1.view_pb2 import Update
+from femhundre_log.codec import decode_event, encode_move
+from femhundre_services.store.games import GameLogs
+
+
+class Style(NamedTuple):
+    unary: bool = False
+    views: bool = False
+
+
+class Table:
+    """Plays game after game as `steady` would. The floor has no rules, so there it only discards."""
+
+    def __init__(
+        self, servers: Servers, logs: GameLogs, stubs: Sequence[GameServiceStub], style: Style
+    ) -> None:
+        self._servers = servers
+        self._logs = logs
+        self._stubs = stubs
+        self._style = style
+        self._streams: list[Any] = []
+        self._readers: list[asyncio.Task[None]] = []
+        self._updates: list[Any] = [None] * SEATS
+        self._unseen = 0
+        self._request_ids = count()
+        self.state: Any = None
+        self.game_id = ""
+        self.last_sent_in_round: dict[int, float] = {}
+
+    async def open(self) -> None:
+        players = [await new_player(self._servers.store) for _ in range(SEATS)]
+        self._seats = [occupant for occupant, _ in players]
+        self._headers = [(("authorization", f"Bearer {token}"),) for _, token in players]
+        await self._begin_game()
+
+    async def _begin_game(self) -> None:
+        self.close()
+        is_floor = self._servers.is_floor
+        self.game_id = secrets.token_hex(16) if is_floor else await new_game(self._logs, self._seats)
+        watch = api.WatchGameRequest(game_id=self.game_id, include_view=self._style.views)
+        self._streams, self.state = [], None
+        for seat, (stub, headers) in enumerate(zip(self._stubs, self._headers, strict=True)):
+            stream: Any = (
+                stub.WatchGame(watch, metadata=headers) if self._style.unary else stub.Play(metadata=headers)
+            )
+            self._streams.append(stream)
+            if not self._style.unary:
+                await stream.write(api.PlayRequest(watch=watch))
+            while (message := await stream.read()).HasField("update"):
+                self._updates[seat] = message.update
+        self._readers = [asyncio.create_task(self._read(seat)) for seat in range(SEATS)]
+        if not is_floor:
+            self._follow(0)
+
+    def close(self) -> None:
+        for running in (*self._readers, *self._streams):
+            running.cancel()
+
+    async def _read(self, seat: int) -> None:
+        stream = self._streams[seat]
+        try:
+            while message := await stream.read():
+                if message.HasField("update"):
+                    self._updates[seat] = message.update
+                    self._unseen -= 1
+                    if not self._unseen:
+                        self._seen.set_result(None)
+                elif not message.HasField("heartbeat"):
+                    raise RuntimeError(f"a move was not accepted: {message}")
+        except Exception as error:
+            self._seen.set_exception(error)
+
+    async def prepare(self) -> tuple[int, api.MakeMovesRequest]:
+        """The seat to move, and its request."""
+        number = next(self._request_ids)
+        move: engine.Move
+        if self._servers.is_floor:
+            seat, move = number // 2 % SEATS, engine.Discard("10H")
+        else:
+            if self.state.ended:
+                await self._begin_game()
+            seat = self.state.turn
+            move = engine.BOTS["steady"](engine.view(self.state, seat), ())
+        return seat, api.MakeMovesRequest(
+            game_id=self.game_id, moves=[encode_move(move)], request_id=f"{number:032}"
+        )
+
+    async def move(self, seat: int, request: api.MakeMovesRequest) -> None:
+        """Returns once all four have received the move."""
+        self._unseen, self._seen = SEATS, asyncio.get_running_loop().create_future()
+        self.last_sent_in_round[self.state.round if self.state else 0] = perf_counter()
+        if self._style.unary:
+            call: Any = self._stubs[seat].MakeMoves(request, metadata=self._headers[seat])
+            await call
+        else:
+            await self._streams[seat].write(api.PlayRequest(moves=request))
+        await self._seen
+        if not self._servers.is_floor:
+            self._follow(seat)
+
+    def _follow(self, mover: int) -> None:
+        """Fold the update into one state for the table, pieced together from what each seat was sent."""
+        updates: list[Update] = self._updates
+        for index, stored in enumerate(updates[mover].events):
+            event = decode_event(stored)
+            if isinstance(event, engine.RoundDealt):
+                hands = tuple(
+                    tuple(u.events[index].round_dealt.hands[s].cards) for s, u in enumerate(updates)
+                )
+                event = replace(event, hands=hands, stock=("?",) * event.stock_count)
+            elif isinstance(event, engine.StockRefilled):
+                event = replace(event, stock=("?",) * event.count)
+            if event is not None:
+                self.state = engine.evolve(self.state, event)
