@@ -10,8 +10,8 @@ import random
 import statistics
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import process_time, time
@@ -50,18 +50,20 @@ def crowd(players: int, per_second: float | None, seed: int, start: float = 0) -
     return made
 
 
-@dataclass
+def _place(ticket: TicketRecord) -> tuple[float, float, str]:
+    return ticket.rating, ticket.since, ticket.player.player_id
+
+
 class Simulation:
     """The queue in memory and in simulated time, searched on the schedule that a lobby replica keeps."""
 
-    window: Window
-
-    def __post_init__(self) -> None:
+    def __init__(self, window: Window) -> None:
+        self._window = window
         self.tables: list[Plan] = []
         self.searches = 0
         self._waiting: set[str] = set()
         self._lanes: dict[int, SortedKeyList[TicketRecord, tuple[float, float, str]]] = defaultdict(
-            lambda: SortedKeyList(key=lambda ticket: (ticket.rating, ticket.since, ticket.player.player_id))
+            lambda: SortedKeyList(key=_place)
         )
 
     def run(self, arrivals: Sequence[TicketRecord]) -> "Simulation":
@@ -85,9 +87,10 @@ class Simulation:
         self.searches += 1
         near = {}
         for size in ticket.sizes:
-            place = self._lanes[size].index(ticket)
-            near[size] = self._lanes[size][max(place - size + 1, 0) : place + size]
-        plan = best_plan(ticket, near, self.window, now)
+            lane, place = self._lanes[size], _place(ticket)
+            below = list(islice(lane.irange_key(max_key=place, reverse=True), 1, size))
+            near[size] = [*reversed(below), *islice(lane.irange_key(min_key=place), size)]
+        plan = best_plan(ticket, near, self._window, now)
         if plan is None or plan.at > now:
             return min(now + LONGEST_REST, plan.at) if plan else now + LONGEST_REST
         self.tables.append(plan._replace(at=now))

@@ -1,13 +1,10 @@
-import asyncio
-import json
-import os
-import sys
-from contextlib import AsyncExitStack, suppress
+from contextlib import AsyncExitStack
 
 import grpc
 import pytest
 
 from tests.lobby.users import User
+from tests.support.children import Service
 
 
 @pytest.fixture
@@ -54,19 +51,11 @@ async def kari(pair):
 
 
 @pytest.fixture
-async def mortal(redis_url, visit):
+async def mortal(redis_url, visit, tmp_path):
     """A lobby in a process of its own, and a visitor to it."""
-    process = await asyncio.create_subprocess_exec(
-        *(sys.executable, "-m", "femhundre_services", "serve", "lobby", "--port", "0"),
-        env=os.environ | {"FEMHUNDRE_REDIS": redis_url, "FEMHUNDRE_TICKET_LEASE": "1"},
-        stdout=asyncio.subprocess.PIPE,
-        stderr=asyncio.subprocess.STDOUT,
-    )
+    lobby = Service("lobby", tmp_path, redis=redis_url, ticket_lease=1)
     try:
-        while b'"ready"' not in (line := await process.stdout.readline()):
-            assert line, "the lobby did not start"
-        yield process, await visit(f"127.0.0.1:{json.loads(line)['port']}")
+        await lobby.start()
+        yield lobby, await visit(lobby.target)
     finally:
-        with suppress(ProcessLookupError):
-            process.kill()
-        await process.communicate()
+        lobby.kill()

@@ -1,15 +1,20 @@
 import asyncio
-import signal
 
 import pytest
 
 from femhundre.v1.lobby_records_pb2 import TICKET_STATE_PARKED
 from femhundre.v1.table_pb2 import TABLE_STATE_STARTING
-from femhundre_services.lobby import queue, tables
+from femhundre_client import Client
+from femhundre_services.lobby import queue, records, tables
+from femhundre_services.operations.hosting import hosting
 from femhundre_services.runtime.settings import Settings
-from femhundre_services.store.indexes import count_in_partitions
-from femhundre_services.store.matches import read_matches
+from femhundre_services.store import players
+from femhundre_services.store.indexes import all_game_ids, count_in_partitions
+from femhundre_services.store.matches import MATCHES_KEY, read_matches
+from femhundre_services.store.opening import open_store
 from tests.lobby.users import matched, refused, rest_of, setup_in
+from tests.scoring.tap import tapping
+from tests.support.topologies import Cluster
 from tests.support.waiting import eventually
 
 
@@ -20,14 +25,13 @@ async def is_parked(store, user):
 async def test_a_lobby_killed_between_matching_and_creation_loses_and_doubles_nobody(
     mortal, lobbies, host, store
 ):
-    process, doomed = mortal
+    lobby, doomed = mortal
     ase, bjorn, kari = [await doomed.sign_up() for _ in range(3)]
     tickets = [await user.queue(request_id="1") for user in (ase, bjorn)]
     ((_, match),) = await eventually(lambda: read_matches(store))
     for ticket in tickets:
         assert (await ticket.read()).HasField("waiting")
-    process.kill()
-    await process.wait()
+    lobby.kill()
 
     pair = await lobbies(game=False)
     # Åse resumes her ticket. Bjørn's client has forgotten his, and Kari would make him a second game.
@@ -50,22 +54,23 @@ async def test_a_lobby_killed_between_matching_and_creation_loses_and_doubles_no
 
 
 async def test_a_frozen_replicas_tickets_expire_and_come_back_when_it_thaws(mortal, pair, bjorn, kari, store):
-    process, frozen = mortal
+    lobby, frozen = mortal
     ase = await frozen.sign_up()
     ghost = await ase.queue()
-    process.send_signal(signal.SIGSTOP)
+    lobby.freeze()
     await eventually(lambda: is_parked(store, ase))
     first, second = await asyncio.gather(matched(bjorn.FindMatch()), matched(kari.FindMatch()))
     assert first.game_id == second.game_id
-    process.send_signal(signal.SIGCONT)
+    lobby.thaw()
     assert (await matched(kari.FindMatch())).game_id == (await matched(ghost)).game_id
 
 
+@pytest.mark.slow
 async def test_a_replica_that_stops_parks_its_tickets_and_sends_their_players_elsewhere(mortal, store):
-    process, stopping = mortal
+    lobby, stopping = mortal
     ase = await stopping.sign_up()
     ticket = await ase.queue()
-    process.terminate()
+    lobby.process.terminate()
     with refused("DRAINING"):
         await rest_of(ticket)
     assert await is_parked(store, ase)
@@ -122,3 +127,69 @@ async def test_tables_and_tickets_leave_nothing_behind_in_the_end(lobbies, store
     assert not await is_empty()
     await eventually(is_empty)
     assert await store.call("TTL", "fh:{lobby}:new-players") == pytest.approx(3600, abs=100)
+
+
+@pytest.mark.slow
+async def test_a_reply_that_redis_loses_after_committing_doubles_nothing(redis_url, settings, host, store):
+    await host("game")
+    async with (
+        tapping(redis_url) as tap,
+        hosting(settings(redis=tap.url, redis_timeout=1), ["lobby"]) as lobby,
+        Client(lobby.target) as server,
+    ):
+
+        async def losing(script, call):
+            lost = await tap.stop_at(store, script, after_commit=True)
+            answer = await call
+            assert lost.is_set()
+            return answer
+
+        ase = await losing(players._SAVE, server.sign_up("Åse"))
+        await losing(players._SAVE, ase.replace_token())
+        assert [record.revision async for _, record in players.PlayerLog(store).records()] == [1, 2]
+        table = await losing(records._SWAP, ase.tables.create())
+        table = await losing(records._SWAP, ase.tables.add_bot(table.table_id))
+        assert [listed async for listed in ase.tables.list()] == [table]
+        assert sum(bool(seat.occupant.bot) for seat in table.seats) == 1
+        await losing(records._SWAP, ase.tables.start(table.table_id, fill_with="easy"))
+        await losing(records._SWAP, ase.find_match(bots_after=0))
+        # This time the lost reply is that of the step that seats her.
+        waiting = asyncio.Event()
+        ticket = asyncio.create_task(ase.find_match(bots_after=1, on_waiting=lambda _: waiting.set()))
+        await waiting.wait()
+        await losing(records._SWAP, ticket)
+        assert await count_in_partitions(store, "feed") == 3
+
+
+@pytest.mark.slow
+async def test_on_a_cluster_everyone_is_seated_once_while_the_lobbys_slot_moves(tmp_path, settings):
+    async def play(server, number):
+        player = await server.sign_up(f"Player {number}")
+        games = []
+        while not games or not moving.done():
+            table = await player.tables.create(private=True)
+            await player.tables.join(code=table.code)
+            games.append((await player.tables.start(table.table_id, fill_with="easy")).id)
+            games.append((await player.find_match(sizes=[2, 3], bots_after=0.2)).id)
+        return (await player.player()).player_id, games
+
+    with Cluster(tmp_path) as cluster:
+        await cluster.start()
+        shared = settings(redis=cluster.url, wait_replicas=1, bot_pause=600)
+        async with (
+            open_store(cluster.url, timeout=10) as store,
+            hosting(shared, ["game", "lobby"]) as first,
+            hosting(shared, ["lobby"]) as second,
+            Client(first.target) as one,
+            Client(second.target) as other,
+        ):
+            moving = asyncio.create_task(cluster.move_slot(MATCHES_KEY, pause=1))
+            told = await asyncio.gather(*map(play, [one, other] * 3, range(6)))
+            await moving
+            seated = [
+                (seat.player_id, game_id)
+                async for game_id in all_game_ids(store)
+                for seat in (await setup_in(store, game_id)).seats
+                if seat.player_id
+            ]
+            assert sorted(seated) == sorted((player, game) for player, games in told for game in games)

@@ -1,3 +1,4 @@
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -89,12 +90,14 @@ def test_matching_by_rating_seats_everyone_at_much_closer_tables_than_arrival_or
     assert rated["mean_spread"] < blind["mean_spread"] / 2
 
 
+@pytest.mark.slow
 def test_ten_thousand_queued_players_are_seated_with_no_more_searches_each_than_a_thousand():
     small, large = (Simulation(WINDOW).run(crowd(players, None, seed=1)) for players in (1000, 10_000))
     assert sum(len(plan.tickets) for plan in large.tables) == 10_000
     assert large.searches / 10_000 < 1.1 * small.searches / 1000
 
 
+@pytest.mark.slow
 async def test_a_ticket_takes_no_more_of_redis_in_a_longer_queue(store):
     async def work_per_ticket(players):
         await store.call("FLUSHALL")
