@@ -14,6 +14,7 @@ from femhundre.v1.log_pb2 import Commit
 from femhundre_log import LogError
 from femhundre_services.store.batching import Batcher
 from femhundre_services.store.connection import Argument, Store
+from femhundre_services.store.errors import StoreUnavailable
 from femhundre_services.store.keys import FEED_CHANNEL, WAKE_CHANNEL, partition_key, partition_of, stream_key
 from femhundre_services.store.script import Script
 
