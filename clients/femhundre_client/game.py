@@ -12,7 +12,7 @@ from femhundre.v1.table_pb2 import RematchRequest, Table
 from femhundre.v1.view_pb2 import Cursor, Update, View
 
 from .fields import AnyMove, moves_request, new_request_id
-from .link import SERVER_WAIT, Link, Request, Response
+from .link import SERVER_WAIT, Link, Metadata, Request, Response
 from .news import News, follow_game
 from .seat import Seat
 
@@ -77,12 +77,11 @@ class Game:
         """An ended game, as the file that `femhundre verify` and `femhundre replay` read."""
         request = pb.DownloadLogRequest(game_id=self.id)
 
-        async def attempt(timeout: float) -> str:
-            metadata = self._link.metadata(self.id)
+        async def attempt(metadata: Metadata, timeout: float) -> str:
             pieces = self._stub.DownloadLog(request, metadata=metadata, timeout=timeout + SERVER_WAIT)
             return "".join([piece.text async for piece in pieces])
 
-        return await self._link.persist(attempt)
+        return await self._link.persist(attempt, self.id)
 
     async def hint(self) -> Move:
         """What the sharp bot would do now, in an unrated game. Nothing is played."""

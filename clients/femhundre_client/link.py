@@ -79,9 +79,11 @@ class Link:
     patience: Patience
     on_retry: Callable[[FemhundreError], object] | None
 
-    def metadata(self, game_id: str = "") -> Metadata:
-        """What is not fit for a header would fail inside gRPC, with no word of the cause."""
-        headers: Metadata = (("femhundre-game", game_id),) if game_id.isascii() and game_id.isalnum() else ()
+    def _metadata(self, game_id: str, backoff: Backoff) -> Metadata:
+        # The proxy picks a replica by the game, so after a stall the header would lead back to the same one.
+        # And text that is not fit for a header would fail inside gRPC, with no word of the cause.
+        names_game = not backoff.stalled and game_id.isascii() and game_id.isalnum()
+        headers: Metadata = (("femhundre-game", game_id),) if names_game else ()
         if self.token is None:
             return headers
         if not (self.token.isascii() and self.token.isprintable()):
@@ -89,13 +91,15 @@ class Link:
             raise FemhundreError(StatusCode.UNAUTHENTICATED, message, ErrorReason.TOKEN_INVALID)
         return (*headers, ("authorization", f"Bearer {self.token}"))
 
-    async def persist(self, attempt: Callable[[float], Awaitable[Response]]) -> Response:
-        """Repeat an attempt, which is given its time limit, until it succeeds or fails for good."""
+    async def persist(
+        self, attempt: Callable[[Metadata, float], Awaitable[Response]], game_id: str
+    ) -> Response:
+        """Repeat an attempt, given its headers and time limit, until it succeeds or fails for good."""
         backoff = Backoff(self.patience, self.on_retry)
         while True:
             try:
                 with translating():
-                    return await attempt(backoff.timeout)
+                    return await attempt(self._metadata(game_id, backoff), backoff.timeout)
             except FemhundreError as error:
                 await backoff.wait(error)
 
@@ -109,7 +113,7 @@ class Link:
     ) -> Response:
         extra = SERVER_WAIT if waits else 0.0
         return await self.persist(
-            lambda timeout: method(request, metadata=self.metadata(game_id), timeout=timeout + extra)
+            lambda metadata, timeout: method(request, metadata=metadata, timeout=timeout + extra), game_id
         )
 
     async def pages(
@@ -141,7 +145,7 @@ class Link:
             token, heard, stream = self.token, False, None
             try:
                 with translating():
-                    stream = open_stream(self.metadata(game_id))
+                    stream = open_stream(self._metadata(game_id, backoff))
                 limit = self.patience.silence if waits else backoff.timeout
                 while (message := await _read(stream, limit)) is not None:
                     heard, limit = True, self.patience.silence

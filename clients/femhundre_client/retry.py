@@ -38,6 +38,8 @@ class Backoff:
         self._started = time.monotonic()
         self._pause = FIRST_PAUSE
         self._doublings = 0
+        self.stalled = False
+        """Whether an attempt was given up on, as when its replica is frozen."""
 
     @property
     def timeout(self) -> float:
@@ -52,5 +54,6 @@ class Backoff:
             self._on_retry(error)
         if error.code is StatusCode.DEADLINE_EXCEEDED:
             self._doublings = min(self._doublings + 1, MOST_DOUBLINGS)
+        self.stalled |= error.code in (StatusCode.DEADLINE_EXCEEDED, StatusCode.CANCELLED)
         self._pause = min(self._pause * 2, LONGEST_PAUSE)
         await asyncio.sleep(pause)

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import aclosing
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Self, TypeAlias
 
 import grpc
@@ -77,13 +78,12 @@ class Seat:
         """As `Game.move`, but gives only the version after the moves: their update comes as news."""
         request = moves_request(self._watch.game_id, moves, expected_version, request_id)
         async with self._moving:
-            return await self._link.persist(lambda timeout: self._attempt(request, timeout))
+            return await self._link.persist(partial(self._attempt, request), request.game_id)
 
-    async def _attempt(self, request: MakeMovesRequest, timeout: float) -> int:
+    async def _attempt(self, request: MakeMovesRequest, metadata: Metadata, timeout: float) -> int:
         line = self._line
         if not line.ready:
             # Both ways share the request id, so a move need not wait for the stream to come back.
-            metadata = self._link.metadata(request.game_id)
             response = await self._link.server.game.MakeMoves(request, metadata=metadata, timeout=timeout)
             return response.update.cursor.version
         line.outbox.put_nowait(PlayRequest(moves=request))

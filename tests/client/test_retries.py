@@ -144,6 +144,13 @@ async def test_game_calls_name_their_game_for_the_proxy(relayed, relay):
     }
 
 
+async def test_a_retry_after_a_stall_leaves_the_proxy_free_to_choose_another_replica(relayed, relay):
+    game, _ = await two_players(relayed)
+    relay.spoil("MakeMoves", None, after=None)
+    await game.move("draw")
+    assert ["femhundre-game" in headers for headers in relay.calls["MakeMoves"][:2]] == [True, False]
+
+
 async def test_leaving_a_watch_or_a_seat_closes_its_stream(relayed, relay):
     game, _ = await two_players(relayed)
     async with game.play() as seat:

@@ -9,8 +9,9 @@ from rich.text import Text
 
 from femhundre.v1.event_pb2 import RoundEnded
 from femhundre.v1.scoring_pb2 import Scoreboard, Standing
+from femhundre_log.story import plain
 
-from .text import cards, plain
+from .text import cards
 
 
 def round_score(ended: RoundEnded, names: Sequence[str]) -> RenderableType:

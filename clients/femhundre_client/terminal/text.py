@@ -1,27 +1,17 @@
 """Cards, names and errors as styled text. Nothing here is read as markup or as an escape code."""
 
-import unicodedata
 from collections.abc import Iterable, Mapping
 
 from rich.table import Table
 from rich.text import Text
 
-from femhundre.v1.setup_pb2 import Rules
+from femhundre.v1.setup_pb2 import BotLevel, Rules
+from femhundre_log.story import plain
 
 from ..errors import FemhundreError
+from ..fields import LEVELS
 
 SUITS = {"C": "♣", "D": "♦", "H": "♥", "S": "♠"}
-DIRECTION_MARKS = ("LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "PDI")
-
-
-def plain(text: str) -> str:
-    """Text from the server or another player, with nothing left in it that could steer a terminal."""
-    return "".join(
-        "\N{REPLACEMENT CHARACTER}"
-        if unicodedata.category(char) in ("Cc", "Cs") or unicodedata.bidirectional(char) in DIRECTION_MARKS
-        else char
-        for char in text
-    )
 
 
 def cards(names: Iterable[str]) -> Text:
@@ -31,6 +21,10 @@ def cards(names: Iterable[str]) -> Text:
 def _face(card: str) -> Text:
     ink = "color(160)" if card[-1] in "DH" else "color(16)"
     return Text.assemble((plain(card[:-1]) + SUITS.get(card[-1], "?"), f"bold {ink} on color(231)"))
+
+
+def level_name(level: BotLevel.ValueType) -> str:
+    return next((name for name, known in LEVELS.items() if known == level), "bot")
 
 
 def count(amount: int, noun: str) -> str:

@@ -39,7 +39,7 @@ async def connected(
 ) -> AsyncIterator["Client"]:
     """A client of a server that has answered. A call that fails ends the command with one line."""
     from femhundre_client import Client, FemhundreError
-    from femhundre_client.terminal.text import plain
+    from femhundre_log.story import plain
 
     if "://" in address:
         raise OperatorError(f"name the server as HOST:PORT, such as {LOCAL_SERVER}, not as a URL")

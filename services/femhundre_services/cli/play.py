@@ -1,0 +1,139 @@
+"""`femhundre play` and `femhundre watch`: the table in a terminal."""
+
+import math
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from femhundre_services.cli.options import run
+from femhundre_services.cli.remote import LOCAL_SERVER, CaFileOption, ServerOption, TlsOption, connected
+from femhundre_services.store.errors import OperatorError
+
+if TYPE_CHECKING:
+    from femhundre_client import Client
+    from femhundre_client.terminal.screen import Screen
+
+commands = typer.Typer()
+
+
+@commands.command()
+def play(
+    bots: Annotated[
+        str | None,
+        typer.Option(
+            metavar="LEVELS", help="Play against bots: a number, or levels such as easy,steady,sharp."
+        ),
+    ] = None,
+    queue: Annotated[bool, typer.Option("--queue", help="Find a match.")] = False,
+    table: Annotated[int | None, typer.Option(metavar="SEATS", help="Make a private table.")] = None,
+    join: Annotated[
+        str | None, typer.Option("--join", "--code", metavar="CODE", help="Join a private table.")
+    ] = None,
+    resume: Annotated[bool, typer.Option("--resume", help="Go back to your latest open game.")] = False,
+    game: Annotated[str | None, typer.Option(metavar="GAME_ID", help="Go back to this game.")] = None,
+    size: Annotated[list[int] | None, typer.Option(help="A table size to queue for. Repeatable.")] = None,
+    pool: Annotated[str, typer.Option(help="Queue only with those who name this pool.")] = "",
+    bots_after: Annotated[
+        float | None,
+        typer.Option(min=0, max=86_400, metavar="SECONDS", help="Let bots fill in after this wait."),
+    ] = None,
+    rule: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME=VALUE", help="A house rule, such as target=200. Repeatable."),
+    ] = None,
+    clock: Annotated[
+        int | None,
+        typer.Option(min=0, max=86_400, metavar="SECONDS", help="The time for a turn at your table."),
+    ] = None,
+    seed: Annotated[str, typer.Option(help="Get the same deals against bots each time.")] = "",
+    name: Annotated[
+        str | None,
+        typer.Option(envvar="FEMHUNDRE_NAME", help="Play as this player of yours, or as a new one."),
+    ] = None,
+    token: Annotated[
+        str | None, typer.Option(envvar="FEMHUNDRE_TOKEN", help="Play as the player who has this token.")
+    ] = None,
+    token_file: Annotated[
+        Path | None,
+        typer.Option(envvar="FEMHUNDRE_TOKEN_FILE", metavar="FILE", help="Where tokens are kept."),
+    ] = None,
+    server: ServerOption = LOCAL_SERVER,
+    tls: TlsOption = False,
+    ca_file: CaFileOption = None,
+) -> None:
+    """Play in the terminal: against bots, through the queue, or with friends. With no option, a menu."""
+    import platformdirs
+
+    from femhundre_client.terminal import sitting
+    from femhundre_client.terminal.choices import Wishes, amended
+    from femhundre_client.terminal.tokens import TokenFile
+    from femhundre_engine import Rules
+
+    asked = {
+        f"bots {bots}": bots is not None,
+        " ".join(["queue", *map(str, size or ())]): queue or bool(size),
+        f"table {table}": table is not None,
+        f"join {join}": join is not None,
+        f"resume {game or ''}": resume or game is not None,
+    }
+    lines = [line for line, wanted in asked.items() if wanted]
+    if len(lines) > 1:
+        raise OperatorError("choose one of --bots, --queue, --table, --join and --resume")
+    tokens = TokenFile(token_file or platformdirs.user_config_path("femhundre") / "tokens.json", server)
+
+    async def sit() -> None:
+        wishes = Wishes(amended(Rules(), rule or ()), clock, seed, pool, bots_after)
+        async with _terminal(server, tls, ca_file) as (client, screen):
+            login = sitting.Login(tokens, name, token)
+            await screen.until_closed(
+                sitting.play(client, login, lines[0] if lines else None, wishes, screen)
+            )
+
+    try:
+        run(sit())
+    except ValueError as error:
+        raise OperatorError(str(error)) from None
+
+
+@commands.command()
+def watch(
+    game_id: Annotated[str, typer.Argument(help="The game.")],
+    server: ServerOption = LOCAL_SERVER,
+    tls: TlsOption = False,
+    ca_file: CaFileOption = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print each update as a line of JSON.")] = False,
+) -> None:
+    """Follow a game as a spectator."""
+    from google.protobuf.json_format import MessageToJson
+
+    from femhundre_client.terminal.playing import Playing
+
+    async def print_updates() -> None:
+        async with connected(server, tls, ca_file) as client:
+            async for news in client.game(game_id).watch(include_view=False):
+                if news.history_changed:
+                    print('{"historyChanged": true}', flush=True)
+                if news.update:
+                    line = MessageToJson(news.update, indent=None, always_print_fields_with_no_presence=True)
+                    print(line, flush=True)
+
+    async def show_table() -> None:
+        async with _terminal(server, tls, ca_file) as (client, screen):
+            await screen.until_closed(Playing(client.game(game_id), screen, spectate=True).run())
+
+    run(print_updates() if as_json else show_table())
+
+
+@asynccontextmanager
+async def _terminal(server: str, tls: bool, ca_file: Path | None) -> AsyncIterator[tuple["Client", "Screen"]]:
+    from femhundre_client import Patience
+    from femhundre_client.terminal.sitting import open_screen, outage_teller
+
+    async with open_screen() as screen:
+        # A person can decide for themselves when to stop waiting. A script cannot.
+        patience = Patience(overall=math.inf) if screen.interactive else Patience()
+        async with connected(server, tls, ca_file, patience, outage_teller(screen)) as client:
+            yield client, screen

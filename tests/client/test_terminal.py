@@ -1,0 +1,92 @@
+"""The parts of the terminal table that need no server."""
+
+import io
+
+import pytest
+from prompt_toolkit.completion import CompleteEvent
+from prompt_toolkit.document import Document
+from rich.console import Console
+
+from femhundre.v1.setup_pb2 import Occupant
+from femhundre_client.terminal.choices import amended, bot_levels
+from femhundre_client.terminal.completion import Offers
+from femhundre_client.terminal.felt import felt
+from femhundre_client.terminal.tokens import TokenFile
+from femhundre_engine import Rules
+from femhundre_log import fold, view_of
+from tests.support.games import played, setup_of
+
+OFFERS = ["meld 9H 10H JH", "meld 2C 2D 2S", "layoff 4H on 1", "discard 2C", "discard 10H", "hint"]
+
+
+def drawn(view, now=0.0):
+    console = Console(file=io.StringIO(), width=80)
+    console.print(felt(view, now=now))
+    return console.file.getvalue()
+
+
+def view_to_move(seats=2, moves=0):
+    game = fold(played(setup_of(seats), moves=moves))
+    return view_of(game, game.state.turn)
+
+
+@pytest.mark.parametrize(
+    ("typed", "completions"),
+    [
+        ("", ["meld ", "layoff ", "discard ", "hint"]),
+        ("DI", ["discard "]),
+        ("discard ", ["2C", "10H"]),
+        ("d 1", ["10H"]),
+        ("meld ♥j t♥ ", ["9H 10H JH"]),
+        ("layoff 4h", ["4H on 1"]),
+        ("discard K", []),
+    ],
+)
+def test_completion_offers_only_what_is_legal(typed, completions):
+    found = Offers(lambda: OFFERS).get_completions(Document(typed), CompleteEvent(completion_requested=True))
+    assert [completion.text for completion in found] == completions
+
+
+def test_a_name_is_never_markup_or_an_escape_code():
+    view = view_to_move([Occupant(player_id=str(n), name="[red]\x1b[2J\u202e") for n in range(2)])
+    assert "[red]�[2J�" in drawn(view)
+
+
+def test_the_clock_counts_down_by_the_time_given():
+    view = view_to_move()
+    view.deadline.FromSeconds(1000)
+    assert "Your turn (42 s): draw" in drawn(view, now=958)
+    assert "(0 s)" in drawn(view, now=1005)
+
+
+def test_the_risk_of_the_pile_is_stated_before_and_the_duty_after():
+    view = view_to_move()
+    view.legal_moves.add().take_pile.SetInParent()
+    view.pile_count = 5
+    assert "or lose 50" in drawn(view)
+    view.must_meld = True
+    assert "lay a meld in this turn" in drawn(view)
+
+
+def test_a_table_of_eight_fits_a_small_window():
+    assert len(drawn(view_to_move(8, moves=60)).splitlines()) <= 20
+
+
+def test_house_rules_and_bots_are_read_from_words():
+    assert amended(Rules(), ["Target=200", "open-pile"]) == Rules(target=200, open_pile=True)
+    assert bot_levels(["3"]) == ["steady"] * 3
+    for setting, named in [("target=1", "50 to 2000"), ("target", "whole number"), ("jokers=2", "high_ace")]:
+        with pytest.raises(ValueError, match=named):
+            amended(Rules(), [setting])
+
+
+def test_tokens_are_kept_by_server_and_a_damaged_file_is_left_alone(tmp_path):
+    path = tmp_path / "tokens.json"
+    here, there = TokenFile(path, "here:1"), TokenFile(path, "there:1")
+    for file, token in [(here, "a"), (there, "b"), (here, "c"), (here, "a")]:
+        file.remember(token)
+    assert (here.tokens(), there.tokens()) == (["a", "c"], ["b"])
+    path.write_text("{half")
+    with pytest.raises(ValueError, match="not a file of tokens"):
+        here.remember("d")
+    assert path.read_text() == "{half"
