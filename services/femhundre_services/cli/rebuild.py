@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from femhundre_services.cli.options import DataOption, JsonOption, RedisOption, with_store
+from femhundre_services.cli.progress import Progress
 
 if TYPE_CHECKING:
     from femhundre_services.operations.rebuild import Outcome
@@ -27,13 +28,13 @@ def rebuild(
 
     A game that cannot be read is reported and left out, and the exit status is then 1.
     """
-    from femhundre_services.cli.progress import progress_bar
     from femhundre_services.operations import rebuild as operation
 
     async def timed(store: "Store") -> tuple["Outcome", float]:
         started = perf_counter()
-        with progress_bar("Checking" if check else "Rebuilding") as progress:
-            outcome = await (operation.check if check else operation.rebuild)(store, progress)
+        total = sum(await operation.games_and_results(store))
+        with Progress("Checking" if check else "Rebuilding", total) as progress:
+            outcome = await (operation.check if check else operation.rebuild)(store, progress.step)
         return outcome, perf_counter() - started
 
     outcome, seconds = with_store(data, redis, timed)

@@ -22,8 +22,8 @@ from femhundre_services.store.results import ResultLog
 
 _FINDINGS_KEPT = 1000
 
-Progress = Callable[[int, int], None]
-"""Told how many games and results are done, and of how many."""
+Progress = Callable[[], None]
+"""Called as each game and each result is done. A game in play may come up more than once."""
 
 
 @dataclass
@@ -56,15 +56,12 @@ class _Run:
     def __init__(self, store: Store, outcome: Outcome, progress: Progress) -> None:
         self._store = store
         self._progress = progress
-        self._done = 0
         self.outcome = outcome
         self.draft = Generation.new_draft()
 
     def advance(self, steps: int) -> None:
-        # A game in play may come up more than once.
-        total = self.outcome.games + self.outcome.results
-        self._done = min(self._done + steps, total)
-        self._progress(self._done, total)
+        for _ in range(steps):
+            self._progress()
 
     async def draft_games(self, partition: int) -> Cursor:
         """Bring the draft up to the end of the partition's feed."""
@@ -102,11 +99,14 @@ class _Run:
             before = cursor
 
 
+async def games_and_results(store: Store) -> tuple[int, int]:
+    return await count_in_partitions(store, "feed"), await ResultLog(store).count()
+
+
 @asynccontextmanager
 async def _running(store: Store, progress: Progress) -> AsyncIterator[_Run]:
     try:
-        outcome = Outcome(await count_in_partitions(store, "feed"), await ResultLog(store).count())
-        run = _Run(store, outcome, progress)
+        run = _Run(store, Outcome(*await games_and_results(store)), progress)
         try:
             yield run
         finally:
@@ -119,7 +119,7 @@ async def _running(store: Store, progress: Progress) -> AsyncIterator[_Run]:
         raise OperatorError(f"Redis refused to go on: {error}") from error
 
 
-async def rebuild(store: Store, progress: Progress = lambda done, total: None) -> Outcome:
+async def rebuild(store: Store, progress: Progress = lambda: None) -> Outcome:
     """Replace each partition's scoreboards, then the statistics, ratings and histories, each in one step."""
     async with _running(store, progress) as run:
         for p in range(store.partitions):
@@ -128,7 +128,7 @@ async def rebuild(store: Store, progress: Progress = lambda done, total: None) -
         return run.outcome
 
 
-async def check(store: Store, progress: Progress = lambda done, total: None) -> Outcome:
+async def check(store: Store, progress: Progress = lambda: None) -> Outcome:
     """Compare the live projections with what the logs give, and leave them as they are."""
     async with _running(store, progress) as run:
         differs, unreadable = run.outcome.differences.add, run.outcome.unreadable.add
