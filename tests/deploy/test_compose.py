@@ -1,0 +1,113 @@
+import asyncio
+import json
+import stat
+from urllib.request import urlopen
+
+import grpc
+import pytest
+from grpc_health.v1 import health_pb2, health_pb2_grpc
+from grpc_reflection.v1alpha.proto_reflection_descriptor_database import ProtoReflectionDescriptorDatabase
+
+from femhundre_client import Client
+from tests.deploy.deployment import deployed
+from tests.deploy.play import finish, move_once, new_game
+from tests.stack.processes import wait_until
+
+pytestmark = pytest.mark.timeout(900)
+
+SERVICES = [f"femhundre.v1.{name}Service" for name in ("Game", "Scoring", "Lobby")]
+
+
+@pytest.fixture(scope="module")
+def stack(tmp_path_factory):
+    with deployed(tmp_path_factory.mktemp("compose")) as stack:
+        yield stack
+
+
+def is_serving(stack, service):
+    with grpc.insecure_channel(stack.address) as channel:
+        answer = health_pb2_grpc.HealthStub(channel).Check(health_pb2.HealthCheckRequest(service=service), 10)
+    return answer.status == health_pb2.HealthCheckResponse.SERVING
+
+
+def test_the_page_health_and_reflection_answer_as_soon_as_it_is_up(stack):
+    with urlopen(stack.page, timeout=30) as page:
+        assert "Fem hundre" in page.read().decode()
+    with grpc.insecure_channel(stack.address) as channel:
+        assert set(SERVICES) <= set(ProtoReflectionDescriptorDatabase(channel).get_services())
+    wait_until(lambda: all(is_serving(stack, service) for service in SERVICES))
+    status = stack.femhundre("status")
+    assert status["healthy"]
+    assert status["store"]["durable"]
+
+
+def test_only_the_edge_is_published_and_nothing_runs_as_root(stack):
+    published = {
+        (container.Service, port.URL, port.PublishedPort)
+        for container in stack.compose.get_containers()
+        for port in container.Publishers
+        if port.PublishedPort
+    }
+    assert published == {("edge", "127.0.0.1", stack.port), ("edge", "127.0.0.1", stack.web_port)}
+    for container in stack.containers():
+        assert stack.shell(f"docker exec {container} stat -c %u /proc/1").strip() != "0"
+
+
+def test_one_variable_opens_both_ports_to_the_home_network_and_names_the_invite_address(stack):
+    config = json.loads(stack.shell("FEMHUNDRE_LAN_ADDRESS=192.0.2.7 docker compose config --format json"))
+    assert [port["host_ip"] for port in config["services"]["edge"]["ports"]] == ["192.0.2.7"] * 2
+    public_url = config["services"]["gateway"]["environment"]["FEMHUNDRE_PUBLIC_URL"]
+    assert public_url == f"http://192.0.2.7:{stack.web_port}"
+
+
+async def test_a_game_is_intact_after_down_and_up(stack):
+    async with Client(stack.address) as server:
+        seats = await new_game(server)
+        view, scoreboard = await finish(seats)
+        stack.shell("docker compose down; docker compose up --wait")
+        assert await seats[0].view() == view
+        assert await seats[0].scoreboard() == scoreboard
+    assert stack.femhundre(f"replay {seats[0].id}")["totals"] == list(scoreboard.totals)
+
+
+async def test_play_goes_on_while_scoring_is_down_and_health_says_so(stack):
+    async with Client(stack.address) as server:
+        stack.shell("docker compose stop scoring")
+        seats = await new_game(server)
+        await move_once(seats)
+        wait_until(lambda: not is_serving(stack, "femhundre.v1.ScoringService"))
+        assert is_serving(stack, "femhundre.v1.GameService")
+        stack.shell("docker compose up --wait")
+        await finish(seats)
+
+
+async def test_a_quiet_stream_outlasts_two_keepalive_pings(stack):
+    retried = []
+    async with Client(stack.address) as server:
+        seats = await new_game(server)
+        async with Client(stack.address, on_retry=retried.append) as spectator:
+            watch = spectator.game(seats[0].id).watch()
+            async for news in watch:
+                if news.caught_up:
+                    break
+            next_news = asyncio.ensure_future(anext(watch))
+            await asyncio.sleep(65)
+            version = await move_once(seats)
+            assert (await next_news).view.cursor.version == version
+            await watch.aclose()
+    assert not retried
+
+
+async def test_the_manual_s_backup_survives_the_loss_of_the_volume(stack):
+    async with Client(stack.address) as server:
+        ended, unfinished = await new_game(server), await new_game(server)
+        view, scoreboard = await finish(ended)
+        await move_once(unfinished)
+        hand = (await unfinished[0].view()).seats[0]
+        stack.follow_manual("Back up")
+        assert stat.S_IMODE((stack.folder / "backup.jsonl").stat().st_mode) == 0o600
+        stack.follow_manual("Restore")
+        assert (await ended[0].view()).seats == view.seats
+        assert (await ended[0].scoreboard(min_version=view.cursor.version)).rounds == scoreboard.rounds
+        assert (await unfinished[0].view()).seats[0] == hand
+        await finish(unfinished)

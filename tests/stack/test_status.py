@@ -1,0 +1,33 @@
+import asyncio
+import json
+
+from redis import Redis
+
+from femhundre_client import Client
+from femhundre_services.operations.local_redis import local_redis
+
+
+async def test_a_service_that_is_down_fails_it_and_its_lag_still_shows(host, redis_url, femhundre):
+    stack = await host("game", "lobby")
+    async with Client(stack.target) as server:
+        await (await server.sign_up("Åse")).tables.create(seats=2, start=True)
+    status = await asyncio.to_thread(femhundre, "status", "--redis", redis_url, "--json")
+    found = json.loads(status.stdout)
+    assert status.returncode == 1
+    assert [name for name, service in found["services"].items() if not service["healthy"]] == ["scoring"]
+    assert (found["lag"], found["store"]["live_games"]) == (1, 1)
+
+
+def test_a_redis_that_can_lose_moves_is_named_as_such_by_up_and_by_status(up, femhundre, tmp_path):
+    with local_redis(tmp_path / "lossy") as url, Redis.from_url(url) as redis:
+        redis.config_set("appendfsync", "everysec")
+        stack = up(data=None, redis=url)
+        assert stack.address
+        assert "appendfsync is everysec" in stack.process.stderr.readline()
+        assert "NOT DURABLE: appendfsync is everysec" in femhundre("status", "--redis", url).stdout
+
+
+def test_a_mistyped_folder_is_one_clear_line_and_is_not_made(femhundre, tmp_path):
+    status = femhundre("status", "--data", tmp_path / "typo", "--json")
+    assert (status.returncode, status.stdout, len(status.stderr.splitlines())) == (1, "", 1)
+    assert not (tmp_path / "typo").exists()
