@@ -1,6 +1,7 @@
 """The engine's rules, moves and events, to and from protobuf."""
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 
 import femhundre_engine as engine
@@ -135,11 +136,19 @@ def _encode_deal(e: engine.RoundDealt) -> event_pb2.RoundDealt:
     )
 
 
-_ENCODERS: dict[type[engine.Event], Callable[[Any], Event]] = {
+_Encoder = Callable[[Any], Event]
+
+
+def _few(encode: _Encoder) -> _Encoder:
+    """For the events of nearly every move, which have few values: at most a card for each seat."""
+    return lru_cache(512)(encode)
+
+
+_ENCODERS: dict[type[engine.Event], _Encoder] = {
     engine.RoundDealt: lambda e: Event(round_dealt=_encode_deal(e)),
-    engine.TurnBegan: lambda e: Event(turn_began=event_pb2.TurnBegan(seat=e.seat)),
-    engine.Drew: lambda e: Event(drew=event_pb2.Drew(seat=e.seat, card=e.card)),
-    engine.Took: lambda e: Event(took=event_pb2.Took(seat=e.seat, card=e.card)),
+    engine.TurnBegan: _few(lambda e: Event(turn_began=event_pb2.TurnBegan(seat=e.seat))),
+    engine.Drew: _few(lambda e: Event(drew=event_pb2.Drew(seat=e.seat, card=e.card))),
+    engine.Took: _few(lambda e: Event(took=event_pb2.Took(seat=e.seat, card=e.card))),
     engine.TookPile: lambda e: Event(
         took_pile=event_pb2.TookPile(seat=e.seat, cards=e.cards, count=e.count, must_meld=e.must_meld)
     ),
@@ -152,7 +161,7 @@ _ENCODERS: dict[type[engine.Event], Callable[[Any], Event]] = {
     engine.LaidOff: lambda e: Event(
         laid_off=event_pb2.LaidOff(seat=e.seat, meld=e.meld, cards=e.cards, points=e.points, below=e.below)
     ),
-    engine.Discarded: lambda e: Event(discarded=event_pb2.Discarded(seat=e.seat, card=e.card)),
+    engine.Discarded: _few(lambda e: Event(discarded=event_pb2.Discarded(seat=e.seat, card=e.card))),
     engine.Penalised: lambda e: Event(penalised=event_pb2.Penalised(seat=e.seat, points=e.points)),
     engine.RoundEnded: lambda e: Event(round_ended=encode_round_end(e)),
     engine.Resigned: lambda e: Event(resigned=event_pb2.Resigned(seat=e.seat)),
@@ -161,7 +170,10 @@ _ENCODERS: dict[type[engine.Event], Callable[[Any], Event]] = {
 
 
 def encode_event(event: engine.Event, setup: setup_pb2.GameSetup) -> Event:
-    """`setup` fills in GameStarted, of whose table the engine knows only the size and the rules."""
+    """The result may be shared: copy it, as putting it in another message does, before changing it.
+
+    `setup` fills in GameStarted, of whose table the engine knows only the size and the rules.
+    """
     if not isinstance(event, engine.GameStarted):
         return _ENCODERS[type(event)](event)
     started = event_pb2.GameStarted(

@@ -1,11 +1,12 @@
 """What leaves the game service: updates and views, built only from what the engine lets a viewer see."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 
 import femhundre_engine as engine
 from femhundre.v1.event_pb2 import Event, Hand
 from femhundre.v1.log_pb2 import Commit
-from femhundre.v1.view_pb2 import Cursor, LaidCard, MeldView, Revealed, SeatView, Update, View
+from femhundre.v1.view_pb2 import Control, Cursor, LaidCard, MeldView, Revealed, SeatView, Update, View
 from femhundre_log.codec import (
     decode_event,
     decode_move,
@@ -23,40 +24,41 @@ Redactions = tuple[tuple[int, engine.Event], ...]
 class Publication:
     """One commit, ready to be shown to any number of viewers."""
 
-    __slots__ = ("_events", "_game", "commit")
+    __slots__ = ("_commit", "_rules", "_secrets", "_setup")
 
     def __init__(self, commit: Commit, game: Game) -> None:
         """`game` is the game at any version: only its setup matters."""
-        self.commit = commit
-        self._game = game
-        self._events = [
-            (index, event) for index, event in enumerate(map(decode_event, commit.events[:])) if event
+        self._commit = commit
+        self._setup = game.opening.setup
+        self._rules = rules = game.state.rules
+        # What a spectator may see, every seat may, so most commits need no look for each viewer.
+        self._secrets = [
+            (index, event)
+            for index, event in enumerate(map(decode_event, commit.events[:]))
+            if event and engine.redact(event, None, rules) is not event
         ]
 
     def redactions(self, viewer: int | None) -> Redactions:
         """The events that this viewer sees only in part. Viewers with equal ones get equal updates."""
-        rules = self._game.state.rules
         found: Redactions = ()
-        for index, event in self._events:
-            if (seen := engine.redact(event, viewer, rules)) is not event:
+        for index, event in self._secrets:
+            if (seen := engine.redact(event, viewer, self._rules)) is not event:
                 found += ((index, seen),)
         return found
 
-    def update(self, redactions: Redactions, after: int = 0) -> Update:
-        """The update for a viewer's redactions, without any events up to the version `after`."""
-        commit = self.commit
+    def write(self, update: Update, redactions: Redactions, after: int = 0) -> Update:
+        """Fill in an empty update for a viewer's redactions, without any events up to the version `after`."""
+        commit, cursor = self._commit, update.cursor
         events: list[Event] = commit.events[:]
         for index, seen in redactions:
-            events[index] = encode_event(seen, self._game.setup)
-        return Update(
-            cursor=Cursor(version=commit.version, marker=commit.marker),
-            time=commit.time,
-            maker=commit.maker,
-            events=events[after - commit.version :] if after else events,
-        )
+            events[index] = encode_event(seen, self._setup)
+        cursor.version, cursor.marker, update.maker = commit.version, commit.marker, commit.maker
+        update.time.CopyFrom(commit.time)
+        update.events.extend(events[after - commit.version :] if after else events)
+        return update
 
     def update_for(self, viewer: int | None, after: int = 0) -> Update:
-        return self.update(self.redactions(viewer), after)
+        return self.write(Update(), self.redactions(viewer), after)
 
 
 def events_seen(commits: Iterable[Commit], game: Game, viewer: int) -> list[engine.Event]:
@@ -74,22 +76,14 @@ def view_of(game: Game, viewer: int | None = None, *, reveal: bool = False) -> V
     """The table as a seat or a spectator sees it. `reveal` adds every face-down card."""
     state = game.state
     seen = engine.view(state, viewer)
+    controls = map(game.control, range(state.seats))
     return View(
         cursor=Cursor(version=game.version, marker=game.marker),
         setup=game.setup,
         seat=viewer,
         hand=seen.hand,
-        legal_moves=map(encode_move, seen.legal_moves),
-        seats=[
-            SeatView(
-                control=game.control(seat),
-                hand_count=seen.hand_counts[seat],
-                total=seen.totals[seat],
-                has_melded=seen.has_melded[seat],
-                penalties=seen.penalties[seat],
-            )
-            for seat in range(state.seats)
-        ],
+        legal_moves=map(_move, seen.legal_moves),
+        seats=map(_seat_view, controls, seen.hand_counts, seen.totals, seen.has_melded, seen.penalties),
         round=seen.round,
         dealer=seen.dealer,
         turn=seen.turn,
@@ -98,21 +92,33 @@ def view_of(game: Game, viewer: int | None = None, *, reveal: bool = False) -> V
         stock_count=seen.stock_count,
         pile_count=seen.pile_count,
         pile=seen.pile,
-        melds=[
-            MeldView(cards=[LaidCard(card=laid.card, seat=laid.seat, points=laid.points) for laid in meld])
-            for meld in seen.melds
-        ],
+        melds=map(_meld_view, seen.melds),
         turns=seen.turns,
         refills=seen.refills,
         deadline=game.deadline,
         paused=game.attendance.paused,
         host_seat=game.host(),
         round_version=game.round_version,
-        last_round=encode_round_end(state.history[-1]) if state.history else None,
+        last_round=_round_end(state.history[-1]) if state.history else None,
         ended=encode_game_end(state.ended) if state.ended else None,
         seed_hash=game.opening.seed_hash,
         revealed=_revealed(state) if reveal else None,
     )
+
+
+# Most of a view is as it was a move ago. These parts are copied into each, and never handed out.
+_move = lru_cache(4096)(encode_move)
+_round_end = lru_cache(512)(encode_round_end)
+
+
+@lru_cache(4096)
+def _seat_view(control: Control.ValueType, cards: int, total: int, melded: bool, penalties: int) -> SeatView:
+    return SeatView(control=control, hand_count=cards, total=total, has_melded=melded, penalties=penalties)
+
+
+@lru_cache(4096)
+def _meld_view(meld: tuple[engine.LaidCard, ...]) -> MeldView:
+    return MeldView(cards=[LaidCard(card=laid.card, seat=laid.seat, points=laid.points) for laid in meld])
 
 
 def _revealed(state: engine.State) -> Revealed:

@@ -37,9 +37,14 @@ def _encoded(game: Game, events: Iterable[engine.Event]) -> list[Event]:
 
 
 def _decided(state: engine.State, seat: int, moves: Sequence[engine.Move]) -> Sequence[engine.Event]:
+    if len(moves) == 1:
+        events = engine.decide(state, seat, moves[0])
+        if isinstance(events, engine.Refusal):
+            raise refusal_error(events)
+        return events
     decision = engine.decide_all(state, seat, moves)
     if isinstance(decision, engine.Refused):
-        raise refusal_error(decision.reason, decision.index if len(moves) > 1 else None)
+        raise refusal_error(decision.reason, decision.index)
     return decision[0]
 
 

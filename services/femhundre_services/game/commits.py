@@ -18,13 +18,13 @@ _markers = random.Random()  # Markers only tell histories apart. They guard no s
 def commit_of(
     change: Change, setup: GameSetup, before: Game | None, settings: Settings, receipt: Receipt | None = None
 ) -> Commit:
-    commit = Commit(
-        version=(before.version if before else 0) + len(change.events),
-        marker=_markers.getrandbits(32) or 1,
-        maker=change.maker,
-        events=change.events,
-        receipt=receipt,
-    )
+    commit = Commit()
+    commit.version = (before.version if before else 0) + len(change.events)
+    commit.marker = _markers.getrandbits(32) or 1
+    commit.maker = change.maker
+    commit.events.extend(change.events)
+    if receipt is not None:
+        commit.receipt.CopyFrom(receipt)
     # Replicas' clocks differ a little, and the log's times must not go back.
     at = max(schedule.now(), schedule.millis(before.time)) if before else schedule.now()
     schedule.set_time(commit.time, at)

@@ -57,7 +57,7 @@ async def list_events(
     for commit in [commit for commit in commits if commit.version > after.version][:page_size]:
         publication = Publication(commit, game)
         redactions = () if game.state.ended else publication.redactions(viewer)
-        response.updates.append(publication.update(redactions, after.version))
+        publication.write(response.updates.add(), redactions, after.version)
     if response.updates and (last := response.updates[-1].cursor).version < game.version:
         response.next_page_token = f"{last.version}-{last.marker:08x}"
     return response

@@ -27,6 +27,7 @@ class Step:
         redactions = self.publication.redactions(viewer)
         message = self._messages.get(redactions)
         if message is None:
-            update = self.publication.update(redactions)
-            message = self._messages[redactions] = WatchGameResponse(update=update).SerializeToString()
+            response = WatchGameResponse()
+            self.publication.write(response.update, redactions)
+            message = self._messages[redactions] = response.SerializeToString()
         return message
