@@ -4,7 +4,7 @@ import re
 import secrets
 
 # No vowels, so no words, and few signs that look or sound alike.
-_ALPHABET = "CFGHJKLMPQRWXY234679"
+_ALPHABET = "CFGHJKLMPQRWX2345679"
 _HALF = 4
 
 
