@@ -123,7 +123,7 @@ async def test_a_repeated_request_gets_the_first_answer_from_any_replica(deal, r
     asked = {"request_id": "first", "include_view": True, "expected_version": 3}
     first = await table.move(one, seat, "draw", **asked)
     assert await table.move(stale, seat, "draw", **asked) == first
-    for n in range(16):
+    for n in range(60):
         await table.play(one, 1, request_id=f"later {n}")
     version = (await table.stored()).version
     for stub in (one, stale, await replica()):

@@ -38,8 +38,8 @@ class MakeMovesRequest(_message.Message):
     """The game. On a Play stream it may be left empty."""
     request_id: _builtins.str
     """Any text of up to 128 characters that the caller has not used in this game. Sent again with the same
-    moves, it gets the first answer and changes nothing. A seat's last 16 accepted requests are
-    remembered. Empty means that a repeat is judged as a new request.
+    moves, it gets the first answer and changes nothing. An accepted request is remembered for the
+    whole game. Empty means that a repeat is judged as a new request.
     """
     expected_version: _builtins.int
     """Refuse with VERSION_CONFLICT unless the game is at this version. Unset accepts any."""

@@ -1,6 +1,7 @@
 """The promise Once. A commit carries its request's receipt, so whoever has read the log knows a repeat."""
 
 from hashlib import blake2b
+from struct import Struct
 from zlib import crc32
 
 from femhundre.v1.errors_pb2 import ErrorReason
@@ -8,7 +9,8 @@ from femhundre.v1.log_pb2 import Commit, Receipt
 from femhundre_services.runtime.errors import ApiError
 from femhundre_services.runtime.fields import checked_request_id
 
-_REMEMBERED = 16
+_KEY = Struct("<QB")
+_ENTRY = Struct("<QBII")
 
 
 def receipt_of(seat: int, request_id: str, body: str) -> Receipt | None:
@@ -19,26 +21,30 @@ def receipt_of(seat: int, request_id: str, body: str) -> Receipt | None:
 
 
 class Receipts:
-    """Each seat's latest receipts, with the versions of their commits."""
+    """All of a game's receipts, with the versions of their commits. They are packed, to keep the cache small.
 
-    __slots__ = ("_by_seat",)
+    None is forgotten: a frozen replica can wake up with a request that others answered many moves ago.
+    """
+
+    __slots__ = ("_packed",)
 
     def __init__(self) -> None:
-        self._by_seat: dict[int, dict[int, tuple[int, int]]] = {}
+        self._packed = bytearray()
 
     def note(self, commit: Commit) -> None:
         if commit.HasField("receipt"):
             receipt = commit.receipt
-            latest = self._by_seat.setdefault(receipt.seat, {})
-            latest[receipt.id] = receipt.body, commit.version
-            if len(latest) > _REMEMBERED:
-                del latest[next(iter(latest))]
+            self._packed += _ENTRY.pack(receipt.id, receipt.seat % 256, receipt.body, commit.version)
 
     def version_of(self, receipt: Receipt) -> int | None:
         """The commit that this request has caused already, if any."""
-        latest = self._by_seat.get(receipt.seat)
-        if latest is None or (found := latest.get(receipt.id)) is None:
+        key = _KEY.pack(receipt.id, receipt.seat)
+        at = self._packed.find(key)
+        while at > 0 and at % _ENTRY.size:
+            at = self._packed.find(key, at + 1)
+        if at < 0:
             return None
-        if found[0] != receipt.body:
+        _, _, body, version = _ENTRY.unpack_from(self._packed, at)
+        if body != receipt.body:
             raise ApiError(ErrorReason.REQUEST_ID_REUSED, "That request id was used for a different request")
-        return found[1]
+        return int(version)
