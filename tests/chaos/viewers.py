@@ -1,0 +1,206 @@
+"""Players and spectators on bare gRPC, so that no client library smooths over what a server sends.
+
+Each call and each stream goes to a replica picked at random, which is harder on the caches than HAProxy is.
+"""
+
+import asyncio
+import time
+from contextlib import suppress
+
+import grpc
+
+from femhundre.v1 import game_pb2 as api
+from femhundre.v1.errors_pb2 import ErrorReason
+from femhundre.v1.view_pb2 import CONTROL_STAND_IN, Cursor
+from femhundre_engine import BOTS
+from femhundre_log.codec import encode_move
+from femhundre_log.public import decode_view
+from tests.chaos.history import Answer, Request, Watch
+
+HEARTBEAT = 1
+_PATIENCE = 2.5
+_PASSING = ("STORE_UNAVAILABLE", "OVERLOADED", "RATE_LIMITED", "DRAINING")
+_BROKEN = (grpc.aio.AioRpcError, asyncio.InvalidStateError, TimeoutError)
+# How often a player does each of these.
+_ANY_LEGAL_MOVE, _SENDS_TWICE_AT_ONCE, _REPEATS_AN_OLD_REQUEST = 0.05, 0.02, 0.03
+
+
+class Spectator:
+    """Watches a game to its end, resuming from its cursor whenever the stream breaks."""
+
+    def __init__(self, stubs, history, record, dice, seat=None):
+        self._stubs, self._history, self._record, self._dice = stubs, history, record, dice
+        self._watch = Watch(seat)
+        self._cursor = Cursor()
+        self._metadata = ()
+        record.watches.append(self._watch)
+
+    async def run(self):
+        while True:
+            request = api.WatchGameRequest(
+                game_id=self._record.game_id, after=self._cursor, include_view=True
+            )
+            stream = self._open(self._dice.choice(self._stubs))(request)
+            try:
+                return await self._follow(stream, request)
+            except _BROKEN as error:
+                reason = self._reason_of(error)
+                if reason == "HISTORY_CHANGED":
+                    self._watch.messages.append((time.time(), None))
+                    self._cursor = Cursor()
+                elif reason and reason not in _PASSING:
+                    self._history.surprises.append(f"a watch of {self._record.game_id} got {reason}")
+            finally:
+                stream.cancel()
+            await self._after_break()
+
+    def _open(self, stub):
+        return lambda request: stub.WatchGame(request, metadata=self._metadata)
+
+    async def _after_break(self):
+        await asyncio.sleep(self._dice.uniform(0.02, 0.2))
+
+    async def _follow(self, stream, request):
+        while True:
+            async with asyncio.timeout(_PATIENCE):
+                message = await stream.read()
+            if message is grpc.aio.EOF:
+                return
+            if not message.HasField("heartbeat"):
+                self._watch.messages.append((time.time(), message.SerializeToString()))
+            if message.HasField("update"):
+                self._cursor = message.update.cursor
+                self._history.last_news = time.time()
+            await self._hear(message, stream)
+
+    async def _hear(self, message, stream):
+        pass
+
+    def _reason_of(self, error):
+        """The service's reason, or "" if no service answered."""
+        if not isinstance(error, grpc.aio.AioRpcError):
+            return ""
+        reason = dict(iter(error.trailing_metadata() or ())).get("femhundre-reason", "")
+        self._history.errors[reason or error.code().name, error.details() if reason else ""] += 1
+        return reason
+
+
+class Player(Spectator):
+    """Watches its seat, and moves by unary calls."""
+
+    def __init__(self, stubs, history, record, dice, seat, token):
+        super().__init__(stubs, history, record, dice, seat)
+        self._seat = seat
+        self._metadata = (("authorization", f"Bearer {token}"),)
+        self._accepted = []
+        self._reached = 0
+
+    async def _after_break(self):
+        self._reached = 0  # the next stream begins with the present view
+        await super()._after_break()
+
+    async def _hear(self, message, stream):
+        if message.HasField("view"):
+            await self._act(message.view, stream)
+
+    async def _act(self, view, stream):
+        if view.cursor.version < self._reached or view.HasField("ended"):
+            return
+        if view.seats[self._seat].control == CONTROL_STAND_IN:
+            await self._ask(*self._new(api.ReturnToSeatRequest()))
+        elif view.legal_moves:
+            if self._accepted and self._dice.random() < _REPEATS_AN_OLD_REQUEST:
+                await self._ask(*self._dice.choice(self._accepted))
+            if self._dice.random() < _ANY_LEGAL_MOVE:
+                move = self._dice.choice(view.legal_moves)
+            else:
+                move = encode_move(BOTS["steady"](decode_view(view), ()))
+            # With no expected version, only the request id keeps a repeat from being played.
+            await self._move(*self._new(api.MakeMovesRequest(moves=[move])), stream)
+
+    def _new(self, message):
+        request = Request(self._seat, f"r{len(self._record.requests)}")
+        self._record.requests.append(request)
+        message.game_id, message.request_id = self._record.game_id, request.request_id
+        return request, message
+
+    async def _move(self, request, message, stream):
+        if self._dice.random() < _SENDS_TWICE_AT_ONCE:
+            await asyncio.gather(self._ask(request, message), self._ask(request, message))
+        else:
+            await self._ask(request, message)
+
+    async def _ask(self, request, message):
+        """Send it until some replica gives a definite answer."""
+        is_move = isinstance(message, api.MakeMovesRequest)
+        while True:
+            stub, asked_at = self._dice.choice(self._stubs), time.time()
+            method = stub.MakeMoves if is_move else stub.ReturnToSeat
+            try:
+                reply = await method(message, metadata=self._metadata, timeout=_PATIENCE)
+            except grpc.aio.AioRpcError as error:
+                if (reason := self._reason_of(error)) and reason not in _PASSING:
+                    return self._settle(request, message, Answer(asked_at, refusal=reason))
+                await asyncio.sleep(self._dice.uniform(0.02, 0.3))
+            else:
+                self._record.replies.append((self._seat, reply.SerializeToString()))
+                cursor = reply.update.cursor
+                return self._settle(request, message, Answer(asked_at, cursor.version, cursor.marker))
+
+    def _settle(self, request, message, answer):
+        is_first = not any(earlier.version for earlier in request.answers)
+        if answer.version and is_first and isinstance(message, api.MakeMovesRequest):
+            self._history.moves += 1
+            self._accepted.append((request, message))
+        request.answers.append(answer)
+        self._reached = max(self._reached, answer.version)
+
+
+class StreamPlayer(Player):
+    """Moves on a Play stream, and by unary calls only what the stream left unanswered."""
+
+    _pending = _view = None
+
+    def _open(self, stub):
+        return lambda request: stub.Play(metadata=self._metadata)
+
+    async def _follow(self, stream, request):
+        self._view = None
+        await self._write(stream, api.PlayRequest(watch=request))
+        await super()._follow(stream, request)
+
+    async def _write(self, stream, message):
+        # If it fails, the next read tells why.
+        with suppress(grpc.aio.InternalError, *_BROKEN):
+            async with asyncio.timeout(_PATIENCE):
+                await stream.write(message)
+
+    async def _after_break(self):
+        await self._ask_what_is_pending()
+        await super()._after_break()
+
+    async def _ask_what_is_pending(self):
+        if self._pending:
+            (request, message, _), self._pending = self._pending, None
+            await self._ask(request, message)
+
+    async def _hear(self, message, stream):
+        if message.HasField("view"):
+            self._view = message.view
+        if message.HasField("answer"):
+            request, sent, asked_at = self._pending
+            refusal = message.answer.refusal
+            if reason := ErrorReason.Name(refusal.reason) if refusal.reason else "":
+                self._history.errors[reason, refusal.message] += 1
+            if reason in _PASSING:
+                await self._ask_what_is_pending()
+            else:
+                self._pending = None
+                self._settle(request, sent, Answer(asked_at, message.answer.version, refusal=reason))
+        if self._view and not self._pending:
+            view, self._view = self._view, None
+            await (stream.done_writing() if view.HasField("ended") else self._act(view, stream))
+
+    async def _move(self, request, message, stream):
+        self._pending = request, message, time.time()
+        await self._write(stream, api.PlayRequest(moves=message))
