@@ -21,7 +21,7 @@ class Patience:
     overall: float = 30.0
     """For how long to retry a call or a broken stream. 0 never retries, and `math.inf` never gives up."""
     attempt: float = 1.5
-    """The wait for one answer. Each time it runs out it doubles, up to eightfold, to suit a slow server."""
+    """The wait for one answer. To suit a slow server it doubles at every second miss, up to eightfold."""
     silence: float = 20.0
     """A stream that stays silent for this long is reopened. The server's heartbeats are 15 s apart."""
 
@@ -37,13 +37,13 @@ class Backoff:
     def reset(self) -> None:
         self._started = time.monotonic()
         self._pause = FIRST_PAUSE
-        self._doublings = 0
+        self._timeouts = 0
         self.stalled = False
         """Whether an attempt was given up on, as when its replica is frozen."""
 
     @property
     def timeout(self) -> float:
-        return self._patience.attempt * (1 << self._doublings)
+        return self._patience.attempt * (1 << min(self._timeouts // 2, MOST_DOUBLINGS))
 
     async def wait(self, error: FemhundreError) -> None:
         """Pause before the next attempt, or raise the error if there is to be none."""
@@ -53,7 +53,7 @@ class Backoff:
         if self._on_retry:
             self._on_retry(error)
         if error.code is StatusCode.DEADLINE_EXCEEDED:
-            self._doublings = min(self._doublings + 1, MOST_DOUBLINGS)
+            self._timeouts += 1
         self.stalled |= error.code in (StatusCode.DEADLINE_EXCEEDED, StatusCode.CANCELLED)
         self._pause = min(self._pause * 2, LONGEST_PAUSE)
         await asyncio.sleep(pause)
