@@ -108,7 +108,7 @@ class Game:
         return (await self._link.call(self._link.server.lobby.Rematch, request, waits=True)).table
 
     async def scoreboard(self, *, min_version: int = 0) -> Scoreboard:
-        """The scoring service's scores, which trail the game. `min_version` waits for them to catch up."""
+        """The scoring service's scores. `min_version` waits a few seconds for the game to get that far."""
         request = GetScoreboardRequest(game_id=self.id, min_version=min_version)
         method = self._link.server.scoring.GetScoreboard
         return (await self._link.call(method, request, waits=min_version > 0)).scoreboard
