@@ -18,7 +18,12 @@ export function languageButton() {
 /** @param {Content[]} content */
 export function bar(...content) {
   const brand = [h("img", { src: "art/icon.svg", alt: "" }), h("span", {}, "Fem hundre")];
-  return h("header.bar", {}, h("a.brand", { href: "#/", "aria-label": t.toLobby }, brand), content);
+  return h(
+    "header.bar",
+    {},
+    h("a.brand", { href: "#/", "aria-label": `Fem hundre: ${t.toLobby}` }, brand),
+    content,
+  );
 }
 
 /** @param {string} title @param {Content[]} content */

@@ -1,0 +1,69 @@
+"""What a player does at the table, by the names that a screen reader gives things."""
+
+import re
+
+from playwright.async_api import expect
+
+import femhundre_engine as engine
+
+RANKS = {"A": "ace", "2": "two", "3": "three", "4": "four", "5": "five", "6": "six", "7": "seven"}
+RANKS |= {"8": "eight", "9": "nine", "10": "ten", "J": "jack", "Q": "queen", "K": "king"}
+SUITS = {"S": "spades", "H": "hearts", "C": "clubs", "D": "diamonds"}
+
+
+def spoken(card):
+    return f"{RANKS[card[:-1]]} of {SUITS[card[-1]]}"
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name, exact=True)
+
+
+def hand(page):
+    return page.get_by_role("toolbar").get_by_role("button")
+
+
+async def hand_names(page):
+    return await hand(page).evaluate_all("cards => cards.map(card => card.ariaLabel)")
+
+
+async def token_of(page):
+    return await page.evaluate("JSON.parse(localStorage.getItem('femhundre.player')).token")
+
+
+async def game_id_of(page):
+    await expect(page.locator(".board")).to_be_visible()
+    return page.url.rpartition("/")[2]
+
+
+async def reach(page, version):
+    """Waits for the table to show a version, and puts away any round's score on the way."""
+    there, next_round = page.locator(f'.game[data-version="{version}"]'), button(page, "Next round")
+    while not await there.is_visible():
+        await expect(there.or_(next_round)).to_be_visible()
+        if await next_round.is_visible():
+            await next_round.click()
+
+
+async def select(page, cards):
+    for card in cards:
+        await page.get_by_role("button", name=spoken(card), exact=True, pressed=False).first.click()
+
+
+async def click_move(page, move):
+    match move:
+        case engine.Draw():
+            await button(page, "Draw a card").click()
+        case engine.Take():
+            await page.get_by_role("button", name=re.compile(r"^Take \w+ of")).click()
+        case engine.Meld(cards):
+            await select(page, cards)
+            await button(page, "Lay meld").click()
+        case engine.LayOff(cards, meld):
+            await select(page, cards)
+            await button(page, f"Add to meld {meld}").click()
+        case engine.Discard(card):
+            await select(page, [card])
+            await page.get_by_role("button", name=f"Discard {spoken(card)}").click()
+        case _:
+            raise ValueError(f"no clicks are known for {move}")

@@ -1,0 +1,65 @@
+"""Real Chromium in front of the whole stack, under a name that is not a secure context."""
+
+import os
+import shutil
+from contextlib import AsyncExitStack
+
+import pytest
+from playwright.async_api import async_playwright, expect
+
+from femhundre_client import Client
+from tests.browser.site import HOSTNAME, PATIENCE_MS, Site, missing
+
+expect.set_options(timeout=PATIENCE_MS)
+
+
+@pytest.fixture
+async def site(settings):
+    async with AsyncExitStack() as running:
+        site = Site(settings(), running)
+        await site.start()
+        yield site
+
+
+@pytest.fixture
+async def client(site):
+    async with Client(site.target) as client:
+        yield client
+
+
+@pytest.fixture
+async def chromium():
+    program = os.environ.get("FEMHUNDRE_TEST_CHROMIUM") or shutil.which("chromium")
+    if not program:
+        missing("no chromium on PATH: install it, or name it in FEMHUNDRE_TEST_CHROMIUM")
+    flags = [f"--host-resolver-rules=MAP {HOSTNAME} 127.0.0.1, MAP * ~NOTFOUND", "--no-proxy-server"]
+    async with async_playwright() as playwright:
+        yield await playwright.chromium.launch(executable_path=program, args=[*flags, "--disable-gpu"])
+
+
+@pytest.fixture
+async def visit(chromium, site):
+    """`await visit("/rules", token=…)` opens a browser. Script errors and CSP violations fail the test."""
+    faults = []
+
+    def note(message):
+        # Chromium logs each refused call and lost connection as an error.
+        if message.type == "error" and not message.text.startswith("Failed to load resource"):
+            faults.append(message.text)
+
+    async def open_browser(path="/", token=None, **options):
+        browser = await chromium.new_context(**{"reduced_motion": "reduce", "locale": "en-GB"} | options)
+        browser.set_default_timeout(PATIENCE_MS)
+        browser.on("weberror", lambda fault: faults.append(fault.error))
+        browser.on("console", note)
+        page = await browser.new_page()
+        if token:
+            await page.goto(f"{site.url}/#/carry/{token}")
+            await page.wait_for_url("**/#/")
+        await page.goto(path if path.startswith("http") else f"{site.url}/#{path}")
+        return page
+
+    yield open_browser
+    for browser in chromium.contexts:
+        await browser.close()
+    assert faults == []

@@ -1,0 +1,33 @@
+"""The stack that the browsers visit."""
+
+import os
+
+import pytest
+
+from femhundre_services.operations.stack import whole_stack
+
+HOSTNAME = "cards.test"
+PATIENCE_MS = 60_000
+
+
+def missing(reason):
+    """CI sets the variable, so that these tests cannot go unrun there."""
+    (pytest.fail if os.environ.get("FEMHUNDRE_TEST_BROWSER") == "required" else pytest.skip)(reason)
+
+
+class Site:
+    """It can be stopped, and started again on the same ports."""
+
+    def __init__(self, settings, running):
+        self.settings = settings
+        self._running = running
+
+    async def start(self, **changes):
+        stack = await self._running.enter_async_context(whole_stack(self.settings.model_copy(update=changes)))
+        ports = {"web_port": stack.web_port, "port": int(stack.target.rpartition(":")[2])}
+        self.settings = self.settings.model_copy(update=ports)
+        self.url = f"http://{HOSTNAME}:{stack.web_port}"
+        self.target = stack.target
+
+    async def stop(self):
+        await self._running.aclose()
