@@ -11,11 +11,8 @@ from femhundre_services.lobby.queue import Queue
 from femhundre_services.lobby.tables import Tables
 from femhundre_services.store.connection import Store
 from femhundre_services.store.games import GameLogs
-from femhundre_services.store.keys import stream_key
 from femhundre_services.store.matches import MATCHES_KEY, read_matches
-from femhundre_services.store.script import Script
 
-_EXISTS = Script(__package__, "exists")
 _SHORTEST_PAUSE, _LONGEST_PAUSE = 0.002, 0.25
 
 
@@ -46,18 +43,10 @@ class Handover:
             pause = min(pause * 1.5, _LONGEST_PAUSE)
 
     async def _announce(self, match: Match) -> bool:
-        if not await self._exists(match.setup.game_id):
+        if not await self._logs.exists(match.setup.game_id):
             return False
         if match.setup.origin == ORIGIN_MATCH:
             await self._queue.announce(match.setup)
         else:
             await self._tables.announce(match.setup.game_id)
         return True
-
-    async def _exists(self, game_id: str) -> bool:
-        exists = await self._logs.exists(game_id)
-        if exists and self._store.wait_replicas:
-            # Readers see a game before replicas do, and once its match is deleted it is never made again.
-            key = stream_key(game_id, self._store.partitions)
-            return bool(await self._store.run(_EXISTS, [key], replicated=True))
-        return exists
