@@ -105,6 +105,17 @@ async def test_stopping_ends_streams_with_a_reason_to_resume_elsewhere(deal, set
         await stream.read()
 
 
+async def test_stopping_gives_that_reason_to_streams_that_are_just_opening(deal, host, connect):
+    table, hosted = await deal(), await host("game")
+    stub = await connect(hosted)
+    streams = [table.watch(stub) for _ in range(200)]
+    await streams[100].read()
+    hosted.process.admission.drain()
+    for stream in streams:
+        with refused(Reason.DRAINING):
+            await rest_of(stream)
+
+
 async def test_the_log_is_listed_in_pages(deal, stub):
     table, updates, token = await deal(moves=20), [], ""
     for _ in range(3):

@@ -55,7 +55,8 @@ class Call:
         """The token's player, for calls that anyone may make."""
         self.interruption: ApiError | None = None
         self._task = asyncio.current_task()
-        self.send_bytes: Callable[[bytes], Awaitable[None]] = context.write
+        self._is_sending_headers = False
+        self.send_bytes: Callable[[bytes], Awaitable[None]] = self._send_first
 
     @property
     def player(self) -> PlayerRecord:
@@ -81,6 +82,14 @@ class Call:
     async def send(self, response: Message) -> None:
         await self.send_bytes(response.SerializeToString())
 
+    async def _send_first(self, response: bytes) -> None:
+        # The headers go with this write. Were it cancelled, gRPC would fail to send any status after it.
+        self._is_sending_headers = True
+        await self._context.write(response)
+        self._is_sending_headers, self.send_bytes = False, self._context.write
+        if self.interruption is not None:
+            raise self.interruption
+
     async def receive(self, kind: type[Request]) -> Request | None:
         """The next request of a two-way stream, or None once the client has closed its side."""
         data = await self._context.read()
@@ -90,4 +99,5 @@ class Call:
         """End the call with this error, from outside its handler."""
         if self._task is not None and self.interruption is None:
             self.interruption = error
-            self._task.cancel()
+            if not self._is_sending_headers:
+                self._task.cancel()
