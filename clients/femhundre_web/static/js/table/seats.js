@@ -8,8 +8,6 @@ import { secondsLeft } from "./feed.js";
 
 const MOST_BACKS = 12;
 const URGENT_SECONDS = 10;
-// At this size, Å is too like A.
-const ALIKE = new Intl.Collator("en", { sensitivity: "base" });
 
 /**
  * Colour alone must not tell seats apart. This gives a seat's initial, with a second letter or the seat's
@@ -21,8 +19,10 @@ export function monogram(occupants, seat) {
   const [first = "", second = ""] = letters[seat];
   /** @param {number} length */
   const isOwn = (length) => {
-    const [own, ...others] = [letters[seat], ...letters].map((name) => name.slice(0, length).join(""));
-    return own && others.filter((other) => ALIKE.compare(own, other) === 0).length === 1;
+    const [own, ...others] = [letters[seat], ...letters].map((name) =>
+      name.slice(0, length).join("").toUpperCase(),
+    );
+    return own && others.filter((other) => other === own).length === 1;
   };
   return first.toUpperCase() + (isOwn(1) ? "" : isOwn(2) ? second : seat + 1);
 }

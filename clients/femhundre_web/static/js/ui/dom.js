@@ -34,7 +34,11 @@ export function render(parent, content) {
   /** @type {(() => void)[]} */
   const mounts = [];
   patchChildren(parent, flatten(content), mounts);
-  if (focused instanceof HTMLElement && document.activeElement !== focused) {
+  if (
+    focused instanceof HTMLElement &&
+    focused !== document.body &&
+    document.activeElement === document.body
+  ) {
     const heir = focused.isConnected ? focused : parent.querySelector("[data-focus-home]");
     if (heir instanceof HTMLElement) heir.focus({ preventScroll: true });
   }
