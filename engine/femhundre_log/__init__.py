@@ -1,8 +1,12 @@
-"""Games' logs: events to and from protobuf, log files, replay and verification. It needs no Redis."""
+"""Games' logs: read an exported game, see its table at any version, and verify it. It needs no Redis.
 
-from femhundre_log.errors import LogError
+`read_game("game.jsonl").view(40, seat=0)` is what seat 0 saw after the 40th event.
+"""
+
+from femhundre_log.errors import LineError, LogError
 from femhundre_log.game import Game, fold
 from femhundre_log.public import view_of
+from femhundre_log.replaying import Replay, Told, read_game
 from femhundre_log.result import result_of
 
-__all__ = ["Game", "LogError", "fold", "result_of", "view_of"]
+__all__ = ["Game", "LineError", "LogError", "Replay", "Told", "fold", "read_game", "result_of", "view_of"]

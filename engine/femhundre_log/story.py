@@ -37,23 +37,23 @@ def tell(event: Event, names: Sequence[str], maker: Maker.ValueType = MAKER_UNSP
         case "game_started":
             return f"{_listed(names)} sat down to play to {e.setup.rules.target}."
         case "round_dealt":
-            return f"Round {e.round}: {names[e.dealer]} dealt and turned {_cards([e.upcard])}."
+            return f"Round {e.round}: {names[e.dealer]} dealt and turned {faces([e.upcard])}."
         case "turn_began":
             return f"{who} is to move."
         case "drew":
-            return f"{mover} drew {_cards([e.card]) or 'a card'}."
+            return f"{mover} drew {faces([e.card]) or 'a card'}."
         case "took":
-            return f"{who} took {_cards([e.card])} from the pile."
+            return f"{who} took {faces([e.card])} from the pile."
         case "took_pile":
-            return f"{who} took the whole pile: {_cards(e.cards) or _counted(e.count, 'card')}."
+            return f"{who} took the whole pile: {faces(e.cards) or _counted(e.count, 'card')}."
         case "stock_refilled":
             return f"The pile was shuffled into a new stock of {_counted(e.count, 'card')}."
         case "melded":
-            return f"{who} melded {_cards(e.cards)} for {sum(e.points)} (meld {e.meld})."
+            return f"{who} melded {faces(e.cards)} for {sum(e.points)} (meld {e.meld})."
         case "laid_off":
-            return f"{who} laid off {_cards(e.cards)} on meld {e.meld} for {sum(e.points)}."
+            return f"{who} laid off {faces(e.cards)} on meld {e.meld} for {sum(e.points)}."
         case "discarded":
-            return f"{mover} discarded {_cards([e.card])}."
+            return f"{mover} discarded {faces([e.card])}."
         case "penalised":
             return f"{who} took the pile and laid no meld, and lost {_counted(e.points, 'point')}."
         case "round_ended":
@@ -94,7 +94,7 @@ def _game_end(ended: GameEnded, names: Sequence[str]) -> str:
     return f"{winners} {verb}{when} with {ended.totals[ended.winners[0]]} points."
 
 
-def _cards(cards: Iterable[str]) -> str:
+def faces(cards: Iterable[str]) -> str:
     return " ".join(cards).translate(_SUITS)
 
 

@@ -1,31 +1,43 @@
-"""Shows on stderr how far a long command has come."""
+"""Progress on a long run, and its problems as they come. Both go to standard error."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+import sys
 from time import monotonic
-
-from rich.console import Console
-from rich.progress import MofNCompleteColumn, Progress
-
-_SECONDS_A_LINE = 5
+from typing import Self
 
 
-@contextmanager
-def progress_bar(title: str) -> Iterator[Callable[[int, int], None]]:
-    """Gives a function to call with how much is done and of how much. With no terminal it prints lines."""
-    console = Console(stderr=True)
-    if console.is_terminal:
-        columns = *Progress.get_default_columns(), MofNCompleteColumn()
-        with Progress(*columns, console=console, transient=True, redirect_stdout=False) as progress:
-            task = progress.add_task(title, total=None)
-            yield lambda done, total: progress.update(task, completed=done, total=total)
-        return
-    next_line = monotonic() + _SECONDS_A_LINE
+class Progress:
+    """A short run shows nothing. A terminal gets one line that changes, and a log a line now and then."""
 
-    def print_line(done: int, total: int) -> None:
-        nonlocal next_line
-        if monotonic() >= next_line:
-            next_line = monotonic() + _SECONDS_A_LINE
-            console.out(f"{title}: {done:,} of {total:,}", highlight=False)
+    def __init__(self, doing: str, total: int | None = None) -> None:
+        self._doing = doing
+        self._total = total
+        self._on_terminal = sys.stderr.isatty()
+        self._interval = 0.25 if self._on_terminal else 5
+        self._next = monotonic() + max(self._interval, 1)
+        self._shown = False
+        self.done = 0
+        self.problems = 0
 
-    yield print_line
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.clear()
+
+    def step(self, problem: object = None) -> None:
+        self.done += 1
+        if problem is not None:
+            self.problems += 1
+            self.clear()
+            print(f"femhundre: {problem}", file=sys.stderr)
+        if monotonic() > self._next:
+            self._next, self._shown = monotonic() + self._interval, self._on_terminal
+            of_total = f" of {max(self._total, self.done):,}" if self._total else ""
+            end = "\r" if self._on_terminal else "\n"
+            print(f"{self._doing}: {self.done:,}{of_total}", end=end, file=sys.stderr, flush=True)
+
+    def clear(self) -> None:
+        """Make room for other output."""
+        if self._shown:
+            self._shown = False
+            print("\x1b[K", end="", file=sys.stderr, flush=True)

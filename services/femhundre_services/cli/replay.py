@@ -1,20 +1,83 @@
-"""`femhundre replay`."""
+"""`femhundre replay`: a game's table at any version, or its story, from a file or from the store."""
 
 import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from femhundre_services.cli.files import log_file
 from femhundre_services.cli.options import DataOption, JsonOption, RedisOption, with_store
+from femhundre_services.store.errors import OperatorError
+from femhundre_services.store.keys import GAME_ID
+
+if TYPE_CHECKING:
+    from femhundre.v1.view_pb2 import View
+    from femhundre_log import Replay, Told
 
 commands = typer.Typer()
 
 
 @commands.command()
-def replay(game: str, data: DataOption = None, redis: RedisOption = None, as_json: JsonOption = False) -> None:
-    """Rebuild a game from its log."""
-    from femhundre_log import fold
+def replay(
+    source: Annotated[
+        str, typer.Argument(metavar="FILE|GAME_ID", help="An export, - for standard input, or a stored game.")
+    ],
+    at: Annotated[
+        int | None, typer.Option(metavar="VERSION", help="Stop after this event, from 1. Default: the last.")
+    ] = None,
+    seat: Annotated[
+        int | None, typer.Option(metavar="N", help="Show only what this seat saw. Seats count from 0.")
+    ] = None,
+    story: Annotated[bool, typer.Option("--story", help="Tell the game move by move.")] = False,
+    game: Annotated[
+        str | None, typer.Option(metavar="GAME_ID", help="The game to show, if the file is a backup.")
+    ] = None,
+    data: DataOption = None,
+    redis: RedisOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Rebuild a game from its log alone, and show its table at any version or tell its story."""
+    from femhundre_services.cli.replay_text import story_lines, table_lines
+
+    log = _read(source, game, data, redis)
+    try:
+        view, told = log.view(at, seat=seat), log.story(at, seat=seat) if story else None
+    except ValueError as error:
+        raise OperatorError(str(error)) from error
+    if as_json:
+        print(json.dumps(_facts(view, log.version, told)))
+    else:
+        lines = table_lines(view, log.version) if told is None else story_lines(view, log.version, told)
+        print("\n".join(lines))
+
+
+def _read(source: str, game: str | None, data: Path | None, redis: str | None) -> "Replay":
+    from femhundre_log import Replay, read_game
+
+    if not GAME_ID.fullmatch(source.lower()) or Path(source).is_file():
+        with log_file(source) as stream:
+            return read_game(stream, game_id=game and game.lower())
+    from femhundre_services.operations.exporting import stored_game
     from femhundre_services.store.games import GameLogs
 
-    state = fold(with_store(data, redis, lambda store: GameLogs(store).read(game))).state
-    winners = state.ended.winners if state.ended else []
-    print(json.dumps({"game_id": game, "totals": state.totals, "winners": winners}))
+    _, commits = with_store(data, redis, lambda store: stored_game(GameLogs(store), source.lower()))
+    return Replay(commits)
+
+
+def _facts(view: "View", events: int, told: "list[Told] | None") -> dict[str, Any]:
+    from femhundre_log.writing import as_json
+
+    facts = {
+        "game_id": view.setup.game_id,
+        "version": view.cursor.version,
+        "events": events,
+        "totals": [seat.total for seat in view.seats],
+        "winners": list(view.ended.winners),
+        "view": as_json(view),
+    }
+    if told is not None:
+        facts["story"] = [
+            step._asdict() | {"time": step.time.isoformat(), "event": as_json(step.event)} for step in told
+        ]
+    return facts

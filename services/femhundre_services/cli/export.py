@@ -1,0 +1,121 @@
+"""`femhundre export` and `femhundre import`: games and backups to and from files."""
+
+import json
+import sys
+from contextlib import closing
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from femhundre_services.cli.files import FileArgument, log_file
+from femhundre_services.cli.options import DataOption, JsonOption, RedisOption, with_store
+from femhundre_services.cli.progress import Progress
+from femhundre_services.store.errors import OperatorError
+
+if TYPE_CHECKING:
+    from femhundre_services.operations.importing import Report
+    from femhundre_services.store.connection import Store
+
+commands = typer.Typer()
+
+
+@commands.command()
+def export(
+    game_id: Annotated[str | None, typer.Argument(metavar="[GAME_ID]", help="The game to write.")] = None,
+    everything: Annotated[
+        bool, typer.Option("--all", help="Write a backup: all games, results and players.")
+    ] = False,
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", metavar="FILE", help="Gzipped if it ends in .gz. Default: stdout."),
+    ] = None,
+    data: DataOption = None,
+    redis: RedisOption = None,
+) -> None:
+    """Write a game's log, or a backup of everything, as JSON Lines. Play may go on meanwhile."""
+    if everything == (game_id is not None):
+        raise OperatorError("name either a game's id or --all")
+    path = None if output == Path("-") else output
+    if game_id is not None:
+        with_store(data, redis, lambda store: _export_game(store, game_id.lower(), path))
+    elif left_out := with_store(data, redis, lambda store: _export_all(store, path)):
+        raise OperatorError(f"the backup was written, but lacks the unreadable games named above: {left_out}")
+
+
+async def _export_game(store: "Store", game_id: str, path: Path | None) -> None:
+    from femhundre_log.writing import game_lines
+    from femhundre_services.operations.export_file import export_file
+    from femhundre_services.operations.exporting import stored_game
+    from femhundre_services.store.games import GameLogs
+
+    game, commits = await stored_game(GameLogs(store), game_id)
+    with export_file(path, secret=not game.state.ended) as write:
+        for line in game_lines(commits):
+            write(line)
+    if path:
+        print(f"Wrote {game.version} events to {path}", file=sys.stderr)
+    if not game.state.ended:
+        print(
+            "The game is unfinished, and its log shows every card to come: keep it secret.", file=sys.stderr
+        )
+
+
+async def _export_all(store: "Store", path: Path | None) -> int:
+    from femhundre_services.operations.export_file import export_file
+    from femhundre_services.operations.exporting import backup
+    from femhundre_services.store.indexes import count_in_partitions
+
+    total = await count_in_partitions(store, "feed")
+    with export_file(path, secret=True) as write, Progress("Games exported", total) as progress:
+        async for text in backup(store, progress.step):
+            write(text)
+    if path:
+        print(f"Wrote a backup to {path}. Games: {progress.done - progress.problems}", file=sys.stderr)
+    return progress.problems
+
+
+@commands.command("import")
+def import_(
+    file: FileArgument, data: DataOption = None, redis: RedisOption = None, as_json: JsonOption = False
+) -> None:
+    """Verify a game or a backup, then load it. Nothing is overwritten, and it is safe to run again.
+
+    The exit status is 1 if anything was left out.
+    """
+    from femhundre_log.reading import ExportFile
+    from femhundre_log.verifying import Rejected, verified_parts
+    from femhundre_services.operations.importing import Importer
+    from femhundre_services.operations.spool import Spool
+    from femhundre_services.runtime.settings import load_settings
+
+    with closing(Spool()) as spool:
+
+        async def load(store: "Store") -> "Report":
+            with Progress("Loaded", spool.size) as loading:
+                return await Importer(store, load_settings(), loading.step).load(spool)
+
+        with log_file(file) as stream, Progress("Verified") as checking:
+            for part in verified_parts(ExportFile(stream)):
+                checking.step(part if isinstance(part, Rejected) else None)
+                if not isinstance(part, Rejected):
+                    spool.add(part)
+        report = with_store(data, redis, load, create=True)
+    failed = checking.problems
+    print(json.dumps(asdict(report) | {"failed": failed}) if as_json else _summary(report, failed))
+    raise typer.Exit(1 if failed or report.games.left_out or report.player_records.left_out else 0)
+
+
+def _summary(report: "Report", failed: int) -> str:
+    tallies = {"Games": report.games, "Results": report.results, "Player records": report.player_records}
+    lines = [
+        f"{name}: {tally.loaded} loaded, {tally.present} already there, {tally.left_out} left out"
+        for name, tally in tallies.items()
+        if tally.loaded or tally.present or tally.left_out or tally is report.games
+    ]
+    if report.games_played_on:
+        lines.append(f"Games that have gone further in the store, and stay so: {report.games_played_on}")
+    if failed:
+        lines.append(f"Failed verification, and left out: {failed}")
+    return "\n".join(lines)

@@ -1,0 +1,93 @@
+"""`femhundre verify`: check an export against the rules and its own seed, with no server."""
+
+import json
+from collections import Counter
+from typing import TYPE_CHECKING, Any
+
+import typer
+
+from femhundre_services.cli.files import FileArgument, log_file
+from femhundre_services.cli.options import JsonOption
+from femhundre_services.cli.progress import Progress
+
+if TYPE_CHECKING:
+    from femhundre_log import Game
+
+commands = typer.Typer()
+
+
+@commands.command()
+def verify(file: FileArgument, as_json: JsonOption = False) -> None:
+    """Put a log's every move through the rules again, and check its shuffles and scores.
+
+    The exit status is 0 if all is well, or 1 with the first bad line and why.
+    """
+    from femhundre.v1.result_pb2 import GameResult
+    from femhundre_log import LineError
+    from femhundre_log.reading import ExportFile
+    from femhundre_log.verifying import Rejected, SoundGame, verified_parts
+
+    counts = Counter(games=0, unfinished=0, events=0, results=0, player_records=0)
+    problems: list[dict[str, Any]] = []
+    single = None
+    with log_file(file) as stream, Progress("Verified") as progress:
+        try:
+            export = ExportFile(stream)
+            for part in verified_parts(export):
+                progress.step(part if isinstance(part, Rejected) else None)
+                if isinstance(part, SoundGame):
+                    counts.update(games=1, unfinished=not part.game.state.ended, events=part.game.version)
+                    single = None if export.is_backup else part.game
+                elif isinstance(part, Rejected):
+                    problems.append(_problem(part.error.line, part.error.reason, part.game_id))
+                else:
+                    counts["results" if isinstance(part, GameResult) else "player_records"] += 1
+        except LineError as error:
+            if as_json:
+                print(json.dumps({"ok": False, "problems": [*problems, _problem(error.line, error.reason)]}))
+            raise
+    if as_json:
+        print(
+            json.dumps({"ok": not problems, "problems": problems, **(_facts(single) if single else counts)})
+        )
+    else:
+        print(_game_verdict(single) if single else _backup_verdict(counts, len(problems)))
+    raise typer.Exit(1 if problems else 0)
+
+
+def _problem(line: int, reason: str, game_id: str | None = None) -> dict[str, Any]:
+    return {"line": line, "reason": reason, "game_id": game_id}
+
+
+def _facts(game: "Game") -> dict[str, Any]:
+    ended = game.state.ended
+    return {
+        "game_id": game.setup.game_id,
+        "events": game.version,
+        "finished": ended is not None,
+        "totals": game.state.totals,
+        "winners": ended.winners if ended else [],
+        "rules_version": game.opening.rules_version,
+        "seed_hash": game.opening.seed_hash,
+    }
+
+
+def _game_verdict(game: "Game") -> str:
+    from femhundre_log.story import plain
+
+    totals = zip(game.setup.seats, game.state.totals, strict=True)
+    lines = [
+        f"OK: game {game.setup.game_id}" + ("" if game.state.ended else " is UNFINISHED, and sound so far"),
+        f"All {game.version} events follow from the seed and the rules (version {game.opening.rules_version})",
+        f"Totals: {', '.join(f'{plain(occupant.name)} {total}' for occupant, total in totals)}",
+        f"Seed hash: {game.opening.seed_hash} (compare it with the one shown before the first move)",
+    ]
+    return "\n".join(lines)
+
+
+def _backup_verdict(counts: Counter[str], problems: int) -> str:
+    return (
+        f"{f'FAILED in {problems} of its parts. Sound' if problems else 'OK'}: "
+        f"games {counts['games']} (unfinished {counts['unfinished']}), events {counts['events']}, "
+        f"results {counts['results']}, player records {counts['player_records']}"
+    )
