@@ -74,6 +74,7 @@ class Service(Child):
         self.target = f"127.0.0.1:{self.port}"
         environment = {key: value for key, value in os.environ.items() if not key.startswith("FEMHUNDRE_")}
         environment |= {f"FEMHUNDRE_{key.upper()}": str(value) for key, value in settings.items()}
+        environment["TMPDIR"] = str(folder)  # so that a killed one leaves nothing elsewhere
         command = [sys.executable, "-m", "femhundre_services", "serve", name, "--port", self.port]
         super().__init__(command, folder / f"{name}-{self.port}.log", environment)
 

@@ -10,6 +10,7 @@ from importlib import import_module
 import structlog
 from prometheus_client import start_http_server
 
+from femhundre_services.operations.local_redis import private_socket
 from femhundre_services.runtime import metrics
 from femhundre_services.runtime.admission import Admission
 from femhundre_services.runtime.background import in_background
@@ -76,7 +77,8 @@ async def hosting(settings: Settings, names: Sequence[str] = tuple(SERVICES)) ->
         if settings.metrics_port is not None:
             metrics.OPEN_STREAMS.set_function(lambda: admission.open_streams)
             stack.enter_context(_metrics_served(settings.host, settings.metrics_port))
-        yield Hosted(process, await stack.enter_async_context(serving(process, services)))
+        own_socket = settings.private_socket or stack.enter_context(private_socket())
+        yield Hosted(process, await stack.enter_async_context(serving(process, services, own_socket)))
 
 
 def stop_signal() -> asyncio.Event:

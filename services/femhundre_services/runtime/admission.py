@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 from femhundre.v1.errors_pb2 import ErrorReason
 from femhundre.v1.log_pb2 import PlayerRecord
+from femhundre_services.runtime.backlog import Backlog
 from femhundre_services.runtime.call import Call, token_invalid
 from femhundre_services.runtime.errors import ApiError
 from femhundre_services.runtime.rates import Allowances
@@ -25,6 +26,7 @@ class Admission:
         self._players = Allowances(settings.calls_per_player)
         self._addresses = Allowances(settings.calls_per_address)
         self._streams: dict[str, set[Call]] = {}
+        self.backlog = Backlog(settings.max_queue_seconds)
         self.open_streams = 0
         self.open_calls = 0
         self.draining = False
@@ -32,6 +34,11 @@ class Admission:
     def check_load(self) -> None:
         """Refuse a call before any work is spent on it."""
         if self.open_calls > self._settings.max_calls:
+            raise _overloaded()
+
+    def check_queue(self) -> None:
+        """Likewise for a unary call. Streams are spared, since a restart brings them all back at once."""
+        if self.backlog.has_waited_too_long() or self.open_calls > self._settings.max_calls:
             raise _overloaded()
 
     def charge(self, call: Call) -> None:

@@ -80,7 +80,7 @@ class _Method:
         request = None
         self._admission.open_calls += 1
         try:
-            self._admission.check_load()
+            self._admission.check_queue()
             request = parse_request(self._request_type, data)
             call = Call(context, self._process.settings)
             async with asyncio.timeout(call.seconds_to_answer(_LONGEST_CALL)):

@@ -8,6 +8,16 @@ import structlog
 from femhundre_services.runtime.settings import Settings
 
 
+class _Forwarder(logging.Handler):
+    """Gives what libraries log the same form as our own lines."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        # redis-py calls it an error when a Cluster is out of reach, which the services report themselves.
+        is_error = record.levelno >= logging.ERROR and not record.name.startswith("redis")
+        log = structlog.get_logger().bind(library=record.name)
+        (log.error if is_error else log.warning)(record.getMessage(), exc_info=record.exc_info)
+
+
 def configure_logs(settings: Settings) -> None:
     # Both renderers quote values, so users' text cannot forge a line. Tracebacks show no local
     # variables, which would hold hands and tokens.
@@ -31,3 +41,4 @@ def configure_logs(settings: Settings) -> None:
         logger_factory=structlog.WriteLoggerFactory(sys.stderr),
         cache_logger_on_first_use=True,
     )
+    logging.basicConfig(handlers=[_Forwarder()], level=logging.WARNING, force=True)

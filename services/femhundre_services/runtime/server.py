@@ -3,6 +3,7 @@
 import socket
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
+from pathlib import Path
 
 import grpc
 from google.rpc import error_details_pb2  # noqa: F401 - lets reflection describe the errors' details
@@ -17,6 +18,7 @@ from femhundre_services.runtime.settings import Settings
 from femhundre_services.store.errors import OperatorError
 
 _GRACE_SECONDS = 3
+_SPARE_CALLS = 100
 
 
 def server_options(settings: Settings) -> list[tuple[str, int]]:
@@ -24,8 +26,8 @@ def server_options(settings: Settings) -> list[tuple[str, int]]:
         ("grpc.so_reuseport", 0),  # or two servers would share a port in silence
         ("grpc.max_receive_message_length", settings.max_message_bytes),
         # A restart brings every stream back at once, and calls past these limits are CANCELLED.
-        ("grpc.server.max_pending_requests", settings.max_streams),
-        ("grpc.server.max_pending_requests_hard_limit", settings.max_streams),
+        ("grpc.server.max_pending_requests", settings.max_streams + settings.max_calls),
+        ("grpc.server.max_pending_requests_hard_limit", settings.max_streams + settings.max_calls),
         ("grpc.keepalive_time_ms", 30_000),
         ("grpc.keepalive_timeout_ms", 20_000),
         ("grpc.keepalive_permit_without_calls", 1),
@@ -35,7 +37,7 @@ def server_options(settings: Settings) -> list[tuple[str, int]]:
     ]
 
 
-def _listen(server: grpc.aio.Server, settings: Settings) -> int:
+def _listen(server: grpc.aio.Server, settings: Settings, own_socket: Path) -> int:
     host, port = settings.host, settings.port
     try:
         # gRPC would say only that it failed, and at length.
@@ -44,8 +46,7 @@ def _listen(server: grpc.aio.Server, settings: Settings) -> int:
     except OSError as error:
         cause = (error.strerror or str(error)).partition(" (")[0]
         raise OperatorError(f"Cannot listen on {host} port {port}: {cause}") from None
-    if settings.private_socket:
-        server.add_insecure_port(f"unix:{settings.private_socket}")
+    server.add_insecure_port(f"unix:{own_socket}")
     address = f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
     try:
         if settings.tls_cert and settings.tls_key:
@@ -58,9 +59,12 @@ def _listen(server: grpc.aio.Server, settings: Settings) -> int:
 
 
 @asynccontextmanager
-async def serving(process: Process, services: Mapping[str, object]) -> AsyncIterator[int]:
+async def serving(process: Process, services: Mapping[str, object], own_socket: Path) -> AsyncIterator[int]:
     """Serve until the block ends, then drain. Yields the port."""
-    server = grpc.aio.server(options=server_options(process.settings))
+    settings = process.settings
+    # Bounds what admission never sees: health watches, reflection, and calls whose request never comes.
+    most = 2 * (settings.max_streams + settings.max_calls) + _SPARE_CALLS
+    server = grpc.aio.server(options=server_options(settings), maximum_concurrent_rpcs=most)
     for name, service in services.items():
         handlers = handlers_of(SERVICES[name], service, process)
         generic = grpc.method_handlers_generic_handler(SERVICES[name].full_name, handlers)
@@ -69,12 +73,15 @@ async def serving(process: Process, services: Mapping[str, object]) -> AsyncIter
     health_pb2_grpc.add_HealthServicer_to_server(health.servicer, server)
     listed = [*(descriptor.full_name for descriptor in SERVICES.values()), "grpc.health.v1.Health"]
     reflection.enable_server_reflection([*listed, reflection.SERVICE_NAME], server)
-    port = _listen(server, process.settings)
+    port = _listen(server, settings, own_socket)
     await process.replicas.check_in()
     await health.update()
     await server.start()
     try:
-        async with in_background(process.replicas.keep_checking_in, health.keep_updating):
+        async with (
+            in_background(process.replicas.keep_checking_in, health.keep_updating),
+            process.admission.backlog.measured_through(own_socket),
+        ):
             yield port
     finally:
         process.admission.drain()

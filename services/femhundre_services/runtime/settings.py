@@ -73,6 +73,8 @@ class Settings(BaseSettings):
     max_page_size: PositiveInt = 200
     max_calls: PositiveInt = 1000
     """Unary calls that one replica works on at once."""
+    max_queue_seconds: PositiveFloat = 0.5
+    """A replica that is further behind than this refuses the unary calls that have been waiting."""
     max_streams: PositiveInt = 20_000
     streams_per_player: PositiveInt = 32
     streams_per_address: PositiveInt = 1000

@@ -1,0 +1,133 @@
+"""Redis killed, frozen, losing a reply, or not what it should be."""
+
+import asyncio
+import json
+
+import grpc
+import pytest
+from grpc_health.v1.health_pb2 import HealthCheckRequest, HealthCheckResponse
+from grpc_health.v1.health_pb2_grpc import HealthStub
+
+from femhundre.v1.errors_pb2 import ErrorReason as Reason
+from femhundre_client import Client
+from femhundre_services.store.errors import OperatorError, StoreUnavailable
+from femhundre_services.store.opening import FORMAT_KEY, FORMAT_VERSION, open_store
+from tests.game.tables import refused, until_caught_up, until_event
+from tests.limits.test_tokens import RPCS
+from tests.support.games import add_player
+from tests.support.topologies import PASSWORD, Replicated, Single
+from tests.support.waiting import eventually
+from tests.support.wire import wire_to
+
+
+@pytest.fixture
+def redis_url(own_redis):
+    return own_redis.url
+
+
+async def becomes(channel, status):
+    async def has_status():
+        answer = await HealthStub(channel).Check(HealthCheckRequest())
+        return answer.status == HealthCheckResponse.ServingStatus.Value(status)
+
+    await eventually(has_status)
+
+
+@pytest.mark.parametrize("fault", ["kill", "freeze"])
+async def test_with_redis_away_calls_fail_in_time_health_says_so_and_all_recovers(
+    own_redis, deal, host, connect, fault
+):
+    table, hosted, (node,) = await deal(), await host(), own_redis.nodes
+    stub, seat = await connect(hosted), await table.turn()
+    await until_caught_up(watch := table.watch(stub))
+    await table.view(stub, seat)
+    requests = {
+        "MakeMoves": table.moves("draw", request_id="once").SerializeToString(),
+        "GetScoreboard": table.moves().SerializeToString(),
+        "ListTables": b"",
+    }
+    async with grpc.aio.insecure_channel(hosted.target) as channel:
+        getattr(node, fault)()
+        for name, request in requests.items():
+            method = channel.unary_unary(f"/{RPCS[name].containing_service.full_name}/{name}")
+            # Less than the time-out on Redis, so it is the deadline that must prompt the answer.
+            with refused(Reason.STORE_UNAVAILABLE) as caught:
+                await method(request, metadata=table.auth(seat), timeout=1.9)
+            assert caught.value.code() == grpc.StatusCode.UNAVAILABLE
+            assert str(node.port) not in caught.value.details()
+        await becomes(channel, "NOT_SERVING")
+        await node.start() if fault == "kill" else node.thaw()
+        await becomes(channel, "SERVING")
+    async with Client(hosted.target, token=table.tokens[seat]) as player:
+        answer = await player.game(table.game_id).move("draw", request_id="once")
+    assert [update.cursor for update in await until_event(watch, "drew")] == [answer.update.cursor]
+
+
+async def test_every_acknowledged_move_outlives_a_sigkill_of_redis(own_redis, deal, replica):
+    table, (node,) = await deal(), own_redis.nodes
+    answers = await table.play(await replica(), 40)
+    node.kill()
+    await node.start()
+    commits = await table.logs.read(table.game_id)
+    assert [commit.marker for commit in commits[1:]] == [answer.update.cursor.marker for answer in answers]
+
+
+async def test_a_reply_lost_after_the_commit_gives_one_append_and_a_success(own_redis, deal, host):
+    table = await deal()
+    async with wire_to(own_redis.nodes[0].port) as wire:
+        hosted = await host("game", redis=wire.url)
+        wire.to_drop = 1
+        async with Client(hosted.target, token=table.tokens[await table.turn()]) as player:
+            answer = await player.game(table.game_id).move("draw")
+    assert wire.dropped == 1
+    assert [commit.marker for commit in await table.logs.read(table.game_id)][1:] == [
+        answer.update.cursor.marker
+    ]
+
+
+async def test_a_primary_that_has_stepped_down_is_unavailable_and_its_connections_are_dropped(tmp_path):
+    with Replicated(tmp_path) as pair:
+        primary, replica = (await pair.start()).nodes
+        async with open_store(pair.url, timeout=10) as store:
+            connection = await store.call("CLIENT", "ID")
+            await replica.ask("REPLICAOF", "NO", "ONE")
+            await primary.ask("REPLICAOF", "127.0.0.1", replica.port)
+            with pytest.raises(StoreUnavailable):
+                await add_player(store)
+            assert await store.call("CLIENT", "ID") != connection
+
+
+async def test_a_redis_that_may_lose_moves_is_warned_of(own_redis, serve):
+    await own_redis.nodes[0].ask(
+        "CONFIG", "SET", "appendfsync", "everysec", "maxmemory-policy", "allkeys-lru"
+    )
+    (warning,) = (line for line in (await serve("scoring")).log_lines() if line["level"] == "warning")
+    assert "appendfsync is everysec" in warning["event"]
+    assert "maxmemory-policy is allkeys-lru" in warning["event"]
+
+
+async def test_a_store_of_a_newer_format_is_refused_and_left_alone(own_redis, host):
+    (node,) = own_redis.nodes
+    await node.ask("SET", FORMAT_KEY, json.dumps({"version": FORMAT_VERSION + 1}))
+    with pytest.raises(OperatorError, match="upgrade femhundre"):
+        await host()
+    assert await node.ask("DBSIZE") == 1
+
+
+async def test_a_url_that_cannot_be_used_is_told_without_its_password(tmp_path, own_redis):
+    with Single(tmp_path, secure=True) as secure:
+        url, plain = (await secure.start()).url, f"127.0.0.1:{own_redis.nodes[0].port}"
+        causes = {
+            url.replace("p%40ss", "hush"): "invalid username-password",
+            url.partition("?")[0]: "certificate verify failed",
+            f"redis://:hush/hush@{plain}": "percent-encode",
+            f"redis://{plain},{plain}": "Only a Cluster",
+            f"redis://{plain}?colour=1": "colour",
+            f"redis+cluster://{plain}": "Cluster",
+            f":hush@{plain}": "must begin with",
+        }
+        for bad, cause in causes.items():
+            with pytest.raises((OperatorError, StoreUnavailable), match=cause) as caught:
+                async with asyncio.timeout(30), open_store(bad, timeout=10):
+                    pass
+            assert not any(secret in str(caught.value) for secret in ("hush", PASSWORD, "word%2C"))
