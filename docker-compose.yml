@@ -12,9 +12,10 @@ x-container: &container
 
 x-checks: &checks
   interval: 5s
-  timeout: 5s
+  # Starting Python takes seconds on a small machine that is busy.
+  timeout: 30s
   retries: 3
-  start_period: 2m
+  start_period: 1m
 
 x-environment: &environment
   FEMHUNDRE_HOST: 0.0.0.0

@@ -57,4 +57,4 @@ async def test_a_rolling_restart_of_many_replicas_fails_no_move(stack):
     stack.shell(f"docker compose up --wait {SCALED}")
     async with Client(stack.address) as server, constant_play(server):
         await asyncio.to_thread(stack.shell, "deploy/rolling-restart")
-    assert stack.femhundre("status")["services"]["game"]["replicas"] == 3
+    wait_until(lambda: stack.femhundre("status")["services"]["game"]["replicas"] == 3)

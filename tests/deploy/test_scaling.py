@@ -5,6 +5,7 @@ import pytest
 from femhundre_client import Client
 from tests.deploy.deployment import deployed
 from tests.deploy.play import constant_play, move_once, new_game
+from tests.stack.processes import wait_until
 
 pytestmark = pytest.mark.timeout(900)
 
@@ -68,6 +69,16 @@ async def test_the_manual_s_upgrade_replaces_every_replica_and_fails_no_move(sta
     async with Client(stack.address) as server, constant_play(server):
         await asyncio.to_thread(stack.follow_manual, "Upgrade")
     assert not old & set(stack.containers())
-    assert replicas_of(stack) == REPLICAS
+    wait_until(lambda: replicas_of(stack) == REPLICAS)
     for container in stack.containers("game lobby scoring gateway"):
         stack.shell(f"docker exec {container} python -c 'import femhundre_services.newer'")
+
+
+def test_an_upgrade_that_cannot_start_says_why_and_leaves_the_old_replicas(stack):
+    old = set(stack.containers("--all"))
+    with (stack.folder / ".env").open("a") as settings:
+        settings.write("FEMHUNDRE_HEARTBEAT=never\n")
+    printed = stack.shell("! deploy/rolling-restart 2>&1")
+    assert "Bad setting: FEMHUNDRE_HEARTBEAT" in printed
+    assert set(stack.containers("--all")) == old
+    assert stack.femhundre("status")["healthy"]
