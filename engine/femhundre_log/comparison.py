@@ -1,6 +1,7 @@
 """Compares a commit's events, one by one, with those that should be there."""
 
 from collections.abc import Iterable
+from copy import copy
 from typing import NoReturn
 
 import femhundre_engine as engine
@@ -41,7 +42,7 @@ class Comparison:
             self.fail(f"by the rules {name_of(expected)} follows in the same commit")
         kind = expected.WhichOneof("kind")
         if kind in ("turn_began", "deadline_moved") and found.WhichOneof("kind") == kind:
-            self._expect_deadline(expected, found, kind)
+            expected = self._with_deadline(expected, found, kind)
         if found != expected:
             self.fail(how_event_differs(found, expected))
         self._pause_allowed |= kind == "round_ended"
@@ -51,16 +52,18 @@ class Comparison:
         for event in events:
             self.expect(encode_event(event, self._setup))
 
-    def _expect_deadline(self, expected: Event, found: Event, kind: str) -> None:
+    def _with_deadline(self, expected: Event, found: Event, kind: str) -> Event:
         seconds = self._setup.turn_seconds
         if not seconds or (kind == "turn_began" and expected.turn_began.seat not in self._clocked):
-            return
+            return expected
         deadline = getattr(found, kind).deadline
         spare = deadline.ToMilliseconds() - self._commit.time.ToMilliseconds() - 1000 * seconds
         # How long a server pauses between rounds is its own setting.
         if spare < 0 or (spare > 0 and not self._pause_allowed):
             self.fail(f"the deadline must give the player {seconds} seconds")
-        getattr(expected, kind).deadline.CopyFrom(deadline)
+        timed = copy(expected)  # the codec shares the events that it gives
+        getattr(timed, kind).deadline.CopyFrom(deadline)
+        return timed
 
     def finish(self, caller: int | None) -> None:
         if extra := self.upcoming():

@@ -78,7 +78,7 @@ def _game_verdict(game: "Game") -> str:
     totals = zip(game.setup.seats, game.state.totals, strict=True)
     lines = [
         f"OK: game {game.setup.game_id}" + ("" if game.state.ended else " is UNFINISHED, and sound so far"),
-        f"All {game.version} events follow from the seed and the rules (version {game.opening.rules_version})",
+        f"All {game.version} events follow from the seed and rules version {game.opening.rules_version}",
         f"Totals: {', '.join(f'{plain(occupant.name)} {total}' for occupant, total in totals)}",
         f"Seed hash: {game.opening.seed_hash} (compare it with the one shown before the first move)",
     ]
