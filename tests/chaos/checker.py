@@ -1,6 +1,7 @@
 """Judges a history. It talks to nothing, and has its own word on which cards a viewer may see."""
 
 import io
+import math
 import re
 from collections import defaultdict
 from itertools import pairwise
@@ -39,7 +40,8 @@ def pauses_in(history):
     ]
     return [
         max(
-            (end - max(start, death) for start, end in gaps if start < death + 1 and end > death), default=1e9
+            (end - max(start, death) for start, end in gaps if start < death + 1 and end > death),
+            default=math.inf,
         )
         for death in history.timed_deaths
     ]

@@ -34,7 +34,7 @@ async def kill_service(system, dice):
 
 
 async def freeze_service(system, dice):
-    """Some freezes outlast the clients' patience, so the replica wakes to requests that others have served."""
+    """Some freezes outlast the clients' patience, so it wakes to requests that others have served."""
     await _frozen(_some_service(system, dice), asyncio.sleep(dice.uniform(0.3, 4)))
 
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import random
+import sys
 import time
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
@@ -101,6 +102,8 @@ async def play_under_faults(system, seed, count, moves):
             waiting = waiting or dice.sample(kinds, len(kinds))
             fault = waiting.pop()
             history.faults.append((time.time(), fault.__name__))
+            if len(history.faults) % 10 == 0:
+                print(f"  {len(history.faults)} faults, {history.moves} moves", file=sys.stderr)
             await fault(system, dice)
 
     async with playing(history, system.targets, tables=_TABLES, seed=seed) as workload:

@@ -80,7 +80,8 @@ async def test_a_caller_past_the_rate_is_told_how_long_to_wait_and_others_go_on(
         for _ in range(60):
             await table.view(stub, caller)
     await table.view(stub, 1)
-    assert 0 < (delay := retry_delay(caught.value)) <= 2.01
+    delay = retry_delay(caught.value)
+    assert 0 < delay <= 2.01
     await asyncio.sleep(delay)
     await table.view(stub, caller)
 

@@ -47,8 +47,9 @@ class Backlog:
 
     async def _pass_through(self, channel: grpc.aio.Channel) -> None:
         try:
+            # Health has a queue of its own, and an unknown method shares that of the services.
             with suppress(grpc.aio.BaseError, grpc.aio.AioRpcError):
-                await channel.unary_unary("/grpc.health.v1.Health/Check")(b"", timeout=30)
+                await channel.unary_unary("/femhundre.Backlog/Stamp")(b"", timeout=30)
         finally:
             self._stamp = None
 
