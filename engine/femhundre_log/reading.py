@@ -195,6 +195,8 @@ def _parsed(number: int, record: Record, into: M) -> M:
         return ParseDict(record, into)
     except ParseError as error:
         raise LineError(number, plain(str(error).partition("\n")[0].rstrip(".")[:200])) from None
+    except SystemError:  # how protobuf fails on a key that holds half a surrogate pair
+        raise LineError(number, "a key is not valid text") from None
 
 
 def _event(number: int, body: object) -> Event:

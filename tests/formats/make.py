@@ -1,0 +1,103 @@
+"""Writes the present format's samples through the real services: `python -m tests.formats.make REDIS_SERVER`.
+
+Name a Redis 7.0 (conda-forge has one), so that every supported Redis can open the data folder.
+Once a format has been released, its samples are never written again.
+"""
+
+import asyncio
+import gzip
+import json
+import os
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+from femhundre_client import Client
+from femhundre_log.writing import FORMAT_VERSION as FILE_FORMAT
+from femhundre_services.operations.acts import abandon_game
+from femhundre_services.operations.exporting import backup
+from femhundre_services.operations.hosting import hosting
+from femhundre_services.operations.local_redis import local_redis
+from femhundre_services.operations.redis_program import OLDEST, version_of
+from femhundre_services.runtime.settings import Settings
+from femhundre_services.scoring.projector import projection_lag
+from femhundre_services.store.opening import FORMAT_VERSION as STORE_FORMAT
+from femhundre_services.store.opening import open_store
+from tests.log.service import finish, play_a_little, shown, start_game
+from tests.support.waiting import eventually
+
+_CENTURY = 100 * 365 * 24 * 3600
+# Nothing in the samples may fall due, however much later they are opened.
+TIMELESS = {"abandon_unclocked_after": _CENTURY, "table_idle": _CENTURY}
+
+
+async def fill(server, store):
+    aase, bo, cato = players = [await server.sign_up(name) for name in ("Åse", "Bo", "C")]
+    await cato.rename("Cato")
+    for number, player in enumerate(players):
+        await player.replace_token(f"a-token-for-these-samples-only-{number}")
+    rated, resigned = await start_game([aase, bo], rated=True), await start_game(players)
+    await finish(rated, [aase, bo])
+    await cato.game(resigned).resign()
+    await finish(resigned, [aase, bo])
+    abandoned, unfinished = await start_game([bo]), await start_game([aase, cato])
+    await abandon_game(store, abandoned, Settings())
+    await cato.game(unfinished).hand_seat_to_bot((await cato.game(unfinished).view()).seat)
+    await cato.game(unfinished).return_to_seat()
+    await play_a_little(unfinished, [aase, cato], 3)
+    table = await bo.tables.create(seats=3, private=True)
+    tables = {rated: [aase, bo], resigned: players, abandoned: [bo], unfinished: [aase, cato]}
+    seated = {game_id: [player.token for player in table] for game_id, table in tables.items()}
+    return {
+        "seated": seated,
+        "unfinished": unfinished,
+        "code": table.code,
+        "shown": await shown(server, seated),
+    }
+
+
+async def record(url):
+    """The files other than the data folder, by name."""
+    settings = Settings(redis=url, port=0, bot_pause=0, **TIMELESS)
+    async with open_store(url) as store:
+
+        async def caught_up():
+            return await projection_lag(store) == 0
+
+        async def rewritten():
+            info = await store.call("INFO", "persistence")
+            return not info["aof_rewrite_in_progress"] and not info["aof_rewrite_scheduled"]
+
+        async with hosting(settings, ("game", "scoring", "lobby")) as stack, Client(stack.target) as server:
+            expected = await fill(server, store)
+            game = await server.game(list(expected["seated"])[1]).download_log()
+            await eventually(caught_up)
+        await store.call("BGREWRITEAOF")
+        await eventually(rewritten)
+        everything = "".join([text async for text in backup(store, lambda _: None)])
+    return {
+        "game.jsonl": game.encode(),
+        "backup.jsonl.gz": gzip.compress(everything.encode(), mtime=0),
+        "expected.json.gz": gzip.compress(json.dumps(expected).encode(), mtime=0),
+    }
+
+
+def main(program):
+    if version_of(program)[:2] != OLDEST[:2] or program.name != "redis-server":
+        sys.exit(f"{program} is not a redis-server of version 7.0")
+    os.environ["PATH"] = f"{program.parent}{os.pathsep}{os.environ['PATH']}"
+    samples = Path(__file__).parent / f"store-{STORE_FORMAT}-file-{FILE_FORMAT}"
+    with tempfile.TemporaryDirectory() as data:
+        with local_redis(Path(data)) as url:
+            files = asyncio.run(record(url))
+        shutil.rmtree(samples, ignore_errors=True)
+        shutil.copytree(Path(data, "redis/appendonlydir"), samples / "data/redis/appendonlydir")
+        shutil.copy(Path(data, "redis/version"), samples / "data/redis")
+    for name, content in files.items():
+        (samples / name).write_bytes(content)
+    print(f"Wrote {samples}")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]).absolute()) if len(sys.argv) == 2 else sys.exit(__doc__)

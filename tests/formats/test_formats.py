@@ -1,0 +1,88 @@
+"""Every later version opens what an earlier one wrote. A failure here is never mended by new samples."""
+
+import asyncio
+import gzip
+import json
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from femhundre_client import Client
+from femhundre_log import read_game
+from femhundre_log.writing import FORMAT_VERSION as FILE_FORMAT
+from femhundre_log.writing import as_json
+from femhundre_services.operations.hosting import hosting
+from femhundre_services.operations.local_redis import local_redis
+from femhundre_services.operations.rebuild import check
+from femhundre_services.store.errors import OperatorError
+from femhundre_services.store.opening import FORMAT_KEY, open_store
+from femhundre_services.store.opening import FORMAT_VERSION as STORE_FORMAT
+from tests.formats.make import TIMELESS
+from tests.log.service import finish, shown
+
+SAMPLES = sorted(Path(__file__).parent.glob("store-*"))
+
+
+@pytest.fixture(params=SAMPLES, ids=lambda folder: folder.name)
+def samples(request):
+    return request.param
+
+
+@pytest.fixture
+def expected(samples):
+    return json.loads(gzip.decompress((samples / "expected.json.gz").read_bytes()))
+
+
+def as_known_then(now, then):
+    """An answer without the fields that the API has gained since."""
+    if isinstance(now, dict) and isinstance(then, dict):
+        return {key: as_known_then(now[key], then[key]) for key in now.keys() & then.keys()}
+    if isinstance(now, list) and isinstance(then, list) and len(now) == len(then):
+        return list(map(as_known_then, now, then))
+    # Another machine's maths library may round a rating's last digit differently.
+    return then if isinstance(then, float) and now == pytest.approx(then) else now
+
+
+async def check_and_play_on(server, expected):
+    assert as_known_then(await shown(server, expected["seated"]), expected["shown"]) == expected["shown"]
+    players = [server.sign_in(token) for token in expected["seated"][expected["unfinished"]]]
+    assert (await finish(expected["unfinished"], players)).ended.winners
+
+
+def test_the_present_formats_have_samples():
+    assert f"store-{STORE_FORMAT}-file-{FILE_FORMAT}" in [folder.name for folder in SAMPLES]
+
+
+def test_an_old_export_verifies_and_replays(samples, expected):
+    view = as_json(read_game(samples / "game.jsonl", verify=True).view())
+    then = expected["shown"]["games"][view["setup"]["gameId"]][0]
+    assert as_known_then(view, then) == then
+
+
+async def test_an_old_backup_is_restored_and_played_on(samples, expected, redis_url, server):
+    command = [sys.executable, "-m", "femhundre_services", "import", samples / "backup.jsonl.gz"]
+    await asyncio.to_thread(subprocess.run, [*command, "--redis", redis_url], check=True)
+    await check_and_play_on(server, expected)
+
+
+async def test_an_old_data_folder_is_opened_and_played_on(samples, expected, settings, tmp_path):
+    with local_redis(shutil.copytree(samples / "data", tmp_path / "data"), create=False) as url:
+        async with open_store(url) as store:
+            outcome = await check(store)
+            assert not outcome.differences
+            assert not outcome.unreadable
+        services = hosting(settings(redis=url, **TIMELESS), ("game", "scoring", "lobby"))
+        async with services as stack, Client(stack.target) as server:
+            table = await (await server.sign_up("Dag")).tables.join(code=expected["code"])
+            assert table.code == expected["code"]
+            await check_and_play_on(server, expected)
+
+
+async def test_a_store_of_a_newer_format_is_refused(store, redis_url):
+    await store.call("SET", FORMAT_KEY, json.dumps({"version": STORE_FORMAT + 1}))
+    with pytest.raises(OperatorError, match="upgrade femhundre"):
+        async with open_store(redis_url):
+            pass
