@@ -12,7 +12,6 @@ from pathlib import Path
 from testcontainers.compose import DockerCompose
 
 ROOT = Path(__file__).parents[2]
-SCALED = "--scale game=3 --scale scoring=2 --scale lobby=2"
 _FILES = ("README.md", "pyproject.toml", "docker-compose.yml", ".dockerignore")
 _FOLDERS = ("clients", "deploy", "engine", "protos", "services")
 

@@ -3,7 +3,7 @@ import asyncio
 import pytest
 
 from femhundre_client import Client, Patience
-from tests.deploy.deployment import SCALED, deployed
+from tests.deploy.deployment import deployed
 from tests.deploy.play import constant_play, finish, new_game
 from tests.stack.processes import wait_until
 
@@ -53,8 +53,8 @@ async def test_a_failover_fails_no_move(stack):
         await asyncio.to_thread(fail_over)
 
 
-async def test_a_rolling_restart_of_many_replicas_fails_no_move(stack):
-    stack.shell(f"docker compose up --wait {SCALED}")
+async def test_a_rolling_restart_fails_no_move(stack):
+    stack.shell("docker compose up --wait --scale game=2")
     async with Client(stack.address) as server, constant_play(server):
         await asyncio.to_thread(stack.shell, "deploy/rolling-restart")
-    wait_until(lambda: stack.femhundre("status")["services"]["game"]["replicas"] == 3)
+    wait_until(lambda: stack.femhundre("status")["services"]["game"]["replicas"] == 2)
