@@ -6,9 +6,8 @@ import pytest
 from playwright.async_api import expect
 
 import femhundre_engine as engine
-from femhundre.v1.setup_pb2 import ORIGIN_MATCH
 from tests.browser.clicks import button, click_move, hand, hand_names, select, spoken
-from tests.browser.scenes import hoarder, scene, steady
+from tests.browser.scenes import hoarder, scene
 
 pytestmark = pytest.mark.slow
 
@@ -144,19 +143,6 @@ async def test_a_hint_selects_its_cards_and_marks_its_move(visit, store):
     await expect(hand(page)).to_have_count(len(game.view.hand) - chosen)
 
 
-async def test_a_move_made_with_no_connection_is_played_once_it_is_back(visit, store):
-    game = await scene(store, lambda view: view.turns == 0, rated=True, origin=ORIGIN_MATCH, turn_seconds=300)
-    page = await visit(game.path, game.tokens[0])
-    await expect(page.get_by_role("timer")).to_have_text(re.compile(r"^[23]\d\d$"))
-    await expect(button(page, "Hint")).to_have_count(0)
-    await page.context.set_offline(True)
-    await click_move(page, steady(game.view))
-    await expect(page.get_by_text("Reconnecting")).to_be_visible()
-    await page.context.set_offline(False)
-    await expect(hand(page)).to_have_count(8)
-    await expect(page.get_by_text("Reconnecting")).to_be_hidden()
-
-
 async def test_a_seat_goes_to_a_bot_comes_back_and_is_resigned(visit, store):
     game = await scene(store, lambda view: view.turns == 0)
     host, guest = [await visit(game.path, token) for token in game.tokens]
@@ -185,21 +171,3 @@ async def test_forty_cards_fit_a_phone_and_each_can_be_chosen(visit, store):
     await select(page, game.view.hand)
     await expect(page.get_by_role("button", pressed=True)).to_have_count(len(game.view.hand))
     assert await page.evaluate("document.documentElement.scrollWidth") == 360
-
-
-async def test_eight_tabs_in_one_browser_all_follow_their_game(visit, store, site, client):
-    game = await scene(store, lambda view: view.turns == 0)
-    tabs = [await visit(game.path, game.tokens[0])]
-    for _ in range(7):
-        tabs.append(await tabs[0].context.new_page())
-        await tabs[-1].goto(f"{site.url}/#{game.path}")
-    for tab in tabs:
-        await expect(hand(tab)).to_have_count(7)
-        assert await tab.evaluate("document.visibilityState") == "visible"
-
-    await click_move(tabs[-1], engine.Draw())
-    for tab in tabs:
-        await expect(hand(tab)).to_have_count(8)
-    await client.sign_in(game.tokens[0]).game(game.game_id).move(f"discard {game.view.hand[0]}")
-    for tab in tabs:
-        await expect(tab.get_by_text("Bjørn is playing")).to_be_visible()

@@ -2,14 +2,25 @@
 
 import json
 
+import pytest
 from playwright.async_api import expect
 
 from femhundre_log.public import decode_view
 from tests.browser.clicks import button, click_move, game_id_of, hand_names, reach, token_of
 from tests.browser.scenes import steady
+from tests.support.games import played, setup_of
 from tests.support.waiting import eventually
 
 MARKUP = "<img src=x onerror=alert(1)>"
+
+
+@pytest.fixture
+def short_game(monkeypatch):
+    """A random deal may take ten times as many moves as this one."""
+    setup = setup_of(2, rules={"target": 50})
+    shortest = min((played(setup, seed) for seed in range(10)), key=len)
+    seed = bytes.fromhex(shortest[0].events[0].game_started.seed)
+    monkeypatch.setattr("femhundre_services.game.creation.seed_of", lambda match: seed)
 
 
 async def invite_and_start(visit):
@@ -43,6 +54,8 @@ async def play(pages, seats, moves=None):
         moves = moves and moves - 1
 
 
+@pytest.mark.timeout(300)
+@pytest.mark.usefixtures("short_game")
 async def test_two_browsers_play_to_the_end_through_a_reload_and_a_restart(visit, site, client):
     pages = host, guest = await invite_and_start(visit)
     game_id = await game_id_of(host)

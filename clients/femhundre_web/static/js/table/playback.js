@@ -71,10 +71,10 @@ export class Playback {
   /** @param {Api.RoundEnded | undefined} score @param {boolean} briefly */
   async #read(score, briefly) {
     this.score = score;
-    redraw();
     await new Promise((resolve) => {
       this.dismissScore = () => resolve(undefined);
       if (briefly) setTimeout(resolve, SPECTATOR_READS_MS);
+      redraw();
     });
     this.score = undefined;
     this.#signal.throwIfAborted();
