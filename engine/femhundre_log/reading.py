@@ -1,6 +1,7 @@
 """Takes an export file apart, and checks its form and its seals. It knows nothing of the rules."""
 
 import json
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -29,6 +30,8 @@ Record = dict[str, Any]
 
 MOST_EVENTS = 500_000
 _LONGEST_CACHED_EVENT = 100
+# json_format names every enclosing field before it comes to the cause.
+_OUTER_FIELDS = re.compile(r"^(Failed to parse \w+ field: )+(?=Failed to parse|Message type)")
 
 
 @dataclass
@@ -194,7 +197,8 @@ def _parsed(number: int, record: Record, into: M) -> M:
     try:
         return ParseDict(record, into)
     except ParseError as error:
-        raise LineError(number, plain(str(error).partition("\n")[0].rstrip(".")[:200])) from None
+        cause = _OUTER_FIELDS.sub("", str(error).partition("\n")[0])
+        raise LineError(number, plain(cause.rstrip(".")[:200])) from None
     except SystemError:  # how protobuf fails on a key that holds half a surrogate pair
         raise LineError(number, "a key is not valid text") from None
 

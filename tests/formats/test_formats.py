@@ -47,6 +47,7 @@ def as_known_then(now, then):
 
 
 async def check_and_play_on(server, expected):
+    assert expected["shown"]["leaderboard"]
     assert as_known_then(await shown(server, expected["seated"]), expected["shown"]) == expected["shown"]
     players = [server.sign_in(token) for token in expected["seated"][expected["unfinished"]]]
     assert (await finish(expected["unfinished"], players)).ended.winners

@@ -14,8 +14,7 @@ STEADY = BOTS["steady"]
 async def start_game(players, *, rated=False):
     """A rated game has a clock and goes to 500. Any other has a bot as well, and is short."""
     if rated:
-        pool = (await players[0].player()).player_id
-        games = await asyncio.gather(*(p.find_match(sizes=[len(players)], pool=pool) for p in players))
+        games = await asyncio.gather(*(p.find_match(sizes=[len(players)]) for p in players))
         return games[0].id
     host, *guests = players
     table = await host.tables.create(

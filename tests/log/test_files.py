@@ -110,6 +110,7 @@ def test_the_digest_shows_a_change_that_breaks_no_rule():
             len(LINES),
             "the count is",
         ),
+        (TEXT.replace('"name":', '"age":9,"name":', 1), 2, 'no field named "age"'),
         (forged([]), 2, "no events"),
         (text_from([*records_of(TEXT)[:1], {"event": {}}]), 2, "the event is empty"),
     ],

@@ -2,6 +2,7 @@
 
 import asyncio
 import random
+from contextlib import nullcontext
 
 import pytest
 
@@ -10,12 +11,12 @@ from femhundre_services.operations.hosting import hosting
 from femhundre_services.operations.local_redis import local_redis
 from tests.log.service import finish, play_a_little, shown, start_game
 
-UNHURRIED = {"match_turn_seconds": 3600, "calls_per_player": 10**6, "tables_per_player": 100}
+UNHURRIED = {"match_turn_seconds": 3600, "calls_per_player": 10**6, "rating_window": 100}
 
 
 async def play_games(server, count):
     """Six groups play at once. Of each ten games one is rated and ends, and two are left unfinished."""
-    seated = {}
+    seated, queue = {}, asyncio.Lock()
 
     async def play(group):
         players = [await server.sign_up(f"Spiller {group}{letter}") for letter in "æøå"]
@@ -23,7 +24,9 @@ async def play_games(server, count):
         await players[1].replace_token()
         for number in range(group, count, 6):
             table = random.Random(number).sample(players, 2 + (number % 4 == 3))
-            game_id = await start_game(table, rated=number % 10 < 2)
+            rated = number % 10 < 2
+            async with queue if rated else nullcontext():  # or the queue would mix the groups
+                game_id = await start_game(table, rated=rated)
             seated[game_id] = [player.token for player in table]
             await (play_a_little(game_id, table, 3) if number % 10 in (1, 2) else finish(game_id, table))
 

@@ -16,7 +16,7 @@ from femhundre_services.game.commits import commit_of
 from tests.log.logs import SETTINGS, eventful_game, events_of, fault_in, forged, read, short_game, text_of
 from tests.support.games import played, setup_of
 
-EVENTS = events_of(played(setup_of(2, rules=Rules(target=100)), seed=None))
+EVENTS = events_of(played(setup_of(3, rules=Rules(target=100)), seed=44))
 EVERY = range(len(EVENTS))
 
 
@@ -121,7 +121,7 @@ def test_a_wrong_score_is_named_with_the_right_one():
         (("setup", "gameId"), "../etc", "32 hexadecimal digits"),
         (("setup", "rules", "target"), 5, "target must be"),
         (("setup", "seats"), [], "2 to 8 seats"),
-        (("setup", "hostSeat"), 2, "host"),
+        (("setup", "hostSeat"), 3, "host"),
         (("setup", "seats", 0, "playerId"), "a +b", "id of their own"),
     ],
 )
