@@ -22,7 +22,7 @@ TOPOLOGIES = {
     "cluster-redis7-wait": (Cluster, "redis7", False, 1),
     "cluster-valkey-wait": (Cluster, "valkey", False, 1),
 }
-_SLOW = ("cluster", "cluster-redis7-wait", "cluster-valkey-wait")
+_SLOW = ("tls-replica-wait", "cluster", "cluster-redis7-wait", "cluster-valkey-wait")
 
 
 def pytest_generate_tests(metafunc):

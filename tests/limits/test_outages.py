@@ -131,3 +131,17 @@ async def test_a_url_that_cannot_be_used_is_told_without_its_password(tmp_path, 
                 async with asyncio.timeout(30), open_store(bad, timeout=10):
                     pass
             assert not any(secret in str(caught.value) for secret in ("hush", PASSWORD, "word%2C"))
+
+
+async def test_a_cancellation_is_never_lost_in_a_call_to_redis(store):
+    async def keep_calling():
+        while True:
+            await store.call("PING")
+
+    for turns in range(30):
+        task = asyncio.create_task(keep_calling())
+        for _ in range(turns):
+            await asyncio.sleep(0)
+        task.cancel()
+        await asyncio.wait([task], timeout=10)
+        assert task.cancelled(), f"lost after {turns} turns of the loop"

@@ -37,6 +37,21 @@ def _translated(error: Exception) -> Exception:
     return error if is_fault else StoreUnavailable(str(error) or type(error).__name__)
 
 
+class _Cancellable:
+    """Raises a cancellation that redis-py has swallowed, as its `wait_for` can on Python 3.11.
+
+    Without it a call could outlive its deadline, and a stream its client.
+    """
+
+    def __enter__(self) -> None:
+        self._task = asyncio.current_task()
+        self._before = self._task.cancelling() if self._task else 0
+
+    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
+        if kind is not asyncio.CancelledError and self._task and self._task.cancelling() > self._before:
+            raise asyncio.CancelledError
+
+
 async def _drop_if_closed(connection: AbstractConnection) -> None:
     """Or each idle connection to a node that has restarted would fail one call."""
     with suppress(*_FAILURES):
@@ -66,7 +81,8 @@ class Store:
         """Send one command. Writes that are acknowledged to a client go through `run` instead."""
         try:
             async with self._connections:
-                return await self.client.execute_command(*command)
+                with _Cancellable():
+                    return await self.client.execute_command(*command)
         except _FAILURES as error:
             if isinstance(error, exceptions.ReadOnlyError) and not isinstance(self.client, RedisCluster):
                 # The primary has stepped down. A new connection looks its name up again.
@@ -110,7 +126,8 @@ class Store:
         pulse = ("SET", f"{key.partition('}')[0]}}}:pulse", "1")
         wait = ("WAIT", self.wait_replicas, int(self._timeout * 500))
         async with self._connections, self._connection_to(key) as connection:
-            await connection.send_packed_command(connection.pack_commands([command, pulse, wait]))
+            with _Cancellable():
+                await connection.send_packed_command(connection.pack_commands([command, pulse, wait]))
             reply = await connection.read_response()
             try:
                 _, replicas = [await connection.read_response() for _ in range(2)]
