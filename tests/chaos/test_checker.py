@@ -8,7 +8,7 @@ import pytest
 
 import femhundre_engine as engine
 from femhundre_log import fold, public
-from femhundre_services.game import changes, schedule, watch
+from femhundre_services.game import changes, live, schedule, watch
 from femhundre_services.game.deadlines import Deadlines
 from femhundre_services.game.receipts import Receipts
 from femhundre_services.operations.hosting import hosting
@@ -54,6 +54,10 @@ def lose_moves(patch, store):
 def forget_requests(patch, store):
     patch.setattr(Receipts, "version_of", lambda receipts, receipt: None)
     patch.setattr(viewers, "_REPEATS_AN_OLD_REQUEST", 0.5)
+
+
+def drop_receipts(patch, store):
+    wrap(patch, live, "commit_of", lambda original, *arguments: original(*arguments[:4]))
 
 
 def sending_some_updates(times):
@@ -146,6 +150,8 @@ async def test_sound_services_give_no_violation(store, host):
     [
         ("lost", lose_moves),
         ("doubled", forget_requests),
+        ("repeat refused", forget_requests),
+        ("invented", drop_receipts),
         ("gap", sending_some_updates(0)),
         ("repeat", sending_some_updates(2)),
         ("untold change", hide_changes_of_history),

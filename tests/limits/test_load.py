@@ -46,9 +46,7 @@ async def test_at_three_times_its_capacity_a_service_sheds_load_and_recovers(dea
         await asyncio.sleep(0.02)
     outcomes = await asyncio.gather(*calls)
     counts, longest = Counter(reason for reason, _ in outcomes), max(wait for _, wait in outcomes)
-    print(
-        f"capacity {capacity:.0f}/s, {dict(counts)}, longest wait {longest:.1f} s, {level:.0f} to {peak:.0f} MB"
-    )
+    print(f"{capacity:.0f}/s, {counts}, longest wait {longest:.1f} s, {level:.0f} to {peak:.0f} MB")
     assert counts.keys() == {"OK", "OVERLOADED"}
     assert counts["OK"] > capacity * seconds / 4
     assert longest < seconds  # with no shedding, the last call would wait twice as long as the load lasted

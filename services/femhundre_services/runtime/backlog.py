@@ -46,10 +46,13 @@ class Backlog:
         return False
 
     async def _pass_through(self, channel: grpc.aio.Channel) -> None:
+        # Health has a queue of its own, and an unknown method shares that of the services.
+        stamp: grpc.aio.UnaryUnaryMultiCallable[bytes, bytes] = channel.unary_unary(
+            "/femhundre.Backlog/Stamp"
+        )
         try:
-            # Health has a queue of its own, and an unknown method shares that of the services.
             with suppress(grpc.aio.BaseError, grpc.aio.AioRpcError):
-                await channel.unary_unary("/femhundre.Backlog/Stamp")(b"", timeout=30)
+                await stamp(b"", timeout=30)
         finally:
             self._stamp = None
 
