@@ -123,7 +123,7 @@ def _check_copies(named: Counter[Card], seats: int) -> None:
 def _read_rules(value: object) -> Rules:
     chosen = _object("rules", value, [field.name for field in fields(Rules)])
     try:
-        return Rules(**chosen)
+        return Rules(**{name: _whole(choice) for name, choice in chosen.items()})
     except ValueError as error:
         raise MalformedCase(f"rules: {error}") from None
 
@@ -133,6 +133,12 @@ def _read_totals(value: object, seats: int) -> tuple[int, ...]:
         return (0,) * seats
     if not isinstance(value, list) or len(value) != seats:
         raise MalformedCase(f"totals must be a list of {seats} numbers, one for each hand")
-    if not all(type(total) is int and abs(total) <= _MAX_TOTAL for total in value):
+    totals = tuple(map(_whole, value))
+    if not all(type(total) is int and abs(total) <= _MAX_TOTAL for total in totals):
         raise MalformedCase(f"each total must be a whole number within {_MAX_TOTAL:,} of zero")
-    return tuple(value)
+    return totals
+
+
+def _whole(value: Any) -> Any:
+    """Some programs write 25 as 25.0, which in JSON is the same number."""
+    return int(value) if isinstance(value, float) and value.is_integer() else value

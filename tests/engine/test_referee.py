@@ -91,3 +91,8 @@ def test_a_malformed_case_is_told_what_is_wrong(change, says):
 def test_missing_keys_are_named():
     with pytest.raises(MalformedCase, match="no pile and no stock"):
         read_case({"name": "", "hands": [], "moves": []})
+
+
+def test_a_whole_number_may_be_written_with_a_point():
+    state = read_case(GOOD | {"totals": [5.0, -10.0], "rules": {"high_ace": 25.0}}).position
+    assert repr((state.totals, state.rules.high_ace)) == "((5, -10), 25)"
