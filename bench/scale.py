@@ -19,6 +19,8 @@ from femhundre.v1.setup_pb2 import BOT_LEVEL_SHARP, Occupant
 from femhundre_services.operations.rebuild import rebuild
 from femhundre_services.store.games import GameLogs
 
+# All the players come from one address.
+_ROOM = {"max_streams": 25_000, "streams_per_address": 25_000}
 _HUMAN_PACE = 2.0
 _P99_MS = 50
 _PLAYERS = (2_500, 5_000, 7_500, 10_000, 12_500, 15_000, 20_000)
@@ -29,7 +31,7 @@ async def growth(turns: int) -> list[Figure]:
     samples, loads = Samples(), {}
     async with AsyncExitStack() as stack:
         for name, live in (("small", 500), ("large", 5_000)):
-            started = await stack.enter_async_context(servers("game", "scoring", max_streams=25_000))
+            started = await stack.enter_async_context(servers("game", "scoring", **_ROOM))
             await store_ended_games(started.store, 10 * live, target=50)
             loads[name] = await stack.enter_async_context(load_on(started, live))
             await loads[name].flat_out(2 * live)
@@ -43,7 +45,7 @@ async def capacity(turns: int) -> list[Figure]:
     """The game service has one core. Redis, scoring and all the clients share the rest."""
     own, held = psutil.Process(), Figure("players_on_one_core", 0, "")
     cores = own.cpu_affinity()
-    async with servers("game", "scoring", max_streams=25_000) as started, load_on(started) as load:
+    async with servers("game", "scoring", **_ROOM) as started, load_on(started) as load:
         for name, process in {**started.processes, "clients": own}.items():
             _pin(process, cores[:1] if name == "game" else cores[1:])
         try:

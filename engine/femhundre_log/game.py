@@ -29,6 +29,8 @@ class Attendance(NamedTuple):
     timeouts: tuple[int, ...] = ()
     """By seat, how many turns in a row the clock has had to finish."""
     paused: bool = False
+    handovers: int = 0
+    """How often a seat has been handed to a bot."""
 
 
 class Game(NamedTuple):
@@ -75,6 +77,7 @@ def fold(commits: Iterable[Commit], game: Game | None = None, *, until: int | No
     attendance, version, deadline, round_version, last = Attendance(), 0, None, 0, None
     if game is not None:
         opening, state, attendance, version, _, _, deadline, round_version = game
+    mover = state.turn if state else 0  # a deal moves `state.turn` before the next turn begins
     try:
         for commit in commits:
             if version == until:
@@ -88,8 +91,9 @@ def fold(commits: Iterable[Commit], game: Game | None = None, *, until: int | No
                 kind = field.name
                 if kind == "turn_began":
                     deadline = body.deadline if body.HasField("deadline") else None
-                    if commit.maker == MAKER_CLOCK or attendance.timeouts[state.turn]:
-                        attendance = _count_turn(attendance, state.turn, commit.maker == MAKER_CLOCK)
+                    if commit.maker == MAKER_CLOCK or attendance.timeouts[mover]:
+                        attendance = _count_turn(attendance, mover, commit.maker == MAKER_CLOCK)
+                    mover = body.seat
                 elif kind not in _MOVES:
                     if kind == "game_started":
                         opening = Opening(body.setup, body.rules_version, body.seed_hash, commit.time)
@@ -137,7 +141,8 @@ def _count_turn(attendance: Attendance, seat: int, timed_out: bool) -> Attendanc
 def _attend(attendance: Attendance, kind: str, body: Any) -> Attendance:
     match kind:
         case "seat_handed_to_bot":
-            return attendance._replace(stand_ins=attendance.stand_ins | {body.seat})
+            stand_ins = attendance.stand_ins | {body.seat}
+            return attendance._replace(stand_ins=stand_ins, handovers=attendance.handovers + 1)
         case "player_returned" | "resigned":
             return _count_turn(attendance, body.seat, False)._replace(
                 stand_ins=attendance.stand_ins - {body.seat}

@@ -1,6 +1,7 @@
 """The promise Live: clocks, bots, absence and resignation, with two replicas racing for each deadline."""
 
 import asyncio
+import time
 
 import pytest
 
@@ -15,7 +16,9 @@ from femhundre_log.public import events_seen
 from femhundre_services.game import changes
 from femhundre_services.game.commits import commit_of
 from femhundre_services.game.schedule import millis, now
+from femhundre_services.game.uptime import Uptime
 from femhundre_services.operations.hosting import hosting
+from femhundre_services.runtime.errors import ApiError
 from femhundre_services.runtime.settings import Settings
 from femhundre_services.store.indexes import count_in_partitions
 from femhundre_services.store.results import ResultLog
@@ -77,6 +80,32 @@ async def test_a_turn_that_the_player_finishes_forgives_a_time_out(deal):
     for _ in range(2):
         game = after(changes.time_out(game))
     assert (game.control(first), game.control(1 - first)) == (CONTROL_PLAYER, CONTROL_STAND_IN)
+
+
+async def test_a_time_out_that_ends_a_round_is_held_against_the_seat_that_slept(deal):
+    game = await (await deal(3, turn_seconds=60)).stored()
+    # With the stock gone and the pile bare, the clock's draw ends the round.
+    game = game._replace(state=game.state._replace(stock=(), turn=(game.state.turn + 1) % 3))
+    after = fold([commit_of(changes.time_out(game), game.setup, game, Settings())], game)
+    assert after.state.round == 2
+    assert after.attendance.timeouts == tuple(int(seat == game.state.turn) for seat in range(3))
+
+
+async def test_stepping_away_and_back_cannot_grow_a_log_without_end(deal):
+    game = await (await deal()).stored()
+    for _ in range(changes.MOST_HANDOVERS):
+        game = fold([commit_of(changes.hand_seat_to_bot(game, 0, 0), game.setup, game, Settings())], game)
+        game = fold([commit_of(changes.return_to_seat(game, 0), game.setup, game, Settings())], game)
+    with pytest.raises(ApiError, match="at most 1000 times"):
+        changes.hand_seat_to_bot(game, 0, 0)
+
+
+def test_an_outage_of_one_cluster_node_extends_only_its_own_games_clocks():
+    uptime = Uptime()
+    started = uptime.since(1, [])
+    time.sleep(0.002)
+    uptime.note_outage(0)
+    assert uptime.since(0, []) > uptime.since(1, []) == started
 
 
 async def test_a_turn_shows_its_deadline_with_extra_time_after_a_round(deal, stub):

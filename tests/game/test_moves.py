@@ -104,6 +104,14 @@ async def test_an_expected_version_is_checked_against_the_log_and_not_the_cache(
     assert await table.play(one, 1, expected_version=view.cursor.version)
 
 
+async def test_an_expected_marker_tells_two_histories_at_one_version_apart(deal, stub):
+    table = await deal()
+    cursor = (await table.view(stub)).cursor
+    with refused(Reason.VERSION_CONFLICT):
+        await table.play(stub, 1, expected_version=cursor.version, expected_marker=cursor.marker ^ 2**31)
+    assert await table.play(stub, 1, expected_version=cursor.version, expected_marker=cursor.marker)
+
+
 async def test_of_two_moves_at_once_on_two_replicas_one_is_accepted(deal, replica):
     stubs = [await replica(), await replica()]
     for _ in range(10):

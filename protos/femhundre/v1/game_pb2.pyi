@@ -34,6 +34,7 @@ class MakeMovesRequest(_message.Message):
     REQUEST_ID_FIELD_NUMBER: _builtins.int
     EXPECTED_VERSION_FIELD_NUMBER: _builtins.int
     INCLUDE_VIEW_FIELD_NUMBER: _builtins.int
+    EXPECTED_MARKER_FIELD_NUMBER: _builtins.int
     game_id: _builtins.str
     """The game. On a Play stream it may be left empty."""
     request_id: _builtins.str
@@ -45,6 +46,10 @@ class MakeMovesRequest(_message.Message):
     """Refuse with VERSION_CONFLICT unless the game is at this version. Unset accepts any."""
     include_view: _builtins.bool
     """Whether the answer brings the view after the moves. On a Play stream, `watch` decides this instead."""
+    expected_marker: _builtins.int
+    """With expected_version, the marker of that version's cursor: after a restore or a failover the version
+    alone may name another position. 0 skips the check.
+    """
     @_builtins.property
     def moves(self) -> _containers.RepeatedCompositeFieldContainer[_move_pb2.Move]:
         """The moves, all accepted or none. A pickup stands alone, and nothing may follow the turn's end."""
@@ -57,10 +62,11 @@ class MakeMovesRequest(_message.Message):
         request_id: _builtins.str = ...,
         expected_version: _builtins.int | None = ...,
         include_view: _builtins.bool = ...,
+        expected_marker: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_expected_version", b"_expected_version", "expected_version", b"expected_version"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_expected_version", b"_expected_version", "expected_version", b"expected_version", "game_id", b"game_id", "include_view", b"include_view", "moves", b"moves", "request_id", b"request_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_expected_version", b"_expected_version", "expected_marker", b"expected_marker", "expected_version", b"expected_version", "game_id", b"game_id", "include_view", b"include_view", "moves", b"moves", "request_id", b"request_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__expected_version: _TypeAlias = _typing.Literal["expected_version"]  # noqa: Y015
     _WhichOneofArgType__expected_version: _TypeAlias = _typing.Literal["_expected_version", b"_expected_version"]  # noqa: Y015

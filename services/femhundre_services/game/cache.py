@@ -23,11 +23,15 @@ class GameCache:
         if live := self._kept.get(game_id):
             self._kept.move_to_end(game_id)
             return live
-        live = self._all.get(checked_game_id(game_id)) or LiveGame(game_id, self._surroundings)
-        self._all[game_id] = self._kept[game_id] = live
+        if (live := self._all.get(checked_game_id(game_id))) is None:
+            live = self._all[game_id] = LiveGame(game_id, self._surroundings, self._keep)
+        return live
+
+    def _keep(self, live: LiveGame) -> None:
+        """Called once a game has loaded, so that made-up ids push no real game out."""
+        self._kept[live.game_id] = live
         if len(self._kept) > self._surroundings.settings.cached_games:
             self._kept.popitem(last=False)
-        return live
 
     def forget(self, game_id: str) -> None:
         self._kept.pop(game_id, None)

@@ -20,8 +20,11 @@ from femhundre_log import Game
 from femhundre_log.codec import encode_event
 from femhundre_services.game.refusals import refusal_error
 from femhundre_services.runtime.errors import ApiError, invalid
+from femhundre_services.store.games import Head
 
 TIMEOUTS_BEFORE_STAND_IN = 2
+# The rules bound a game's moves. This bounds the only other events that a player can cause at will.
+MOST_HANDOVERS = 1000
 
 
 class Change(NamedTuple):
@@ -55,9 +58,11 @@ def _check_may_act(game: Game, seat: int) -> None:
         raise ApiError(ErrorReason.SEAT_RESIGNED, "You have resigned from this game")
 
 
-def make_moves(game: Game, seat: int, moves: Sequence[engine.Move], expected_version: int | None) -> Change:
-    if expected_version is not None and expected_version != game.version:
-        raise ApiError(ErrorReason.VERSION_CONFLICT, f"The game is at version {game.version}")
+def make_moves(game: Game, seat: int, moves: Sequence[engine.Move], expected: Head | None) -> Change:
+    if expected is not None and (expected.version != game.version or expected.marker not in (0, game.marker)):
+        raise ApiError(
+            ErrorReason.VERSION_CONFLICT, f"The game has changed, and is at version {game.version}"
+        )
     _check_may_act(game, seat)
     events = _encoded(game, _decided(game.state, seat, moves))
     return Change(MAKER_PLAYER, _return(game, seat) + events if seat in game.attendance.stand_ins else events)
@@ -104,6 +109,8 @@ def hand_seat_to_bot(game: Game, caller: int, seat: int) -> Change | None:
         raise invalid(f"seat must be from 0 to {game.state.seats - 1}")
     if game.setup.turn_seconds:
         raise ApiError(ErrorReason.GAME_HAS_CLOCK, "In this game the clock deals with absent players")
+    if game.attendance.handovers >= MOST_HANDOVERS:
+        raise invalid(f"Seats can be handed to bots at most {MOST_HANDOVERS} times in a game")
     if caller not in (seat, game.host()):
         raise ApiError(ErrorReason.NOT_HOST, "Only the host may hand another player's seat to a bot")
     return Change(MAKER_PLAYER, _hand_to_bot(game, seat)) if game.control(seat) == CONTROL_PLAYER else None

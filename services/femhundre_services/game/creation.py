@@ -19,6 +19,7 @@ from femhundre_services.game.commits import append_of, commit_of
 from femhundre_services.game.live import Surroundings
 from femhundre_services.runtime.settings import Settings
 from femhundre_services.store.connection import Store
+from femhundre_services.store.errors import StoreUnavailable
 from femhundre_services.store.matches import MATCHES_PAGE, read_matches
 
 _REREAD_SECONDS = 2
@@ -61,7 +62,11 @@ async def create_matched_games(store: Store, surroundings: Surroundings) -> None
     block_ms = int(surroundings.settings.redis_timeout * 500)
     while True:
         matches = await read_matches(store, position, block_ms=block_ms)
-        await asyncio.gather(*(create_game(match, surroundings) for _, match in matches))
+        # A partition that is away must not hold up the others' games. Its own are read again shortly.
+        creations = (create_game(match, surroundings) for _, match in matches)
+        for outcome in await asyncio.gather(*creations, return_exceptions=True):
+            if outcome is not None and not isinstance(outcome, StoreUnavailable):
+                raise outcome
         if matches:
             position = matches[-1][0]
         if monotonic() > until and len(matches) < MATCHES_PAGE:

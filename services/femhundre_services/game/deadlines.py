@@ -50,16 +50,16 @@ class Deadlines:
     def act_at(self, game_id: str, due: int) -> None:
         asyncio.get_running_loop().call_later((due - schedule.now()) / 1000, self._start, game_id, due)
 
-    async def poll(self, group: Sequence[int]) -> None:
+    async def poll(self, group: int, partitions: Sequence[int]) -> None:
         """Lease the passed deadlines of one slot group, for ever."""
         store = self._process.store
         while True:
             if len(self._tasks) < _MOST_TASKS:
                 now = schedule.now()
                 try:
-                    due = await lease_due_games(store, group, now, now + schedule.LEASE, _LEASED_AT_ONCE)
+                    due = await lease_due_games(store, partitions, now, now + schedule.LEASE, _LEASED_AT_ONCE)
                 except StoreUnavailable:
-                    self._uptime.note_outage()
+                    self._uptime.note_outage(group)
                     raise
                 for game_id in due:
                     if game_id not in self._unreadable:
@@ -96,8 +96,8 @@ class Deadlines:
                     await self._act(live, game, due)
                 finally:
                     self._acting.remove(key)
-        except StoreUnavailable:
-            self._uptime.note_outage()
+        except StoreUnavailable as error:
+            _log.debug("store unavailable at a deadline", game_id=game_id, cause=str(error))
         except LogError as error:
             self._unreadable[game_id] = None
             _log.error("unreadable game", game_id=game_id, cause=str(error))
@@ -114,7 +114,7 @@ class Deadlines:
             self._games.forget(live.game_id)
             return
         change: changes.Change | None
-        serving_since = self._uptime.since(self._process.replicas.alive)
+        serving_since = self._uptime.since(self._logs.group_of(live.game_id), self._process.replicas.alive)
         if schedule.is_servers_turn(game):
             move = await self._thinker.move(game, game.setup.seats[game.state.turn].bot)
             change = changes.bot_move(game, move)

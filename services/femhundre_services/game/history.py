@@ -13,6 +13,7 @@ from femhundre_services.runtime.call import Call
 from femhundre_services.runtime.errors import ApiError, invalid
 from femhundre_services.store.games import GameLogs
 
+_EVENTS_FOR_A_CALL = 40
 _PAGE_TOKEN = re.compile(r"([0-9]{1,9})-([0-9a-f]{8})")
 
 
@@ -63,6 +64,18 @@ async def list_events(
     return response
 
 
+async def game_at(logs: GameLogs, game: Game, version: int, call: Call) -> Game:
+    """The game as it was at a version. The caller's rate limit pays for the replay."""
+    if version == game.version:
+        return game
+    if version == 0:
+        raise invalid("version counts from 1")
+    if version > game.version:
+        raise _version_not_reached()
+    call.allowance.spend(version // _EVENTS_FOR_A_CALL)
+    return fold(await logs.page(game.setup.game_id, count=version), until=version)
+
+
 async def get_view(logs: GameLogs, game: Game, request: GetViewRequest, call: Call) -> View:
     viewer = viewer_of(game, call, request.spectate)
     if request.reveal and not game.state.ended:
@@ -73,11 +86,6 @@ async def get_view(logs: GameLogs, game: Game, request: GetViewRequest, call: Ca
         if not game.state.ended:
             raise not_seated()
         viewer = request.seat
-    if request.HasField("version") and request.version != game.version:
-        if request.version == 0:
-            raise invalid("version counts from 1")
-        if request.version > game.version:
-            raise _version_not_reached()
-        game = fold(await logs.read(game.setup.game_id), until=request.version)
-        call.allowance.spend(10)  # a replay costs about as much as ten ordinary calls
+    if request.HasField("version"):
+        game = await game_at(logs, game, request.version, call)
     return view_of(game, viewer, reveal=request.reveal)

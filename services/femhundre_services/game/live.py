@@ -38,7 +38,9 @@ class Surroundings(NamedTuple):
 
 
 class LiveGame:
-    def __init__(self, game_id: str, surroundings: Surroundings) -> None:
+    def __init__(
+        self, game_id: str, surroundings: Surroundings, on_load: Callable[["LiveGame"], None]
+    ) -> None:
         self.game_id = game_id
         self.game: Game | None = None
         self.head = Head()
@@ -46,6 +48,7 @@ class LiveGame:
         self.watchers: set[Callable[[], None]] = set()
         """Each is called when the head has moved."""
         self._around = surroundings
+        self._on_load = on_load
         self._receipts = Receipts()
         self._lock = asyncio.Lock()
         self._heard = 0
@@ -90,11 +93,13 @@ class LiveGame:
                                 return step
                             metrics.CONFLICTS.inc()
                         elif confirmed:
-                            return await self._as_before(repeated)
+                            break
                     game, confirmed = await self._catch_up(), True
-                raise ApiError(ErrorReason.OVERLOADED, "The game is too busy: try again", retry_after=0.1)
+                else:
+                    raise ApiError(ErrorReason.OVERLOADED, "The game is too busy: try again", retry_after=0.1)
+            return await self._as_before(game, repeated)
         except StoreUnavailable:
-            self._around.uptime.note_outage()
+            self._around.uptime.note_outage(self._around.logs.group_of(self.game_id))
             raise
         finally:
             self._mind_what_was_heard()
@@ -124,18 +129,20 @@ class LiveGame:
         for wake in self.watchers:
             wake()
 
-    async def _as_before(self, version: int | None) -> Step | None:
+    async def _as_before(self, game: Game, version: int | None) -> Step | None:
         """The step at a version, once it is as safely stored as a new one would be."""
         logs, settings, _, _ = self._around
-        if settings.wait_replicas and not await logs.is_replicated(self.game_id, self.head):
+        head = Head(game.version, game.marker)
+        if settings.wait_replicas and not await logs.is_replicated(self.game_id, head):
             raise StoreUnavailable("the log changed under a repeated request")
         if version is None:
             return None
         for step in self.recent:
             if step.head.version == version:
                 return step
-        commits = [commit for commit in await logs.read(self.game_id) if commit.version <= version]
-        return Step(Head(), commits[-1], fold(commits))
+        if not (commits := await logs.page(self.game_id, version, 1)):
+            raise StoreUnavailable("the log changed under a repeated request")
+        return Step(Head(), commits[0], game)
 
     async def _catch_up(self) -> Game:
         logs = self._around.logs
@@ -157,6 +164,7 @@ class LiveGame:
         self.head = Head(game.version, game.marker)
         for commit in commits:
             self._receipts.note(commit)
+        self._on_load(self)
         return game
 
     def hear_of(self, version: int) -> None:

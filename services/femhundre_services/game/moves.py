@@ -13,6 +13,7 @@ from femhundre_services.game.receipts import receipt_of
 from femhundre_services.game.step import Step
 from femhundre_services.runtime.errors import invalid
 from femhundre_services.runtime.settings import Settings
+from femhundre_services.store.games import Head
 
 _log = structlog.get_logger()
 
@@ -25,8 +26,9 @@ async def make_moves(live: LiveGame, seat: int, request: MakeMovesRequest, setti
         moves = list(map(decode_move, asked))
     except NotationError as error:
         raise invalid(f"A move cannot be read: {str(error)[:200]}") from None
-    expected = request.expected_version if request.HasField("expected_version") else None
-    receipt = receipt_of(seat, request.request_id, f"{';'.join(map(str, moves))} at {expected}")
+    version = request.expected_version if request.HasField("expected_version") else None
+    expected = None if version is None else Head(version, request.expected_marker)
+    receipt = receipt_of(seat, request.request_id, f"{';'.join(map(str, moves))} at {version}")
     step = cast(
         Step, await live.change(lambda game: changes.make_moves(game, seat, moves, expected), receipt)
     )

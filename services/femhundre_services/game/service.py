@@ -60,7 +60,8 @@ class GameService:
         step = await make_moves(live, seat, request, self._settings)
         response = step.message_for(seat)
         if request.include_view:
-            response += api.MakeMovesResponse(view=view_of(step.game, seat)).SerializeToString()
+            game = await history.game_at(self._logs, step.game, step.head.version, call)
+            response += api.MakeMovesResponse(view=view_of(game, seat)).SerializeToString()
         return response
 
     async def play(self, call: Call) -> None:
@@ -193,7 +194,7 @@ async def running(process: Process) -> AsyncIterator[GameService]:
         metrics.LIVE_GAMES.set(await count_in_partitions(store, "deadlines"))
         await asyncio.sleep(5)
 
-    loops = [partial(deadlines.poll, group) for group in store.slot_groups()]
+    loops = [partial(deadlines.poll, *group) for group in enumerate(store.slot_groups())]
     try:
         async with in_background(
             *loops,

@@ -8,13 +8,16 @@ from femhundre_services.store.games import Head
 
 
 class Step:
-    """A commit, where it came from and the game after it. Each form of its update is serialised once."""
+    """A commit and where it came from. Each form of its update is serialised once.
+
+    `game` is the game after the commit, or a later one where the step answers a repeat of an old request.
+    """
 
     __slots__ = ("_messages", "after", "game", "head", "publication")
 
     def __init__(self, after: Head, commit: Commit, game: Game) -> None:
         self.after = after
-        self.head = Head(game.version, game.marker)
+        self.head = Head(commit.version, commit.marker)
         self.game = game
         self.publication = Publication(commit, game)
         self._messages: dict[Redactions, bytes] = {}

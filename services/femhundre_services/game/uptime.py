@@ -11,7 +11,7 @@ _LONGEST_GAP = 2500
 class Uptime:
     def __init__(self) -> None:
         self._since = self._until = schedule.now()
-        self._outage = 0
+        self._outages: dict[int, int] = {}
 
     def note_serving(self, figures: dict[str, float]) -> None:
         """Called several times a second. `figures` is this replica's report to the others."""
@@ -21,15 +21,15 @@ class Uptime:
         self._until = now
         figures.update(serving_since=self._since, serving_until=now)
 
-    def note_outage(self) -> None:
-        """Redis failed us, and so presumably every replica."""
-        self._outage = schedule.now()
+    def note_outage(self, group: int) -> None:
+        """The Redis of one slot group failed us, and so presumably every replica."""
+        self._outages[group] = schedule.now()
 
-    def since(self, replicas: Sequence[Replica]) -> int:
+    def since(self, group: int, replicas: Sequence[Replica]) -> int:
         """When the last outage ended. A replica's own restart is none if another served meanwhile."""
         overlapping = [
             int(replica.figures["serving_since"])
             for replica in replicas
             if replica.figures.get("serving_until", 0) >= self._since
         ]
-        return max(self._outage, min([self._since, *overlapping]))
+        return max(self._outages.get(group, 0), min([self._since, *overlapping]))

@@ -49,26 +49,29 @@ class Admission:
     @contextmanager
     def stream(self, call: Call) -> Iterator[None]:
         settings = self._settings
-        if call.caller is None:
-            owner, limit = call.address, settings.streams_per_address
-        else:
-            owner, limit = call.caller.player_id, settings.streams_per_player
+        limits = {call.address: settings.streams_per_address}
+        if call.caller is not None:
+            limits[call.caller.player_id] = settings.streams_per_player
         if self.draining:
             raise _draining()
         if self.open_streams >= settings.max_streams:
             raise _overloaded()
-        streams = self._streams.setdefault(owner, set())
-        if len(streams) >= limit:
-            raise ApiError(ErrorReason.TOO_MANY_STREAMS, f"At most {limit} streams may be open: close one")
-        streams.add(call)
+        for owner, limit in limits.items():
+            if len(self._streams.get(owner, ())) >= limit:
+                raise ApiError(
+                    ErrorReason.TOO_MANY_STREAMS, f"At most {limit} streams may be open: close one"
+                )
+        for owner in limits:
+            self._streams.setdefault(owner, set()).add(call)
         self.open_streams += 1
         try:
             yield
         finally:
             self.open_streams -= 1
-            streams.remove(call)
-            if not streams:
-                del self._streams[owner]
+            for owner in limits:
+                self._streams[owner].remove(call)
+                if not self._streams[owner]:
+                    del self._streams[owner]
 
     def end_stale_streams(self, record: PlayerRecord) -> None:
         for call in self._streams.get(record.player_id, ()):

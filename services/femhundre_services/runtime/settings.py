@@ -77,8 +77,7 @@ class Settings(BaseSettings):
     """A replica that is further behind than this refuses the unary calls that have been waiting."""
     max_streams: PositiveInt = 20_000
     streams_per_player: PositiveInt = 32
-    streams_per_address: PositiveInt = 1000
-    """For callers with no token."""
+    streams_per_address: PositiveInt = 2500
     calls_per_player: PositiveFloat = 200
     """A second, on each replica, with bursts of ten seconds' worth."""
     calls_per_address: PositiveFloat = 1000

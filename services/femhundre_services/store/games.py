@@ -69,12 +69,13 @@ class GameLogs:
             for partition in range(store.partitions)
         ]
 
-    def _group_of(self, game_id: str) -> int:
+    def group_of(self, game_id: str) -> int:
+        """The number of the game's slot group."""
         return partition_of(game_id, self._store.partitions) if self._store.is_cluster else 0
 
     def append(self, append: Append) -> asyncio.Future[int]:
         """Resolves to true once it is on disk, or to false if the stream ends elsewhere."""
-        return self._appends[self._group_of(append.game_id)].submit(append)
+        return self._appends[self.group_of(append.game_id)].submit(append)
 
     async def _send_appends(self, appends: list[Append]) -> list[int]:
         keys: list[Argument] = []
@@ -96,7 +97,7 @@ class GameLogs:
 
     async def follow(self, game_id: str, after: Head) -> list[Commit] | None:
         """Up to FOLLOW_PAGE commits after a known one, or None if that one is not in the log."""
-        reply = await self._follows[self._group_of(game_id)].submit((game_id, after))
+        reply = await self._follows[self.group_of(game_id)].submit((game_id, after))
         if isinstance(reply, int):
             return None
         return await self._with_ending_safe(game_id, _parsed(reply)) if reply else []
