@@ -41,7 +41,7 @@ async def play_bot(game: Game, bot: Bot) -> View:
                 elif control == CONTROL_PLAYER and view.legal_moves:
                     # In a thread, so that a slow bot does not hold up the other players of this process.
                     move = await asyncio.to_thread(_think, bot, view, this_round)
-                    await seat.move(move, expected_version=view.cursor.version)
+                    await seat.move(move, expected_version=view.cursor)
             except FemhundreError as error:
                 if error.reason not in OVERTAKEN:
                     raise

@@ -101,7 +101,9 @@ class Client:
         Choose and store `token` beforehand if a crash during the call must not lock the player out.
         """
         request = lobby_pb2.ReplaceTokenRequest(token=token or fields.new_token())
-        self._link.token = (await self._link.call(self._lobby.ReplaceToken, request)).token
+        async with self._link.replacing:
+            # On a copy of the link, which does not wait for that lock.
+            self._link.token = (await replace(self._link).call(self._lobby.ReplaceToken, request)).token
         return self._link.token
 
     async def find_match(

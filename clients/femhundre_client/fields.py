@@ -7,6 +7,7 @@ from typing import TypeAlias
 import femhundre_engine as engine
 from femhundre.v1 import move_pb2, setup_pb2
 from femhundre.v1.game_pb2 import MakeMovesRequest
+from femhundre.v1.view_pb2 import Cursor
 from femhundre_log.codec import encode_rules
 
 AnyMove: TypeAlias = str | engine.Move | move_pb2.Move
@@ -35,11 +36,13 @@ def house_rules(rules: engine.Rules | None) -> setup_pb2.Rules | None:
 
 
 def moves_request(
-    game_id: str, moves: Iterable[AnyMove], expected_version: int | None, request_id: str | None
+    game_id: str, moves: Iterable[AnyMove], expected: Cursor | int | None, request_id: str | None
 ) -> MakeMovesRequest:
+    version, marker = (expected.version, expected.marker) if isinstance(expected, Cursor) else (expected, 0)
     return MakeMovesRequest(
         game_id=game_id,
         moves=[move if isinstance(move, move_pb2.Move) else move_pb2.Move(text=str(move)) for move in moves],
         request_id=request_id or new_request_id(),
-        expected_version=expected_version,
+        expected_version=version,
+        expected_marker=marker,
     )

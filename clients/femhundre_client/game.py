@@ -43,11 +43,12 @@ class Game:
         return (await self._call(self._stub.GetView, request)).view
 
     async def move(
-        self, *moves: AnyMove, expected_version: int | None = None, request_id: str | None = None
+        self, *moves: AnyMove, expected_version: Cursor | int | None = None, request_id: str | None = None
     ) -> pb.MakeMovesResponse:
         """Make moves, all or none: in notation, as engine moves, or from `view.legal_moves`.
 
-        The answer holds their `update` and the `view` after them.
+        The answer holds their `update` and the `view` after them. A cursor as `expected_version` also
+        notices a history that a restore or a failover has replaced.
         """
         request = moves_request(self.id, moves, expected_version, request_id)
         request.include_view = True

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import AsyncGenerator, Awaitable, Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol, TypeAlias, TypeVar, cast
 
@@ -78,6 +78,17 @@ class Link:
     token: str | None
     patience: Patience
     on_retry: Callable[[FemhundreError], object] | None
+    replacing: asyncio.Lock = field(default_factory=asyncio.Lock, init=False)
+    """Held while the token is being replaced."""
+
+    async def _recover(self, error: FemhundreError, token: str | None, backoff: Backoff) -> None:
+        """Return when it is time to try again, or raise."""
+        if error.reason == ErrorReason.TOKEN_INVALID:
+            # Replacing one's own token ends what was begun with the old one, maybe before it is answered.
+            async with self.replacing:
+                if token != self.token:
+                    return
+        await backoff.wait(error)
 
     def _metadata(self, game_id: str, backoff: Backoff) -> Metadata:
         # The proxy picks a replica by the game, so after a stall the header would lead back to the same one.
@@ -97,11 +108,12 @@ class Link:
         """Repeat an attempt, given its headers and time limit, until it succeeds or fails for good."""
         backoff = Backoff(self.patience, self.on_retry)
         while True:
+            token = self.token
             try:
                 with translating():
                     return await attempt(self._metadata(game_id, backoff), backoff.timeout)
             except FemhundreError as error:
-                await backoff.wait(error)
+                await self._recover(error, token, backoff)
 
     async def call(
         self,
@@ -154,9 +166,7 @@ class Link:
             except FemhundreError as error:
                 if heard:
                     backoff.reset()
-                # Replacing one's own token ends the streams that were opened with the old one.
-                if error.reason != ErrorReason.TOKEN_INVALID or token == self.token:
-                    await backoff.wait(error)
+                await self._recover(error, token, backoff)
             finally:
                 if stream is not None:
                     stream.cancel()

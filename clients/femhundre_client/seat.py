@@ -11,6 +11,7 @@ import grpc
 from grpc import StatusCode
 
 from femhundre.v1.game_pb2 import Answer, MakeMovesRequest, PlayRequest, PlayResponse, WatchGameRequest
+from femhundre.v1.view_pb2 import Cursor
 
 from .errors import FemhundreError
 from .fields import AnyMove, moves_request
@@ -73,7 +74,7 @@ class Seat:
         return news
 
     async def move(
-        self, *moves: AnyMove, expected_version: int | None = None, request_id: str | None = None
+        self, *moves: AnyMove, expected_version: Cursor | int | None = None, request_id: str | None = None
     ) -> int:
         """As `Game.move`, but gives only the version after the moves: their update comes as news."""
         request = moves_request(self._watch.game_id, moves, expected_version, request_id)

@@ -12,7 +12,7 @@ from grpc import StatusCode
 import femhundre_client
 from femhundre.v1 import game_pb2, lobby_pb2, scoring_pb2
 from femhundre.v1.setup_pb2 import BOT_LEVEL_EASY, BOT_LEVEL_SHARP
-from femhundre.v1.view_pb2 import CONTROL_PLAYER, CONTROL_STAND_IN
+from femhundre.v1.view_pb2 import CONTROL_PLAYER, CONTROL_STAND_IN, Cursor
 from femhundre_client import Client, ErrorReason, FemhundreError, play_bot
 from femhundre_engine import BOTS, Discard, Drew, RoundDealt, Rules
 from tests.client.seating import ROOT, against_a_bot, two_players
@@ -54,6 +54,7 @@ async def test_moves_are_taken_as_text_engine_moves_and_legal_moves(server):
         (["juggle"], {}, ErrorReason.INVALID_REQUEST),
         (["draw", "draw"], {}, ErrorReason.PICKUP_NOT_ALONE),
         (["draw"], {"expected_version": 1}, ErrorReason.VERSION_CONFLICT),
+        (["draw"], {"expected_version": Cursor(version=1, marker=1)}, ErrorReason.VERSION_CONFLICT),
     ],
 )
 async def test_a_refusal_is_the_same_error_by_call_and_on_the_stream(server, moves, options, reason):

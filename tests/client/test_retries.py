@@ -177,3 +177,14 @@ async def test_bots_play_on_through_a_restart_of_the_server(settings):
 
 async def _has_moved(game):
     return (await game.view()).turns > 0
+
+
+async def test_a_call_made_while_its_own_token_is_being_replaced_waits_for_the_new_one(
+    relayed, relay, retries
+):
+    me = await relayed.sign_up("Åse")
+    relay.spoil("ReplaceToken", ApiError(ErrorReason.OVERLOADED, "later", retry_after=0.3))
+    replacing = asyncio.create_task(me.replace_token())
+    await eventually(lambda: retries)
+    assert (await me.player()).name == "Åse"
+    assert await replacing == me.token

@@ -80,7 +80,7 @@ export class Controls {
         return;
       say("");
       // A request that outlives an outage must not land on a table that has changed.
-      const guard = { requestId: randomId(), expectedVersion: cursor.version };
+      const guard = { requestId: randomId(), expectedVersion: cursor.version, expectedMarker: cursor.marker };
       const request = { gameId: setup.gameId, moves: [move], includeView: true, ...guard };
       const { update, view } = await call("Game/MakeMoves", request, this.#signal);
       if (update && view) this.#feed.accept([update], view);
