@@ -50,7 +50,8 @@ async def test_a_page_has_a_limited_size(deal, replica):
     ("limit", "caller", "other", "reason"),
     [
         ("streams_per_player", 0, 1, Reason.TOO_MANY_STREAMS),
-        ("streams_per_address", None, 1, Reason.TOO_MANY_STREAMS),
+        ("streams_per_address", None, None, Reason.TOO_MANY_STREAMS),
+        ("streams_per_address", 0, None, Reason.TOO_MANY_STREAMS),
         ("max_streams", 0, None, Reason.OVERLOADED),
     ],
 )

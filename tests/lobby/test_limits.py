@@ -57,3 +57,25 @@ async def test_a_player_sits_at_a_limited_number_of_open_tables(lobbies):
     await ase.JoinTable(table_id=other.table_id)
     await ase.StartTable(table_id=second.table_id, fill_with="BOT_LEVEL_EASY")
     await ase.table()
+
+
+async def test_one_player_cannot_fill_the_store_with_games(lobbies):
+    pair = await lobbies(game=False, games_per_player=2)
+    ase, bjorn = [await lobby.sign_up() for lobby in pair]
+    for lobby in pair:
+        await ase.at(lobby).table()
+    with refused("RATE_LIMITED", "new games"):
+        await ase.table()
+    with refused("RATE_LIMITED", "new games"):
+        await ase.Rematch(game_id="0" * 32)
+    assert await bjorn.table()
+
+
+async def test_a_player_who_is_out_of_new_names_can_still_replace_their_token(lobbies):
+    first, _ = await lobbies(game=False, changes_per_player=1)
+    ase = await first.sign_up()
+    await ase.RenamePlayer(name="Åsa")
+    await ase.RenamePlayer(name="Åsa")
+    with refused("RATE_LIMITED", "new names"):
+        await ase.RenamePlayer(name="Åsi")
+    assert (await ase.ReplaceToken(token=TOKEN)).token == TOKEN

@@ -11,9 +11,10 @@ from femhundre_services.lobby.queue import Queue
 from femhundre_services.lobby.tables import Tables
 from femhundre_services.store.connection import Store
 from femhundre_services.store.games import GameLogs
-from femhundre_services.store.matches import MATCHES_KEY, read_matches
+from femhundre_services.store.matches import MATCHES_KEY, MATCHES_PAGE, read_matches
 
 _SHORTEST_PAUSE, _LONGEST_PAUSE = 0.002, 0.25
+_START = "0-0"
 
 
 class Handover:
@@ -25,16 +26,21 @@ class Handover:
         self._block_ms = block_ms
 
     async def keep_announcing(self) -> None:
-        pause = _SHORTEST_PAUSE
+        pause, position = _SHORTEST_PAUSE, _START
         while True:
-            pending = await read_matches(self._store, block_ms=self._block_ms)
+            pending = await read_matches(
+                self._store, position, block_ms=0 if position != _START else self._block_ms
+            )
             # One game whose partition is away must not hold up the others.
             outcomes = await asyncio.gather(*(self._announce(m) for _, m in pending), return_exceptions=True)
             done = [entry for (entry, _), outcome in zip(pending, outcomes, strict=True) if outcome is True]
             if done:
                 await self._store.call("XDEL", MATCHES_KEY, *done)
-            if done or not pending:
+            was_idle = not pending and position == _START
+            position = pending[-1][0] if len(pending) == MATCHES_PAGE else _START
+            if done or was_idle:
                 pause = _SHORTEST_PAUSE
+            if done or was_idle or position != _START:
                 continue
             for outcome in outcomes:
                 if isinstance(outcome, Exception):

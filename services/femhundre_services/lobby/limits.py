@@ -1,4 +1,4 @@
-"""Hourly limits on an address, counted in Redis so that they hold across replicas."""
+"""Hourly limits on an address or a player, counted in Redis so that they hold across replicas."""
 
 from femhundre.v1.errors_pb2 import ErrorReason
 from femhundre_services.runtime.errors import ApiError
@@ -16,11 +16,9 @@ class HourlyLimit:
         self._what = what
         self._most = most
 
-    async def spend(self, address: str, amount: int = 1) -> None:
-        """Count, or refuse an address that has reached the limit, even for an amount of 0."""
-        wait = await self._store.run(
-            _SPEND, [self._key], [address, amount, self._most, _HOUR], replicated=False
-        )
+    async def spend(self, who: str, amount: int = 1) -> None:
+        """Count, or refuse one who has reached the limit, even for an amount of 0."""
+        wait = await self._store.run(_SPEND, [self._key], [who, amount, self._most, _HOUR], replicated=False)
         if wait:
-            message = f"Too many {self._what} from this address: at most {self._most} an hour"
+            message = f"Too many {self._what}: at most {self._most} an hour"
             raise ApiError(ErrorReason.RATE_LIMITED, message, retry_after=wait / 1000)

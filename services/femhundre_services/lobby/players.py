@@ -50,6 +50,9 @@ class PlayerCalls:
         self._new_players = HourlyLimit(
             process.store, "new players", process.settings.new_players_per_address
         )
+        # Counted apart, so that a thief who renames cannot keep the owner from replacing the token.
+        self._new_names = HourlyLimit(process.store, "new names", process.settings.changes_per_player)
+        self._new_tokens = HourlyLimit(process.store, "new tokens", process.settings.changes_per_player)
 
     @accepts_any_token
     async def create_player(self, request: pb.CreatePlayerRequest, call: Call) -> pb.CreatePlayerResponse:
@@ -72,6 +75,7 @@ class PlayerCalls:
         record = await self._latest(call)
         name = _checked_name(request.name)
         while record.name != name:
+            await self._new_names.spend(record.player_id)
             if renamed := await self._revise(record, name, record.token_hash):
                 return pb.RenamePlayerResponse(player=_shown(renamed))
             record = await self._latest(call)
@@ -86,6 +90,7 @@ class PlayerCalls:
             token = _chosen_token(request.token)
             if hash_token(token) == presented:
                 raise _token_taken()
+            await self._new_tokens.spend(record.player_id)
             if await self._revise(record, record.name, hash_token(token)):
                 return pb.ReplaceTokenResponse(token=token)
         # An old token is good for one thing: to repeat the request of someone who knows the new one.

@@ -15,6 +15,7 @@ from femhundre.v1.lobby_records_pb2 import (
     TicketRecord,
 )
 from femhundre_services.lobby import tickets
+from femhundre_services.lobby.limits import HourlyLimit
 from femhundre_services.lobby.matchmaker import Hold, Matchmaker
 from femhundre_services.lobby.occupants import person
 from femhundre_services.lobby.queue import Queue
@@ -28,13 +29,17 @@ _PARKING_SECONDS = 1.0
 
 
 class QueueCalls:
-    def __init__(self, queue: Queue, matchmaker: Matchmaker, watches: Watches[TicketRecord]) -> None:
+    def __init__(
+        self, queue: Queue, matchmaker: Matchmaker, watches: Watches[TicketRecord], new_games: HourlyLimit
+    ) -> None:
+        self._new_games = new_games
         self._records = queue.records
         self._matchmaker = matchmaker
         self._watches = watches
 
     async def find_match(self, request: pb.FindMatchRequest, call: Call) -> None:
         player = person(call.player)
+        await self._new_games.spend(player.player_id)
         (rating,) = await skills(self._records.store, [player.player_id])
         hold = Hold(tickets.new_ticket(player, request, rating, time()))
         # A write that is cancelled usually still commits, so let it finish before parking the ticket.

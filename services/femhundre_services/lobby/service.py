@@ -6,6 +6,7 @@ from inspect import getmembers, ismethod
 from types import SimpleNamespace
 
 from femhundre_services.lobby.handover import Handover
+from femhundre_services.lobby.limits import HourlyLimit
 from femhundre_services.lobby.matchmaker import Matchmaker
 from femhundre_services.lobby.players import PlayerCalls
 from femhundre_services.lobby.queue import Queue
@@ -26,10 +27,11 @@ async def running(process: Process) -> AsyncIterator[SimpleNamespace]:
     table_watches, ticket_watches = Watches(tables.records), Watches(queue.records)
     matchmaker = Matchmaker(queue, settings)
     handover = Handover(store, logs, tables, queue, block_ms=max(int(settings.redis_timeout * 250), 1))
+    new_games = HourlyLimit(store, "new games", settings.games_per_player)
     parts = (
         PlayerCalls(process),
-        TableCalls(process, tables, table_watches, logs),
-        QueueCalls(queue, matchmaker, ticket_watches),
+        TableCalls(process, tables, table_watches, logs, new_games),
+        QueueCalls(queue, matchmaker, ticket_watches, new_games),
     )
     calls = {name: call for part in parts for name, call in getmembers(part, ismethod) if name[0] != "_"}
     async with in_background(

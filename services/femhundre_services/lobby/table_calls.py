@@ -42,12 +42,18 @@ def _viewer(call: Call) -> str:
 
 class TableCalls:
     def __init__(
-        self, process: Process, tables: Tables, watches: Watches[TableRecord], logs: GameLogs
+        self,
+        process: Process,
+        tables: Tables,
+        watches: Watches[TableRecord],
+        logs: GameLogs,
+        new_games: HourlyLimit,
     ) -> None:
         self._settings = process.settings
         self._tables = tables
         self._watches = watches
         self._logs = logs
+        self._new_games = new_games
         self._wrong_codes = HourlyLimit(
             process.store, "wrong codes", process.settings.wrong_codes_per_address
         )
@@ -55,6 +61,7 @@ class TableCalls:
     async def create_table(self, request: pb.CreateTableRequest, call: Call) -> pb.CreateTableResponse:
         host = person(call.player)
         creation = request_digest(host.player_id, request)
+        await self._new_games.spend(host.player_id)
 
         def create(record: TableRecord | None) -> TableRecord:
             if record is None or not repeats(creation, record.creation):
@@ -170,6 +177,7 @@ class TableCalls:
 
     async def rematch(self, request: pb.RematchRequest, call: Call) -> pb.RematchResponse:
         player = person(call.player)
+        await self._new_games.spend(player.player_id)
         ended = await self._ended_game(checked_game_id(request.game_id), player.player_id)
         table_id = digest(f"rematch of {request.game_id}")
 

@@ -87,6 +87,10 @@ class Settings(BaseSettings):
     """An hour."""
     wrong_codes_per_address: PositiveInt = 200
     """An hour."""
+    games_per_player: PositiveInt = 1000
+    """New tables, rematches and tickets, an hour."""
+    changes_per_player: PositiveInt = 100
+    """New names an hour, and as many new tokens."""
     cached_games: PositiveInt = 2000
     """Games kept in memory beyond those being watched."""
 

@@ -1,8 +1,8 @@
 #!lua
--- Adds to an address's count, unless that has reached the limit. All counts end together, with their key.
+-- Adds to an address's or a player's count, unless that has reached the limit. All counts end together, with their key.
 --
--- KEYS: the counts. ARGV: the address, the amount, the limit, the counts' lifetime in seconds.
--- Returns 0, or the milliseconds until the address may try again.
+-- KEYS: the counts. ARGV: whose, the amount, the limit, the counts' lifetime in seconds.
+-- Returns 0, or the milliseconds until they may try again.
 if tonumber(redis.call('HGET', KEYS[1], ARGV[1]) or 0) >= tonumber(ARGV[3]) then
   return math.max(redis.call('PTTL', KEYS[1]), 1)
 end
