@@ -14,6 +14,7 @@ from femhundre_services.scoring.generations import CURSOR_FIELD, LIVE
 from femhundre_services.scoring.projector import projection_lag
 from femhundre_services.scoring.results_consumer import count_results, history_member, unread_results
 from femhundre_services.store.errors import OperatorError
+from femhundre_services.store.games import Append, GameLogs, Head
 from femhundre_services.store.keys import partition_of, stream_key
 from femhundre_services.store.opening import open_store
 from tests.scoring.club import caught_up, everything, finish, game, members, scoreboard, season, stats
@@ -185,3 +186,22 @@ async def test_the_command_checks_and_mends_a_data_folder_with_no_service_runnin
     assert (status, json.loads(out)["games"], json.loads(out)["results"]) == (0, 1, 1)
     status, out, _ = await femhundre_rebuild("--check", "--data", str(tmp_path))
     assert (status, out.endswith("No differences.\n")) == (0, True)
+
+
+async def test_a_rebuild_brings_back_results_that_were_lost(store, stalled):
+    players = await members(store, 3)
+    games = await season(store, players, 4)
+    pending = await store_game(store, game(players[:2]))
+    await rebuild(store)
+    before = await everything(stalled, players, games)
+    assert not (await check(store)).differences, "a result that is still on its way is no loss"
+    for ended in games:
+        await GameLogs(store).append(Append(ended.setup.game_id, Head(ended.version, ended.marker), due=0))
+    await store.call("DEL", *await store.call("KEYS", "fh:{results}:*"))
+    found = {finding.id for finding in (await check(store)).differences.first}
+    assert found >= {ended.setup.game_id for ended in games}
+    assert pending.setup.game_id not in found
+    await rebuild(store)
+    assert not (await check(store)).differences
+    counted = [(await stats(stalled, player)).games for player in players]
+    assert counted == [player_stats.games for player_stats, _ in before[1]]

@@ -10,6 +10,8 @@ from functools import partial
 
 from redis.exceptions import ResponseError
 
+from femhundre_log import fold, result_of
+from femhundre_services.operations.lost_results import games_with_lost_results
 from femhundre_services.scoring.audit import audit_games, audit_results
 from femhundre_services.scoring.findings import Finding
 from femhundre_services.scoring.games_consumer import score_games, unread_games
@@ -17,6 +19,7 @@ from femhundre_services.scoring.generations import LIVE, Cursor, Generation, swi
 from femhundre_services.scoring.results_consumer import count_results, unread_results
 from femhundre_services.store.connection import Store
 from femhundre_services.store.errors import OperatorError, StoreUnavailable
+from femhundre_services.store.games import GameLogs
 from femhundre_services.store.indexes import count_in_partitions
 from femhundre_services.store.results import ResultLog
 
@@ -124,6 +127,8 @@ async def rebuild(store: Store, progress: Progress = lambda: None) -> Outcome:
     async with _running(store, progress) as run:
         for p in range(store.partitions):
             await run.replace([run.draft.sheets(p)], [LIVE.sheets(p)], partial(run.draft_games, p))
+        for game_id in await games_with_lost_results(store):
+            await ResultLog(store).add(result_of(fold(await GameLogs(store).read(game_id))))
         await run.replace(list(run.draft.results()), list(LIVE.results()), run.draft_results)
         return run.outcome
 
@@ -135,6 +140,8 @@ async def check(store: Store, progress: Progress = lambda: None) -> Outcome:
         for partition in range(store.partitions):
             async for games in audit_games(store, partition, differs, unreadable):
                 run.advance(games)
+        for game_id in await games_with_lost_results(store):
+            differs(Finding("game", game_id, "it has ended, and its result is missing"))
         await audit_results(store, run.draft, run.hold_results_at, differs)
         await run.draft_results()
         return run.outcome

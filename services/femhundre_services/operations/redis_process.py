@@ -11,6 +11,8 @@ from pathlib import Path
 
 import psutil
 import redis
+from redis.backoff import NoBackoff
+from redis.retry import Retry
 
 from femhundre_services.store.errors import OperatorError
 
@@ -60,7 +62,9 @@ def running(program: Path, folder: Path, socket: Path) -> Iterator[None]:
 def answers(socket: Path) -> bool:
     """Whether a server is on the socket and has loaded its data."""
     try:
-        with redis.Redis(unix_socket_path=str(socket), socket_timeout=2, retry=None) as client:
+        with redis.Redis(
+            unix_socket_path=str(socket), socket_timeout=2, retry=Retry(NoBackoff(), 0)
+        ) as client:
             return bool(client.ping())
     except redis.RedisError:
         return False

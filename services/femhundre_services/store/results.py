@@ -27,6 +27,11 @@ class ResultLog:
             (int(entry.partition(b"-")[0]), GameResult.FromString(fields[1])) for entry, fields in entries
         ]
 
+    async def lacking(self, game_ids: list[str]) -> list[str]:
+        """Those of the games that have no result."""
+        known = await self._store.call("SMISMEMBER", _GAMES, *game_ids) if game_ids else []
+        return [game_id for game_id, has in zip(game_ids, known, strict=True) if not has]
+
     async def count(self) -> int:
         return int(await self._store.call("XLEN", RESULTS_KEY))
 
