@@ -9,11 +9,15 @@ from typing import Annotated
 
 import typer
 
+from femhundre_services.cli.output import OutputClosed, guarded_output
+from femhundre_services.cli.usage import PlainUsage
 from femhundre_services.store.errors import OperatorError, StoreUnavailable
 
 _MODULES = "up demo play leaderboard serve status replay verify export games players rebuild referee arena"
 
-app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode="markdown")
+app = typer.Typer(
+    cls=PlainUsage, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode="markdown"
+)
 for _name in _MODULES.split():
     if find_spec(f"{__package__}.{_name}"):
         app.add_typer(import_module(f"{__package__}.{_name}").commands)
@@ -39,7 +43,10 @@ def main() -> None:
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")
     os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")
     try:
-        app(prog_name="femhundre")
+        with guarded_output():
+            app(prog_name="femhundre")
+    except OutputClosed:
+        sys.exit(1)
     except (OperatorError, StoreUnavailable) as error:
         print(f"femhundre: {error}", file=sys.stderr)
         sys.exit(1)

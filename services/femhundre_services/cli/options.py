@@ -1,11 +1,14 @@
 """The options that several commands share, and the store that they name."""
 
-from collections.abc import Awaitable, Callable, Coroutine, Iterator
+import os
+from collections.abc import Awaitable, Callable, Coroutine, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
+
+from femhundre_services.store.errors import OperatorError
 
 if TYPE_CHECKING:
     from femhundre_services.store.connection import Store
@@ -27,6 +30,19 @@ RedisOption = Annotated[
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
+def port_option(*names: str, help: str) -> Any:
+    return typer.Option(*names, min=0, max=65_535, metavar="PORT", help=help)
+
+
+def check_text(texts: Mapping[str, str | None]) -> None:
+    """Arguments and variables may hold any bytes, but a request carries only UTF-8."""
+    for what, text in texts.items():
+        try:
+            (text or "").encode()
+        except UnicodeEncodeError:
+            raise OperatorError(f"{what} is not valid UTF-8: check the terminal's encoding") from None
+
+
 def run(work: Coroutine[Any, Any, Result]) -> Result:
     import uvloop
 
@@ -38,10 +54,27 @@ def redis_url(
     data: Path | None, redis: str | None, *, share: bool = True, create: bool = False
 ) -> Iterator[str]:
     """The Redis that --data or --redis names. A folder's own server runs for as long as the block."""
-    import os
+    from femhundre_services.operations.local_redis import local_redis
 
-    from femhundre_services.operations.local_redis import default_data_dir, local_redis
-    from femhundre_services.store.errors import OperatorError
+    chosen = _chosen_store(data, redis)
+    if isinstance(chosen, str):
+        yield chosen
+    else:
+        with local_redis(chosen, share=share, create=create) as url:
+            yield url
+
+
+def store_name(data: Path | None, redis: str | None) -> str:
+    """The store that --data or --redis names, with no password."""
+    from femhundre_services.store.clients import address_of
+
+    chosen = _chosen_store(data, redis)
+    return f"Redis at {address_of(chosen)}" if isinstance(chosen, str) else str(chosen)
+
+
+def _chosen_store(data: Path | None, redis: str | None) -> str | Path:
+    """A Redis's URL, or a data folder."""
+    from femhundre_services.operations.local_redis import default_data_dir
 
     if data is not None and redis is not None:
         # What was typed counts for more than what the environment holds.
@@ -49,11 +82,7 @@ def redis_url(
         if redis_typed == (data != Path(os.environ.get("FEMHUNDRE_DATA", "\0"))):
             raise OperatorError("Name the store with either --data or --redis, not both")
         redis = redis if redis_typed else None
-    if redis is not None:
-        yield redis
-    else:
-        with local_redis(data or default_data_dir(), share=share, create=create) as url:
-            yield url
+    return redis if redis is not None else data or default_data_dir()
 
 
 def with_store(

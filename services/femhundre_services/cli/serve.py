@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from femhundre_services.cli.options import run
+from femhundre_services.cli.options import port_option, run
 
 if TYPE_CHECKING:
     from femhundre_services.runtime.settings import Settings
@@ -29,9 +29,9 @@ def serve(
     host: Annotated[str | None, typer.Option(help="The address to listen on. Default: 127.0.0.1.")] = None,
     port: Annotated[
         int | None,
-        typer.Option("--port", "--web-port", help="The port. Default: 50051, and 8080 for the gateway."),
+        port_option("--port", "--web-port", help="The port. Default: 50051, and 8080 for the gateway."),
     ] = None,
-    metrics_port: Annotated[int | None, typer.Option(help="Serve Prometheus metrics on this port.")] = None,
+    metrics_port: Annotated[int | None, port_option(help="Serve Prometheus metrics on this port.")] = None,
     server: Annotated[
         str, typer.Option(envvar="FEMHUNDRE_SERVER", metavar="HOST:PORT", help="What the gateway calls.")
     ] = "127.0.0.1:50051",
