@@ -30,7 +30,8 @@ def fetch(url, body=None, context=None):
         return json.load(response)
 
 
-async def test_ctrl_c_ends_streams_with_word_to_resume_and_leaves_no_process(up):
+@pytest.mark.parametrize("signal_number", [signal.SIGINT, signal.SIGHUP])
+async def test_ctrl_c_or_a_hangup_ends_streams_with_word_to_resume_and_leaves_no_process(up, signal_number):
     stack = up()
     async with Client(stack.address) as server, grpc.aio.insecure_channel(stack.address) as channel:
         _, game = await game_under_way(server)
@@ -38,7 +39,7 @@ async def test_ctrl_c_ends_streams_with_word_to_resume_and_leaves_no_process(up)
         await watch.read()
         children = psutil.Process(stack.process.pid).children(recursive=True)
         assert "redis-server" in [child.name() for child in children]
-        _, errors = stack.stop(signal.SIGINT)
+        _, errors = stack.stop(signal_number)
         with suppress(grpc.aio.AioRpcError):
             while await watch.read() is not grpc.aio.EOF:
                 pass

@@ -3,13 +3,16 @@
 import os
 import shlex
 import shutil
+import signal
 import sys
+import threading
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from femhundre_services.cli.options import DataOption, RedisOption, redis_url, run
+from femhundre_services.cli.options import DataOption, RedisOption, port_option, redis_url, run, store_name
+from femhundre_services.cli.output import discard
 
 if TYPE_CHECKING:
     from femhundre_services.operations.stack import Stack
@@ -21,10 +24,10 @@ commands = typer.Typer()
 @commands.command()
 def up(
     port: Annotated[
-        int | None, typer.Option(help="The gRPC port; 0 takes a free one. Default: 50051.")
+        int | None, port_option(help="The gRPC port; 0 takes a free one. Default: 50051.")
     ] = None,
     web_port: Annotated[
-        int | None, typer.Option(help="The browser table's port. Default: 8080, or the next that is free.")
+        int | None, port_option(help="The browser table's port. Default: 8080, or the next that is free.")
     ] = None,
     data: DataOption = None,
     redis: RedisOption = None,
@@ -34,19 +37,25 @@ def up(
         typer.Option("--lan", envvar="FEMHUNDRE_LAN", help="Open it to the home network, with a QR code."),
     ] = False,
     tls_cert: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Serve both ports over TLS with this PEM certificate.")
+        Path | None,
+        typer.Option(
+            exists=True,
+            dir_okay=False,
+            metavar="FILE",
+            help="Serve both ports over TLS with this PEM certificate.",
+        ),
     ] = None,
-    tls_key: Annotated[Path | None, typer.Option(metavar="FILE", help="The certificate's key.")] = None,
-    metrics_port: Annotated[int | None, typer.Option(help="Serve Prometheus metrics on this port.")] = None,
+    tls_key: Annotated[
+        Path | None, typer.Option(exists=True, dir_okay=False, metavar="FILE", help="The certificate's key.")
+    ] = None,
+    metrics_port: Annotated[int | None, port_option(help="Serve Prometheus metrics on this port.")] = None,
 ) -> None:
     """Run the game, scoring and lobby services and the browser table, until Ctrl-C.
 
     Every setting is also a FEMHUNDRE_* variable.
     """
-    from femhundre_services.operations.local_redis import default_data_dir
     from femhundre_services.runtime.logs import configure_logs
     from femhundre_services.runtime.settings import load_settings
-    from femhundre_services.store.clients import address_of
 
     settings = load_settings(
         port=port, web_port=web_port, host=host, tls_cert=tls_cert, tls_key=tls_key, metrics_port=metrics_port
@@ -56,9 +65,23 @@ def up(
         update={name: value for name, value in defaults.items() if name not in settings.model_fields_set}
     )
     configure_logs(settings)
+    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # nohup asks it to outlive the terminal
+        # Blocked rather than handled, since the bots' processes get it too, and they inherit only a block.
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGHUP])
+        threading.Thread(target=_stop_at_hangup, daemon=True).start()
     with redis_url(data, redis, share=False, create=True) as url:
-        place = f"Redis at {address_of(url)}" if url == redis else str(data or default_data_dir())
-        run(_serve(settings.model_copy(update={"redis": url}), place, lan))
+        run(_serve(settings.model_copy(update={"redis": url}), store_name(data, redis), lan))
+
+
+def _stop_at_hangup() -> None:
+    """Stop as at SIGTERM, with nothing more written to a terminal that is gone."""
+    signal.sigwait([signal.SIGHUP])
+    for descriptor in (1, 2):
+        try:
+            os.write(descriptor, b"")
+        except OSError:
+            discard(descriptor)
+    os.kill(os.getpid(), signal.SIGTERM)
 
 
 async def _serve(settings: "Settings", place: str, lan: bool) -> None:
