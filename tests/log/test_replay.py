@@ -119,3 +119,9 @@ def test_the_manuals_three_lines_run(tmp_path):
         [sys.executable, "-c", code], cwd=tmp_path, capture_output=True, text=True, check=True
     )
     assert ran.stdout.strip() == str(read(TEXT).view(40, seat=0).hand)
+
+
+async def test_a_backup_asks_for_the_option_that_names_a_game(store, femhundre):
+    await store_game(store, COMMITS)
+    backup = (await femhundre("export", "--all")).stdout
+    assert "--game GAME_ID" in (await femhundre("replay", "-", input=backup, status=1)).failure

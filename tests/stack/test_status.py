@@ -31,3 +31,12 @@ def test_a_mistyped_folder_is_one_clear_line_and_is_not_made(femhundre, tmp_path
     status = femhundre("status", "--data", tmp_path / "typo", "--json")
     assert (status.returncode, status.stdout, len(status.stderr.splitlines())) == (1, "", 1)
     assert not (tmp_path / "typo").exists()
+
+
+def test_the_store_is_named_without_its_password(femhundre, tmp_path):
+    with local_redis(tmp_path) as url, Redis.from_url(url) as redis:
+        assert f"kept in  {tmp_path}\n" in femhundre("status", "--data", tmp_path).stdout
+        redis.execute_command("ACL", "SETUSER", "kari", "on", ">hemmelig", "~*", "&*", "+@all")
+        shown = femhundre("status", "--redis", url.replace("://", "://kari:hemmelig@")).stdout
+    assert f"kept in  Redis at {url.removeprefix('unix://')}\n" in shown
+    assert "hemmelig" not in shown

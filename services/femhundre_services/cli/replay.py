@@ -53,11 +53,16 @@ def replay(
 
 
 def _read(source: str, game: str | None, data: Path | None, redis: str | None) -> "Replay":
-    from femhundre_log import Replay, read_game
+    from femhundre_log import LogError, Replay, read_game
 
     if not GAME_ID.fullmatch(source.lower()) or Path(source).is_file():
         with log_file(source) as stream:
-            return read_game(stream, game_id=game and game.lower())
+            try:
+                return read_game(stream, game_id=game and game.lower())
+            except LogError as error:
+                if str(error).endswith("name one of them"):
+                    raise LogError(f"{error} with --game GAME_ID") from error
+                raise
     from femhundre_services.operations.exporting import stored_game
     from femhundre_services.store.games import GameLogs
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from femhundre_services.cli.options import DataOption, JsonOption, RedisOption, with_store
+from femhundre_services.cli.options import DataOption, JsonOption, RedisOption, store_name, with_store
 
 if TYPE_CHECKING:
     from femhundre_services.operations.status import Status
@@ -23,12 +23,14 @@ def status(data: DataOption = None, redis: RedisOption = None, as_json: JsonOpti
     from femhundre_services.operations.status import read_status
 
     found = with_store(data, redis, read_status)
-    print(json.dumps(asdict(found)) if as_json else _report(found))
+    print(json.dumps(asdict(found)) if as_json else _report(found, store_name(data, redis)))
     if not found.healthy:
         raise typer.Exit(1)
 
 
-def _report(found: "Status") -> str:
+def _report(found: "Status", place: str) -> str:
+    from femhundre_log.story import plain
+
     rows = {
         name: f"serving, {service.replicas} replica{'s' * (service.replicas > 1)}"
         if service.healthy
@@ -39,6 +41,7 @@ def _report(found: "Status") -> str:
     durability = "durable" if store.durable else f"NOT DURABLE: {'; '.join(store.problems)}"
     rows["lag"] = f"{found.lag} games and results for scoring to read"
     rows["store"] = f"{'Cluster' if store.cluster else 'single server'}, {durability}"
+    rows["kept in"] = plain(place)
     rows["memory"] = f"{store.memory_bytes / 2**20:.1f} MiB"
     rows["games"] = f"{store.live_games} live, {store.games} in all"
     return "\n".join(f"{name:<9}{text}" for name, text in rows.items())
