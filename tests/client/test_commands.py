@@ -5,10 +5,12 @@ import json
 import re
 import socket
 import stat
+import subprocess
 
 import pytest
 
 from femhundre_client import play_bot
+from femhundre_client.terminal.tokens import TokenFile
 from femhundre_engine import BOTS
 from tests.client.seating import FEMHUNDRE, against_a_bot, run, running
 
@@ -135,5 +137,51 @@ async def test_a_watcher_follows_a_game_to_its_end_and_sees_no_hand(env, server)
     assert "Left with" in out
     assert "Hand " not in out
 
-    lines = (await run(*FEMHUNDRE, "watch", game.id, "--json", **env))[1].splitlines()
+    lines = (await run(*FEMHUNDRE, "watch", game.id.upper(), "--json", **env))[1].splitlines()
     assert json.loads(lines[-1])["events"][-1]["gameEnded"]["totals"] == list(view.ended.totals)
+
+
+async def test_a_replaced_token_never_leads_to_another_player_in_silence(env, server, tmp_path):
+    other, me = await server.sign_up("Bjørn"), await server.sign_up("Åse")
+    file = TokenFile(tmp_path / "mine/tokens.json", env["FEMHUNDRE_SERVER"])
+    file.remember(other.token)
+    file.remember(old := me.token)
+    new = await me.replace_token()
+
+    status, out, err = await run(*FEMHUNDRE, "play", **env)
+    assert (status, out, err.count("\n")) == (1, "", 1)
+    assert "no longer accepts your remembered token" in err
+    assert file.tokens() == [old, other.token]
+
+    assert "Kari is a new player" in (await run(*FEMHUNDRE, "play", "--name", "Kari", **env))[1]
+    assert "Fem hundre · Åse" in (await run(*FEMHUNDRE, "play", f"--token={new}", **env))[1]
+    assert file.tokens()[::2] == [new, old]
+
+
+async def test_away_for_a_bot_is_answered_and_the_way_back_leads_to_the_same_server(stack, tmp_path):
+    options = ("--server", stack.target, "--token-file", tmp_path / "my tokens.json")
+    _, out, _ = await run(*FEMHUNDRE, "play", "--name", "Åse", "--bots", 1, *options, typed="away 2\n")
+    assert "✗ a bot already has seat 2" in out
+    assert out.endswith(f"femhundre play --resume --server {stack.target} --token-file '{options[-1]}'\n")
+
+
+async def test_no_rematch_is_offered_to_someone_who_did_not_play(env, server):
+    game = await against_a_bot(await server.sign_up("Åse"))
+    await game.resign()
+    status, out, _ = await run(*FEMHUNDRE, "play", "--name", "Kari", "--game", game.id, **env)
+    assert status == 0
+    assert "Åse resigned" in out
+    assert "rematch" not in out
+
+
+async def test_a_reader_that_leaves_in_the_middle_of_a_game_ends_the_watch_in_silence(env, server):
+    game = await against_a_bot(await server.sign_up("Åse"))
+    command = [*FEMHUNDRE, "watch", game.id, "--server", env["FEMHUNDRE_SERVER"]]
+    with await asyncio.to_thread(
+        subprocess.Popen, command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE
+    ) as process:
+        await asyncio.to_thread(process.stdout.readline)
+        process.stdout.close()
+        await game.resign()
+        assert await asyncio.to_thread(process.stderr.read) == b""
+    assert process.returncode == 1

@@ -8,6 +8,7 @@ from prompt_toolkit.document import Document
 from rich.console import Console
 
 from femhundre.v1.setup_pb2 import Occupant
+from femhundre.v1.view_pb2 import CONTROL_STAND_IN
 from femhundre_client.terminal.choices import amended, bot_levels
 from femhundre_client.terminal.completion import Offers
 from femhundre_client.terminal.felt import felt
@@ -66,6 +67,14 @@ def test_the_risk_of_the_pile_is_stated_before_and_the_duty_after():
     assert "or lose 50" in drawn(view)
     view.must_meld = True
     assert "lay a meld in this turn" in drawn(view)
+
+
+def test_no_bot_is_said_to_play_in_a_paused_game():
+    view = view_to_move()
+    view.seats[view.seat].control = CONTROL_STAND_IN
+    assert "A bot plays your seat" in drawn(view)
+    view.paused = True
+    assert drawn(view).endswith("The game is paused. Type back to play on.\n")
 
 
 def test_a_table_of_eight_fits_a_small_window():

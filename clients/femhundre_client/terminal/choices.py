@@ -23,6 +23,8 @@ class Wishes:
     seed: str = ""
     pool: str = ""
     bots_after: float | None = None
+    way_back: str = "femhundre play --resume"
+    """The command that leads back to an open game at this server."""
 
 
 def amended(rules: Rules, settings: Iterable[str]) -> Rules:

@@ -80,6 +80,8 @@ def _meld(view: View, number: int, meld: MeldView) -> Text:
 
 def _prompting(view: View, now: float) -> Text:
     if view.HasField("seat") and view.seats[view.seat].control == CONTROL_STAND_IN:
+        if view.paused:
+            return Text("The game is paused. Type back to play on.", "bold magenta")
         return Text("A bot plays your seat. Type back to take it again.", "bold magenta")
     if view.paused:
         return Text("The game is paused until a player returns.", "magenta")

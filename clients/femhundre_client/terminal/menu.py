@@ -64,7 +64,8 @@ class Menu:
         game = await self._choose(line)
         while game:
             self._screen.say(Text(f"Game {plain(game.id)}. Type help for the moves and commands.", "dim"))
-            game = await self._afterwards(game) if await Playing(game, self._screen).run() else None
+            played_out = await Playing(game, self._screen, way_back=self._wishes.way_back).run()
+            game = await self._afterwards(game) if played_out else None
 
     async def _choose(self, line: str) -> Game | None:
         me, wishes = self._me, self._wishes

@@ -4,9 +4,10 @@ import asyncio
 
 from rich.text import Text
 
-from femhundre.v1.view_pb2 import CONTROL_RESIGNED, CONTROL_STAND_IN, View
+from femhundre.v1.view_pb2 import CONTROL_PLAYER, CONTROL_RESIGNED, CONTROL_STAND_IN, View
 from femhundre_engine import parse_move
 from femhundre_log import codec
+from femhundre_log.story import plain
 
 from ..errors import FemhundreError
 from ..game import Game
@@ -36,14 +37,15 @@ FOR_PLAYERS = {
 
 
 class Playing:
-    def __init__(self, game: Game, screen: Screen, *, spectate: bool = False) -> None:
+    def __init__(self, game: Game, screen: Screen, *, spectate: bool = False, way_back: str = "") -> None:
         self._game = game
         self._screen = screen
+        self._way_back = way_back
         self._following = Following(game, screen, spectate=spectate)
         self._hints: dict[int, str] = {}
 
     async def run(self) -> bool:
-        """Tell whether the game was followed to its end, rather than left."""
+        """Tell whether the person had a seat, and stayed to the game's end."""
         self._screen.scene = Scene(self._following.picture, self._offers)
         following = asyncio.create_task(self._following.run())
         try:
@@ -56,12 +58,14 @@ class Playing:
                     except (FemhundreError, ValueError) as error:
                         self._screen.say(trouble(error))
             await following
-            return True
+            return self._following.view is not None and self._following.view.HasField("seat")
         finally:
             following.cancel()
             self._screen.scene = Scene()
             if (view := self._following.view) and _still_plays(view):
-                self._screen.say(Text("The game stays open. Come back with: femhundre play --resume", "dim"))
+                # Unwrapped, so that the command can be copied.
+                parting = Text(f"The game stays open. Come back with: {plain(self._way_back)}", "dim")
+                self._screen.console.print(parting, soft_wrap=True)
 
     async def _obey(self, line: str, view: View) -> None:
         say, game = self._screen.say, self._game
@@ -84,9 +88,9 @@ class Playing:
                 self._hints = {view.cursor.version: hint}
                 say(Text.assemble((f"Hint: {hint}", "cyan"), (" (Enter plays it)", "dim")))
             case ["away"]:
-                await game.hand_seat_to_bot(view.seat)
+                await self._hand_to_bot(view.seat)
             case ["away", seat]:
-                await game.hand_seat_to_bot(seat_number(seat, len(view.seats)))
+                await self._hand_to_bot(seat_number(seat, len(view.seats)))
             case ["back"]:
                 await game.return_to_seat()
             case ["resign", "yes"]:
@@ -98,6 +102,12 @@ class Playing:
                 short = SHORT | {"d": "discard" if rest else "draw"}
                 made = await game.move(parse_move(" ".join([short.get(verb, verb), *rest])))
                 self._following.expect(made.update.cursor.version)
+
+    async def _hand_to_bot(self, seat: int) -> None:
+        # The server would accept it and change nothing. The view on screen may trail the last command.
+        if (await self._game.view()).seats[seat].control != CONTROL_PLAYER:
+            raise ValueError(f"a bot already has seat {seat + 1}")
+        await self._game.hand_seat_to_bot(seat)
 
     def _offers(self) -> list[str]:
         view = self._following.view

@@ -28,6 +28,9 @@ QUIET_SECONDS = 2.0
 # Failures that are further apart than this belong to different outages.
 OUTAGE_GAP_SECONDS = 15.0
 
+WHY_REFUSED = "it was replaced, or the server has another store"
+WAY_BACK = "Get that player back with --token NEW_TOKEN (the operator can issue one)"
+
 
 @dataclass(frozen=True, slots=True)
 class Login:
@@ -70,19 +73,38 @@ async def play(server: Client, login: Login, first: str | None, wishes: Wishes, 
 
 
 async def _sign_in(server: Client, login: Login, screen: Screen) -> Client:
-    """The last player used here that has the name asked for, or any name; failing that, a new one."""
+    """The last player used here that has the name asked for, or any name; failing that, a new one.
+
+    When the last player's token is refused, only a name that is asked for leads to another player.
+    """
     if login.token:
         return server.sign_in(login.token)
+    any_refused = False
     for me in map(server.sign_in, login.tokens.tokens()):
         try:
             player = await me.player()
         except FemhundreError as error:
             if error.reason != ErrorReason.TOKEN_INVALID:
                 raise
+            if login.name is None:
+                raise ValueError(
+                    f"the server no longer accepts your remembered token: {WHY_REFUSED}. "
+                    f"{WAY_BACK}, or play as someone else with --name NAME"
+                ) from None
+            any_refused = True
         else:
             if login.name is None or _folded(player.name) == _folded(login.name):
                 return me
-    return await (_ask_name(server, screen) if login.name is None else server.sign_up(login.name))
+    if login.name is None:
+        return await _ask_name(server, screen)
+    me = await server.sign_up(login.name)
+    if any_refused:
+        notice = (
+            f"{plain(login.name)} is a new player. "
+            f"The server no longer accepts one of your remembered tokens: {WHY_REFUSED}. {WAY_BACK}."
+        )
+        screen.say(Text(notice, "yellow"))
+    return me
 
 
 async def _ask_name(server: Client, screen: Screen) -> Client:

@@ -1,12 +1,20 @@
 """`femhundre leaderboard`: the rated players, best first."""
 
 import json
+import shlex
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from femhundre_services.cli.options import JsonOption, run
-from femhundre_services.cli.remote import LOCAL_SERVER, CaFileOption, ServerOption, TlsOption, connected
+from femhundre_services.cli.remote import (
+    LOCAL_SERVER,
+    CaFileOption,
+    ServerOption,
+    TlsOption,
+    connected,
+    server_options,
+)
 
 if TYPE_CHECKING:
     from femhundre.v1.scoring_pb2 import Standing
@@ -42,7 +50,8 @@ def leaderboard(
     elif standings:
         Console().print(scores.leaderboard(standings))
     else:
-        print("Nobody has finished a rated game yet. Play one with: femhundre play --queue")
+        command = shlex.join(["femhundre", "play", "--queue", *server_options(server, tls, ca_file)])
+        print(f"Nobody has finished a rated game yet. Play one with: {command}")
 
 
 def _as_object(standing: "Standing") -> dict[str, object]:

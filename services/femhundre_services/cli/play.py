@@ -1,15 +1,23 @@
 """`femhundre play` and `femhundre watch`: the table in a terminal."""
 
 import math
-from collections.abc import AsyncIterator
+import shlex
+from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from femhundre_services.cli.options import run
-from femhundre_services.cli.remote import LOCAL_SERVER, CaFileOption, ServerOption, TlsOption, connected
+from femhundre_services.cli.options import check_text, run
+from femhundre_services.cli.remote import (
+    LOCAL_SERVER,
+    CaFileOption,
+    ServerOption,
+    TlsOption,
+    connected,
+    server_options,
+)
 from femhundre_services.store.errors import OperatorError
 
 if TYPE_CHECKING:
@@ -17,6 +25,15 @@ if TYPE_CHECKING:
     from femhundre_client.terminal.screen import Screen
 
 commands = typer.Typer()
+
+# The ways to play that use each option. The menu offers every way, so it takes them all.
+_USED_BY = {
+    "--rule": ("--bots", "--table"),
+    "--clock": ("--bots", "--table"),
+    "--seed": ("--bots",),
+    "--pool": ("--queue",),
+    "--bots-after": ("--queue",),
+}
 
 
 @commands.command()
@@ -82,10 +99,17 @@ def play(
     lines = [line for line, wanted in asked.items() if wanted]
     if len(lines) > 1:
         raise OperatorError("choose one of --bots, --queue, --table, --join and --resume")
+    if lines:
+        given = {"--rule": rule, "--clock": clock, "--seed": seed, "--pool": pool, "--bots-after": bots_after}
+        _refuse_unused(f"--{lines[0].split()[0]}", given)
+    check_text({"the name": name, "--seed": seed, "--pool": pool, "--join": join, "--game": game})
+    way_back = ["femhundre", "play", "--resume", *server_options(server, tls, ca_file)]
+    if token_file:
+        way_back += ["--token-file", str(token_file)]
     tokens = TokenFile(token_file or platformdirs.user_config_path("femhundre") / "tokens.json", server)
 
     async def sit() -> None:
-        wishes = Wishes(amended(Rules(), rule or ()), clock, seed, pool, bots_after)
+        wishes = Wishes(amended(Rules(), rule or ()), clock, seed, pool, bots_after, shlex.join(way_back))
         async with _terminal(server, tls, ca_file) as (client, screen):
             login = sitting.Login(tokens, name, token)
             await screen.until_closed(
@@ -96,6 +120,12 @@ def play(
         run(sit())
     except ValueError as error:
         raise OperatorError(str(error)) from None
+
+
+def _refuse_unused(way: str, given: Mapping[str, object]) -> None:
+    for option, value in given.items():
+        if value not in (None, "", []) and way not in _USED_BY[option]:
+            raise OperatorError(f"{option} goes with {' or '.join(_USED_BY[option])}, not with {way}")
 
 
 @commands.command()
@@ -110,6 +140,9 @@ def watch(
     from google.protobuf.json_format import MessageToJson
 
     from femhundre_client.terminal.playing import Playing
+
+    check_text({"the game's id": game_id})
+    game_id = game_id.lower()
 
     async def print_updates() -> None:
         async with connected(server, tls, ca_file) as client:
