@@ -45,7 +45,9 @@ def _listen(server: grpc.aio.Server, settings: Settings, own_socket: Path) -> in
         socket.create_server((host, port), family=family).close()
     except OSError as error:
         cause = (error.strerror or str(error)).partition(" (")[0]
-        raise OperatorError(f"Cannot listen on {host} port {port}: {cause}") from None
+        raise OperatorError(
+            f"Cannot listen on {host} port {port}: {cause}. Choose another with --port."
+        ) from None
     server.add_insecure_port(f"unix:{own_socket}")
     address = f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
     try:

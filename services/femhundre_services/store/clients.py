@@ -20,7 +20,8 @@ _HOSTS = re.compile(r"(?P<before>[^/]*//(?:[^/?#]*@)?)(?P<hosts>[^/?#]*)(?P<afte
 
 def address_of(url: str) -> str:
     """The part of a URL that is safe to print: no password."""
-    return url.rpartition("://")[2].rpartition("@")[2].partition("?")[0]
+    rest = re.split(r"[?&]password=", url.rpartition("://")[2])[0]
+    return rest.rpartition("@")[2].partition("?")[0]
 
 
 def seeds_of(url: str) -> list[str]:
