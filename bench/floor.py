@@ -1,7 +1,7 @@
 """The floor: a bare grpc.aio server that appends each move and pushes it to the table's four streams.
 
 It has no rules, tokens, limits, metrics or scoring. It does have our event loop, server options and
-batching, so that the ratio shows only what our own code adds.
+batching. The tuned floor also has our process's tuning, so a ratio to that shows only what our code adds.
 """
 
 import asyncio
@@ -18,6 +18,7 @@ from femhundre.v1 import game_pb2 as api
 from femhundre_services.game.service import LINGER_SECONDS
 from femhundre_services.runtime.server import server_options
 from femhundre_services.runtime.settings import Settings
+from femhundre_services.runtime.tuning import tune_process
 from femhundre_services.store.batching import Batcher
 from femhundre_services.store.script import Script
 
@@ -69,7 +70,7 @@ class Floor:
             reader.cancel()
 
 
-async def serve(url: str) -> None:
+async def serve(url: str, tuned: bool) -> None:
     redis = Redis.from_url(url, protocol=2)
     await redis.script_load(_APPEND.source)
     floor = Floor(redis)
@@ -82,9 +83,11 @@ async def serve(url: str) -> None:
     server = grpc.aio.server(handlers=[service], options=server_options(Settings()))
     port = server.add_insecure_port("127.0.0.1:0")
     await server.start()
+    if tuned:
+        tune_process()
     print(json.dumps({"event": "ready", "port": port}), file=sys.stderr, flush=True)
     await server.wait_for_termination()
 
 
 if __name__ == "__main__":
-    uvloop.run(serve(sys.argv[1]))
+    uvloop.run(serve(sys.argv[1], tuned=sys.argv[2] == "tuned floor"))

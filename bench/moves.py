@@ -38,7 +38,9 @@ async def stream(turns: int, peers: tuple[str, ...] = ("boardgame-io", "colyseus
     samples, running = Samples(), list(peers)
     async with AsyncExitStack() as stack:
         floor, ours = await _warm_load(stack, "floor"), await _warm_load(stack, "game", "scoring")
+        tuned = await _warm_load(stack, "tuned floor")
         for _ in range(turns):
+            samples.add("tuned floor", (await tuned.flat_out(_MOVES)).total)
             samples.add("floor", (await floor.flat_out(_MOVES)).total)
             measured = await ours.flat_out(_MOVES)
             for name, cost in {"ours": measured.total, **measured.cpu}.items():
@@ -51,6 +53,7 @@ async def stream(turns: int, peers: tuple[str, ...] = ("boardgame-io", "colyseus
     parts = ", ".join(f"{name} {samples.median(name):.0f}" for name in measured.cpu)
     return [
         samples.ratio("move_vs_floor", "ours", "floor", "µs"),
+        samples.ratio("move_vs_tuned_floor", "ours", "tuned floor", "µs"),
         *(samples.ratio(f"move_vs_{peer.replace('-', '')}", "ours", peer, "µs") for peer in running),
         Figure("move_us", samples.median("ours"), parts),
     ]

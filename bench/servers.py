@@ -59,7 +59,7 @@ async def _process(
 
 @asynccontextmanager
 async def servers(*names: str, **settings: object) -> AsyncIterator[Servers]:
-    """Start "floor", or services such as "game" and "scoring". Other settings keep their defaults."""
+    """Start "floor", "tuned floor", or services such as "game". Other settings keep their defaults."""
     variables = {f"FEMHUNDRE_{name.upper()}": str(value) for name, value in settings.items()}
     async with AsyncExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="femhundre-bench-")))
@@ -67,11 +67,11 @@ async def servers(*names: str, **settings: object) -> AsyncIterator[Servers]:
         store = await stack.enter_async_context(open_store(url, timeout=60))
         if problems := await durability_problems(store):
             raise RuntimeError(f"this Redis is not durable: {problems}")
-        started = Servers(url, store, is_floor="floor" in names)
+        started = Servers(url, store, is_floor=any("floor" in name for name in names))
         started.processes["redis"] = psutil.Process((await store.call("INFO", "server"))["process_id"])
         for index, name in enumerate(names):
             serve = ["femhundre_services", "serve", name, "--redis", url, "--port", "0"]
-            command = ["bench.floor", url] if name == "floor" else serve
+            command = ["bench.floor", url, name] if started.is_floor else serve
             process, port = await stack.enter_async_context(
                 _process(command, folder / f"{index}.log", variables)
             )

@@ -1,6 +1,7 @@
 """What a viewer may see, of an event and of a position. A viewer is a seat, or None for a spectator."""
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from .cards import Card, in_order
 from .events import Drew, Event, GameStarted, RoundDealt, StockRefilled, TookPile
@@ -46,11 +47,16 @@ class Revealed:
     pile: tuple[Card, ...]
 
 
+@lru_cache(8)
+def _drew_unseen(seat: int) -> Drew:
+    return Drew(seat, None)
+
+
 def redact(event: Event, viewer: int | None, rules: Rules) -> Event:
     """The event as the viewer sees it: the very same object if it hides nothing from them."""
     match event:
         case Drew() if event.seat != viewer:
-            return Drew(event.seat, None)
+            return _drew_unseen(event.seat)
         case TookPile() if event.seat != viewer and not rules.open_pile:
             return replace(event, cards=())
         case RoundDealt():

@@ -76,18 +76,23 @@ def _decode_deal(e: event_pb2.RoundDealt) -> engine.RoundDealt:
     return engine.RoundDealt(e.round, e.dealer, hands, counts, e.upcard, tuple(e.stock), e.stock_count)
 
 
+# The events of nearly every move have few values, and looking one up is quicker than making it.
+_turn_began, _drew, _took, _discarded = map(
+    lru_cache(512), (engine.TurnBegan, engine.Drew, engine.Took, engine.Discarded)
+)
+
 # Keyed by the name of the field in Event, and given that field.
 DECODERS: dict[str | None, Callable[[Any], engine.Event]] = {
     "game_started": _decode_start,
     "round_dealt": _decode_deal,
-    "turn_began": lambda e: engine.TurnBegan(e.seat),
-    "drew": lambda e: engine.Drew(e.seat, e.card or None),
-    "took": lambda e: engine.Took(e.seat, e.card),
+    "turn_began": lambda e: _turn_began(e.seat),
+    "drew": lambda e: _drew(e.seat, e.card or None),
+    "took": lambda e: _took(e.seat, e.card),
     "took_pile": lambda e: engine.TookPile(e.seat, tuple(e.cards), e.count, e.must_meld),
     "stock_refilled": lambda e: engine.StockRefilled(tuple(e.stock), e.count),
     "melded": lambda e: engine.Melded(e.seat, e.meld, tuple(e.cards), tuple(e.points)),
     "laid_off": lambda e: engine.LaidOff(e.seat, e.meld, tuple(e.cards), tuple(e.points), e.below),
-    "discarded": lambda e: engine.Discarded(e.seat, e.card),
+    "discarded": lambda e: _discarded(e.seat, e.card),
     "penalised": lambda e: engine.Penalised(e.seat, e.points),
     "round_ended": lambda e: engine.RoundEnded(
         e.round, _ROUND_ENDS[e.reason], e.seat, tuple(map(_decode_score, e.scores))

@@ -52,6 +52,7 @@ async def _serve(service: Service, settings: "Settings", upstream: str) -> None:
     import structlog
 
     from femhundre_services.operations.hosting import hosting, stop_signal
+    from femhundre_services.runtime.tuning import tune_process
 
     log = structlog.get_logger().bind(service=service.value)
     stop = stop_signal()
@@ -62,6 +63,7 @@ async def _serve(service: Service, settings: "Settings", upstream: str) -> None:
             port = await stack.enter_async_context(gateway.serving(settings, upstream))
         else:
             port = (await stack.enter_async_context(hosting(settings, [service.value]))).port
+        tune_process()
         log.info("ready", host=settings.host, port=port)
         if service is Service.GATEWAY and settings.public_url:
             from femhundre_services.cli.invitation import print_invitation

@@ -88,9 +88,11 @@ async def _serve(settings: "Settings", place: str, lan: bool) -> None:
     from femhundre_services.cli.invitation import print_invitation
     from femhundre_services.operations.hosting import stop_signal
     from femhundre_services.operations.stack import whole_stack
+    from femhundre_services.runtime.tuning import tune_process
 
     stop = stop_signal()
     async with whole_stack(settings, lan=lan) as stack:
+        tune_process()
         if settings.web_port not in (0, stack.web_port):
             print(f"Port {settings.web_port} is taken, so the page is on {stack.web_port}.", file=sys.stderr)
         print(_greeting(settings, stack, place), flush=True)

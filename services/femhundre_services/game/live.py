@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from typing import NamedTuple
 
 import structlog
@@ -69,6 +69,10 @@ class LiveGame:
                 self._mind_what_was_heard()
         return await self.known()
 
+    def last_call(self) -> Awaitable[None]:
+        """Resolves when a change is best begun."""
+        return self._around.logs.last_call(self.game_id)
+
     async def change(
         self, decide: Callable[[Game], Change | None], receipt: Receipt | None = None
     ) -> Step | None:
@@ -111,7 +115,9 @@ class LiveGame:
         due, is_ours = schedule.due(after, settings), schedule.is_servers_turn(after)
         # This replica takes the server's turn from a timer, so that deadline is stored as already leased.
         stored_due = due + schedule.LEASE if is_ours else due
-        if not await logs.append(append_of(self.game_id, (commit,), before, after, stored_due)):
+        same_clock = after.deadline is not None and after.deadline is before.deadline
+        append = append_of(self.game_id, (commit,), before, after, None if same_clock else stored_due)
+        if not await logs.append(append):
             return None
         if is_ours:
             act_at(self.game_id, due)
@@ -122,6 +128,8 @@ class LiveGame:
         self.game, self.head = game, step.head
         self._receipts.note(commit)
         self.recent.append(step)
+        if self.watchers:
+            step.serialise()
         self._wake_watchers()
         return step
 

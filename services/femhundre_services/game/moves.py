@@ -19,6 +19,7 @@ _log = structlog.get_logger()
 
 
 async def make_moves(live: LiveGame, seat: int, request: MakeMovesRequest, settings: Settings) -> Step:
+    await live.last_call()
     asked = request.moves[:]
     if not 1 <= len(asked) <= settings.max_moves_per_request:
         raise invalid(f"A request must hold 1 to {settings.max_moves_per_request} moves")

@@ -36,7 +36,7 @@ from femhundre_services.store.games import GameLogs
 from femhundre_services.store.indexes import count_in_partitions, open_game_ids
 from femhundre_services.store.keys import GAME_ID
 
-LINGER_SECONDS = 0.001
+LINGER_SECONDS = 0.002
 _LINES_IN_A_PIECE = 200
 _FIRST_MESSAGE_SECONDS = 30
 
@@ -93,7 +93,8 @@ class GameService:
     async def _run(self, watcher: Watcher, request: api.WatchGameRequest, game: Game) -> None:
         self._watchers.add(watcher)
         try:
-            await watcher.run(request, game)
+            # In a task of its own, or each message would resume all the coroutines that led here, twice.
+            await asyncio.create_task(watcher.run(request, game))
         finally:
             self._watchers.remove(watcher)
 

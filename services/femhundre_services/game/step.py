@@ -13,24 +13,35 @@ class Step:
     `game` is the game after the commit, or a later one where the step answers a repeat of an old request.
     """
 
-    __slots__ = ("_messages", "after", "game", "head", "publication")
+    __slots__ = ("_commit", "_messages", "after", "game", "head")
 
     def __init__(self, after: Head, commit: Commit, game: Game) -> None:
         self.after = after
         self.head = Head(commit.version, commit.marker)
         self.game = game
-        self.publication = Publication(commit, game)
-        self._messages: dict[Redactions, bytes] = {}
+        self._commit = commit
+        self._messages: dict[int | None, bytes] = {}
 
     def message_for(self, viewer: int | None) -> bytes:
         """A response whose field 1 is the update, as in every response that carries one.
 
         Protobuf merges what is concatenated, so a view or an answer can be added to the bytes.
         """
-        redactions = self.publication.redactions(viewer)
-        message = self._messages.get(redactions)
-        if message is None:
-            response = WatchGameResponse()
-            self.publication.write(response.update, redactions)
-            message = self._messages[redactions] = response.SerializeToString()
-        return message
+        if not self._messages:
+            self.serialise()
+        return self._messages.get(viewer) or self._messages[None]
+
+    def serialise(self) -> None:
+        """Make the spectator's message, and those of the seats that may see more."""
+        publication = Publication(self._commit, self.game)
+        public = publication.redactions(None)
+        self._messages[None] = _message(publication, public)
+        for seat in range(self.game.state.seats if public else 0):
+            if (redactions := publication.redactions(seat)) != public:
+                self._messages[seat] = _message(publication, redactions)
+
+
+def _message(publication: Publication, redactions: Redactions) -> bytes:
+    response = WatchGameResponse()
+    publication.write(response.update, redactions)
+    return response.SerializeToString()

@@ -6,6 +6,7 @@ that stops reading costs nothing and delays nobody.
 
 import asyncio
 from collections import deque
+from collections.abc import Awaitable
 
 from femhundre.v1.game_pb2 import Position, WatchGameRequest, WatchGameResponse
 from femhundre.v1.view_pb2 import Cursor
@@ -14,6 +15,7 @@ from femhundre_log.public import Publication
 from femhundre_services.game import schedule
 from femhundre_services.game.history import commit_at, history_changed
 from femhundre_services.game.live import LiveGame
+from femhundre_services.game.step import Step
 from femhundre_services.runtime.call import Call
 from femhundre_services.store.games import GameLogs, Head
 
@@ -65,7 +67,9 @@ class Watcher:
             self._with_views = self._view_is_owed = request.include_view
             await self._send(WatchGameResponse(caught_up=self._position()).SerializeToString())
             while True:
-                if self._cursor != live.head:
+                if live.recent and (step := live.recent[-1]).after == self._cursor:
+                    await self._send_step(step)
+                elif self._cursor != live.head:
                     await self._send_next(game)
                 elif self._answers or self._view_is_owed:
                     await self._send(b"")
@@ -92,9 +96,7 @@ class Watcher:
     async def _send_next(self, game: Game) -> None:
         for step in reversed(self._live.recent):
             if step.after == self._cursor:
-                self._cursor = step.head
-                self._view_is_owed = self._with_views
-                return await self._send(step.message_for(self._viewer), step.game)
+                return await self._send_step(step)
         commits = await self._logs.follow(self._live.game_id, self._cursor)
         if commits is None:
             raise history_changed()
@@ -106,7 +108,12 @@ class Watcher:
             update = Publication(commit, game).update_for(self._viewer)
             await self._send(WatchGameResponse(update=update).SerializeToString())
 
-    async def _send(self, response: bytes, game: Game | None = None) -> None:
+    def _send_step(self, step: Step) -> Awaitable[None]:
+        self._cursor = step.head
+        self._view_is_owed = self._with_views
+        return self._send(step.message_for(self._viewer), step.game)
+
+    def _send(self, response: bytes, game: Game | None = None) -> Awaitable[None]:
         """Send a response, with the view and an answer if they are ready. `game` is the one at the cursor."""
         at_head = self._cursor == self._live.head
         if self._view_is_owed and (game := game or (self._live.game if at_head else None)):
@@ -116,7 +123,7 @@ class Watcher:
             response += self._answers.popleft()[1]
             self.room_for_answers.release()
         self._was_quiet = self._heartbeat_is_due = False
-        await self._call.send_bytes(response)
+        return self._call.send_bytes(response)
 
     def _position(self) -> Position:
         position = Position(cursor=Cursor(version=self._cursor.version, marker=self._cursor.marker))

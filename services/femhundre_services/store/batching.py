@@ -23,6 +23,16 @@ class Batcher(Generic[Request, Reply]):
         self._linger = linger
         self._waiting: list[tuple[Request, asyncio.Future[Reply]]] = []
         self._sender: asyncio.Task[None] | None = None
+        self._early: list[asyncio.Future[None]] = []
+
+    async def last_call(self) -> None:
+        """Return just before the next batch leaves, which is at once if none is under way.
+
+        Requests that are prepared back to back find the processor's caches warm, and leave no later for it.
+        """
+        if self._sender is not None:
+            self._early.append(called := asyncio.get_running_loop().create_future())
+            await called
 
     def submit(self, request: Request) -> asyncio.Future[Reply]:
         reply: asyncio.Future[Reply] = asyncio.get_running_loop().create_future()
@@ -33,15 +43,25 @@ class Batcher(Generic[Request, Reply]):
 
     async def _send_all(self) -> None:
         try:
-            while self._waiting:
+            while self._waiting or self._early:
+                await self._call_the_early()
                 batch = [item for item in self._waiting[:_LARGEST_BATCH] if not item[1].done()]
                 del self._waiting[:_LARGEST_BATCH]
                 if batch:
                     await self._send_batch(batch)
-                if self._linger and len(batch) + len(self._waiting) > 1 and len(batch) < _LARGEST_BATCH:
+                more = len(batch) + len(self._waiting) + len(self._early)
+                if self._linger and more > 1 and len(batch) < _LARGEST_BATCH:
                     await asyncio.sleep(self._linger)
         finally:
             self._sender = None
+
+    async def _call_the_early(self) -> None:
+        if self._early:
+            early, self._early = self._early, []
+            for called in early:
+                if not called.done():
+                    called.set_result(None)
+            await asyncio.sleep(0)
 
     async def _send_batch(self, batch: list[tuple[Request, asyncio.Future[Reply]]]) -> None:
         try:

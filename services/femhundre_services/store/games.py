@@ -4,8 +4,9 @@ An entry's id is `VERSION-MARKER`, so the last id alone tells whether a writer h
 """
 
 import asyncio
+import json
 import time
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Awaitable, Sequence
 from typing import NamedTuple
 
 from google.protobuf.message import DecodeError
@@ -73,25 +74,33 @@ class GameLogs:
         """The number of the game's slot group."""
         return partition_of(game_id, self._store.partitions) if self._store.is_cluster else 0
 
+    def last_call(self, game_id: str) -> Awaitable[None]:
+        """Resolves when the game's next append can wait no longer without missing a batch."""
+        return self._appends[self.group_of(game_id)].last_call()
+
     def append(self, append: Append) -> asyncio.Future[int]:
         """Resolves to true once it is on disk, or to false if the stream ends elsewhere."""
         return self._appends[self.group_of(append.game_id)].submit(append)
 
     async def _send_appends(self, appends: list[Append]) -> list[int]:
-        keys: list[Argument] = []
-        arguments: list[Argument] = [WAKE_CHANNEL, FEED_CHANNEL]
+        # redis-py and Redis both pay for each argument, so all but the keys and the commits go in one.
+        keys: list[str] = []
+        payloads: list[bytes] = []
+        listed = []
         for game_id, after, commits, due, milestone, opened_by, closed_by in appends:
             partition = partition_of(game_id, self._store.partitions)
+            deadlines, feed, open_games = self._partition_keys[partition]
             keys.append(partition_key(partition, f"game:{game_id}"))
-            keys += self._partition_keys[partition]
-            arguments += (game_id, after.entry_id(), "" if due is None else str(due or "-"))
+            payloads += [commit.SerializeToString() for commit in commits]
+            entries = [f"{commit.version}-{commit.marker}" for commit in commits]
+            fields: list[object] = [game_id, after.entry_id(), entries, due is not None and str(due)]
+            if due is not None:
+                keys.append(deadlines)
             if milestone:
-                changes = [f"+{player}" for player in opened_by] + [f"-{player}" for player in closed_by]
-                arguments += ("1", " ".join(changes), str(len(commits)))
-            else:
-                arguments += ("", "", str(len(commits)))
-            for commit in commits:
-                arguments += (f"{commit.version}-{commit.marker}", commit.SerializeToString())
+                keys += (feed, open_games)
+                fields += (opened_by, closed_by)
+            listed.append(fields)
+        arguments: list[Argument] = [WAKE_CHANNEL, FEED_CHANNEL, json.dumps(listed), *payloads]
         results: list[int] = await self._store.run(_APPEND, keys, arguments)
         return results
 
