@@ -8,12 +8,15 @@ Request = TypeVar("Request")
 Reply = TypeVar("Reply")
 
 _LARGEST_BATCH = 256
+_ENOUGH = 24
+_MOST_LINGERS = 4
 
 
 class Batcher(Generic[Request, Reply]):
     """Sends one batch at a time, and a lone request at once.
 
-    After a batch of several, which shows that more are on their way, it waits `linger` seconds for them.
+    After a batch of several, which shows that more are on their way, it waits `linger` seconds for them,
+    and does so up to three times more while they keep coming and are still few.
     """
 
     def __init__(
@@ -49,11 +52,21 @@ class Batcher(Generic[Request, Reply]):
                 del self._waiting[:_LARGEST_BATCH]
                 if batch:
                     await self._send_batch(batch)
-                more = len(batch) + len(self._waiting) + len(self._early)
-                if self._linger and more > 1 and len(batch) < _LARGEST_BATCH:
-                    await asyncio.sleep(self._linger)
+                if self._linger and len(batch) + self._gathered() > 1:
+                    await self._gather()
         finally:
             self._sender = None
+
+    def _gathered(self) -> int:
+        return len(self._waiting) + len(self._early)
+
+    async def _gather(self) -> None:
+        before = -1
+        for _ in range(_MOST_LINGERS):
+            if not before < self._gathered() < _ENOUGH:
+                return
+            before = self._gathered()
+            await asyncio.sleep(self._linger)
 
     async def _call_the_early(self) -> None:
         if self._early:
