@@ -1,6 +1,7 @@
 """Drives many tables, and measures what their moves cost."""
 
 import asyncio
+import gc
 import random
 from collections import deque
 from collections.abc import AsyncIterator
@@ -72,6 +73,7 @@ class Load:
     async def paced(self, every: float, seconds: float) -> Measured:
         """Move at each table on a fixed schedule. A late start counts towards the move's time."""
         times: list[float] = []
+        gc.collect()
         start = perf_counter() + 0.5
 
         async def drive(table: Table, due: float) -> None:
@@ -82,7 +84,11 @@ class Load:
                 due += every
 
         before, offsets = self.servers.cpu_seconds(), random.Random(0)
-        await asyncio.gather(*(drive(table, start + offsets.random() * every) for table in self.tables))
+        gc.disable()  # a collection among the clients would count as the server's delay
+        try:
+            await asyncio.gather(*(drive(table, start + offsets.random() * every) for table in self.tables))
+        finally:
+            gc.enable()
         return await self._measured(before, times)
 
     async def _measured(self, before: dict[str, float], times: list[float]) -> Measured:

@@ -11,8 +11,9 @@ def tune_process() -> None:
     """Call once the services have started, and only in a process that is theirs alone."""
     gc.collect()
     gc.freeze()
-    # The objects of the moves under way would otherwise set off a collection every few moves.
-    gc.set_threshold(10_000, 5, 5)
+    # A move leaves no cycles behind, and a collection stalls every table. The threshold counts growth, and is
+    # set above the ebb and flow of the moves under way.
+    gc.set_threshold(50_000, 2, 2)
     if sys.platform == "linux":
         # gRPC wakes a thread of its own for each message. These may not push the event loop off its core.
         with suppress(OSError):
