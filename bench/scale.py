@@ -23,6 +23,7 @@ from femhundre_services.store.games import GameLogs
 _ROOM = {"max_streams": 25_000, "streams_per_address": 25_000}
 _HUMAN_PACE = 2.0
 _P99_MS = 50
+_BOT_SECONDS = 3
 _PLAYERS = (2_500, 5_000, 7_500, 10_000, 12_500, 15_000, 20_000)
 
 
@@ -74,22 +75,29 @@ def _pin(process: psutil.Process, cores: list[int]) -> None:
 
 
 async def bots(turns: int) -> list[Figure]:
-    """50 tables at 10 moves a second, with and without 20 sharp bots that each move 20 times a second."""
-    samples = Samples()
-    for _ in range(turns):
-        async with (
-            servers("game", "scoring", bot_pause=0.05, round_pause=0) as started,
-            load_on(started) as load,
-        ):
-            samples.add("alone", (await load.paced(0.1, 3)).percentile(99))
-            logs, sharps = GameLogs(started.store), [Occupant(name="Sharp", bot=BOT_LEVEL_SHARP)] * 2
-            games = [await new_game(logs, sharps, target=2000) for _ in range(20)]
-            await asyncio.sleep(2)
-            before = sum([len(await logs.read(game_id)) for game_id in games])
-            samples.add("beside bots", (await load.paced(0.1, 3)).percentile(99))
-            samples.add("bot moves", sum([len(await logs.read(game_id)) for game_id in games]) - before)
-    ratio = samples.ratio("p99_beside_sharp_bots", "beside bots", "alone", "ms")
-    return [ratio._replace(detail=f"{ratio.detail}; {samples.median('bot moves'):,.0f} bot moves a turn")]
+    """50 tables at 10 moves a second, beside 20 games of sharp bots: at their usual pace, and hurried."""
+    figures = []
+    for key, settings in (("p99_beside_sharp_bots", {}), ("p99_beside_hurried_bots", {"bot_pause": 0.05})):
+        samples = Samples()
+        for _ in range(turns):
+            async with (
+                servers("game", "scoring", round_pause=0, **settings) as started,
+                load_on(started) as load,
+            ):
+                await load.flat_out(1000)
+                samples.add("alone", (await load.paced(0.1, _BOT_SECONDS)).percentile(99))
+                logs, sharps = GameLogs(started.store), [Occupant(name="Sharp", bot=BOT_LEVEL_SHARP)] * 2
+                games = [await new_game(logs, sharps, target=2000) for _ in range(20)]
+                await asyncio.sleep(3)
+                before, began = sum([len(await logs.read(game_id)) for game_id in games]), perf_counter()
+                samples.add("beside bots", (await load.paced(0.1, _BOT_SECONDS)).percentile(99))
+                moves = sum([len(await logs.read(game_id)) for game_id in games]) - before
+                samples.add("bot moves", moves / (perf_counter() - began))
+        ratio = samples.ratio(key, "beside bots", "alone", "ms")
+        figures.append(
+            ratio._replace(detail=f"{ratio.detail}; {samples.median('bot moves'):.0f} bot moves a second")
+        )
+    return figures
 
 
 async def scoreboards(turns: int) -> list[Figure]:
