@@ -35,7 +35,7 @@ async def growth(turns: int) -> list[Figure]:
             started = await stack.enter_async_context(servers("game", "scoring", **_ROOM))
             await store_ended_games(started.store, 10 * live, target=50)
             loads[name] = await stack.enter_async_context(load_on(started, live))
-            await loads[name].flat_out(2 * live)
+            await loads[name].flat_out(5 * live)
         for _ in range(turns):
             for name, load in loads.items():
                 samples.add(name, (await load.flat_out(10_000)).total)

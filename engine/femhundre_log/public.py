@@ -75,14 +75,11 @@ def events_seen(commits: Iterable[Commit], game: Game, viewer: int) -> list[engi
 def view_of(game: Game, viewer: int | None = None, *, reveal: bool = False) -> View:
     """The table as a seat or a spectator sees it. `reveal` adds every face-down card."""
     state = game.state
-    seen = engine.view(state, viewer)
+    seen = engine.view(state, None)
     controls = map(game.control, range(state.seats))
-    return View(
+    view = View(
         cursor=Cursor(version=game.version, marker=game.marker),
         setup=game.setup,
-        seat=viewer,
-        hand=seen.hand,
-        legal_moves=map(_move, seen.legal_moves),
         seats=map(_seat_view, controls, seen.hand_counts, seen.totals, seen.has_melded, seen.penalties),
         round=seen.round,
         dealer=seen.dealer,
@@ -104,6 +101,17 @@ def view_of(game: Game, viewer: int | None = None, *, reveal: bool = False) -> V
         seed_hash=game.opening.seed_hash,
         revealed=_revealed(state) if reveal else None,
     )
+    take_seat(view, game, viewer)
+    return view
+
+
+def take_seat(view: View, game: Game, viewer: int | None) -> None:
+    """Add to a spectator's view what only this viewer sees."""
+    if viewer is not None:
+        seen = engine.view(game.state, viewer)
+        view.seat = viewer
+        view.hand.extend(seen.hand)
+        view.legal_moves.extend(map(_move, seen.legal_moves))
 
 
 # Most of a view is as it was a move ago. These parts are copied into each, and never handed out.

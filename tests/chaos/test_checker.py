@@ -8,7 +8,7 @@ import pytest
 
 import femhundre_engine as engine
 from femhundre_log import fold, public
-from femhundre_services.game import changes, live, schedule, watch
+from femhundre_services.game import changes, live, schedule, step, watch
 from femhundre_services.game.deadlines import Deadlines
 from femhundre_services.game.receipts import Receipts
 from femhundre_services.operations.hosting import hosting
@@ -62,9 +62,9 @@ def drop_receipts(patch, store):
 
 def sending_some_updates(times):
     def sabotage(patch, store):
-        async def send(original, watcher, response, game=None):
-            for _ in range(times if game and watcher._viewer is None and game.version % 7 == 0 else 1):
-                await original(watcher, response, game)
+        async def send(original, watcher, response, sent=None):
+            for _ in range(times if sent and watcher._viewer is None and sent.head.version % 7 == 0 else 1):
+                await original(watcher, response, sent)
 
         wrap(patch, watch.Watcher, "_send", send)
 
@@ -91,7 +91,7 @@ def show_drawn_cards(patch, store):
 
 
 def show_face_down_cards(patch, store):
-    patch.setattr(watch, "view_of", lambda game, viewer: public.view_of(game, viewer, reveal=True))
+    patch.setattr(step, "view_of", lambda game: public.view_of(game, reveal=True))
 
 
 def stop_the_bots(patch, store):

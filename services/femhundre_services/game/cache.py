@@ -6,6 +6,7 @@ from weakref import WeakValueDictionary
 
 from femhundre_services.game.live import LiveGame, Surroundings
 from femhundre_services.runtime.fields import checked_game_id
+from femhundre_services.store.games import Head
 
 _POLL_SECONDS = 5
 _POLL_BURST = 50
@@ -39,19 +40,26 @@ class GameCache:
     async def follow_wakeups(self) -> None:
         async for appended in self._surroundings.logs.wakeups():
             if not appended:
-                await self._look_at_all(0)
+                await _look_at([live for live in self._all.values() if live.watchers], 0)
             for game_id, version in appended:
                 if live := self._all.get(game_id):
                     live.hear_of(version)
 
     async def poll(self) -> None:
         """Wake-ups can be lost, and a restore sends none."""
+        heads: dict[str, Head] = {}
         while True:
             await asyncio.sleep(_POLL_SECONDS)
-            await self._look_at_all(0.05)
+            watched = [live for live in self._all.values() if live.watchers]
+            # A game that has moved since the last look was in step with the store when it did.
+            await _look_at(
+                [live for live in watched if heads.get(live.game_id, live.head) == live.head], 0.05
+            )
+            heads = {live.game_id: live.head for live in watched}
 
-    async def _look_at_all(self, pause: float) -> None:
-        for count, live in enumerate([live for live in self._all.values() if live.watchers], 1):
-            live.look_for_news()
-            if count % _POLL_BURST == 0:
-                await asyncio.sleep(pause)
+
+async def _look_at(games: list[LiveGame], pause: float) -> None:
+    for count, live in enumerate(games, 1):
+        live.look_for_news()
+        if count % _POLL_BURST == 0:
+            await asyncio.sleep(pause)

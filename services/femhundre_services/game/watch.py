@@ -111,12 +111,15 @@ class Watcher:
     def _send_step(self, step: Step) -> Awaitable[None]:
         self._cursor = step.head
         self._view_is_owed = self._with_views
-        return self._send(step.message_for(self._viewer), step.game)
+        return self._send(step.message_for(self._viewer), step)
 
-    def _send(self, response: bytes, game: Game | None = None) -> Awaitable[None]:
-        """Send a response, with the view and an answer if they are ready. `game` is the one at the cursor."""
+    def _send(self, response: bytes, step: Step | None = None) -> Awaitable[None]:
+        """Send a response, with the view and an answer if they are ready. `step` is the one at the cursor."""
         at_head = self._cursor == self._live.head
-        if self._view_is_owed and (game := game or (self._live.game if at_head else None)):
+        if self._view_is_owed and step is not None:
+            response += step.view_for(self._viewer)
+            self._view_is_owed = False
+        elif self._view_is_owed and at_head and (game := self._live.game):
             response += WatchGameResponse(view=view_of(game, self._viewer)).SerializeToString()
             self._view_is_owed = False
         if self._answers and (at_head or self._answers[0][0] <= self._cursor.version):
