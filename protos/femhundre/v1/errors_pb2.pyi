@@ -57,7 +57,9 @@ class _ErrorReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ErrorReas
     TOKEN_INVALID: _ErrorReason.ValueType  # 23
     """UNAUTHENTICATED. The token is unknown, or has been replaced."""
     RATE_LIMITED: _ErrorReason.ValueType  # 24
-    """RESOURCE_EXHAUSTED. Too many calls, new players or wrong codes. Wait for the retry delay."""
+    """RESOURCE_EXHAUSTED. Too many calls, wrong codes, or new players, games, names or tokens.
+    Wait for the retry delay.
+    """
     TOO_MANY_STREAMS: _ErrorReason.ValueType  # 25
     """RESOURCE_EXHAUSTED. The player or address has too many streams open. Close one."""
     OVERLOADED: _ErrorReason.ValueType  # 26
@@ -149,7 +151,9 @@ TOKEN_MISSING: ErrorReason.ValueType  # 22
 TOKEN_INVALID: ErrorReason.ValueType  # 23
 """UNAUTHENTICATED. The token is unknown, or has been replaced."""
 RATE_LIMITED: ErrorReason.ValueType  # 24
-"""RESOURCE_EXHAUSTED. Too many calls, new players or wrong codes. Wait for the retry delay."""
+"""RESOURCE_EXHAUSTED. Too many calls, wrong codes, or new players, games, names or tokens.
+Wait for the retry delay.
+"""
 TOO_MANY_STREAMS: ErrorReason.ValueType  # 25
 """RESOURCE_EXHAUSTED. The player or address has too many streams open. Close one."""
 OVERLOADED: ErrorReason.ValueType  # 26
