@@ -62,8 +62,11 @@ async def test_a_player_sits_at_a_limited_number_of_open_tables(lobbies):
 async def test_one_player_cannot_fill_the_store_with_games(lobbies):
     pair = await lobbies(game=False, games_per_player=2)
     ase, bjorn = [await lobby.sign_up() for lobby in pair]
-    for lobby in pair:
-        await ase.at(lobby).table()
+    await ase.table()
+    last = await ase.at(pair[1]).table(request_id="last")
+    assert await ase.table(request_id="last") == last
+    with refused("RATE_LIMITED", "new games"):
+        await ase.queue()
     with refused("RATE_LIMITED", "new games"):
         await ase.table()
     with refused("RATE_LIMITED", "new games"):

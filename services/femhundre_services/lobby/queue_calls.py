@@ -21,6 +21,7 @@ from femhundre_services.lobby.occupants import person
 from femhundre_services.lobby.queue import Queue
 from femhundre_services.lobby.watches import Watch, Watches
 from femhundre_services.runtime.call import Call
+from femhundre_services.runtime.errors import ApiError
 from femhundre_services.store.errors import StoreUnavailable
 from femhundre_services.store.ratings import skills
 
@@ -39,9 +40,9 @@ class QueueCalls:
 
     async def find_match(self, request: pb.FindMatchRequest, call: Call) -> None:
         player = person(call.player)
-        await self._new_games.spend(player.player_id)
         (rating,) = await skills(self._records.store, [player.player_id])
         hold = Hold(tickets.new_ticket(player, request, rating, time()))
+        await self._count(hold.ticket)
         # A write that is cancelled usually still commits, so let it finish before parking the ticket.
         entering = asyncio.create_task(self._enter(hold))
         try:
@@ -63,6 +64,15 @@ class QueueCalls:
 
         await self._records.change(call.player.player_id, cancel)
         return pb.CancelTicketResponse(cancelled=was_waiting)
+
+    async def _count(self, ticket: TicketRecord) -> None:
+        """Past the limit, a player may still come back for the ticket that they have."""
+        try:
+            await self._new_games.spend(ticket.player.player_id)
+        except ApiError:
+            stored = await self._records.get(ticket.player.player_id)
+            if stored is None or stored.request != ticket.request:
+                raise
 
     async def _enter(self, hold: Hold) -> None:
         await self._advance(hold, tickets.enter)

@@ -61,7 +61,7 @@ class TableCalls:
     async def create_table(self, request: pb.CreateTableRequest, call: Call) -> pb.CreateTableResponse:
         host = person(call.player)
         creation = request_digest(host.player_id, request)
-        await self._new_games.spend(host.player_id)
+        await self._count_table(host.player_id, creation.id)
 
         def create(record: TableRecord | None) -> TableRecord:
             if record is None or not repeats(creation, record.creation):
@@ -177,9 +177,9 @@ class TableCalls:
 
     async def rematch(self, request: pb.RematchRequest, call: Call) -> pb.RematchResponse:
         player = person(call.player)
-        await self._new_games.spend(player.player_id)
-        ended = await self._ended_game(checked_game_id(request.game_id), player.player_id)
-        table_id = digest(f"rematch of {request.game_id}")
+        table_id = digest(f"rematch of {checked_game_id(request.game_id)}")
+        await self._count_table(player.player_id, table_id)
+        ended = await self._ended_game(request.game_id, player.player_id)
 
         def accept(record: TableRecord | None) -> TableRecord:
             if record is None or record.table.state == pb.TABLE_STATE_CLOSED:
@@ -190,6 +190,14 @@ class TableCalls:
         record = await self._tables.change(table_id, accept)
         record = await self._once_started(record, call.seconds_to_answer(_START_SECONDS) / 2)
         return pb.RematchResponse(table=seating.shown(record, player.player_id))
+
+    async def _count_table(self, player_id: str, table_id: str) -> None:
+        """Past the limit, a request for a table that exists is still answered: it may be a repeat."""
+        try:
+            await self._new_games.spend(player_id)
+        except ApiError:
+            if await self._tables.records.get(table_id) is None:
+                raise
 
     async def _ended_game(self, game_id: str, player_id: str) -> GameSetup:
         commits = await self._logs.read(game_id)
