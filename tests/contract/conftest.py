@@ -35,7 +35,7 @@ def pytest_generate_tests(metafunc):
 
 def _program(build):
     if build is None:
-        return "redis-server"
+        return None
     if not (folder := os.environ.get("FEMHUNDRE_TEST_SERVERS")):
         pytest.skip(f"set FEMHUNDRE_TEST_SERVERS to a folder that holds {build}/bin/redis-server")
     return str(Path(folder, build, "bin", "redis-server"))

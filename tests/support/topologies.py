@@ -1,7 +1,6 @@
 """Real Redis processes on loopback: one server, a primary with a replica, or a Cluster."""
 
 import asyncio
-import shutil
 from contextlib import suppress
 from urllib.parse import quote
 
@@ -11,6 +10,7 @@ from redis.asyncio import Redis
 from redis.asyncio.retry import Retry
 from redis.backoff import NoBackoff
 
+from femhundre_services.operations.redis_program import find_redis_server
 from tests.support.children import Child, lasting_port
 from tests.support.waiting import eventually
 
@@ -86,12 +86,11 @@ class Node(Child):
 class Single:
     """One server. With `secure`, it takes only TLS and a password. It is started by `await start()`."""
 
-    def __init__(self, folder, program="redis-server", *, secure=False):
+    def __init__(self, folder, program=None, *, secure=False):
         self.nodes = []
         self._folder = folder
-        self._program = shutil.which(program)
+        self._program = str(program or find_redis_server())
         self._tls = certificates(folder) if secure else None
-        assert self._program, f"{program} is not on PATH"
 
     def __enter__(self):
         return self
