@@ -1,6 +1,7 @@
 """Fixtures for every test: a real Redis, and the real services on loopback."""
 
 import os
+import shutil
 from contextlib import AsyncExitStack
 
 import pytest
@@ -87,3 +88,17 @@ async def server(stack):
     """A Python client of `stack`, with nobody signed in."""
     async with Client(stack.target) as client:
         yield client
+
+
+@pytest.fixture
+async def chromium():
+    from playwright.async_api import async_playwright
+
+    from tests.browser.site import HOSTNAME, missing
+
+    program = os.environ.get("FEMHUNDRE_TEST_CHROMIUM") or shutil.which("chromium")
+    if not program:
+        missing("no chromium on PATH: install it, or name it in FEMHUNDRE_TEST_CHROMIUM")
+    flags = [f"--host-resolver-rules=MAP {HOSTNAME} 127.0.0.1, MAP * ~NOTFOUND", "--no-proxy-server"]
+    async with async_playwright() as playwright:
+        yield await playwright.chromium.launch(executable_path=program, args=[*flags, "--disable-gpu"])

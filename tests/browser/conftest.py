@@ -1,14 +1,12 @@
 """Real Chromium in front of the whole stack, under a name that is not a secure context."""
 
-import os
-import shutil
 from contextlib import AsyncExitStack
 
 import pytest
-from playwright.async_api import async_playwright, expect
+from playwright.async_api import expect
 
 from femhundre_client import Client
-from tests.browser.site import HOSTNAME, PATIENCE_MS, Site, missing
+from tests.browser.site import PATIENCE_MS, Site
 
 expect.set_options(timeout=PATIENCE_MS)
 
@@ -25,16 +23,6 @@ async def site(settings):
 async def client(site):
     async with Client(site.target) as client:
         yield client
-
-
-@pytest.fixture
-async def chromium():
-    program = os.environ.get("FEMHUNDRE_TEST_CHROMIUM") or shutil.which("chromium")
-    if not program:
-        missing("no chromium on PATH: install it, or name it in FEMHUNDRE_TEST_CHROMIUM")
-    flags = [f"--host-resolver-rules=MAP {HOSTNAME} 127.0.0.1, MAP * ~NOTFOUND", "--no-proxy-server"]
-    async with async_playwright() as playwright:
-        yield await playwright.chromium.launch(executable_path=program, args=[*flags, "--disable-gpu"])
 
 
 @pytest.fixture

@@ -7,8 +7,11 @@ import grpc
 import pytest
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha.proto_reflection_descriptor_database import ProtoReflectionDescriptorDatabase
+from playwright.async_api import expect
 
 from femhundre_client import Client
+from tests.browser.clicks import button, hand
+from tests.browser.site import HOSTNAME
 from tests.deploy.deployment import deployed
 from tests.deploy.play import finish, move_once, new_game
 from tests.stack.processes import wait_until
@@ -39,6 +42,21 @@ def test_the_page_health_and_reflection_answer_as_soon_as_it_is_up(stack):
     status = stack.femhundre("status")
     assert status["healthy"]
     assert status["store"]["durable"]
+
+
+async def test_a_browser_plays_a_turn_against_bots_and_sees_theirs_streamed(stack, chromium):
+    page = await chromium.new_page(locale="en-GB", reduced_motion="reduce")
+    await page.goto(f"http://{HOSTNAME}:{stack.web_port}")
+    await button(page, "Play against bots").click()
+    await button(page, "Draw a card").click(timeout=60_000)
+    await expect(hand(page)).to_have_count(8, timeout=30_000)
+    await hand(page).last.click()
+    await page.get_by_role("button", name="Discard ").last.click()
+    await expect(hand(page)).to_have_count(7, timeout=30_000)
+    # A bot may have gone out meanwhile.
+    await expect(button(page, "Draw a card").or_(button(page, "Next round")).first).to_be_visible(
+        timeout=60_000
+    )
 
 
 def test_only_the_edge_is_published_and_nothing_runs_as_root(stack):
