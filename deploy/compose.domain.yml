@@ -3,6 +3,8 @@
 
 x-public: &public
   environment:
+    # On the internet, a new club starts closed. FEMHUNDRE_ACCESS=open in .env opens it.
+    FEMHUNDRE_NEW_STORE_ACCESS: members
     FEMHUNDRE_PUBLIC_URL: https://${FEMHUNDRE_DOMAIN:?name the server, as in FEMHUNDRE_DOMAIN=kort.example.org}
 
 services:

@@ -20,7 +20,6 @@ from tests.support.callers import refused
 from tests.support.children import killed_at_the_end
 from tests.support.games import GameBuilder
 from tests.support.relay import Relay
-from tests.support.upgrading import released_replica_checked_in
 from tests.support.waiting import eventually
 
 # With the database's own transaction between the first two, these are all of the archiver's writes.
@@ -163,9 +162,6 @@ async def test_a_read_of_many_pages_survives_a_move_between_them(store, redis_ur
 
 async def test_nothing_moves_while_a_replica_could_not_read_it(store, host):
     (game_id,) = await ended_games(store, 1)
-    async with released_replica_checked_in(store):
-        with pytest.raises(OperatorError, match="until every replica has been upgraded"):
-            await move_all(store)
     await host("scoring", archive=None)
     with pytest.raises(OperatorError, match="until every replica has it"):
         await move_all(store)

@@ -69,7 +69,6 @@ def main(
         Plan(
             folder / half,
             cluster=half is Topology.CLUSTER,
-            released=half is Topology.SINGLE or full,
             seed=f"{seed} {half}",
             faults=-(-faults // len(halves)),
             moves=-(-moves // len(halves)),

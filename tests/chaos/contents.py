@@ -9,7 +9,6 @@ from femhundre_log.wire.changes import apply_changes
 from tests.chaos.replay import Replay, named, redacted, update_of
 
 CARD = re.compile(r"(?<![\w-])(?:10|[2-9AJQK])[SHDC](?![\w-])")
-_NOT_IN_THE_LAST_RELEASE = ("if_resigned", "if_handed_over", "may_claim_win")
 
 
 def position(cursor):
@@ -40,8 +39,8 @@ def in_contents(record, watches, history, tally):
                     "wrong update",
                     _differences(update, expected, viewer),
                 )
-        for at, viewer, view in views.pop(position(commit), ()):
-            yield from _in_view(view, viewer, replay, may_be_old=at < history.upgraded_at)
+        for _, viewer, view in views.pop(position(commit), ()):
+            yield from _in_view(view, viewer, replay)
     # The rest was lost in a failover, so there is nothing to compare it with. It must still keep the secrets.
     for viewer, update in (each for stray in updates.values() for each in stray):
         if leak := _leak_in(update, viewer, rules):
@@ -91,15 +90,12 @@ def _leak_in(update, viewer, rules):
     return None
 
 
-def _in_view(view, viewer, replay, may_be_old):
+def _in_view(view, viewer, replay):
     expected = replay.view(viewer)
     if sorted(map(named, view.legal_moves)) == replay.legal_moves(viewer):
         expected.legal_moves.extend(view.legal_moves)  # whose order is not promised
     elif not view.legal_moves:
         yield "wrong view", f"viewer {viewer} got no legal moves at version {view.cursor.version}"
-    if may_be_old and not view.if_resigned:
-        for name in _NOT_IN_THE_LAST_RELEASE:
-            expected.ClearField(name)
     if view != expected:
         unknown = replay.hidden_from(viewer).difference(CARD.findall(str(expected)))
         kind = "leak" if unknown.intersection(CARD.findall(str(view))) else "wrong view"

@@ -59,15 +59,10 @@ class Timekeeper:
         if commit.maker == MAKER_CLOCK:
             if commit.time.ToMilliseconds() < deadline:
                 yield "early", f"the clock moved at version {commit.version}, before its deadline"
-            elif (took := seen - earliest) < turn_seconds - _EARLY_SECONDS and self._had_one_clock(earliest):
+            elif (took := seen - earliest) < turn_seconds - _EARLY_SECONDS:
                 yield "early", f"version {commit.version} ended a turn of {turn_seconds} s after {took:.2f} s"
         elif commit.maker == MAKER_SERVER and self._was_calm(earliest - 2 * _RECOVERY_SECONDS, seen):
             yield "late", f"version {commit.version} gave a turn more time, though there had been no outage"
-
-    def _had_one_clock(self, at):
-        """The first release goes by its machine's clock, from which the Cluster's nodes differ on purpose."""
-        is_cluster = not self._history.shown_is_durable
-        return not is_cluster or at > self._history.upgraded_at
 
     def _was_calm(self, start, end):
         if any(fault.began < end and fault.ended > start for fault in self._history.faults):

@@ -1,14 +1,10 @@
 """The faults. Each strikes a process that this run started, and returns when that process is well again."""
 
 import asyncio
-import json
 import sqlite3
 import sys
-from contextlib import closing, suppress
+from contextlib import closing
 
-from redis import RedisError
-
-from femhundre_services.store.opening import FORMAT_KEY, FORMAT_VERSION
 from femhundre_services.store.redis.keys import partition_key
 from tests.chaos.system import PARTITIONS
 from tests.support.children import Child
@@ -204,23 +200,6 @@ async def fill_archives_disk(system, dice):
     system.disk.make_room()
 
 
-async def rolling_upgrade(system, dice):
-    """One replica after another is stopped and starts as this release, until the store's format has risen."""
-
-    async def roll(replicas):
-        for replica in dice.sample(replicas, len(replicas)):
-            await replica.upgrade()
-
-    async def has_risen():
-        primary, _ = await system.redis.pair_of(FORMAT_KEY)
-        with suppress(RedisError):
-            return json.loads(await primary.ask("GET", FORMAT_KEY))["version"] == FORMAT_VERSION
-
-    await asyncio.gather(*map(roll, system.services.values()))
-    await eventually(has_risen, 180)
-    await asyncio.sleep(2)  # until every replica has checked in, and knows
-
-
 _OF_ONE_SERVER = (kill_redis, freeze_redis, drop_replies, fill_memory, cut_off_redis)
 _OF_A_CLUSTER = (
     kill_primary_ahead_of_replica,
@@ -235,8 +214,6 @@ _OF_A_CLUSTER = (
 )
 STOP_PLAY = {*_OF_ONE_SERVER, *_OF_A_CLUSTER, fill_disk}
 """No other fault excuses a late clock."""
-NEED_THIS_RELEASE = {step_clock}
-"""The last release is known to stand still after these."""
 
 
 def of_services(system):

@@ -20,7 +20,6 @@ class Plan:
     folder: Path
     """Its name is the half's."""
     cluster: bool
-    released: bool
     seed: str
     faults: int
     moves: int
@@ -43,7 +42,7 @@ class Outcome:
 
 async def _record(plan):
     asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, asyncio.current_task().cancel)
-    async with started(plan.folder, cluster=plan.cluster, released=plan.released) as system:
+    async with started(plan.folder, cluster=plan.cluster) as system:
         say(f"{plan.folder.name}: playing")
         histories = {plan.folder.name: await play_under_faults(system, plan.seed, plan.faults, plan.moves)}
         if plan.deaths:

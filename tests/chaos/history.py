@@ -89,8 +89,6 @@ class History:
     beats: list[float] = field(default_factory=list)
     """A clock that slows down with the machine. A beat takes 0.1 s, and as many moves as there are tables."""
     faults: list[Fault] = field(default_factory=list)
-    upgraded_at: float = 0
-    """Until then, a replica of the last release may have answered."""
     timed_deaths: list[float] = field(default_factory=list)
     """The times at which a game replica was killed while no other fault was active."""
     errors: Counter[tuple[str, str]] = field(default_factory=Counter)

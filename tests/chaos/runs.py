@@ -1,7 +1,6 @@
 """Plays on a system while faults strike."""
 
 import asyncio
-import math
 import random
 import sys
 import time
@@ -82,8 +81,7 @@ async def play_under_faults(system, seed, count, moves):
 
     Every kind strikes at least once, even if that makes more than `count`.
     """
-    history = History(shown_is_durable=not system.is_cluster, upgraded_at=math.inf if system.released else 0)
-    upgraded = asyncio.Event()
+    history = History(shown_is_durable=not system.is_cluster)
 
     async def lane(kinds, share, dice):
         share, waiting = max(share, len(kinds)), []
@@ -92,26 +90,15 @@ async def play_under_faults(system, seed, count, moves):
             await _moves_made(history, max(moves * (number + 0.5) / share, history.moves + 30))
             if not waiting:
                 waiting = dice.sample(kinds, len(kinds))
-                waiting.sort(key=lambda fault: not number and fault in faults.NEED_THIS_RELEASE)
-            if (fault := waiting.pop(0)) in faults.NEED_THIS_RELEASE:
-                await upgraded.wait()
+            fault = waiting.pop(0)
             async with _noted(system, history, fault.__name__, fault in faults.STOP_PLAY):
                 await fault(system, dice)
                 if fault in faults.STOP_PLAY and system.is_cluster:
                     await system.redis.settle()
 
-    async def services_lane(dice):
-        if system.released:
-            await _moves_made(history, 200)
-            async with _noted(system, history, "rolling_upgrade"):
-                await faults.rolling_upgrade(system, dice)
-            history.upgraded_at = time.monotonic()
-        upgraded.set()
-        await lane(faults.of_services(system), count // 2, dice)
-
     async with playing(history, system.targets, system.sockets, tables=_TABLES, seed=seed) as workload:
         async with asyncio.TaskGroup() as lanes:
-            lanes.create_task(services_lane(random.Random(f"{seed} services")))
+            lanes.create_task(lane(faults.of_services(system), count // 2, random.Random(f"{seed} services")))
             lanes.create_task(
                 lane(faults.of_redis(system), count - count // 2, random.Random(f"{seed} redis"))
             )

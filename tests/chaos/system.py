@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import signal
 import sys
 from collections import Counter
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
@@ -16,9 +15,7 @@ from tests.chaos.workload import SETTINGS
 from tests.support.children import Service, lasting_port
 from tests.support.disks import small_disk
 from tests.support.postgres import Postgres, postgres_programs
-from tests.support.released import released_program
 from tests.support.topologies import Cluster, Single
-from tests.support.waiting import eventually
 from tests.support.wall_clock import WallClock
 
 # Each replica has a Redis user of its own, by which a relay knows its connections.
@@ -33,35 +30,24 @@ _NODES_SKEWS = (0, 7, -7, 20, -20, 3)
 
 
 class Replica(Service):
-    """A service that keeps its ports when its program is replaced. With `released` it begins as that."""
+    """A service with a Redis user and a clock of its own."""
 
-    def __init__(self, name, user, folder, released, clock, redis, **settings):
+    def __init__(self, name, user, folder, clock, redis, **settings):
         super().__init__(name, folder, gateway=name == "game", **settings)
         self.user, self.clock = user, clock
         if clock:
             clock.governs(self)
-        self._present = self._command, self._environment
-        if released:
-            self._command = self._command[: self._command.index("--port") + 2]
-            self._environment = self._environment | {"PYTHONPATH": released.environment["PYTHONPATH"]}
         self.use_redis(redis)
 
     def use_redis(self, url):
         """Takes effect at the next start."""
-        for environment in (self._environment, self._present[1]):
-            environment["FEMHUNDRE_REDIS"] = url.replace("//", f"//{self.user}:unchecked@")
-
-    async def upgrade(self):
-        self.process.send_signal(signal.SIGTERM)
-        await eventually(lambda: not self.running, 90)
-        self._command, self._environment = self._present
-        await self.start(attempts=20)
+        self._environment["FEMHUNDRE_REDIS"] = url.replace("//", f"//{self.user}:unchecked@")
 
 
 class System:
     def __init__(self, folder, stack):
         self.folder, self._stack = folder, stack
-        self.redis = self.postgres = self.released = self.redis_clock = self.disk = None
+        self.redis = self.postgres = self.redis_clock = self.disk = None
         self.network, self.services = Network(folder), {}
         self._skews = cycle(_NODES_SKEWS)
         self.url = self.archive = ""
@@ -136,14 +122,13 @@ class System:
 
     async def start_services(self):
         primary, _ = await self.redis.pair_of(FORMAT_KEY)
-        store_format = {"version": 1 if self.released else FORMAT_VERSION, "partitions": PARTITIONS}
+        store_format = {"version": FORMAT_VERSION, "partitions": PARTITIONS}
         await primary.ask("SET", FORMAT_KEY, json.dumps(store_format))
         settings = SETTINGS | {"redis": self.url, "wait_replicas": int(self.is_cluster)}
         settings |= {"archive": self.archive, "archive_after": 0}
         for name, users in _USERS.items():
             self.services[name] = [
-                Replica(name, user, self.folder, self.released, self._clock(user), **settings)
-                for user in users
+                Replica(name, user, self.folder, self._clock(user), **settings) for user in users
             ]
         async with asyncio.TaskGroup() as starting:
             for service in self.every_service:
@@ -178,16 +163,12 @@ def _if_possible():
 
 
 @asynccontextmanager
-async def started(folder, *, cluster, released):
-    """With `released`, the services are those of the last release, until they are upgraded."""
+async def started(folder, *, cluster):
     folder.mkdir()
     async with AsyncExitStack() as stack:
         system = System(folder, stack)
         with _if_possible():
             system.disk = stack.enter_context(small_disk(folder / "disk", megabytes=256))
-        if released:
-            with _if_possible():
-                system.released = released_program(folder / "released")
         stack.callback(system.network.kill)
         await system.network.start()
         await (system.start_cluster() if cluster else system.start_single())

@@ -146,7 +146,7 @@ class Workload:
     async def _gather(self, people, kind, dice):
         bots = ["steady", "easy"][: dice.randint(1, 2)] if kind == "bots" else []
         house_rules = {name: dice.random() < 0.2 for name in ("open_pile", "first_turn_upcard")}
-        house_rules["meld_from_pile"] = dice.random() < 0.3 and time.monotonic() > self.history.upgraded_at
+        house_rules["meld_from_pile"] = dice.random() < 0.3
         host, *guests = people
         table = await host.tables.create(
             seats=len(people) + len(bots),

@@ -32,7 +32,6 @@ from femhundre_services.store.results import RESULTS_KEY, ResultLog
 from tests.support.erasing import NAMES, erase, player_with_a_past
 from tests.support.games import SETTINGS, GameBuilder, add_player, setup_of
 from tests.support.traces import backup_text, change_archived, compressed_in, files_with, keys_with
-from tests.support.upgrading import released_replica_checked_in
 
 
 async def traces(store, folder, names=NAMES):
@@ -262,10 +261,3 @@ async def test_backups_from_before_during_and_after_leave_the_player_erased(
         await erasing.finish_erasures(store, SETTINGS)
         assert not await keys_with(store, NAMES)
         assert fold(await GameLogs(store).read(past.live.id)).state.resigned == {0}
-
-
-async def test_nobody_is_erased_while_an_older_replica_runs(store, femhundre):
-    player, _ = await add_player(store)
-    async with released_replica_checked_in(store):
-        assert "upgraded" in await femhundre("players", "erase", player.player_id, "--yes", status=1)
-    assert not await Erasures(store).erased_ids()

@@ -152,13 +152,16 @@ async def test_every_live_game_is_played_on(server):
 
 
 @pytest.mark.slow
-async def test_the_released_verifier_accepts_how_the_live_games_went_on(server, old_redis, tmp_path):
+async def test_the_released_verifier_accepts_how_the_live_games_went_on(
+    server, old_redis, tmp_path, monkeypatch
+):
     """Today's `verify` shares the server's rules, so only the released one is a second opinion."""
     released = released_program(tmp_path / "released")
     await asyncio.gather(*(play_a_round(server, game) for game in LIVE.values()))
     await femhundre("export", "--all", "--redis", old_redis, "--output", tmp_path / "backup.jsonl")
     await femhundre("verify", tmp_path / "backup.jsonl")
-    # A backup has a newer format, so the released program gets the games one by one.
+    # It gets the games one by one, labelled with the only format that it reads.
+    monkeypatch.setattr("femhundre_log.files.writing.FORMAT_VERSION", 1)
     with (tmp_path / "backup.jsonl").open("rb") as backup:
         for part in verified_parts(ExportFile(backup)):
             if isinstance(part, SoundGame):

@@ -1,12 +1,15 @@
-"""The store's format is raised only once no replica of the last release is checked in."""
+"""Two formats never serve side by side."""
 
 import json
+import signal
 
 import pytest
 
+from femhundre_services.store.errors import OperatorError
 from femhundre_services.store.opening import FORMAT_KEY, FORMAT_VERSION, open_store
+from tests.support.children import Service
 from tests.support.released import released_program
-from tests.support.upgrading import released_replica_checked_in
+from tests.support.waiting import eventually
 
 
 async def stored_format(store):
@@ -14,31 +17,30 @@ async def stored_format(store):
 
 
 async def test_an_empty_store_begins_in_the_present_format(store):
-    assert store.upgraded
     assert (await stored_format(store))["version"] == FORMAT_VERSION
 
 
 async def test_reading_an_old_store_raises_nothing_and_serving_it_does(store, redis_url, host):
     await store.call("SET", FORMAT_KEY, json.dumps({"version": 1, "partitions": 8}))
-    async with open_store(redis_url) as reader:
-        assert not reader.upgraded
-    assert (await stored_format(store))["version"] == 1
-    assert (await host("lobby")).process.store.upgraded
+    async with open_store(redis_url):
+        assert (await stored_format(store))["version"] == 1
+    await host("lobby")
     assert await stored_format(store) == {"version": FORMAT_VERSION, "partitions": 8}
 
 
-async def test_the_format_is_raised_when_the_last_old_replica_leaves(store, host):
-    async with released_replica_checked_in(store):
-        process = (await host("lobby")).process
-        assert not process.store.upgraded
-        assert (await stored_format(store))["version"] == 1
-    while not process.store.upgraded:
-        await process.replicas.check_in()
-    assert (await stored_format(store))["version"] == FORMAT_VERSION
-
-
 @pytest.mark.slow
-async def test_the_released_program_refuses_an_upgraded_store(store, redis_url, tmp_path):
-    done = released_program(tmp_path).femhundre("status", "--redis", redis_url, check=False)
-    assert done.returncode
-    assert "upgrade femhundre" in done.stderr
+@pytest.mark.parametrize(("commit", "ending"), [("55addbf", signal.SIGTERM), ("ed4de94", signal.SIGKILL)])
+async def test_a_store_is_refused_while_a_released_replica_lives(redis_url, host, tmp_path, commit, ending):
+    released = released_program(tmp_path / "released", commit)
+    old = Service("lobby", tmp_path, released, redis=redis_url)
+    try:
+        await old.start()
+        with pytest.raises(OperatorError, match="stop all of its replicas first"):
+            await host("lobby")
+        assert not released.femhundre("games", "--redis", redis_url).returncode
+        old.process.send_signal(ending)
+        await eventually(lambda: not old.running)
+    finally:
+        old.kill()
+    await host("lobby")
+    assert "upgrade femhundre" in released.femhundre("games", "--redis", redis_url, check=False).stderr

@@ -9,7 +9,6 @@ import pytest
 from femhundre.v1.view_pb2 import CONTROL_STAND_IN
 from femhundre_services.operations.hosting import hosting
 from tests.support.callers import refusal
-from tests.support.upgrading import released_replica_checked_in
 from tests.support.waiting import eventually
 
 AWAY_AFTER = 1.5
@@ -107,15 +106,6 @@ async def test_time_with_no_replica_serving_does_not_count(settings, replica, co
         await until_away(await connect(first), table.game_id, [0, 1])
     await asyncio.sleep(1.1)  # the outage: longer than a quarter of away_after
     assert await away(await replica(away_after=4), table.game_id) == []
-
-
-async def test_nobody_is_away_while_a_released_replica_may_hold_their_stream(store, replica, deal):
-    async with released_replica_checked_in(store):
-        caller, table = await replica(away_after=0.4), await deal(2)
-        for _ in range(12):
-            assert await away(caller, table.game_id) == []
-            await asyncio.sleep(0.1)
-    await until_away(caller, table.game_id, [0, 1])
 
 
 @pytest.mark.slow

@@ -143,11 +143,12 @@ async def test_a_subscription_follows_its_partition_to_a_clusters_new_primary(tm
     assert {game_id for game_id, _ in appended(news)} == {setup.game_id}
 
 
-async def test_a_redis_that_may_lose_moves_causes_a_warning(own_redis, serve):
+async def test_a_redis_that_is_accepted_to_lose_moves_still_causes_a_warning(own_redis, serve):
     await own_redis.nodes[0].ask(
         "CONFIG", "SET", "appendfsync", "everysec", "maxmemory-policy", "allkeys-lru"
     )
-    (warning,) = (line for line in (await serve("scoring")).log_lines() if line["level"] == "warning")
+    service = await serve("scoring", accept_data_loss=True)
+    (warning,) = (line for line in service.log_lines() if line["level"] == "warning")
     assert "appendfsync is everysec" in warning["event"]
     assert "maxmemory-policy is allkeys-lru" in warning["event"]
 

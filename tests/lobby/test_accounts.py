@@ -12,7 +12,6 @@ from femhundre_services.store import accounts
 from femhundre_services.store.devices import MOST_DEVICES
 from femhundre_services.store.players import PlayerLog, new_token
 from tests.support.callers import refusal, refused, rest_of
-from tests.support.upgrading import released_replica_checked_in
 
 PASSWORD = "blåbær på tur"
 
@@ -166,15 +165,3 @@ async def test_a_marked_bot_meets_only_those_who_ask(stranger):
     assert (await person.CancelTicket()).cancelled
     for stream in waiting:
         stream.cancel()
-
-
-async def test_nothing_new_is_stored_while_a_released_replica_runs(store, replica):
-    async with released_replica_checked_in(store):
-        stranger = await replica("lobby")
-        token = (await stranger.CreatePlayer(name="Kari", device_name="Phone")).token
-        assert (await stranger.SignIn(device_token=token)).token == token
-        kari = stranger.with_token((await stranger.with_token(token).ReplaceToken()).token)
-        await kari.RenamePlayer(name="Kari N")
-        assert await refusal(kari.SetPassword(user_name="kari", password=PASSWORD)) == "UPGRADE_IN_PROGRESS"
-        assert await refusal(kari.MarkAsBot()) == "UPGRADE_IN_PROGRESS"
-        assert [record.HasField("account") async for _, record in PlayerLog(store).records()] == [False] * 3

@@ -5,12 +5,9 @@ from time import time
 
 from femhundre.v1.event_pb2 import GAME_END_WIN_CLAIMED
 from femhundre.v1.projection_pb2 import Tally
-from femhundre_log import fold
-from femhundre_services.store.games import GameLogs
 from femhundre_services.store.projections.tallies import Tallies
 from tests.lobby.seating import matched
 from tests.support.callers import refused, rest_of
-from tests.support.upgrading import released_replica_checked_in
 from tests.support.waiting import eventually
 
 
@@ -55,25 +52,3 @@ async def test_the_last_player_claims_the_win_and_may_ask_twice(deal, replica):
     ended = claimed.update.events[0].game_ended
     assert (ended.reason, ended.winners) == (GAME_END_WIN_CLAIMED, [0])
     assert await table.act(stub, "ClaimWin", 0, request_id="mine") == claimed
-
-
-async def test_version_2_waits_until_no_released_replica_is_left(replica, store):
-    async def version_of_a_new_game(user, **fields):
-        table = (await user.CreateTable(seats=2, start=True, **fields)).table
-        return fold(await GameLogs(store).read(table.game_id)).opening.rules_version
-
-    async with released_replica_checked_in(store):
-        ase = await (await replica("lobby", "game")).sign_up("Åse")
-        assert await version_of_a_new_game(ase) == 1
-        with refused("UPGRADE_IN_PROGRESS"):
-            await ase.CreateTable(rules={"meld_from_pile": True})
-        with refused("UPGRADE_IN_PROGRESS"):
-            await ase.UpdateTable(
-                table_id=(await ase.CreateTable()).table.table_id, rules={"meld_from_pile": True}
-            )
-
-    async def plays_version_2():
-        return await version_of_a_new_game(ase) == 2
-
-    await eventually(plays_version_2)
-    assert await version_of_a_new_game(ase, rules={"meld_from_pile": True}) == 2

@@ -99,9 +99,9 @@ def test_the_digest_shows_a_change_that_breaks_no_rule():
         ("name,score\n", 1, "not a Fem hundre export"),
         ("".join(LINES[1:]), 1, "begins with a header"),
         (
-            '{"header": {"formatVersion": 3, "novelty": 1}}',
+            '{"header": {"formatVersion": 4, "novelty": 1}}',
             1,
-            "format 3, and this program knows only up to 2",
+            "format 4, and this program knows only up to 3",
         ),
         ('{"header": {}}', 1, "format version"),
         (TEXT + TEXT, len(LINES) + 1, "goes on after its footer"),

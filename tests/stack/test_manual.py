@@ -12,7 +12,7 @@ def test_the_manual_gives_every_setting_with_its_default():
     listed = dict(re.findall(r"^\| `([A-Z_]+)` \| ([^|]*?) ?\|", MANUAL, re.M))
     defaults = {name.upper(): field.default for name, field in Settings.model_fields.items()}
     assert listed.keys() == defaults.keys()
-    numbers = {name: value for name, value in defaults.items() if isinstance(value, int | float)}
+    numbers = {name: value for name, value in defaults.items() if type(value) in (int, float)}
     assert {name: float(listed[name].replace(",", "")) for name in numbers} == numbers
 
 

@@ -1,10 +1,13 @@
 import asyncio
 import json
 
+import pytest
 from redis import Redis
 
 from femhundre_client import Client
+from femhundre_services.operations.admin.status import read_status
 from femhundre_services.operations.local.data_folder import local_redis
+from femhundre_services.store.errors import OperatorError
 
 
 async def test_status_fails_when_a_service_is_down_and_still_shows_the_lag(host, redis_url, femhundre):
@@ -18,13 +21,27 @@ async def test_status_fails_when_a_service_is_down_and_still_shows_the_lag(host,
     assert (found["lag"], found["store"]["live_games"]) == (1, 1)
 
 
-def test_a_redis_that_can_lose_moves_is_named_as_such_by_up_and_by_status(up, femhundre, tmp_path):
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [("appendfsync", "everysec"), ("appendonly", "no"), ("maxmemory-policy", "allkeys-lru")],
+)
+async def test_a_redis_that_can_lose_moves_is_refused_unless_that_is_accepted(own_redis, host, name, value):
+    await own_redis.nodes[0].ask("CONFIG", "SET", name, value)
+    with pytest.raises(OperatorError, match=f"{name} is {value}.*FEMHUNDRE_ACCEPT_DATA_LOSS"):
+        await host(redis=own_redis.url)
+    stack = await host(redis=own_redis.url, accept_data_loss=True)
+    assert (await read_status(stack.process.store)).store.durable is False
+
+
+def test_status_tells_a_redis_that_can_lose_moves_from_one_that_will_not_say(up, femhundre, tmp_path):
     with local_redis(tmp_path / "lossy") as url, Redis.from_url(url) as redis:
         redis.config_set("appendfsync", "everysec")
-        stack = up(data=None, redis=url)
-        assert stack.address
-        assert "appendfsync is everysec" in stack.process.stderr.readline()
         assert "NOT DURABLE: appendfsync is everysec" in femhundre("status", "--redis", url).stdout
+        redis.execute_command("ACL", "SETUSER", "default", "-config")
+        assert up(data=None, redis=url).address
+        status = femhundre("status", "--redis", url)
+        assert (status.returncode, "NOT DURABLE" in status.stdout) == (0, False)
+        assert "durability not checked" in status.stdout
 
 
 def test_a_mistyped_folder_is_one_clear_line_and_is_not_made(femhundre, tmp_path):

@@ -128,7 +128,7 @@ class ExportFile:
                 game, record = self._sealed_game(line.game, wanted)
                 if wanted:
                     yield number, game
-            elif kind in ("result", "player", "invitation", "season", "audit_entry"):
+            elif kind not in (None, "header", "game"):
                 yield number, line
                 record, past_games = self._next(), True
             else:

@@ -18,7 +18,7 @@ from femhundre.v1.export_pb2 import (
     ExportLine,
 )
 from femhundre.v1.log_pb2 import Commit
-from femhundre_log.files.formats import FORMAT_VERSION, format_needed_by
+from femhundre_log.files.formats import FORMAT_VERSION
 from femhundre_log.files.seal import Sealer
 
 # The output is pure ASCII, so that no shell's or editor's code page can change a name.
@@ -26,7 +26,7 @@ _json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
 def game_lines(commits: Sequence[Commit]) -> Iterator[str]:
-    file = ExportLines(EXPORT_CONTENT_GAME, format_needed_by(commits))
+    file = ExportLines(EXPORT_CONTENT_GAME)
     yield file.header
     yield from _event_lines(commits, file._sealer)
     yield file.footer()
@@ -35,10 +35,8 @@ def game_lines(commits: Sequence[Commit]) -> Iterator[str]:
 class ExportLines:
     """A file's lines, for a caller who gets the parts one by one: header, games, the rest, footer."""
 
-    def __init__(
-        self, content: ExportContent.ValueType = EXPORT_CONTENT_BACKUP, version: int = FORMAT_VERSION
-    ) -> None:
-        header = as_json(ExportLine(header=ExportHeader(format_version=version, content=content)))
+    def __init__(self, content: ExportContent.ValueType = EXPORT_CONTENT_BACKUP) -> None:
+        header = as_json(ExportLine(header=ExportHeader(format_version=FORMAT_VERSION, content=content)))
         self.header = _line(header)
         self._sealer = Sealer(header)
 

@@ -826,6 +826,7 @@ class GetStatusResponse(_message.Message):
     GAMES_FIELD_NUMBER: _builtins.int
     ARCHIVED_GAMES_FIELD_NUMBER: _builtins.int
     MEMBERS_ONLY_FIELD_NUMBER: _builtins.int
+    DURABILITY_UNCHECKED_FIELD_NUMBER: _builtins.int
     healthy: _builtins.bool
     """Whether all is well enough that `femhundre status` would succeed."""
     lag: _builtins.int
@@ -842,6 +843,8 @@ class GetStatusResponse(_message.Message):
     """The games in the archive. Unset if there is none, or it does not answer."""
     members_only: _builtins.bool
     """Whether a stranger needs an invitation to sign up."""
+    durability_unchecked: _builtins.bool
+    """Set if Redis will not show its settings, as managed ones do. `durable` then means nothing."""
     @_builtins.property
     def problems(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """What the operator should look at, each as a sentence in English. There may be some while it is healthy."""
@@ -863,10 +866,11 @@ class GetStatusResponse(_message.Message):
         games: _builtins.int = ...,
         archived_games: _builtins.int | None = ...,
         members_only: _builtins.bool = ...,
+        durability_unchecked: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_archived_games", b"_archived_games", "archived_games", b"archived_games"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_archived_games", b"_archived_games", "archived_games", b"archived_games", "durable", b"durable", "games", b"games", "healthy", b"healthy", "lag", b"lag", "live_games", b"live_games", "members_only", b"members_only", "memory_mib", b"memory_mib", "problems", b"problems", "services", b"services"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_archived_games", b"_archived_games", "archived_games", b"archived_games", "durability_unchecked", b"durability_unchecked", "durable", b"durable", "games", b"games", "healthy", b"healthy", "lag", b"lag", "live_games", b"live_games", "members_only", b"members_only", "memory_mib", b"memory_mib", "problems", b"problems", "services", b"services"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__archived_games: _TypeAlias = _typing.Literal["archived_games"]  # noqa: Y015
     _WhichOneofArgType__archived_games: _TypeAlias = _typing.Literal["_archived_games", b"_archived_games"]  # noqa: Y015

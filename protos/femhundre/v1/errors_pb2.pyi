@@ -72,7 +72,7 @@ class _ErrorReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ErrorReas
     INTERNAL_ERROR: _ErrorReason.ValueType  # 29
     """INTERNAL. A fault in the server, which its log describes."""
     UPGRADE_IN_PROGRESS: _ErrorReason.ValueType  # 39
-    """UNAVAILABLE. This is possible only once every replica has been upgraded. Nothing has changed: try again later."""
+    """UNAVAILABLE. No longer sent."""
     GAME_NOT_FOUND: _ErrorReason.ValueType  # 40
     """NOT_FOUND. No game has that id."""
     NOT_SEATED: _ErrorReason.ValueType  # 41
@@ -196,7 +196,7 @@ DRAINING: ErrorReason.ValueType  # 28
 INTERNAL_ERROR: ErrorReason.ValueType  # 29
 """INTERNAL. A fault in the server, which its log describes."""
 UPGRADE_IN_PROGRESS: ErrorReason.ValueType  # 39
-"""UNAVAILABLE. This is possible only once every replica has been upgraded. Nothing has changed: try again later."""
+"""UNAVAILABLE. No longer sent."""
 GAME_NOT_FOUND: ErrorReason.ValueType  # 40
 """NOT_FOUND. No game has that id."""
 NOT_SEATED: ErrorReason.ValueType  # 41

@@ -137,6 +137,7 @@ class ExportLine(_message.Message):
     INVITATION_FIELD_NUMBER: _builtins.int
     SEASON_FIELD_NUMBER: _builtins.int
     AUDIT_ENTRY_FIELD_NUMBER: _builtins.int
+    CLUB_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def header(self) -> Global___ExportHeader:
         """Always the first line."""
@@ -169,6 +170,10 @@ class ExportLine(_message.Message):
     def audit_entry(self) -> _audit_pb2.AuditEntry:
         """In a backup of format 2, after the players: an entry of the audit log, newest first."""
 
+    @_builtins.property
+    def club(self) -> Global___ClubAccess:
+        """In a backup of format 3, after the games: who may come in."""
+
     def __init__(
         self,
         *,
@@ -180,16 +185,39 @@ class ExportLine(_message.Message):
         invitation: _log_pb2.InvitationRecord | None = ...,
         season: _season_pb2.SeasonRecord | None = ...,
         audit_entry: _audit_pb2.AuditEntry | None = ...,
+        club: Global___ClubAccess | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["audit_entry", b"audit_entry", "footer", b"footer", "game", b"game", "header", b"header", "invitation", b"invitation", "kind", b"kind", "player", b"player", "result", b"result", "season", b"season"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["audit_entry", b"audit_entry", "club", b"club", "footer", b"footer", "game", b"game", "header", b"header", "invitation", b"invitation", "kind", b"kind", "player", b"player", "result", b"result", "season", b"season"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["audit_entry", b"audit_entry", "footer", b"footer", "game", b"game", "header", b"header", "invitation", b"invitation", "kind", b"kind", "player", b"player", "result", b"result", "season", b"season"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["audit_entry", b"audit_entry", "club", b"club", "footer", b"footer", "game", b"game", "header", b"header", "invitation", b"invitation", "kind", b"kind", "player", b"player", "result", b"result", "season", b"season"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["header", "game", "result", "player", "footer", "invitation", "season", "audit_entry"]  # noqa: Y015
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["header", "game", "result", "player", "footer", "invitation", "season", "audit_entry", "club"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
 
 Global___ExportLine: _TypeAlias = ExportLine  # noqa: Y015
+
+@_typing.final
+class ClubAccess(_message.Message):
+    """Who may come in. An import can close a club, but never opens one."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MEMBERS_ONLY_FIELD_NUMBER: _builtins.int
+    members_only: _builtins.bool
+    """Whether a stranger needs an invitation."""
+    def __init__(
+        self,
+        *,
+        members_only: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["members_only", b"members_only"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ClubAccess: _TypeAlias = ClubAccess  # noqa: Y015
 
 @_typing.final
 class ExportHeader(_message.Message):

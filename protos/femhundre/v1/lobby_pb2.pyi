@@ -305,7 +305,7 @@ class SignInResponse(_message.Message):
     PLAYER_FIELD_NUMBER: _builtins.int
     TOKEN_FIELD_NUMBER: _builtins.int
     token: _builtins.str
-    """The token to use. During an upgrade from the first release it is `device_token`, if that was the proof."""
+    """The token to use."""
     @_builtins.property
     def player(self) -> Global___Player:
         """The player."""

@@ -54,13 +54,24 @@ def _serving(replicas: int) -> str:
     return f"serving, {replicas} replica{'s' * (replicas > 1)}" if replicas else "DOWN"
 
 
+def _access(members_only: bool) -> str:
+    return "members only" if members_only else "open to anyone"
+
+
+def _durability(durable: bool | None) -> str:
+    if durable is None:
+        return "durability not checked, since Redis forbids CONFIG GET"
+    return "durable" if durable else "NOT DURABLE"
+
+
 def _server_report(answer: "GetStatusResponse") -> str:
     from femhundre_log.files.story import plain
 
     rows = [(each.service, _serving(each.replicas)) for each in answer.services]
     rows += [
         ("lag", f"{answer.lag} games and results for scoring to read"),
-        ("store", "durable" if answer.durable else "NOT DURABLE"),
+        ("access", _access(answer.members_only)),
+        ("store", _durability(None if answer.durability_unchecked else answer.durable)),
         ("memory", f"{answer.memory_mib:.1f} MiB"),
         ("games", f"{answer.live_games} live, {answer.games} in all"),
     ]
@@ -76,8 +87,9 @@ def _report(found: "Status", place: str) -> str:
 
     rows = {name: _serving(service.replicas) for name, service in found.services.items()}
     store = found.store
-    durability = "durable" if store.durable else f"NOT DURABLE: {'; '.join(store.problems)}"
+    durability = ": ".join(filter(None, (_durability(store.durable), "; ".join(store.problems))))
     rows["lag"] = f"{found.lag} games and results for scoring to read"
+    rows["access"] = _access(found.members_only)
     rows["store"] = f"{'Cluster' if store.cluster else 'single server'}, {durability}"
     rows["kept in"] = plain(place)
     rows["memory"] = f"{store.memory_bytes / 2**20:.1f} MiB"

@@ -104,7 +104,7 @@ def _stop_at_hangup() -> None:
 
 
 async def _serve(settings: "Settings", place: str, lan: bool) -> None:
-    from femhundre_services.cli.invitation import print_invitation
+    from femhundre_services.cli.invitation import print_invitation, print_qr_code
     from femhundre_services.operations.hosting import stop_signal
     from femhundre_services.operations.local.stack import whole_stack
     from femhundre_services.runtime.tuning import tune_process
@@ -115,17 +115,26 @@ async def _serve(settings: "Settings", place: str, lan: bool) -> None:
         if settings.web_port not in (0, stack.web_port):
             print(f"Port {settings.web_port} is taken, so the page is on {stack.web_port}.", file=sys.stderr)
         print(_greeting(settings, stack, place), flush=True)
-        if stack.public_url:
+        if stack.first_invitation:
+            print(f"\nNobody is a member yet. This invitation lets in the first:\n{stack.first_invitation}")
+            print_qr_code(stack.first_invitation)
+        elif stack.public_url:
             print_invitation(stack.public_url)
         await stop.wait()
 
 
 def _greeting(settings: "Settings", stack: "Stack", place: str) -> str:
     server = f"--server {stack.target}{' --tls' if settings.tls_cert else ''}"
+    access = (
+        "Members only: `femhundre invite` lets someone in."
+        if stack.members_only
+        else "Open to anyone who can reach it: FEMHUNDRE_ACCESS=members closes it."
+    )
     return (
         f"Fem hundre is ready: open {stack.page} to play, or call gRPC at {stack.target}\n"
         f"  Play in the terminal:  {_own_command()} play {server}\n"
         f"  Watch bots play:       {_own_command()} demo {server}\n"
+        f"{access}\n"
         f"Games are kept in {place}. Ctrl-C stops."
     )
 

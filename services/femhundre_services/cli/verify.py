@@ -42,7 +42,7 @@ def verify(file: FileArgument, as_json: JsonOption = False) -> None:
                     single = None if export.is_backup else part.game
                 elif isinstance(part, Rejected):
                     problems.append(_problem(part.error.line, part.error.reason, part.game_id))
-                else:
+                elif part.DESCRIPTOR.name in _COUNTED_AS:
                     counts[_COUNTED_AS[part.DESCRIPTOR.name]] += 1
         except LineError as error:
             if as_json:

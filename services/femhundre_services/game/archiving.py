@@ -28,9 +28,7 @@ def archiving_loops(process: Process, archive: Archive) -> list[Loop]:
     async def move_due_games() -> None:
         began = perf_counter()
         try:
-            passed = (
-                store.upgraded and _is_our_job(process) and await archiver.move_due(settings.archive_after)
-            )
+            passed = _is_our_job(process) and await archiver.move_due(settings.archive_after)
         except OperatorError as error:
             raise ArchiveUnavailable(str(error)) from error
         rest = _REST_PER_SECOND_OF_WORK * (perf_counter() - began)

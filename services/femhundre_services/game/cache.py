@@ -11,8 +11,8 @@ from femhundre_services.runtime.background import Loop
 from femhundre_services.runtime.fields import checked_id
 from femhundre_services.store.games import Head, appended
 from femhundre_services.store.redis.connection import Store
-from femhundre_services.store.redis.keys import WAKE_CHANNEL, partition_of
-from femhundre_services.store.wakeups import News, Wakeups
+from femhundre_services.store.redis.keys import partition_of
+from femhundre_services.store.wakeups import News
 
 _POLL_SECONDS = 5
 _LOOKS_AT_ONCE, _SECONDS_BETWEEN_LOOKS = 50, 0.05
@@ -22,17 +22,13 @@ class GameCache:
     """Holds the most recently used games, and any that a stream or a call is using."""
 
     def __init__(self, context: GameContext, store: Store) -> None:
-        self._store = store
         self._context = context
         self._all: WeakValueDictionary[str, LiveGame] = WeakValueDictionary()
         self._kept: OrderedDict[str, LiveGame] = OrderedDict()
         self._watched: list[WeakSet[LiveGame]] = [WeakSet() for _ in range(store.partitions)]
         self._is_watched = [asyncio.Event() for _ in range(store.partitions)]
         self._next_look = 0.0
-        self.loops: list[Loop] = [
-            self._follow_older_replicas,
-            *(partial(self._follow, p) for p in range(store.partitions)),
-        ]
+        self.loops: list[Loop] = [partial(self._follow, p) for p in range(store.partitions)]
 
     def __getitem__(self, game_id: str) -> LiveGame:
         if live := self._kept.get(game_id):
@@ -80,14 +76,6 @@ class GameCache:
         # A game that has moved since the last poll was in step with the store when it did.
         self._look_at([live for live in watched if last_heads.get(live.game_id, live.head) == live.head])
         return {live.game_id: live.head for live in watched}
-
-    async def _follow_older_replicas(self) -> None:
-        """The first release announces the moves of all partitions on one channel."""
-        if not self._store.upgraded:
-            with Wakeups(self._store, WAKE_CHANNEL, poll_seconds=_POLL_SECONDS).waiter() as waiter:
-                while not self._store.upgraded:
-                    self._announce(await anext(waiter))
-        await asyncio.sleep(_POLL_SECONDS)  # a restore can lower the format again
 
     def _announce(self, news: News) -> None:
         for game_id, version in appended(news):

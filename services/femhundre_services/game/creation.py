@@ -44,11 +44,8 @@ def first_commit(
 async def create_game(store: Store, entry_id: str, match: Match, context: GameContext) -> None:
     logs, settings, _, act_at = context
     game_id = match.setup.game_id
-    # A replica of the first release would play any game by version 1. The lobby accepts a house rule of
-    # version 2 only once none is left, which this replica may not have heard yet.
-    version = RULES_VERSION if store.upgraded or match.setup.rules.meld_from_pile else 1
     try:
-        commit = first_commit(match.setup, seed_of(match), settings, version)
+        commit = first_commit(match.setup, seed_of(match), settings)
     except ApiError as error:
         _log.error("a match cannot be played", game_id=game_id, cause=str(error))
         return await reject_match(store, entry_id)

@@ -1,6 +1,7 @@
 """Wires services into one running process."""
 
 import asyncio
+import math
 import signal
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
@@ -16,6 +17,7 @@ from femhundre_services.runtime.background import in_background
 from femhundre_services.runtime.dispatch import Method, methods_of
 from femhundre_services.runtime.handlers import SERVICES, Handler
 from femhundre_services.runtime.identity import Identities
+from femhundre_services.runtime.members_only import apply_access_settings, follow_access
 from femhundre_services.runtime.metrics_port import serving_metrics
 from femhundre_services.runtime.process import Process
 from femhundre_services.runtime.room import watch_room
@@ -23,7 +25,7 @@ from femhundre_services.runtime.server import serving
 from femhundre_services.runtime.settings import Settings
 from femhundre_services.store import clock
 from femhundre_services.store.erasure.progress import Erasures
-from femhundre_services.store.errors import ArchiveUnavailable
+from femhundre_services.store.errors import ArchiveUnavailable, OperatorError
 from femhundre_services.store.opening import check_archive, durability_problems, open_store
 from femhundre_services.store.players import PlayerLog
 from femhundre_services.store.redis.connection import Store
@@ -47,6 +49,19 @@ class Hosted:
         listening = self.process.settings.host
         host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(listening, listening)
         return f"[{host}]:{self.port}" if ":" in host else f"{host}:{self.port}"
+
+
+async def _check_durability(store: Store, settings: Settings) -> list[str] | None:
+    """Gives what `durability_problems` does, if the services may run with that."""
+    problems = await durability_problems(store)
+    if problems is None:
+        _log.info("This Redis forbids CONFIG GET, so whether it keeps every write is not checked")
+    elif problems:
+        loss = f"This Redis can lose moves that were acknowledged: {'; '.join(problems)}"
+        if not settings.accept_data_loss:
+            raise OperatorError(f"{loss}. Change that, or accept it with FEMHUNDRE_ACCEPT_DATA_LOSS=true")
+        _log.warning(loss)
+    return problems
 
 
 async def _open_archive(stack: AsyncExitStack, store: Store) -> None:
@@ -102,17 +117,18 @@ async def hosting(settings: Settings, names: Sequence[str] = tuple(SERVICES)) ->
             )
         )
         await check_rights(store)
-        if problems := await durability_problems(store):
-            _log.warning(f"This Redis may lose moves that were acknowledged: {'; '.join(problems)}")
+        problems = await _check_durability(store, settings)
         await _open_archive(stack, store)
         await raise_format(store)
         admission = Admission(settings)
+        await apply_access_settings(store, settings, admission)
         players = PlayerLog(store)
         identities = Identities(players, await players.last_position(), admission.end_stale_streams)
         process = Process(settings, store, admission, identities, Replicas(store, names))
         await stack.enter_async_context(
             in_background(
                 partial(identities.follow_log, store),
+                partial(follow_access, store, admission),
                 partial(clock.keep_in_sync, store),
                 partial(watch_room, store),
             )
@@ -126,7 +142,7 @@ async def hosting(settings: Settings, names: Sequence[str] = tuple(SERVICES)) ->
         if settings.metrics_port is not None:
             metrics.OPEN_STREAMS.set_function(lambda: admission.open_streams)
             metrics.CLOCK_SKEW.set_function(clock.skew)
-            metrics.STORE_DURABLE.set(not problems)
+            metrics.STORE_DURABLE.set(math.nan if problems is None else not problems)
             metrics.MAX_STREAMS.set(settings.max_streams)
             metrics.ARCHIVE_CONFIGURED.set("game" in names and store.archive is not None)
             for name in SERVICES:

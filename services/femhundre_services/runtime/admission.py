@@ -32,6 +32,7 @@ class Admission:
         self.open_streams = 0
         self.open_calls = 0
         self.draining = False
+        self.members_only = True
 
     def check_load(self) -> None:
         """Refuse a call before any work is spent on it."""
@@ -49,7 +50,7 @@ class Admission:
         call.allowance.spend()
 
     def check_access(self, call: Call) -> None:
-        is_open = self._settings.access == "open"
+        is_open = not self.members_only
         check_access(call.access, call.caller, has_token=bool(call.token_hash), is_open=is_open)
 
     @contextmanager
@@ -86,10 +87,20 @@ class Admission:
                 call.interrupt(token_invalid())
                 continue
             call.caller = record
-            try:
-                self.check_access(call)
-            except ApiError as error:
-                call.interrupt(error)
+            self._check_again(call)
+
+    def set_members_only(self, members_only: bool) -> None:
+        """Closing the club ends the streams of strangers."""
+        closes, self.members_only = members_only and not self.members_only, members_only
+        if closes:
+            for call in set().union(*self._streams.values()):
+                self._check_again(call)
+
+    def _check_again(self, call: Call) -> None:
+        try:
+            self.check_access(call)
+        except ApiError as error:
+            call.interrupt(error)
 
     def drain(self) -> None:
         self.draining = True

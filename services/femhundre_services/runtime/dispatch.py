@@ -19,11 +19,10 @@ from femhundre_services.runtime.errors import (
     ApiError,
     archive_unavailable,
     store_unavailable,
-    upgrade_in_progress,
 )
 from femhundre_services.runtime.handlers import APIS, Handler, by_method_name
 from femhundre_services.runtime.process import Process
-from femhundre_services.store.errors import ArchiveUnavailable, StoreUnavailable, UpgradeInProgress
+from femhundre_services.store.errors import ArchiveUnavailable, StoreUnavailable
 from femhundre_services.store.games import GameSetAside
 
 _LONGEST_CALL = 10.0
@@ -39,8 +38,6 @@ def report_failure(error: Exception, method: str, request: Message | None) -> Ap
     elif isinstance(error, StoreUnavailable | TimeoutError):
         public = archive_unavailable() if isinstance(error, ArchiveUnavailable) else store_unavailable()
         _log.warning("store unavailable", method=method, cause=str(error) or "timed out", **ids)
-    elif isinstance(error, UpgradeInProgress):
-        public = upgrade_in_progress()
     elif isinstance(error, GameSetAside):
         public = ApiError(ErrorReason.GAME_SET_ASIDE, "The game was damaged, and has been set aside")
     elif isinstance(error, LogError):

@@ -107,11 +107,6 @@ def game_not_created() -> ApiError:
     return ApiError(ErrorReason.GAME_NOT_CREATED, "The server could not create the game: start a new one")
 
 
-def upgrade_in_progress() -> ApiError:
-    message = "This is not possible until every replica of the server has been upgraded: try again later"
-    return ApiError(ErrorReason.UPGRADE_IN_PROGRESS, message, retry_after=2)
-
-
 def archive_unavailable() -> ApiError:
     message = "The archive of ended games is not available: try again later"
     return ApiError(ErrorReason.STORE_UNAVAILABLE, message, retry_after=1)

@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Collection
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self, TypeVar, get_origin
+from typing import Annotated, Any, Literal, Self, TypeVar, get_args, get_origin
 
 from pydantic import (
     AfterValidator,
@@ -44,6 +44,8 @@ class Settings(BaseSettings):
     redis: str = "redis://127.0.0.1:6379"
     redis_timeout: PositiveFloat = 2.0
     wait_replicas: NonNegativeInt = 0
+    accept_data_loss: bool = False
+    """Serve on a Redis that is set up to lose acknowledged writes."""
     archive: str | None = None
     """Where ended games move: sqlite:///PATH or postgresql://…. With none, they stay in Redis."""
     archive_after: NonNegativeFloat = 3600
@@ -60,12 +62,15 @@ class Settings(BaseSettings):
     trusted_proxies: Annotated[tuple[IPvAnyNetwork, ...], NoDecode, _commas] = ()
     """The networks whose x-forwarded-for is believed."""
     allowed_origins: Annotated[tuple[_Origin, ...], NoDecode, _commas] = ()
+    allowed_hosts: Annotated[tuple[str, ...], NoDecode, _commas] = ()
     public_url: Annotated[str, AfterValidator(lambda url: url and page_url(url))] = ""
     log_level: Literal["debug", "info", "warning", "error"] = "info"
     log_format: Literal["json", "text"] = "json"
 
-    access: Literal["open", "members"] = "open"
-    """With `members`, a stranger can read nothing, and sign up only with an invitation."""
+    access: Literal["open", "members"] | None = None
+    """With `members`, a stranger can read nothing, and sign up only with an invitation. It is stored."""
+    new_store_access: Literal["open", "members"] = "open"
+    """The same for a store that has no player yet, and has been told nothing else."""
 
     # Pace
     heartbeat: PositiveFloat = 15
@@ -129,7 +134,7 @@ class Settings(BaseSettings):
         if not isinstance(value, str) or not (name := info.field_name):
             return value
         field = cls.model_fields[name]
-        if get_origin(field.annotation) is Literal:
+        if Literal in map(get_origin, (field.annotation, *get_args(field.annotation))):
             return "warning" if value.lower() == "warn" else value.lower()
         if type(field.default) in (int, float) or name.endswith("_port"):
             return plain_number(value)

@@ -89,8 +89,7 @@ class Archiver:
     async def _bind(self) -> None:
         """Before the first move, record the archive in the store. From then on, the store needs it."""
         store, archive = self._store, self._archive
-        if not await raise_format(store):
-            raise OperatorError("No game can move to the archive until every replica has been upgraded")
+        await raise_format(store)
         archive_id = await archive.open()
         archive.expected_id = (await store.call("GET", ARCHIVE_KEY) or b"").decode()
         if not archive.expected_id:

@@ -11,10 +11,3 @@ class StoreUnavailable(Exception):
 
 class ArchiveUnavailable(StoreUnavailable):
     """The archive did not answer, or this process lacks it. Live games do not need it."""
-
-
-class UpgradeInProgress(OperatorError):
-    """A write was held back because a replica of the last release would misread it."""
-
-    def __init__(self) -> None:
-        super().__init__("this must wait until every replica has been upgraded: see `femhundre status`")

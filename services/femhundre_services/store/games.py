@@ -160,7 +160,7 @@ class GameLogs:
                 keys += milestone_keys
                 fields += (opened_by, closed_by)
             listed.append(fields)
-        return keys, [WAKE_CHANNEL, FEED_CHANNEL, int(self._store.upgraded), json.dumps(listed), *payloads]
+        return keys, [WAKE_CHANNEL, FEED_CHANNEL, json.dumps(listed), *payloads]
 
     async def follow(self, game_id: str, after: Head) -> list[Commit] | None:
         """Up to FOLLOW_PAGE commits after a known one, or None if that one is not in the log.

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from femhundre.v1.log_pb2 import InvitationRecord
 from femhundre_services.store import clock
-from femhundre_services.store.errors import OperatorError, UpgradeInProgress
+from femhundre_services.store.errors import OperatorError
 from femhundre_services.store.players import INVITATION_USES, INVITATIONS, hash_token
 from femhundre_services.store.redis.connection import Store
 from femhundre_services.store.redis.script import Script
@@ -83,8 +83,6 @@ class Invitations:
         )
 
     async def _save(self, record: InvitationRecord, before: InvitationRecord | None) -> bool:
-        if not self._store.upgraded:
-            raise UpgradeInProgress
         arguments: list[str | bytes] = [
             record.invitation_id,
             before.SerializeToString() if before else b"",

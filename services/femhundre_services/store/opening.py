@@ -16,7 +16,7 @@ from femhundre_services.store.rights import is_about_rights, lacking_rights
 if TYPE_CHECKING:
     from femhundre_services.store.archive.connection import Archive
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 FORMAT_KEY = "fh:{meta}:format"
 ARCHIVE_KEY = "fh:{meta}:archive"
 _PARTITIONS = 32
@@ -106,16 +106,15 @@ async def _read_format(store: Store) -> None:
             "upgrade femhundre"
         )
     store.partitions = found["partitions"]
-    store.upgraded = found["version"] == FORMAT_VERSION
 
 
-async def durability_problems(store: Store) -> list[str]:
-    """The ways in which this Redis is set up to lose acknowledged moves. Empty if there are none."""
+async def durability_problems(store: Store) -> list[str] | None:
+    """The ways in which this Redis is set up to lose acknowledged moves. None if it will not say."""
     wanted = {"appendonly": "yes", "appendfsync": "always", "maxmemory-policy": "noeviction"}
     try:
         configs = await store.ask_primaries("CONFIG GET", *wanted)
     except ResponseError:
-        return ["CONFIG GET is not allowed, so its settings cannot be checked"]
+        return None
     return sorted(
         {
             f"{name} is {config.get(name)}, not {value}"

@@ -14,7 +14,7 @@ from femhundre.v1.errors_pb2 import FIELD_BAD_CHARACTER, FIELD_REQUIRED, FIELD_T
 from femhundre.v1.log_pb2 import InvitationRecord, PlayerRecord
 from femhundre_services.store import clock
 from femhundre_services.store.devices import device_with, devices_of
-from femhundre_services.store.errors import StoreUnavailable, UpgradeInProgress
+from femhundre_services.store.errors import StoreUnavailable
 from femhundre_services.store.redis.batching import Batcher
 from femhundre_services.store.redis.connection import Store
 from femhundre_services.store.redis.script import Script
@@ -125,8 +125,6 @@ class PlayerLog:
         A new player's `invitation` must also be unchanged in the store, and have a use left.
         `unchanged` is another player's record, which must still be their latest.
         """
-        if record.HasField("account") and not self._store.upgraded:
-            raise UpgradeInProgress
         arguments: list[str | bytes | int] = [
             record.player_id,
             before.SerializeToString() if before else b"",

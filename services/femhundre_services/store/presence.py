@@ -136,8 +136,7 @@ class Presence:
 
     async def _exchange(self, rooms: list[Room]) -> list[None]:
         began, away_ms = monotonic(), round(self._away_after * 1000)
-        # A replica of the first release does not report its players, so nobody is away while one may run.
-        arguments: list[Argument] = [self._channel, away_ms, int(not self._store.upgraded)]
+        arguments: list[Argument] = [self._channel, away_ms]
         sent = []
         for room in dict.fromkeys(rooms):
             room.is_wanted = False

@@ -9,14 +9,13 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 
 from femhundre_services.store import clock
-from femhundre_services.store.errors import StoreUnavailable
+from femhundre_services.store.errors import OperatorError, StoreUnavailable
 from femhundre_services.store.opening import FORMAT_KEY, FORMAT_VERSION
 from femhundre_services.store.redis.connection import Store
 from femhundre_services.store.redis.script import Script
 from femhundre_services.store.ticks import sleep_to_tick
 
 _CHECK_IN = Script(__package__, "check_in")
-_RAISE_FORMAT = Script(__package__, "raise_format")
 _KEY = "fh:{meta}:replicas"
 _CHECK_IN_SECONDS = 1.5
 _EXPIRY_SECONDS = 5
@@ -49,7 +48,7 @@ async def live_replicas(store: Store, checking_in: Replica | None = None) -> lis
         # The script also tidies up, which a Redis on a full disk refuses.
         stored = [entry.split(b" ", 1) for entry in await store.call("HVALS", _KEY)]
         reports = [report for seen, report in stored if abs(clock.seconds() - int(seen)) <= _EXPIRY_SECONDS]
-    # Picking the fields lets a newer release add some during a rolling upgrade.
+    # Picking the fields lets a newer program add some during a rolling restart.
     return [
         Replica(
             r["replica_id"],
@@ -64,13 +63,30 @@ async def live_replicas(store: Store, checking_in: Replica | None = None) -> lis
     ]
 
 
-async def raise_format(store: Store) -> bool:
-    """Give the store this program's format, unless an older replica is checked in. True if it has it now."""
-    if not store.upgraded:
-        arguments = [_EXPIRY_SECONDS, FORMAT_VERSION]
-        found = await store.run(_RAISE_FORMAT, [_KEY, FORMAT_KEY], arguments, replicated=False)
-        store.upgraded = found >= FORMAT_VERSION
-    return store.upgraded
+async def raise_format(store: Store) -> None:
+    """Give the store this program's format, as whatever writes to it must. Older programs then refuse it.
+
+    Two formats never serve side by side, so this fails while a replica of an older one is alive.
+    """
+    stored = json.loads(await store.call("GET", FORMAT_KEY) or "{}")
+    if stored.get("version", FORMAT_VERSION) == FORMAT_VERSION:
+        return
+    # A report's age proves nothing after an outage or a step of the clock. One that is renewed does.
+    first, give_up = await _older_reports(store), time.monotonic() + _EXPIRY_SECONDS
+    while (reports := await _older_reports(store)) and time.monotonic() < give_up:
+        if hosts := sorted({host for entry, host in reports.items() if entry not in first}):
+            raise OperatorError(
+                f"An older version of femhundre is using this store, on {', '.join(hosts)}: "
+                "stop all of its replicas first"
+            )
+        await sleep_to_tick(0.5)
+    await store.call("SET", FORMAT_KEY, json.dumps(stored | {"version": FORMAT_VERSION}))
+
+
+async def _older_reports(store: Store) -> dict[bytes, str]:
+    """The stored entries of replicas that know only an older format, each with its host."""
+    reports = {entry: json.loads(entry.split(b" ", 1)[1]) for entry in await store.call("HVALS", _KEY)}
+    return {entry: r["host"] for entry, r in reports.items() if r.get("format", 1) < FORMAT_VERSION}
 
 
 class Replicas:
@@ -79,9 +95,6 @@ class Replicas:
         self.own = Replica(secrets.token_hex(6), socket.gethostname(), services)
         self.alive: list[Replica] = []
         """As of the last check-in, this one included. Empty while Redis does not answer."""
-        self._checked_in_at = time.monotonic()
-        self._raise_format_after = 0.0
-        self._stepped_at = clock.stepped_at()
 
     def count(self, service: str) -> int:
         return sum(service in replica.services for replica in self.alive)
@@ -94,16 +107,6 @@ class Replicas:
         except StoreUnavailable:
             self.alive = []
             raise
-        now = time.monotonic()
-        if not self._store.upgraded:
-            await clock.sync(self._store)
-        has_stepped, self._stepped_at = self._stepped_at != clock.stepped_at(), clock.stepped_at()
-        if has_stepped or now - self._checked_in_at > 2 * _CHECK_IN_SECONDS:
-            # An outage or a step of the clock may have expired the report of an older replica that is alive.
-            self._raise_format_after = now + _EXPIRY_SECONDS
-        self._checked_in_at = now
-        if now >= self._raise_format_after:
-            await raise_format(self._store)
 
     async def keep_checking_in(self) -> None:
         while True:

@@ -1,7 +1,6 @@
 """The seasons' definitions. A deleted one leaves its id, so that an older backup does not bring it back."""
 
 from femhundre.v1.season_pb2 import Season, SeasonRecord
-from femhundre_services.store.errors import UpgradeInProgress
 from femhundre_services.store.projections.standings import Standings, standings_keys
 from femhundre_services.store.redis.connection import Store
 from femhundre_services.store.redis.script import Script
@@ -32,8 +31,6 @@ class Seasons:
 
     async def save(self, record: SeasonRecord, before: SeasonRecord | None) -> bool:
         """A compare-and-set on the record that was read."""
-        if not self._store.upgraded:
-            raise UpgradeInProgress
         arguments: list[str | bytes] = [
             record.season.season_id,
             before.SerializeToString() if before else b"",

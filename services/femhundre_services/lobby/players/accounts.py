@@ -21,7 +21,6 @@ from femhundre_services.runtime.errors import ApiError, invalid
 from femhundre_services.runtime.process import Process
 from femhundre_services.store.accounts import has_link, player_id_in
 from femhundre_services.store.devices import add_device, device_id, device_with, devices_of, set_devices
-from femhundre_services.store.errors import UpgradeInProgress
 from femhundre_services.store.players import hash_token, user_name_key
 
 
@@ -59,8 +58,6 @@ class AccountCalls:
                 return SignInResponse(player=shown_player(record), token=token)
             record = await self._check_proof(request, record, call)
             check_not_banned(record)
-            if request.HasField("device_token") and not self._store.upgraded:
-                return SignInResponse(player=shown_player(record), token=request.device_token)
             await self._sign_ins.spend(f"{record.player_id} {request.WhichOneof('proof')}")
             if signed_in := await self._records.revise(record, partial(_sign_in, device)):
                 return SignInResponse(player=shown_player(signed_in), token=token)
@@ -99,8 +96,6 @@ class AccountCalls:
     async def set_password(self, request: pb.SetPasswordRequest, call: Call) -> pb.SetPasswordResponse:
         user_name = requests.checked_user_name(request.user_name)
         password = requests.checked_password(request.password)
-        if not self._store.upgraded:
-            raise UpgradeInProgress
         await self._new_passwords.spend(call.player.player_id)
         password_hash = await hash_password(password)
         while True:

@@ -58,7 +58,7 @@ class PlayerCalls:
         record = PlayerRecord(player_id=secrets.token_hex(16), name=name, revision=1)
         record.time.FromDatetime(clock.moment())
         device = new_device(token, request.device_name)
-        if device.name and self._process.store.upgraded:
+        if device.name:
             set_devices(record, [device])
         else:
             record.token_hash = device.token_hash
@@ -68,7 +68,7 @@ class PlayerCalls:
 
     async def _invitation(self, link: str) -> InvitationRecord | None:
         """None at an open server. Its code is too long to guess, so wrong ones are not counted."""
-        if self._process.settings.access == "open":
+        if not self._process.admission.members_only:
             return None
         if not link:
             raise members_only()

@@ -8,7 +8,7 @@ from typing import cast
 from femhundre.v1 import table_pb2 as pb
 from femhundre.v1.errors_pb2 import FIELD_REQUIRED, ErrorReason
 from femhundre.v1.lobby_records_pb2 import TableRecord
-from femhundre.v1.setup_pb2 import GameSetup, Rules
+from femhundre.v1.setup_pb2 import GameSetup
 from femhundre_log import fold
 from femhundre_services.lobby.digests import repeats, request_digest
 from femhundre_services.lobby.limits import HourlyLimit, OpenGamesLimit
@@ -25,7 +25,6 @@ from femhundre_services.runtime.errors import (
     game_not_created,
     game_not_found,
     invalid,
-    upgrade_in_progress,
 )
 from femhundre_services.runtime.fields import checked_id
 from femhundre_services.runtime.paging import Page
@@ -57,7 +56,6 @@ class TableCalls:
 
     async def create_table(self, request: pb.CreateTableRequest, call: Call) -> pb.CreateTableResponse:
         host = person(call.player)
-        self._check_playable(request.rules)
         creation = request_digest(host.player_id, request)
         await self._count_table(host.player_id, creation.id)
 
@@ -127,14 +125,8 @@ class TableCalls:
         return pb.LeaveTableResponse()
 
     async def update_table(self, request: pb.UpdateTableRequest, call: Call) -> pb.UpdateTableResponse:
-        self._check_playable(request.rules)
         update = partial(table_requests.update, request=request, shortest_turn=self._shortest_turn)
         return pb.UpdateTableResponse(table=await self._as_host(request, call, update))
-
-    def _check_playable(self, rules: Rules) -> None:
-        """A replica of the first release does not know this house rule, and would play without it."""
-        if rules.meld_from_pile and not self._tables.store.upgraded:
-            raise upgrade_in_progress()
 
     async def add_bot(self, request: pb.AddBotRequest, call: Call) -> pb.AddBotResponse:
         def add(record: TableRecord) -> None:

@@ -111,7 +111,6 @@ class Club:
             raise invalid("role", FIELD_MALFORMED if role else FIELD_REQUIRED, "role must be member or admin")
         if role != ROLE_ADMIN:
             self._check_not_self(player_id, "You cannot take away your own role: ask another admin")
-        await self._raise_format()
         what = AuditEntry(act=Act.ACT_SET_ROLE, player_id=player_id, role=role)
         by = self.actor.player_id
         return await self._change(what, lambda: accounts.set_role(self.store, player_id, role, by=by))
@@ -119,7 +118,6 @@ class Club:
     async def ban(self, player_id: str, reason: str = "") -> pb.Member:
         reason = _checked_reason(reason)
         self._check_not_self(player_id, "You cannot ban yourself")
-        await self._raise_format()
 
         async def ban() -> PlayerRecord:
             record = await accounts.ban(self.store, player_id, reason, by=self.actor.player_id)
@@ -135,13 +133,11 @@ class Club:
         return await self._change(what, lambda: accounts.lift_ban(self.store, player_id))
 
     async def set_bot_mark(self, player_id: str, is_bot: bool) -> pb.Member:
-        await self._raise_format()
         what = AuditEntry(act=Act.ACT_MARK_BOT if is_bot else Act.ACT_UNMARK_BOT, player_id=player_id)
         return await self._change(what, lambda: accounts.set_bot(self.store, player_id, is_bot))
 
     async def erase(self, player_id: str) -> Erasure:
         self._check_not_self(player_id, "To erase yourself, use your Profile or `femhundre account erase`")
-        await self._raise_format()
         if not (await self._player(player_id, or_erased=True)).account.erased:
 
             async def erase() -> bool:
@@ -174,7 +170,6 @@ class Club:
     async def sign_in_link(self, player_id: str, *, hours: int = 0, page_url: str = "") -> pb.SecretLink:
         lasts = timedelta(hours=_within("hours", hours, _MOST_HOURS, 24))
         page, secret = await page_address(page_url, self.store, self.settings), self.actor.derive("link")
-        await self._raise_format()
 
         async def issue() -> PlayerRecord:
             await self._check_not_opponents(player_id)
@@ -192,7 +187,6 @@ class Club:
         uses = _within("uses", uses, _MOST_USES, 1)
         lasts = timedelta(days=_within("days", days, _MOST_DAYS, 7))
         page, code = await page_address(page_url, self.store, self.settings), self.actor.derive("invitation")
-        await self._raise_format()
 
         async def create() -> bool:
             await Invitations(self.store).create(uses, lasts, code)
@@ -236,7 +230,6 @@ class Club:
             time_zone=time_zone,
             private_tables=private_tables,
         )
-        await self._raise_format()
         what = AuditEntry(act=Act.ACT_CREATE_SEASON, season_id=season.season_id)
         await self.record(what, lambda: seasons.create_season(self.store, season))
         return await season_by_id(self.store, season.season_id)
@@ -294,6 +287,8 @@ class Club:
 
     async def record(self, what: AuditEntry, act: Callable[[], Awaitable[bool]]) -> bool:
         """See `AuditLog.record`."""
+        if not self.actor.player_id:  # An operator may work on a store that no replica has yet opened.
+            await raise_format(self.store)
         try:
             return await AuditLog(self.store).record(self.actor, what, act)
         except RequestIdReused as error:
@@ -342,8 +337,3 @@ class Club:
                 "You are in a game with this player, and a link would show their cards: ask another admin"
             )
             raise invalid("player_id", FIELD_NOT_ALLOWED, message)
-
-    async def _raise_format(self) -> None:
-        """A replica does this by itself, but an operator may work on a store that none has yet opened."""
-        if not self.actor.player_id:
-            await raise_format(self.store)

@@ -10,7 +10,7 @@ from femhundre_log.files.checking import Fault, check_commit
 from femhundre_services.scoring.projections import parse_result
 from femhundre_services.store import set_aside
 from femhundre_services.store.audit_log import Actor, AuditLog
-from femhundre_services.store.errors import OperatorError, UpgradeInProgress
+from femhundre_services.store.errors import OperatorError
 from femhundre_services.store.games import GameLogs, GameSetAside
 from femhundre_services.store.redis.connection import Store
 from femhundre_services.store.redis.keys import GAME_ID
@@ -37,8 +37,7 @@ async def set_game_aside(store: Store, game_id: str, *, force: bool = False) -> 
         pass
     else:
         raise OperatorError(f"game {game_id} is not damaged. To end it, use `femhundre abandon`")
-    if not await raise_format(store):
-        raise UpgradeInProgress
+    await raise_format(store)
     entry = AuditEntry(act=ACT_SET_GAME_ASIDE, game_id=game_id)
     return await AuditLog(store).record(Actor(), entry, lambda: set_aside.set_aside(store, game_id))
 
@@ -73,8 +72,7 @@ async def set_result_aside(store: Store, position: int) -> None:
                 lost.discard(result.setup.game_id)
     if not damaged:
         raise OperatorError(f"there is no result {position} in the store")
-    if not await raise_format(store):
-        raise UpgradeInProgress
+    await raise_format(store)
     entry = AuditEntry(act=ACT_SET_GAME_ASIDE, game_id=next(iter(lost)) if len(lost) == 1 else "")
     await AuditLog(store).record(Actor(), entry, lambda: set_aside.set_result_aside(store, position, lost))
     for game_id in lost:

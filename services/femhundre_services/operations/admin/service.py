@@ -128,7 +128,7 @@ class AdminCalls:
         return pb.AbandonGameResponse(version=await self._club(call, request).abandon(request.game_id))
 
     async def get_status(self, request: pb.GetStatusRequest, call: Call) -> pb.GetStatusResponse:
-        return shown_status(await read_status(self._store), self._settings)
+        return shown_status(await read_status(self._store))
 
     async def list_audit_log(self, request: pb.ListAuditLogRequest, call: Call) -> pb.ListAuditLogResponse:
         page = Page(request, self._settings, audit_log.POSITION)

@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 from femhundre.v1.admin_pb2 import GetStatusResponse, ServiceReplicas
 from femhundre_services.runtime.handlers import SERVICES
-from femhundre_services.runtime.settings import Settings, load_settings
+from femhundre_services.runtime.settings import load_settings
 from femhundre_services.scoring.projector import projection_lag
 from femhundre_services.store.archived import ArchiveStatus, archive_status
 from femhundre_services.store.indexes import count_games, count_live_games
+from femhundre_services.store.membership import is_members_only
 from femhundre_services.store.opening import durability_problems, used_memory
 from femhundre_services.store.redis.connection import Store
 from femhundre_services.store.replicas import live_replicas
@@ -24,7 +25,8 @@ class ServiceStatus:
 
 @dataclass(frozen=True)
 class StoreStatus:
-    durable: bool
+    durable: bool | None
+    """None if Redis forbids CONFIG GET, as managed ones do."""
     problems: list[str]
     cluster: bool
     memory_bytes: int
@@ -43,6 +45,7 @@ class Status:
     clock_skew: dict[str, float]
     """By host, how many seconds its clock is ahead of Redis's. Only those that differ notably are listed."""
     room: Room
+    members_only: bool
 
 
 async def read_status(store: Store) -> Status:
@@ -56,6 +59,7 @@ async def read_status(store: Store) -> Status:
     return Status(
         healthy=all(counts.values()) and (archive is None or archive.healthy) and not room.problems,
         room=room,
+        members_only=await is_members_only(store),
         archive=archive,
         clock_skew={
             replica.host: skew
@@ -65,8 +69,8 @@ async def read_status(store: Store) -> Status:
         services={name: ServiceStatus(count > 0, count) for name, count in counts.items()},
         lag=await projection_lag(store),
         store=StoreStatus(
-            durable=not problems,
-            problems=problems,
+            durable=None if problems is None else not problems,
+            problems=problems or [],
             cluster=store.is_cluster,
             memory_bytes=await used_memory(store),
             games=await count_games(store),
@@ -79,7 +83,7 @@ def skew_in_words(skew: float) -> str:
     return f"{abs(skew):.0f} s {'ahead of' if skew > 0 else 'behind'} Redis's"
 
 
-def shown_status(status: Status, settings: Settings) -> GetStatusResponse:
+def shown_status(status: Status) -> GetStatusResponse:
     """The status for an admin. It leaves out the URLs of Redis and the archive."""
     store, archive = status.store, status.archive
     problems = [f"no {name} replica is alive" for name, each in status.services.items() if not each.healthy]
@@ -94,10 +98,11 @@ def shown_status(status: Status, settings: Settings) -> GetStatusResponse:
             ServiceReplicas(service=name, replicas=each.replicas) for name, each in status.services.items()
         ],
         lag=status.lag,
-        durable=store.durable,
+        durable=bool(store.durable),
+        durability_unchecked=store.durable is None,
         memory_mib=store.memory_bytes / 2**20,
         live_games=store.live_games,
         games=store.games,
         archived_games=archive.games if archive and archive.healthy else None,
-        members_only=settings.access == "members",
+        members_only=status.members_only,
     )

@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncIterator, Callable
 
-from femhundre.v1.export_pb2 import ExportLine
+from femhundre.v1.export_pb2 import ClubAccess, ExportLine
 from femhundre.v1.log_pb2 import Commit
 from femhundre_log import Game, LogError, fold
 from femhundre_log.files.writing import ExportLines
@@ -13,6 +13,7 @@ from femhundre_services.store.errors import OperatorError
 from femhundre_services.store.games import GameLogs
 from femhundre_services.store.indexes import all_game_ids
 from femhundre_services.store.invitations import Invitations
+from femhundre_services.store.membership import is_members_only
 from femhundre_services.store.players import PlayerLog
 from femhundre_services.store.redis.connection import Store
 from femhundre_services.store.redis.keys import GAME_ID
@@ -65,6 +66,7 @@ async def backup(
             on_game(None)
     if set_aside := await set_aside_ids(store):
         note(f"Games that are set aside, and so not in the backup: {len(set_aside)}")
+    yield lines.line(ExportLine(club=ClubAccess(members_only=await is_members_only(store))))
     position = 0
     while page := await results.undecoded(position, _RESULTS_PAGE, until=last_result):
         for position, stored in page:

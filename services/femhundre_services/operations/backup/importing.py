@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from femhundre.v1.audit_pb2 import AuditEntry
+from femhundre.v1.export_pb2 import ClubAccess
 from femhundre.v1.log_pb2 import Commit, InvitationRecord, PlayerRecord
 from femhundre.v1.season_pb2 import SeasonRecord
 from femhundre_log import Game, LogError, result_of
@@ -15,6 +16,7 @@ from femhundre_services.game import clock
 from femhundre_services.game.commits import append_of
 from femhundre_services.operations.backup.spool import Spool
 from femhundre_services.runtime.settings import Settings
+from femhundre_services.store import membership
 from femhundre_services.store.audit_log import AuditLog
 from femhundre_services.store.devices import devices_of
 from femhundre_services.store.erasure.progress import Erasures
@@ -68,6 +70,7 @@ class Importer:
 
         So games with a result get no due time, and the others are loaded after the results.
         """
+        await self._load_access(spool)
         self._set_aside = await set_aside_ids(self._store)
         for record, before in spool.players():
             await self._load_player(record, before)
@@ -92,6 +95,16 @@ class Importer:
         if self._erased_but_seated:  # Finishing their erasure again makes them resign.
             await Erasures(self._store).reopen(self._erased_but_seated)
         return self._report
+
+    async def _load_access(self, spool: Spool) -> None:
+        """First of all, so that running services never show a closed club's games to strangers."""
+        for club in spool.club_records(ClubAccess):
+            if club.members_only and self._settings.access != "open":
+                await membership.set_access(self._store, "members")
+            elif not await membership.is_members_only(self._store):
+                # Or the invitations that its players came by would mark it as closed.
+                await membership.set_access_if_unset(self._store, "open")
+            self._on_part(None)
 
     def _count(self, tally: Tally, loaded: bool, problem: str | None = None) -> None:
         if problem:

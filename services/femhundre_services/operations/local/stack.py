@@ -7,11 +7,14 @@ from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass
 
 from femhundre_services import gateway
+from femhundre_services.operations.admin.club import Club
 from femhundre_services.operations.hosting import hosting
 from femhundre_services.operations.local.data_folder import private_socket
 from femhundre_services.operations.local.home_network import home_address
 from femhundre_services.runtime.settings import Settings
+from femhundre_services.store.audit_log import Actor
 from femhundre_services.store.errors import OperatorError, StoreUnavailable
+from femhundre_services.store.membership import has_no_players
 
 _ALL_INTERFACES = ("0.0.0.0", "::")
 _SPARE_PORTS = 10
@@ -25,6 +28,9 @@ class Stack:
     public_url: str
     """The page's address for other devices. Empty if there is none."""
     web_port: int
+    members_only: bool
+    first_invitation: str
+    """At a members-only server that has no player yet, a link for one. Otherwise empty."""
 
 
 @asynccontextmanager
@@ -50,7 +56,10 @@ async def whole_stack(settings: Settings, *, lan: bool = False) -> AsyncIterator
         hosted.process.replicas.own.page_url = public_url or page
         with suppress(StoreUnavailable):  # the next check-in says it too
             await hosted.process.replicas.check_in()
-        yield Stack(hosted.target, page, public_url, port)
+        store, members_only, invitation = hosted.process.store, hosted.process.admission.members_only, ""
+        if members_only and await has_no_players(store):
+            invitation = (await Club(store, settings, Actor()).invite(page_url=public_url or page)).link.url
+        yield Stack(hosted.target, page, public_url, port, members_only, invitation)
 
 
 def _public_host(settings: Settings) -> str:

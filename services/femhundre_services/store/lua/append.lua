@@ -1,8 +1,7 @@
 #!lua
 -- Appends to several games, each only if its stream still ends where the writer believes.
 --
--- ARGV: the channels for all wake-ups and for the feed, 1 if the store is upgraded, a JSON list of the appends,
--- and then all their commits.
+-- ARGV: the channels for all wake-ups and for the feed, a JSON list of the appends, and then all their commits.
 -- An append is a list: the game's id, the expected last entry ('' for a new game), the new entries' ids, the
 -- deadline (false keeps it, '0' drops it), whether the writer itself listens to the partition's wake-ups, and for a
 -- milestone the players who open and who close the game.
@@ -11,8 +10,8 @@
 -- Returns 1 or 0 for each.
 local results, woken, fed = {}, {}, {}
 local by_channel, is_heard = {}, {}
-local key, commit = 1, 4
-for index, append in ipairs(cjson.decode(ARGV[4])) do
+local key, commit = 1, 3
+for index, append in ipairs(cjson.decode(ARGV[3])) do
   local game, expected, entries, due, listens, opened_by, closed_by = unpack(append)
   local stream, deadlines = KEYS[key], KEYS[key + 1]
   key = key + (due and 2 or 1)
@@ -33,7 +32,7 @@ for index, append in ipairs(cjson.decode(ARGV[4])) do
     end
     if opened_by then
       local feed, counter, open = KEYS[key], KEYS[key + 1], KEYS[key + 2]
-      -- The first release has no counter and takes the top score plus one, so the counter may be behind.
+      -- A store of format 1 has no counter, so the counter may be behind the top score.
       local top = redis.call('ZRANGE', feed, '-1', '-1', 'WITHSCORES')[2] or 0
       local position = string.format('%d', math.max(top, redis.call('GET', counter) or 0) + 1)
       redis.call('SET', counter, position)
@@ -64,7 +63,7 @@ end
 for channel, names in pairs(by_channel) do
   redis.call('SPUBLISH', channel, names)
 end
-if #woken > 0 and (ARGV[3] == '0' or redis.call('PUBSUB', 'NUMSUB', ARGV[1])[2] > 0) then
+if #woken > 0 and redis.call('PUBSUB', 'NUMSUB', ARGV[1])[2] > 0 then
   redis.call('PUBLISH', ARGV[1], table.concat(woken, ' '))
 end
 if #fed > 0 then

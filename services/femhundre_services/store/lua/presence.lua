@@ -2,7 +2,7 @@
 -- Records when players were last seen, and tells for how long each has been silent.
 --
 -- KEYS: the sightings, and the period for which they have been recorded without a break.
--- ARGV: the channel; the ms after which a player is away; '1' to start the period afresh; then pairs of a
+-- ARGV: the channel; the ms after which a player is away; then pairs of a
 -- member (ROOM:PLAYER) and when it was seen, in ms from now: negative for the past, positive for the lease of an
 -- open stream, and empty to ask only.
 -- Returns the period's length, then each member's silence, in ms.
@@ -15,7 +15,7 @@ local now = time[1] * 1000 + math.floor(time[2] / 1000)
 local away_after = tonumber(ARGV[2])
 
 local since, last = unpack(redis.call('HMGET', KEYS[2], 'since', 'last'))
-if ARGV[3] == '1' or not since or math.abs(now - last) > away_after / 4 then
+if not since or math.abs(now - last) > away_after / 4 then
   since = now
 end
 redis.call('HSET', KEYS[2], 'since', string.format('%d', since), 'last', string.format('%d', now))
@@ -24,7 +24,7 @@ redis.call('ZREMRANGEBYSCORE', KEYS[1], '-inf', string.format('%d', now - away_a
 redis.call('ZREMRANGEBYSCORE', KEYS[1], string.format('%d', now + away_after), '+inf')
 
 local reply, arrivals = { now - since }, {}
-for i = 4, #ARGV, 2 do
+for i = 3, #ARGV, 2 do
   local member, offset = ARGV[i], tonumber(ARGV[i + 1])
   local seen = tonumber(redis.call('ZSCORE', KEYS[1], member))
   -- A lease may be cut short. If its stream is still open, it is renewed in good time.

@@ -88,8 +88,6 @@ class Store:
         """True for a unix socket."""
         self.partitions = partitions
         self.wait_replicas = wait_replicas
-        self.upgraded = False
-        """Whether the store has this program's format. Until then, write only what the last release reads."""
         self.archive: Archive | None = None
         self.url = url
         """Of the server that was first reached. It may hold a password."""

@@ -4,7 +4,7 @@ import re
 
 GAME_ID = re.compile(r"[0-9a-f]{32}")
 WAKE_CHANNEL = "fh:wake"
-"""Names the moves of all partitions, but only until the store is upgraded, or while somebody listens."""
+"""Names the moves of all partitions, but only while somebody listens."""
 FEED_CHANNEL = "fh:feed"
 ARCHIVED = "feed:archived"
 """In each partition, a hash from the id of each game that has moved to the archive to its last entry's id."""

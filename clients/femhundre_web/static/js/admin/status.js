@@ -23,7 +23,7 @@ export async function statusTab(signal) {
       ...(archivedGames === undefined ? [] : [[words.archivedGames, number(archivedGames)]]),
       [words.lag, number(status.lag)],
       [words.memory, `${number(status.memoryMib)} MiB`],
-      [words.durable, status.durable ? words.yes : words.no],
+      [words.durable, status.durabilityUnchecked ? words.notChecked : status.durable ? words.yes : words.no],
       ...services.map(({ service, replicas }) => [
         words.services[service] ?? service,
         words.replicas(replicas),

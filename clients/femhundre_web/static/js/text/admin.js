@@ -92,6 +92,7 @@ export const en = {
   lag: "Waiting to be scored",
   memory: "Memory for games",
   durable: "Moves survive a power cut",
+  notChecked: "Not checked",
   yes: "Yes",
   no: "No",
   /** @type {Record<string, string>} */
@@ -208,6 +209,7 @@ export const nb = {
   lag: "Venter på poengføring",
   memory: "Minne til spill",
   durable: "Trekk overlever strømbrudd",
+  notChecked: "Ikke sjekket",
   yes: "Ja",
   no: "Nei",
   services: { game: "Spilltjenesten", scoring: "Poengtjenesten", lobby: "Lobbytjenesten" },
