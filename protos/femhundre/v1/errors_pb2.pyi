@@ -99,6 +99,8 @@ class _ErrorReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ErrorReas
     """DATA_LOSS. The game's stored log was damaged, so an operator has set the game aside. It cannot go on."""
     WIN_NOT_CLAIMABLE: _ErrorReason.ValueType  # 55
     """FAILED_PRECONDITION. The win cannot be claimed now. View.may_claim_win says when it can."""
+    PLAYER_IS_PRESENT: _ErrorReason.ValueType  # 56
+    """PERMISSION_DENIED. That seat's player is there, and their turn has not lasted five minutes."""
     PLAYER_NOT_FOUND: _ErrorReason.ValueType  # 60
     """NOT_FOUND. No player has that id."""
     TOKEN_TAKEN: _ErrorReason.ValueType  # 61
@@ -223,6 +225,8 @@ GAME_SET_ASIDE: ErrorReason.ValueType  # 51
 """DATA_LOSS. The game's stored log was damaged, so an operator has set the game aside. It cannot go on."""
 WIN_NOT_CLAIMABLE: ErrorReason.ValueType  # 55
 """FAILED_PRECONDITION. The win cannot be claimed now. View.may_claim_win says when it can."""
+PLAYER_IS_PRESENT: ErrorReason.ValueType  # 56
+"""PERMISSION_DENIED. That seat's player is there, and their turn has not lasted five minutes."""
 PLAYER_NOT_FOUND: ErrorReason.ValueType  # 60
 """NOT_FOUND. No player has that id."""
 TOKEN_TAKEN: ErrorReason.ValueType  # 61

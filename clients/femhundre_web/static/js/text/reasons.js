@@ -50,6 +50,7 @@ export const en = {
   WIN_NOT_CLAIMABLE: "You can claim the win only while all the other players have left.",
   GAME_HAS_CLOCK: "In this game the clock deals with absent players.",
   GAME_IS_RATED: "A rated game gives no hints.",
+  PLAYER_IS_PRESENT: "That player is here, so a bot cannot take their seat yet.",
   NOT_HOST: "Only the host may do that.",
   GAME_UNREADABLE: "This game's record is damaged. Tell whoever runs the server.",
   GAME_SET_ASIDE: "This game's record was damaged, so the game is set aside. It cannot be played or shown.",
@@ -115,6 +116,7 @@ export const nb = {
   SEAT_RESIGNED: "Du har gitt opp, og en bot spiller videre.",
   GAME_HAS_CLOCK: "I dette spillet tar klokken seg av dem som er borte.",
   GAME_IS_RATED: "Spill som gir rating, har ikke hint.",
+  PLAYER_IS_PRESENT: "Den spilleren er her, så en bot kan ikke ta plassen ennå.",
   NOT_HOST: "Bare verten kan gjøre det.",
   GAME_UNREADABLE: "Loggen til dette spillet er skadet. Si fra til den som driver serveren.",
   GAME_SET_ASIDE:
