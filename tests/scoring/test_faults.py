@@ -149,6 +149,7 @@ async def cluster_url(tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as first, socket.create_server(("127.0.0.1", 0)) as second:
         port, bus = first.getsockname()[1], second.getsockname()[1]
     options = f"--port {port} --cluster-port {bus} --bind 127.0.0.1 --cluster-announce-ip 127.0.0.1"
+    options += " --appendonly yes --appendfsync always"
     server = await asyncio.create_subprocess_exec(
         find_redis_server(), *options.split(), "--cluster-enabled", "yes", cwd=tmp_path
     )
