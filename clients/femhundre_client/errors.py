@@ -19,6 +19,7 @@ _TRANSIENT = {
     ErrorReason.STORE_UNAVAILABLE: StatusCode.UNAVAILABLE,
     ErrorReason.DRAINING: StatusCode.UNAVAILABLE,
     ErrorReason.UPGRADE_IN_PROGRESS: StatusCode.UNAVAILABLE,
+    ErrorReason.SEASON_BEING_COUNTED: StatusCode.UNAVAILABLE,
 }
 # A refusal on the Play stream has no status code, so it gets the one that the unary call would give.
 _REFUSAL_CODES = _TRANSIENT | {
