@@ -1,13 +1,15 @@
 import asyncio
 from collections import Counter
 
+import pytest
 from prometheus_client import REGISTRY
 
 from femhundre.v1.projection_pb2 import Tally
 from femhundre.v1.setup_pb2 import BOT_LEVEL_SHARP, ORIGIN_MATCH
+from femhundre_services.store.games import GameLogs
 from femhundre_services.store.indexes import count_in_partitions
 from femhundre_services.store.projections.tallies import Tallies
-from tests.lobby.seating import matched, setup_in
+from tests.lobby.seating import matched, pending_matches, setup_in
 from tests.support.callers import refused, rest_of
 from tests.support.waiting import eventually
 
@@ -166,3 +168,28 @@ async def test_abandoned_streams_leave_no_task_behind(ase, store):
     for stream in streams:
         stream.cancel()
     await eventually(lambda: len(asyncio.all_tasks()) <= tasks)
+
+
+@pytest.mark.parametrize("request_id", ["the same", "another"])
+@pytest.mark.parametrize(("size", "leaver", "is_handed_out"), [(2, 1, False), (3, 0, False), (3, 1, True)])
+async def test_a_match_that_was_never_told_is_handed_out_only_while_it_can_be_played(
+    lobbies, replica, store, request_id, size, leaver, is_handed_out
+):
+    lobby, _ = await lobbies(game=False)
+    players = [await lobby.sign_up() for _ in range(size)]
+    streams = [await player.queue(sizes=[size], pool="p", request_id="the same") for player in players]
+    ((_, match),) = await eventually(lambda: pending_matches(store))
+    for stream in streams:
+        stream.cancel()
+    game, game_id = await replica("game"), match.setup.game_id
+    await eventually(lambda: GameLogs(store).exists(game_id))
+    await players[leaver].at(game).Resign(game_id=game_id)
+    if size == 2:
+        await players[0].at(game).ClaimWin(game_id=game_id)
+
+    again = players[0].FindMatch(sizes=[size], pool="p", request_id=request_id)
+    if is_handed_out:
+        assert (await matched(again)).game_id == game_id
+    else:
+        assert (await again.read()).HasField("waiting")
+        assert (await players[0].CancelTicket()).cancelled

@@ -8,6 +8,7 @@ from math import ceil
 
 from femhundre.v1 import lobby_pb2 as pb
 from femhundre.v1.lobby_records_pb2 import TicketRecord, TicketState
+from femhundre_log import LogError, fold
 from femhundre_services.lobby.limits import HourlyLimit, OpenGamesLimit
 from femhundre_services.lobby.occupants import person
 from femhundre_services.lobby.queue import ticket_rules
@@ -17,6 +18,7 @@ from femhundre_services.runtime.call import Call
 from femhundre_services.runtime.errors import ApiError
 from femhundre_services.store import clock
 from femhundre_services.store.errors import StoreUnavailable
+from femhundre_services.store.games import GameLogs
 from femhundre_services.store.lobby.records import NextChange
 from femhundre_services.store.lobby.tickets import Tickets
 from femhundre_services.store.projections.tallies import Tallies, recent_walkouts, skill_of
@@ -73,8 +75,21 @@ class QueueCalls:
                 raise
 
     async def _enter(self, local: LocalTicket) -> None:
-        await self._advance(local, ticket_rules.enter)
+        past_game_id = await self._missed_game(local.ticket.player.player_id)
+        await self._advance(local, partial(ticket_rules.enter, past_game_id=past_game_id))
         await self._matchmaker.renew([local])
+
+    async def _missed_game(self, player_id: str) -> str:
+        """The id of a match that the player was never told of, if it has ended or they have resigned it."""
+        stored = await self._tickets.get(player_id)
+        if stored is None or not ticket_rules.is_untold(stored):
+            return ""
+        with suppress(LogError):  # A damaged game counts as ended.
+            if not (commits := await GameLogs(self._tickets.store).read(stored.game_id)):
+                return ""
+            if not (state := fold(commits).state).ended and stored.seat not in state.resigned:
+                return ""
+        return stored.game_id
 
     async def _advance(self, local: LocalTicket, step: _Step) -> None:
         ticket = local.ticket

@@ -48,11 +48,19 @@ def new_ticket(player: Occupant, request: FindMatchRequest, rating: float, now: 
     return ticket
 
 
-def enter(stored: TicketRecord | None, ticket: TicketRecord) -> TicketRecord:
+def is_untold(ticket: TicketRecord) -> bool:
+    """Whether its player has a seat, and has yet to hear of it."""
+    return ticket.state in (pb.TICKET_STATE_SEATED, pb.TICKET_STATE_READY)
+
+
+def enter(stored: TicketRecord | None, ticket: TicketRecord, past_game_id: str = "") -> TicketRecord:
+    """`past_game_id` is a game that the player can no longer play in."""
+    if stored is not None and is_untold(stored) and stored.game_id == past_game_id:
+        return ticket
     if stored is not None and repeats(ticket.request, stored.request):
         return resume(stored, ticket)
-    if stored is not None and stored.state in (pb.TICKET_STATE_SEATED, pb.TICKET_STATE_READY):
-        # The player has a seat and has yet to hear of it: a new ticket would seat them twice.
+    if stored is not None and is_untold(stored):
+        # A new ticket would seat the player twice.
         stored.request.CopyFrom(ticket.request)
         return stored
     return ticket
