@@ -35,6 +35,7 @@ _RANK_NAMES = {
     "Q": "QUEEN DAME D",
     "K": "KING KONGE",
 }
+_LONGEST_TEXT = 1000
 _PICKUPS: dict[str, Move] = {str(move): move for move in (Draw(), Take(), TakePile())}
 _AS_PRINTED = {"draw", "meld", "layoff", "discard"}
 _TWO_WORD_VERB = re.compile(r"(take)[-_ ]?(?:the )?(pile)\b|(lay)[-_ ]?(off)\b")
@@ -112,4 +113,6 @@ def _words(text: str) -> list[str]:
 
 
 def _tidy(text: str) -> str:
+    if len(text) > _LONGEST_TEXT:  # Normalising takes quadratic time on a run of combining marks.
+        raise NotationError(f"the text is longer than the limit of {_LONGEST_TEXT:,} characters")
     return text if text.isascii() else unicodedata.normalize("NFC", _INVISIBLE.sub("", text))

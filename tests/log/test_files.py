@@ -155,6 +155,13 @@ def test_an_endless_line_is_refused():
         list(read_json_lines(Pipe(itertools.chain([b"{}\n"], itertools.repeat(b"x" * 60_000)))))
 
 
+@pytest.mark.parametrize("line", [b"\n", b"\r", b" \r\n", b"\n" * 5000 + b"{}\n"], ids=len)
+def test_a_flood_of_blank_lines_is_refused_near_its_start(line):
+    with pytest.raises(LineError, match="limit of 100,000 blank lines") as refusal:
+        list(read_json_lines(Pipe(itertools.repeat(gzip.compress(line * 1000)))))
+    assert refusal.value.line < 110_000
+
+
 def test_an_endless_gzip_bomb_is_refused():
     with pytest.raises(LineError, match="unpacks to over the limit"):
         list(read_json_lines(Pipe(itertools.repeat(gzip.compress((b" " * 1023 + b"\n") * 1024)))))

@@ -19,6 +19,9 @@ DEEPEST_NESTING = 32
 # A backup may have any size, so the limit is on the compression ratio, which is about 12 for real logs.
 UNPACKED_ALLOWANCE = 32 * 2**20
 LARGEST_RATIO = 100
+# Blank lines pack a thousand to a byte, so they would take long to reach that limit.
+BLANK_LINES_ALLOWANCE = 100_000
+BLANK_LINES_PER_RECORD = 10
 
 _CHUNK = 2**16
 _GZIP_MAGIC = b"\x1f\x8b"
@@ -72,7 +75,7 @@ def read_json_lines(stream: BinaryIO) -> Iterator[tuple[int, dict[str, Any] | Li
 
     Raises LineError where the rest cannot be read. Unless it is gzipped, a pipe is read line by line.
     """
-    number, has_records = 0, False
+    number, records, has_records = 0, 0, False
     try:
         source = _Input(stream)
         if source.head.startswith(_GZIP_MAGIC):
@@ -89,7 +92,12 @@ def read_json_lines(stream: BinaryIO) -> Iterator[tuple[int, dict[str, Any] | Li
                 if isinstance(record, LineError) and not has_records and _OTHER_LAYOUT.match(content):
                     raise LayoutError(number, _ONE_A_LINE)
                 has_records |= not isinstance(record, LineError)
+                records += 1
                 yield number, record
+            elif number - records > BLANK_LINES_ALLOWANCE + BLANK_LINES_PER_RECORD * records:
+                raise LineError(
+                    number, f"the file has over the limit of {BLANK_LINES_ALLOWANCE:,} blank lines"
+                )
     except _Unreadable as error:
         raise LineError(number + 1, str(error)) from None
     except EOFError:

@@ -13,11 +13,13 @@ LOOK_ALIKES = "aаαɑ bвβь cсς dԁ eеε hнһη jј kкκ l1i|ıіӏι m�
 _AS_LATIN = {ord(other): group[0] for group in LOOK_ALIKES.split() for other in group[1:]}
 _BLANK_LETTERS = "\u115f\u1160\u2800"
 _ID_DIGITS = 4
+# A file may hold a name of any length, and normalising takes quadratic time on a run of combining marks.
+_LONGEST_COMPARED = 200
 
 
 def appearance(name: str) -> str:
     """What is left of a name at a glance: no case, accents, spaces, punctuation or choice of script."""
-    letters = unicodedata.normalize("NFKD", name).lower().translate(_AS_LATIN)
+    letters = unicodedata.normalize("NFKD", name[-_LONGEST_COMPARED:]).lower().translate(_AS_LATIN)
     seen = (each for each in letters if unicodedata.category(each)[0] in "LNS" and each not in _BLANK_LETTERS)
     return "".join(seen).replace("rn", "m")
 

@@ -13,11 +13,15 @@ from femhundre_services.store.players import is_blank
 from femhundre_services.store.talk import Talk
 
 _LONGEST_TEXT = 200
+# Normalising may shorten a text, but takes quadratic time on a run of combining marks.
+_LONGEST_RAW_TEXT = 4 * _LONGEST_TEXT
 # The overrides and isolates of text direction, which could make the text around a remark read differently.
 _DIRECTION_CONTROLS = {"LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "PDI"}
 
 
 def _checked_text(text: str) -> str:
+    if len(text) > _LONGEST_RAW_TEXT:
+        raise too_long("text", _LONGEST_TEXT)
     text = " ".join(unicodedata.normalize("NFC", text).split())
     if len(text) > _LONGEST_TEXT:
         raise too_long("text", _LONGEST_TEXT)

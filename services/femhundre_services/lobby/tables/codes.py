@@ -6,11 +6,12 @@ import unicodedata
 from urllib.parse import unquote
 
 from femhundre.v1.errors_pb2 import FIELD_MALFORMED, ErrorReason, FieldError
-from femhundre_services.runtime.errors import ApiError
+from femhundre_services.runtime.errors import ApiError, too_long
 
 # No vowels, so no words, and few signs that look or sound alike.
 _ALPHABET = "CFGHJKLMPQRWX2345679"
 _HALF = 4
+_LONGEST_LINK = 1000
 
 
 def new_code() -> str:
@@ -19,6 +20,8 @@ def new_code() -> str:
 
 def plain_code(text: str) -> str | None:
     """A code as the index has it, however it was typed or linked to. None if the text cannot be one."""
+    if len(text) > _LONGEST_LINK:  # Normalising takes quadratic time on a run of combining marks.
+        raise too_long("code", _LONGEST_LINK)
     text = unicodedata.normalize("NFKC", unquote(text)).upper()
     if link := re.search(r"/JOIN/(\w{4}\W?\w{4})", text):
         text = link[1]
