@@ -21,8 +21,6 @@ from .fields import AnyMove, moves_request, new_request_id
 from .seat import Seat
 from .watching import News, follow_game
 
-_GUARDED_TRIES = 3
-
 
 class Game:
     """From `client.game(game_id)`. A player in it sees it as their seat, anyone else as a spectator."""
@@ -71,8 +69,8 @@ class Game:
     ) -> AsyncGenerator[News, None]:
         """Follow the game to its end, from its first event or from a cursor.
 
-        With `company`, table talk and a change in who is away come at once, as news with no update or view.
-        Otherwise they come with the next news.
+        With `company`, table talk and a change in who is away or may be replaced come at once, as news with
+        no update or view. Otherwise they come with the next news.
         """
         watch = pb.WatchGameRequest(
             game_id=self.id, after=after, spectate=spectate, include_view=include_view
@@ -131,7 +129,10 @@ class Game:
         await self._call(self._stub.Resign, pb.ResignRequest(game_id=self.id, request_id=new_request_id()))
 
     async def claim_win(self) -> None:
-        """End the game as its winner because all the others have left, when `view.may_claim_win` is true."""
+        """End the game as its winner because all the others have left, when `view.may_claim_win` is true.
+
+        With no clock that takes 24 hours, and `view.claim_time` says until when.
+        """
         await self._call(
             self._stub.ClaimWin, pb.ClaimWinRequest(game_id=self.id, request_id=new_request_id())
         )
@@ -141,7 +142,10 @@ class Game:
         await self._change_seat(self._stub.ReturnToSeat, pb.ReturnToSeatRequest(game_id=self.id))
 
     async def hand_seat_to_bot(self, seat: int) -> None:
-        """In a game with no clock, let a bot stand in: for oneself, or for a player who is away."""
+        """In a game with no clock, let a bot stand in: for oneself, or for one of `News.replaceable_seats`.
+
+        Those are the players who are away, or whose turn has lasted five minutes.
+        """
         await self._change_seat(self._stub.HandSeatToBot, pb.HandSeatToBotRequest(game_id=self.id, seat=seat))
 
     async def _change_seat(
@@ -149,20 +153,16 @@ class Game:
         method: grpc.aio.UnaryUnaryMultiCallable[Any, Any],
         request: pb.ReturnToSeatRequest | pb.HandSeatToBotRequest,
     ) -> None:
-        """Tie the request to the game's version, so that a copy that arrives late changes nothing."""
+        """Tie the request to the seat as it is now, so that a copy that arrives late changes nothing."""
         request.request_id = new_request_id()
-        for _ in range(_GUARDED_TRIES):
-            cursor = (await self.view()).cursor
-            request.expected_version, request.expected_marker = cursor.version, cursor.marker
+        while True:
+            request.seen_version = (await self.view()).cursor.version
             try:
                 await self._call(method, request)
                 return
             except FemhundreError as error:
                 if error.reason != ErrorReason.VERSION_CONFLICT:
                     raise
-        # A game that keeps moving must not shut the player out.
-        request.ClearField("expected_version")
-        await self._call(method, request)
 
     async def away_seats(self) -> list[int]:
         """The seats whose players have had no stream on the game, and made no call to it, for a minute."""

@@ -41,6 +41,8 @@ class News:
     """The seats whose players are away now."""
     remarks: tuple[Remark, ...] = ()
     """Table talk that has not been reported before."""
+    replaceable_seats: tuple[int, ...] = ()
+    """The seats that any other player may pass to `hand_seat_to_bot` now."""
 
 
 def _view_after(message: Message, table: View) -> View | None:
@@ -77,6 +79,7 @@ async def follow_game(
     offset, table = 0.0, View()
     origin = -math.inf
     away: tuple[int, ...] = ()
+    replaceable: tuple[int, ...] = ()
     remarks: tuple[Remark, ...] = ()
     heard: deque[str] = deque(maxlen=_REMARKS_REMEMBERED)
     while True:
@@ -93,15 +96,18 @@ async def follow_game(
                         offset = origin + time.monotonic() - time.time()
                     if on_message:
                         on_message(message)
-                    was_away = away
+                    presence_before = away, replaceable
                     said: list[Remark] = [new for new in message.remarks if new.remark_id not in heard]
                     heard.extend(remark.remark_id for remark in said)
                     remarks = (*remarks, *said)[-_REMARKS_REMEMBERED:]
                     if kind == "caught_up" or message.HasField("presence"):
                         away = tuple(message.presence.away_seats)
-                    has_company_news = company and (said or away != was_away)
+                        replaceable = tuple(message.presence.replaceable_seats)
+                    has_company_news = company and (said or (away, replaceable) != presence_before)
                     if view is not None or kind in ("update", "caught_up") or has_company_news:
-                        yield News(update, view, kind == "caught_up", False, offset, away, remarks)
+                        yield News(
+                            update, view, kind == "caught_up", False, offset, away, remarks, replaceable
+                        )
                         remarks = ()
             return
         except FemhundreError as error:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from .cards import ACE, RANK, Card
 
-RULES_VERSION = 2
+RULES_VERSION = 3
 
 MIN_SEATS, MAX_SEATS = 2, 8
 HAND_SIZE = 7

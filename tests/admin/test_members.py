@@ -122,6 +122,7 @@ async def test_a_banned_players_games_go_on_and_they_can_return_once_it_is_lifte
     await asyncio.wait_for(until_event(watching, "seat_handed_to_bot"), 30)
     await asyncio.wait_for(until_event(watching, "discarded"), 30)
     watching.cancel()
+    assert (await table.view(visitor)).seats[seat].HasField("leave_time")
     await admin.LiftBan(player_id=player_id)
     await table.act(visitor, "ReturnToSeat", seat)
     assert (await table.stored()).control(seat) == CONTROL_PLAYER

@@ -86,7 +86,7 @@ async def test_nothing_moves_through_a_turn_with_thirty_cards(visit, store, phon
 async def test_talk_a_wait_and_a_claim_move_nothing_in_norwegian(visit, site, store, client, rated, tmp_path):
     await site.stop()
     await site.start(away_after=0.5)
-    game = await scene(store, lambda view: view.drawn and len(view.melds) == 3, rated=rated)
+    game = await scene(store, lambda view: view.drawn and len(view.melds) == 3, rated=rated, rules_version=2)
     own, other = [client.sign_in(token).game(game.game_id) for token in game.tokens]
     page = await visit(game.path, game.tokens[0], **TOUCH | {"viewport": PHONES[1], "locale": "nb-NO"})
     await hand(page).first.tap()

@@ -14,6 +14,7 @@ from femhundre_services.game.receipts import receipt_of
 from tests.chaos.contents import CARD, in_contents, position
 from tests.chaos.deadlines import Timekeeper
 from tests.chaos.ratings import in_ratings
+from tests.chaos.replay import Replay
 
 RESUME_SECONDS = 2
 
@@ -172,6 +173,13 @@ def _in_order(messages, stored, last, shown_is_durable):
         yield "gap", f"a watcher got no further than {version} of {last.version}"
 
 
+def _table_after(log):
+    replay = Replay()
+    for commit in log:
+        replay.apply(commit)
+    return replay.table
+
+
 def _in_scores(record, results, game, shown_is_durable):
     rounds = [e.round_ended for commit in record.log for e in commit.events if e.HasField("round_ended")]
     ended, board = game.state.ended, record.board
@@ -182,5 +190,10 @@ def _in_scores(record, results, game, shown_is_durable):
         seen.rounds[:] != rounds[: len(seen.rounds)] for seen in record.boards_watched
     ):
         yield "scoreboard", "a watched scoreboard differs from a replay"
+    is_outside_seasons = not rounds or any(
+        seat.HasField("leave_time") for seat in _table_after(record.log).seats
+    )
+    if any(result.outside_seasons != is_outside_seasons for result in results):
+        yield "scoreboard", "its result is wrong about whether it can count in a season"
     if results != [result_of(game)]:
         yield "scoreboard", f"its {len(results)} stored results are not the one that a replay gives"

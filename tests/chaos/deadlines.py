@@ -9,7 +9,7 @@ from bisect import bisect
 from itertools import pairwise
 from statistics import median
 
-from femhundre.v1.event_pb2 import MAKER_CLOCK, MAKER_SERVER
+from femhundre.v1.event_pb2 import GAME_END_WIN_CLAIMED, MAKER_CLOCK, MAKER_SERVER
 from femhundre.v1.view_pb2 import CONTROL_PLAYER
 from tests.chaos.contents import position
 from tests.chaos.replay import Replay
@@ -45,6 +45,7 @@ class Timekeeper:
                 yield from self._at_deadline(commit, deadline, began[0], seen, table.setup.turn_seconds)
             elif commit.maker == MAKER_CLOCK:
                 yield "early", f"the clock moved at version {commit.version}, where none was running"
+            yield from _in_absence(commit, table)
             if commit.maker == MAKER_CLOCK:
                 not_before = max(not_before, began[0] + table.setup.turn_seconds - _EARLY_SECONDS)
             replay.apply(commit)
@@ -91,6 +92,18 @@ class Timekeeper:
         for who, late in (("clocks", self.clocks_late), ("bots", self.bots_late)):
             if len(late) >= 4 and median(late) > _USUAL_BEATS_LATE:
                 yield "late", f"half of the {who}' moves came {median(late)} beats late or more"
+
+
+def _in_absence(commit, table):
+    """No turn of a run lasts five minutes, and no absence a day."""
+    for event in commit.events:
+        if event.seat_handed_to_bot.was_there:
+            yield "early", f"version {commit.version} gave a bot the seat of a player who was there"
+        is_claim = event.game_ended.reason == GAME_END_WIN_CLAIMED
+        if event.HasField("player_left") or (
+            is_claim and any(seat.leave_time.seconds for seat in table.seats)
+        ):
+            yield "early", f"version {commit.version} counted a player as having left"
 
 
 def _waits_for_a_bot(table):

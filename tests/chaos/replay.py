@@ -13,6 +13,7 @@ _RANKS = ("A", "2", "3", "4", "5", "6", "7", "8", "9", "10", "J", "Q", "K")
 _PACK = [rank + suit for suit in "CDHS" for rank in _RANKS]
 _PLACE = {card: place for place, card in enumerate(_PACK)}
 _SUITS = {suit: [rank + suit for rank in (*_RANKS, "A")] for suit in "CDHS"}
+_DAY = 24 * 3600 * 1000
 
 
 def update_of(commit):
@@ -97,7 +98,7 @@ class Replay:
         self._mover = None
 
     def apply(self, commit):
-        table = self.table
+        table, self._time = self.table, commit.time.ToMilliseconds()
         for event in commit.events:
             table.cursor.version += 1
             kind = event.WhichOneof("kind")
@@ -154,12 +155,14 @@ class Replay:
         present, remaining = self._present(), self._with_control(pb.CONTROL_PLAYER, pb.CONTROL_STAND_IN)
         is_claimable = self._ends_early and not self._with_control(pb.CONTROL_BOT) and not self._overruled
         forfeits = self._ends_early and view.setup.rated
+        waits = {n: seat.leave_time for n, seat in enumerate(view.seats) if seat.HasField("leave_time")}
         if not present - {viewer}:
-            if_away = pb.LEAVING_OUTCOME_GAME_PAUSES
+            if_away = if_gone = pb.LEAVING_OUTCOME_GAME_PAUSES
         elif len(present - {viewer}) == 1 and is_claimable:
-            if_away = pb.LEAVING_OUTCOME_OPPONENT_MAY_CLAIM
+            now, later = pb.LEAVING_OUTCOME_OPPONENT_MAY_CLAIM, pb.LEAVING_OUTCOME_OPPONENT_MAY_CLAIM_LATER
+            if_away, if_gone = later if self._gives_a_day else now, later if waits.keys() - {viewer} else now
         else:
-            if_away = pb.LEAVING_OUTCOME_BOT_PLAYS_ON
+            if_away = if_gone = pb.LEAVING_OUTCOME_BOT_PLAYS_ON
         if forfeits and len(self._have_played) < len(view.seats):
             view.if_resigned = pb.LEAVING_OUTCOME_GAME_CALLED_OFF
         elif len(remaining) == 1:
@@ -167,13 +170,18 @@ class Replay:
         elif len(remaining) == 2 and forfeits:
             view.if_resigned = pb.LEAVING_OUTCOME_OPPONENT_WINS
         else:
-            view.if_resigned = if_away
+            view.if_resigned = if_gone
         if viewer in present and not view.setup.turn_seconds:
             view.if_handed_over = if_away
-        view.may_claim_win = is_claimable and present == {viewer}
+        if is_claimable and present == {viewer}:
+            view.may_claim_win = not waits
+            if waits:
+                view.claim_time.CopyFrom(max(waits.values(), key=lambda time: time.ToMilliseconds()))
 
     def _game_started(self, event):
         self._ends_early = event.rules_version >= 2
+        people = sum(not occupant.bot for occupant in event.setup.seats)
+        self._gives_a_day = event.rules_version >= 3 and not event.setup.turn_seconds and people > 1
         self.table.setup.CopyFrom(event.setup)
         self.table.seed_hash = event.seed_hash
         for occupant in event.setup.seats:
@@ -260,6 +268,7 @@ class Replay:
 
     def _give_control(self, seat, control):
         self.table.seats[seat].control = control
+        self.table.seats[seat].ClearField("leave_time")
         self._overruled.discard(seat)
         self.left = [other for other in self.left if other != seat]
         if control != pb.CONTROL_PLAYER:
@@ -272,8 +281,16 @@ class Replay:
 
     def _seat_handed_to_bot(self, event):
         self._give_control(event.seat, pb.CONTROL_STAND_IN)
-        if event.was_there:
+        if self._gives_a_day:
+            self.table.seats[event.seat].leave_time.FromMilliseconds(self._time + _DAY)
+        elif event.was_there:
             self._overruled.add(event.seat)
+
+    def _player_left(self, event):
+        self._give_control(event.seat, pb.CONTROL_STAND_IN)
+
+    def _grace_extended(self, event):
+        self.table.seats[event.seat].leave_time.CopyFrom(event.leave_time)
 
     def _player_returned(self, event):
         self._give_control(event.seat, pb.CONTROL_PLAYER)

@@ -61,6 +61,11 @@ def lose_moves(patch, store):
     wrap(patch, GameLogs, "append", append)
 
 
+def replace_players_at_once(patch, store):
+    patch.setattr(schedule, "OVERDUE_AFTER", 0)
+    patch.setattr(viewers, "_TRIES_TO_TAKE_A_SEAT", 0.5)
+
+
 def forget_requests(patch, store):
     patch.setattr(Receipts, "version_of", lambda receipts, receipt: None)
     patch.setattr(viewers, "_REPEATS_AN_OLD_REQUEST", 0.5)
@@ -234,7 +239,9 @@ def kinds_in(history):
 
 
 async def test_sound_services_give_no_violation(store, host):
-    history = await recorded(store, host, with_sockets=True, kinds=("bots", "absent", "rated"), rated_games=1)
+    history = await recorded(
+        store, host, with_sockets=True, kinds=("bots", "absent", "rated", "stepping"), rated_games=1
+    )
     assert violations_in(history, checked := Counter()) == []
     assert {"updates", "views", "changes", "rated games", "bot deadlines"} <= set(+checked)
 
@@ -255,6 +262,7 @@ async def test_sound_services_give_no_violation(store, host):
         ("wrong view", miscount_the_stock),
         ("wrong view", forget_a_legal_move),
         ("stuck", stop_the_bots),
+        ("early", replace_players_at_once),
         ("scoreboard", miscount),
         ("unverified", stack_the_pack),
         ("error", fail_a_move),

@@ -12,7 +12,13 @@ import grpc
 
 from femhundre.v1 import game_pb2 as api
 from femhundre.v1.errors_pb2 import ErrorReason
-from femhundre.v1.view_pb2 import CONTROL_RESIGNED, CONTROL_STAND_IN, Cursor, View
+from femhundre.v1.view_pb2 import (
+    CONTROL_PLAYER,
+    CONTROL_RESIGNED,
+    CONTROL_STAND_IN,
+    Cursor,
+    View,
+)
 from femhundre_engine import BOTS
 from femhundre_log.wire.changes import apply_changes
 from femhundre_log.wire.codec import encode_move
@@ -26,7 +32,7 @@ _PASSING = ("STORE_UNAVAILABLE", "OVERLOADED", "RATE_LIMITED", "DRAINING")
 _BROKEN = (grpc.aio.AioRpcError, asyncio.InvalidStateError, TimeoutError)
 # How often a player does each of these.
 _ANY_LEGAL_MOVE, _SENDS_TWICE_AT_ONCE, _REPEATS_AN_OLD_REQUEST = 0.05, 0.02, 0.03
-_ASKS_FOR_THE_VIEW, _CLAIMS_THE_WIN = 0.1, 0.1
+_ASKS_FOR_THE_VIEW, _CLAIMS_THE_WIN, _TRIES_TO_TAKE_A_SEAT = 0.1, 0.1, 0.01
 
 
 def _shows_the_table(message):
@@ -140,13 +146,29 @@ class LateSpectator(EventSpectator):
 
 
 class Player(Spectator):
-    """Watches its seat, and moves by unary calls. After so many moves it may resign, or only look on."""
+    """Watches its seat, and moves by unary calls.
 
-    def __init__(self, stubs, history, record, dice, seat, token, resigns=math.inf, walks_away=math.inf):
+    After so many moves it may resign, only look on, or step away: for good, or to come straight back.
+    """
+
+    def __init__(
+        self,
+        stubs,
+        history,
+        record,
+        dice,
+        seat,
+        token,
+        resigns=math.inf,
+        walks_away=math.inf,
+        steps_away=math.inf,
+        returns=True,
+    ):
         super().__init__(stubs, history, record, dice, seat)
         self._seat = seat
         self._metadata = (("authorization", f"Bearer {token}"),)
         self._resigns, self._walks_away = resigns, walks_away
+        self._steps_away, self._returns = steps_away, returns
         self._accepted = []
         self._reached = 0
 
@@ -165,12 +187,28 @@ class Player(Spectator):
         if control == CONTROL_RESIGNED or moves >= self._walks_away:
             return
         if control == CONTROL_STAND_IN:
-            await self._ask(*self._new(api.ReturnToSeatRequest()))
+            self._steps_away = math.inf
+            if self._returns:
+                await self._ask(*self._new(api.ReturnToSeatRequest(seen_version=view.cursor.version)))
+        elif moves >= self._steps_away:
+            message = api.HandSeatToBotRequest(seat=self._seat, seen_version=view.cursor.version)
+            await self._ask(*self._new(message))
         elif moves >= self._resigns:
             await self._ask(*self._new(api.ResignRequest()))
-        elif view.may_claim_win and self._dice.random() < _CLAIMS_THE_WIN:
+        elif (view.may_claim_win or view.HasField("claim_time")) and self._dice.random() < _CLAIMS_THE_WIN:
             await self._ask(*self._new(api.ClaimWinRequest()))
-        elif view.legal_moves:
+            if not view.may_claim_win:  # That was too early, so no update will prompt the next move.
+                await self._act(view, stream)
+        elif not view.legal_moves:
+            # The rules refuse this unless that player is away, and the checker looks for it in the log.
+            is_a_players_turn = view.seats[view.turn].control == CONTROL_PLAYER
+            if (
+                is_a_players_turn
+                and not view.setup.turn_seconds
+                and self._dice.random() < _TRIES_TO_TAKE_A_SEAT
+            ):
+                await self._ask(*self._new(api.HandSeatToBotRequest(seat=view.turn)))
+        else:
             if self._accepted and self._dice.random() < _REPEATS_AN_OLD_REQUEST:
                 await self._ask(*self._dice.choice(self._accepted))
             if self._dice.random() < _ANY_LEGAL_MOVE:

@@ -35,7 +35,7 @@ SETTINGS = {
     "rating_window": 100,
     "new_players_per_address": 1_000_000,
 }
-EVERY_KIND = ("players", "rated", "clocked", "bots", "players", "absent", "rated", "matched")
+EVERY_KIND = ("players", "rated", "clocked", "bots", "stepping", "absent", "rated", "matched")
 _BEAT_SECONDS = 0.1
 
 
@@ -95,7 +95,9 @@ class Workload:
         else:
             record.game_id = await self._gather(people, kind, dice)
         record.is_timed = kind in ("bots", "absent")
-        await self._seat(record, people, [{"walks_away": 0}] if kind == "absent" else [], dice)
+        stepping = {"steps_away": dice.randrange(40), "returns": dice.random() < 0.7}
+        leaving = {"absent": [{"walks_away": 0}], "stepping": [stepping]}.get(kind, [])
+        await self._seat(record, people, leaving, dice)
 
     async def _play_rated(self, record, dice):
         """Most end early, in any of the ways that docs/scoring.md tells apart."""

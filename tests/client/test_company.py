@@ -11,6 +11,7 @@ from femhundre.v1.view_pb2 import CONTROL_STAND_IN
 from femhundre_client import Client, Phrase
 from femhundre_client.terminal.game_prompt import GamePrompt
 from femhundre_client.terminal.screen import Screen
+from femhundre_log.table import schedule
 from tests.support.waiting import eventually
 
 
@@ -54,6 +55,25 @@ async def test_a_watch_reports_absence_and_talk(server, deal):
         while (news := await anext(watch)).away_seats or not (heard or news.remarks):
             heard += news.remarks
         assert [*heard, *news.remarks] == [said]
+
+
+async def test_the_terminal_offers_a_bot_for_an_overdue_turn_and_says_when_the_win_can_be_claimed(
+    server, deal, monkeypatch
+):
+    monkeypatch.setattr(schedule, "OVERDUE_AFTER", 1000)
+    table = await deal(2)
+    turn = await table.turn()
+    idle, waiting = (server.sign_in(table.tokens[seat]).game(table.game_id) for seat in (turn, 1 - turn))
+    screen = Typist()
+    async with idle.play():
+        prompt = asyncio.create_task(GamePrompt(waiting, screen).run())
+        await eventually(
+            lambda: screen.shows(f"has taken over five minutes. Type away {turn + 1} to let a bot")
+        )
+    await screen.type(f"away {turn + 1}", until="If nobody comes back, you can claim the win in 2")
+    await screen.type("claim", until="counts as having left only 24 hours after")
+    screen.lines.put_nowait("quit")
+    await prompt
 
 
 async def test_the_terminal_offers_a_bot_for_an_away_player_and_talks(server, deal):

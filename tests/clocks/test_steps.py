@@ -21,6 +21,7 @@ from femhundre_services.store.replicas import live_replicas
 from tests.log.logs import read, text_of
 from tests.support.callers import refused, rest_of
 from tests.support.children import Service, lasting_port
+from tests.support.games import GameBuilder, add_player
 from tests.support.metrics import measured
 from tests.support.tables import Table, kinds, until_caught_up, until_event
 from tests.support.topologies import Single
@@ -90,6 +91,22 @@ async def players_turn(table):
         return game if (game := await table.stored()).state.turn == 0 else None
 
     return await eventually(game_at_their_turn)
+
+
+@pytest.mark.parametrize("step", [-HOUR, 25 * HOUR])
+async def test_a_step_of_the_clock_neither_uses_up_a_grace_nor_makes_a_turn_overdue(machine, step):
+    host, store = await machine(0, away_after=HOUR)
+    people, tokens = zip(*[await add_player(store) for _ in range(3)], strict=True)
+    built = GameBuilder(list(people))
+    mover, absent = built.game.state.turn, (built.game.state.turn + 1) % 3
+    before = await built.hand_to_bot(absent).store(store)
+    table = Table(built.id, tokens, GameLogs(store))
+    await host.step(step)
+    *_, update = await until_event(table.watch(host.game), "grace_extended")
+    (event,) = update.events
+    assert millis(event.grace_extended.leave_time) >= before.attendance.graces[0].end + 1000 * max(step, 0)
+    with refused("PLAYER_IS_PRESENT"):
+        await table.act(host.game, "HandSeatToBot", 3 - mover - absent, seat=mover)
 
 
 async def test_play_goes_on_when_a_clock_that_was_an_hour_fast_is_corrected(machine):

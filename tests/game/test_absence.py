@@ -116,19 +116,17 @@ async def test_bots_pause_and_another_replica_takes_over_their_turn(deal, settin
     assert millis(last.time) >= millis(before.time) + 500
 
 
-async def test_in_version_1_the_host_hands_a_seat_to_a_bot_and_a_move_takes_it_back(deal, replica):
+async def test_in_version_1_a_player_hands_their_seat_to_a_bot_and_a_move_takes_it_back(deal, replica):
     table, stub = await deal(3, rules_version=1), await replica(bot_pause=60)
     await table.play(stub, 1)
     while await table.turn() != 2:
         await table.play(stub, 1)
     assert not (await table.view(stub)).HasField("deadline")
-    with refused(Reason.NOT_HOST):
-        await table.act(stub, "HandSeatToBot", 1, seat=2)
     assert kinds((await table.act(stub, "HandSeatToBot", 0, seat=0)).update) == ["seat_handed_to_bot"]
     assert (await table.view(stub)).host_seat == 1
-    handed = await table.act(stub, "HandSeatToBot", 1, seat=2, request_id="once")
+    handed = await table.act(stub, "HandSeatToBot", 2, seat=2, request_id="once")
     assert kinds((await table.play(stub, 1))[0].update)[0] == "player_returned"
-    assert await table.act(stub, "HandSeatToBot", 1, seat=2, request_id="once") == handed
+    assert await table.act(stub, "HandSeatToBot", 2, seat=2, request_id="once") == handed
     assert (await table.view(stub)).seats[2].control == CONTROL_PLAYER
     with refused(Reason.GAME_HAS_CLOCK):
         await (await deal(turn_seconds=60)).act(stub, "HandSeatToBot", 0, seat=1)

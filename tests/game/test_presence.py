@@ -71,21 +71,10 @@ async def test_anyone_may_hand_over_an_away_player_but_not_one_who_is_there(repl
     stream = await watching(second.at(other), table.game_id)
     await until_away(third, table.game_id, [0])
 
-    assert await refusal(third.HandSeatToBot(game_id=table.game_id, seat=1)) == "NOT_HOST"
+    assert await refusal(third.HandSeatToBot(game_id=table.game_id, seat=1)) == "PLAYER_IS_PRESENT"
     await third.HandSeatToBot(game_id=table.game_id, seat=0)
     assert (await other.GetView(game_id=table.game_id)).view.seats[0].control == CONTROL_STAND_IN
     stream.cancel()
-
-
-async def test_the_next_player_has_an_away_hosts_right_to_any_seat(replica, deal):
-    caller, table = await replica(away_after=AWAY_AFTER), await deal(3)
-    _, second, third = players(caller, table)
-    streams = [await watching(player, table.game_id) for player in (second, third)]
-    await until_away(third, table.game_id, [0])
-    answer = await second.HandSeatToBot(game_id=table.game_id, seat=2)
-    assert answer.update.events[0].seat_handed_to_bot.was_there
-    for stream in streams:
-        stream.cancel()
 
 
 @pytest.mark.slow

@@ -120,7 +120,12 @@ async def test_in_live_updates_hidden_cards_travel_as_counts(deal, stub, store):
 def test_each_kind_of_event_that_holds_cards_is_known_to_the_engines_redaction():
     for field in event_pb2.Event.DESCRIPTOR.fields:
         if field.name not in DECODERS:
-            assert {inner.name for inner in field.message_type.fields} <= {"seat", "deadline", "was_there"}
+            assert {inner.name for inner in field.message_type.fields} <= {
+                "seat",
+                "deadline",
+                "was_there",
+                "leave_time",
+            }
 
 
 async def test_other_hands_and_the_whole_log_open_only_when_the_game_has_ended(deal, stub):

@@ -202,7 +202,9 @@ def test_a_deadline_gives_the_whole_turn():
     assert str(fault_in(forged(hasty))) == "line 7: the deadline must give the player 30 seconds"
 
 
-@pytest.mark.parametrize("absence", ["seatHandedToBot", "playerReturned", "gamePaused", "gameResumed"])
+@pytest.mark.parametrize(
+    "absence", ["seatHandedToBot", "playerReturned", "gamePaused", "gameResumed", "playerLeft"]
+)
 def test_an_absence_event_cannot_be_repeated(absence):
     games = (events_of(eventful_game(seed)) for seed in range(60))
     events, index = next((e, at) for e in games for at, line in enumerate(e) if kind(line) == absence)
@@ -212,13 +214,13 @@ def test_an_absence_event_cannot_be_repeated(absence):
 @pytest.mark.parametrize(("seat", "by"), [(1, 0), (0, 1), (1, 2)])
 @pytest.mark.parametrize("request_id", ["", "with a receipt"])
 def test_a_hand_over_of_a_player_who_was_there_verifies(seat, by, request_id):
-    built = GameBuilder(3).hand_to_bot(seat, by, was_there=True, request_id=request_id)
+    built = GameBuilder(3, rules_version=2).hand_to_bot(seat, by, was_there=True, request_id=request_id)
     assert built.commits[-1].events[0].seat_handed_to_bot.was_there
     assert fault_in(text_of(built.commits)) is None
 
 
 def test_no_win_can_be_claimed_over_a_player_who_was_there():
-    events = events_of(GameBuilder().hand_to_bot(1, by=0).claim_win(0).commits)
+    events = events_of(GameBuilder(rules_version=2).hand_to_bot(1, by=0).claim_win(0).commits)
     assert fault_in(forged(events)) is None
     index = next(at for at, line in enumerate(events) if kind(line) == "seatHandedToBot")
     fault = fault_in(forged(changed(events, index, ("event", "seatHandedToBot", "wasThere"), True)))

@@ -85,7 +85,22 @@ async def test_a_stand_in_costs_a_player_the_game_only_if_they_never_return(admi
     season = await create(admin, first_day="2000-01-01", last_day="2200-01-01")
     returned, gone = (GameBuilder(people, rules=Rules(target=50)).play(2).hand_to_bot(0) for _ in range(2))
     totals = (await store_ended_game(store, returned.play(4).return_to_seat(0).play().commits)).state.totals
-    assert (await store_ended_game(store, gone.play().commits)).state.totals == totals
+    assert (await store_ended_game(store, gone.end_grace(0).play().commits)).state.totals == totals
     assert totals[0] > 0
     points = {name: points for _, name, _, points, _ in await standings(admin, season)}
     assert points == {"Kari": totals[0], "Ola": 2 * totals[1], "Åse": 2 * totals[2]}
+
+
+@pytest.mark.parametrize(("rules_version", "lines"), [(2, 2), (3, 0)])
+@pytest.mark.parametrize(
+    "ending",
+    [lambda game: game.play(2).hand_to_bot(0).play(), lambda game: game.resign(0).claim_win(1)],
+    ids=["played out within the grace", "no scored round"],
+)
+async def test_from_version_3_a_short_absence_or_no_scored_round_keeps_a_game_out(
+    admin, store, people, ending, rules_version, lines
+):
+    season = await create(admin, first_day="2000-01-01", last_day="2200-01-01")
+    built = ending(GameBuilder(people[:2], rules_version=rules_version, rules=Rules(target=50)))
+    assert (await store_ended_game(store, built.commits)).state.ended.winners
+    assert len(await standings(admin, season)) == lines

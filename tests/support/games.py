@@ -40,6 +40,13 @@ class GameBuilder:
         self.game = fold(self.commits)
         self._stored = None
 
+    def begun_ago(self, seconds):
+        """Move the start into the past, so that a game with no clock can have steps there."""
+        (first,) = self.commits
+        first.time.seconds -= seconds
+        self.game = fold(self.commits)
+        return self
+
     def play(self, moves=None, choose=steady, until=lambda game: False, **step):
         """Play the moves that `choose` picks: that many, or until `until(game)` holds, or to the end."""
         made = 0
@@ -69,6 +76,13 @@ class GameBuilder:
     def extend_turn(self, at=None):
         return self._commit(commands.ExtendTurn(), at=at or schedule.millis(self.game.deadline))
 
+    def end_grace(self, seat, at=None):
+        """The absent player's time to return runs out, by default when it is due."""
+        return self._commit(commands.EndGrace(seat), at=at or self.game.attendance.grace_of(seat).end)
+
+    def extend_grace(self, seat, until, **step):
+        return self._commit(commands.ExtendGrace(seat, until), **step)
+
     def resign(self, seat, **step):
         return self._commit(commands.Resign(seat), seat, **step)
 
@@ -76,7 +90,7 @@ class GameBuilder:
         return self._commit(commands.ClaimWin(seat), seat, **step)
 
     def hand_to_bot(self, seat, by=None, was_there=False, **step):
-        """With `was_there`, the caller has the host's rights and the seat's player is not away."""
+        """With `was_there` the seat's player is not away, and the caller has any rights that a host has."""
         caller = seat if by is None else by
         command = commands.HandOver(caller, seat, caller != seat and not was_there, as_host=was_there)
         return self._commit(command, caller, **step)

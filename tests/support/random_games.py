@@ -40,8 +40,13 @@ def _take_a_step(built, dice):
         built.claim_win(anyone, **request)
     elif lot < 0.05:
         built.return_to_seat(anyone, **request)
+    elif lot < 0.06:
+        built.hand_to_bot(turn, by=anyone, was_there=True, **request | {"at": soon + schedule.OVERDUE_AFTER})
     elif lot < 0.1:
         built.hand_to_bot(dice.randrange(game.state.seats), by=anyone, **request)
+    elif 0.12 < lot < 0.16 and game.attendance.graces:
+        seat, start, end = clock.next_grace(game)
+        built.end_grace(seat) if lot < 0.15 else built.extend_grace(seat, end + (end - start) // 2, at=end)
     elif lot < 0.12 and game.deadline:
         built.extend_turn()
     elif lot < 0.35 and game.deadline:

@@ -142,13 +142,17 @@ def test_extending_a_turn_gives_its_whole_time_again():
     assert outcome(table(), ExtendTurn()) is None
 
 
-def test_a_player_hands_over_their_own_seat_and_the_host_any():
-    old = table(3, rules_version=1)
-    assert outcome(table(3), HandOver(1, 1)) == outcome(old, HandOver(0, 1)) == "seat_handed_to_bot"
-    assert outcome(old, HandOver(2, 1)) == outcome(table(3), HandOver(2, 1)) == "NOT_HOST"
-    assert outcome(table(3), HandOver(0, 1)) == "seat_handed_to_bot"
+@pytest.mark.parametrize("rules_version", [1, 2])
+def test_before_version_3_the_host_hands_over_any_seat(rules_version):
+    old = table(3, rules_version=rules_version)
+    assert outcome(old, HandOver(0, 1)) == "seat_handed_to_bot"
+    assert outcome(old, HandOver(2, 1)) == "NOT_HOST"
     assert outcome(old, HandOver(2, 0, target_is_away=True)) == "seat_handed_to_bot"
     assert outcome(old.hand_to_bot(0), HandOver(1, 2)) == "seat_handed_to_bot"
+
+
+def test_a_player_hands_over_their_own_seat():
+    assert outcome(table(3), HandOver(1, 1)) == "seat_handed_to_bot"
     assert outcome(table(3).hand_to_bot(1), HandOver(0, 1)) is None
     assert outcome(table(3), HandOver(0, 3)) == "INVALID_REQUEST"
     assert outcome(table(turn_seconds=30), HandOver(0, 0)) == "GAME_HAS_CLOCK"

@@ -10,7 +10,7 @@ from femhundre.v1.view_pb2 import LeavingOutcome
 from femhundre_engine import GameEnd
 from femhundre_log import LineError, fold, read_game, result_of, view_of
 from femhundre_log.files.writing import game_lines
-from femhundre_log.table.commands import ClaimWin, HandOver, Resign, TimeOut
+from femhundre_log.table.commands import ClaimWin, EndGrace, HandOver, Resign, TimeOut
 from femhundre_log.table.decider import Change, decide
 from femhundre_services.game.commits import new_commit
 from femhundre_services.scoring.sheet import ScoreSheet, enter
@@ -88,9 +88,10 @@ def test_the_absent_rank_as_if_they_had_resigned_when_they_left():
 
 
 def test_a_return_takes_the_claim_away_and_an_absent_player_has_none():
-    assert outcome(table().hand_to_bot(1), ClaimWin(0)) == "game_ended"
-    assert outcome(table().hand_to_bot(1).return_to_seat(1), ClaimWin(0)) == "WIN_NOT_CLAIMABLE"
-    assert outcome(table().hand_to_bot(1).hand_to_bot(0), ClaimWin(0)) == "WIN_NOT_CLAIMABLE"
+    returns, follows = (table().hand_to_bot(1).end_grace(1) for _ in range(2))
+    assert outcome(returns, ClaimWin(0)) == "game_ended"
+    assert outcome(returns.return_to_seat(1), ClaimWin(0)) == "WIN_NOT_CLAIMABLE"
+    assert outcome(follows.hand_to_bot(0), ClaimWin(0)) == "WIN_NOT_CLAIMABLE"
 
 
 def test_no_win_is_claimed_in_a_game_that_began_with_a_bot():
@@ -111,8 +112,8 @@ def test_otherwise_nobody_wins_when_all_are_away():
         assert not result_of(built.game).rated
 
 
-def test_no_win_is_claimed_from_a_player_whom_the_host_replaced_while_they_were_there():
-    built = table()._commit(HandOver(0, 1), 0)
+def test_in_version_2_no_win_is_claimed_from_a_player_whom_the_host_replaced_while_they_were_there():
+    built = table(rules_version=2)._commit(HandOver(0, 1), 0)
     assert outcome(built, ClaimWin(0)) == "WIN_NOT_CLAIMABLE"
     assert outcome(built.return_to_seat(1).hand_to_bot(1), ClaimWin(0)) == "game_ended"
 
@@ -130,6 +131,17 @@ def test_verify_refuses_an_ending_that_the_games_version_does_not_give():
         ending(built)
 
 
+def is_claimable(game, seat):
+    return isinstance(decide(game, ClaimWin(seat), LATER), Change)
+
+
+def a_day_later(game):
+    for seat in range(game.state.seats):
+        if isinstance(change := decide(game, EndGrace(seat), 2 * LATER), Change):
+            game = fold([new_commit(change, game)], game)
+    return game
+
+
 def what_happens(game, command):
     """Read off the game after the command, without the code that foretells it."""
     change = decide(game, command, LATER)
@@ -139,12 +151,15 @@ def what_happens(game, command):
     if ended := after.state.ended:
         words = {GameEnd.CALLED_OFF: "GAME_CALLED_OFF", GameEnd.ALL_RESIGNED: "GAME_ABANDONED"}
         return "OPPONENT_WINS" if ended.winners else words[ended.reason]
-    if any(isinstance(decide(after, ClaimWin(seat), LATER), Change) for seat in range(after.state.seats)):
+    seats = range(after.state.seats)
+    if any(is_claimable(after, seat) for seat in seats):
         return "OPPONENT_MAY_CLAIM"
+    if any(is_claimable(a_day_later(after), seat) for seat in seats):
+        return "OPPONENT_MAY_CLAIM_LATER"
     return "GAME_PAUSES" if after.attendance.paused else "BOT_PLAYS_ON"
 
 
-@pytest.mark.parametrize("rules_version", [1, 2])
+@pytest.mark.parametrize("rules_version", [1, 2, 3])
 def test_a_view_says_what_leaving_really_does(rules_version):
     games = [table(seats, rules_version=rules_version).game for seats in (2, [KARI, BOT])]
     games += [rated(2, rules_version=rules_version).game]
@@ -160,6 +175,7 @@ def test_a_view_says_what_leaving_really_does(rules_version):
                 for o in (view.if_resigned, view.if_handed_over)
             ]
             assert said == [what_happens(game, Resign(seat)), what_happens(game, HandOver(seat, seat))]
-            assert view.may_claim_win == isinstance(decide(game, ClaimWin(seat), LATER), Change)
+            assert view.may_claim_win == is_claimable(game, seat)
+            assert view.HasField("claim_time") == (is_claimable(a_day_later(game), seat) > view.may_claim_win)
             seen.update(said)
-    assert len(seen) == (7 if rules_version == 2 else 4)
+    assert len(seen) == {1: 4, 2: 7, 3: 8}[rules_version]

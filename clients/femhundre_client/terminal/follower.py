@@ -32,6 +32,7 @@ class GameFollower:
         self.view: View | None = None
         self.by_rank = False
         self.away_seats: tuple[int, ...] = ()
+        self.replaceable_seats: tuple[int, ...] = ()
         self.listener = Listener()
         self.to_move = asyncio.Event()
         """Set while it is the player's turn, and the view shows their last move."""
@@ -40,7 +41,11 @@ class GameFollower:
         if self.view is None:
             return Text("Opening the game…", "dim")
         return render_table(
-            self.view, now=time.time() + self._clock_offset, by_rank=self.by_rank, away=self.away_seats
+            self.view,
+            now=time.time() + self._clock_offset,
+            by_rank=self.by_rank,
+            away=self.away_seats,
+            replaceable=self.replaceable_seats,
         )
 
     def expect_version(self, version: int) -> None:
@@ -78,7 +83,7 @@ class GameFollower:
             if seat != own and self.view.seats[seat].control == CONTROL_PLAYER:
                 state = "away" if seat in news.away_seats else "here again"
                 self._screen.say(Text(f"{self._names[seat]} is {state}.", "magenta"))
-        self.away_seats = news.away_seats
+        self.away_seats, self.replaceable_seats = news.away_seats, news.replaceable_seats
         for line in self.listener.lines(news.remarks, self._names, own):
             self._screen.say(line)
 

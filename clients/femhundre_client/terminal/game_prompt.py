@@ -37,13 +37,17 @@ FOR_PLAYERS = {
     "hint": "ask what the sharp bot would do; Enter then plays it",
     "sort": "sort the hand by rank, or by suit again",
     "bell": "turn off the bell that rings at your turn, or on again",
-    "away [SEAT]": "let a bot play your seat (or that of a player who is away)",
+    "away [SEAT]": "let a bot play your seat (or that of a player who is away or five minutes late)",
     "say WORDS": "say a set phrase (Tab lists them), or anything at a private table",
     "back": "take your seat back from the bot",
     "resign": "give up for good",
     "claim": "claim the win, once all the other players have left",
 }
-_SURPRISING = (LeavingOutcome.LEAVING_OUTCOME_OPPONENT_MAY_CLAIM, LeavingOutcome.LEAVING_OUTCOME_GAME_PAUSES)
+_SURPRISING = (
+    LeavingOutcome.LEAVING_OUTCOME_OPPONENT_MAY_CLAIM,
+    LeavingOutcome.LEAVING_OUTCOME_OPPONENT_MAY_CLAIM_LATER,
+    LeavingOutcome.LEAVING_OUTCOME_GAME_PAUSES,
+)
 
 
 class GamePrompt:
@@ -176,11 +180,7 @@ class GamePrompt:
         away = view.seats[view.seat].control == CONTROL_STAND_IN
         seat = ["back"] if away else [] if view.setup.turn_seconds else ["away"]
         claim = ["claim"] if view.may_claim_win else []
-        if not view.setup.turn_seconds:
-            absent = (
-                each for each in self._follower.away_seats if view.seats[each].control == CONTROL_PLAYER
-            )
-            seat += [f"away {each + 1}" for each in absent]
+        seat += [f"away {each + 1}" for each in self._follower.replaceable_seats if each != view.seat]
         return [
             *moves,
             *hint,

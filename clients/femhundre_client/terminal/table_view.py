@@ -20,6 +20,7 @@ from femhundre_engine.cards import RANK
 from femhundre_log.files.names import seat_names
 from femhundre_log.files.story import plain
 
+from .leaving import graces
 from .text import cards, count, level_name
 
 NAME_WIDTH = 18
@@ -29,7 +30,12 @@ MELDS_WITH_NAMES = 4
 
 
 def render_table(
-    view: View, *, now: float, by_rank: bool = False, away: Collection[int] = ()
+    view: View,
+    *,
+    now: float,
+    by_rank: bool = False,
+    away: Collection[int] = (),
+    replaceable: Collection[int] = (),
 ) -> RenderableType:
     """`now` is the server's time. The hand comes last, since a short window cuts off the top."""
     title = Text(f"Round {view.round} · first to {view.setup.rules.target}", "bold")
@@ -57,7 +63,9 @@ def render_table(
             Text(),
             Text("All the other players have left. Play on, or type claim to win now.", "magenta"),
         ]
-    return Group(*rows, Text(), _status_line(view, now, view.turn in away))
+    if waiting := graces(view, now):
+        rows += [Text(), Text(waiting, "magenta")]
+    return Group(*rows, Text(), _status_line(view, now, view.turn in away, view.turn in replaceable))
 
 
 def _name(view: View, seat: int) -> Text:
@@ -96,7 +104,7 @@ def _meld(view: View, number: int, meld: MeldView) -> Text:
     return Text.assemble((f"#{number} ", "cyan"), laid, (" by ", "dim"), laid_by)
 
 
-def _status_line(view: View, now: float, mover_is_away: bool) -> Text:
+def _status_line(view: View, now: float, mover_is_away: bool, mover_is_replaceable: bool) -> Text:
     if view.HasField("seat") and view.seats[view.seat].control == CONTROL_STAND_IN:
         if view.paused:
             return Text("The game is paused. Type back to play on.", "bold magenta")
@@ -109,9 +117,13 @@ def _status_line(view: View, now: float, mover_is_away: bool) -> Text:
         clock = Text(f" ({left} s)", "bold red" if left <= HURRY_SECONDS else "")
     if not view.legal_moves or view.seats[view.seat].control == CONTROL_RESIGNED:
         waiting = Text.assemble("Waiting for ", _name(view, view.turn), clock, style="dim")
-        if mover_is_away and view.seats[view.turn].control == CONTROL_PLAYER:
-            waiting.append(", who is away.")
-            if view.HasField("seat") and view.seats[view.seat].control == CONTROL_PLAYER and not clock:
+        if (mover_is_away or mover_is_replaceable) and view.seats[view.turn].control == CONTROL_PLAYER:
+            waiting.append(", who is away." if mover_is_away else ", who has taken over five minutes.")
+            if (
+                view.HasField("seat")
+                and view.seats[view.seat].control == CONTROL_PLAYER
+                and mover_is_replaceable
+            ):
                 waiting.append(
                     f" Type away {view.turn + 1} to let a bot play for them.", "not dim bold magenta"
                 )

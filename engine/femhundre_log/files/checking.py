@@ -13,7 +13,7 @@ from femhundre_engine.shuffle import commitment
 from femhundre_log.errors import LogError
 from femhundre_log.files.differences import how_event_differs, name_of
 from femhundre_log.table import commands
-from femhundre_log.table.decider import Change, decide
+from femhundre_log.table.decider import STILL_PRESENT, Change, decide
 from femhundre_log.table.game import Game
 from femhundre_log.table.refusals import Refused
 from femhundre_log.table.schedule import millis
@@ -112,10 +112,19 @@ def command_behind(commit: Commit, game: Game) -> commands.Command:
     if commit.maker == MAKER_CLOCK:
         return commands.TimeOut()
     if commit.maker == MAKER_SERVER:
-        return commands.Abandon(engine.GameEnd.IDLE) if game.deadline is None else commands.ExtendTurn()
+        return _servers_command_behind(commit.events[0], game)
     if commit.maker == MAKER_OPERATOR:
         return commands.Abandon(engine.GameEnd.OPERATOR)
     raise Fault(0, "the maker is unknown")
+
+
+def _servers_command_behind(event: Event, game: Game) -> commands.Command:
+    match event.WhichOneof("kind"):
+        case "player_left":
+            return commands.EndGrace(event.player_left.seat)
+        case "grace_extended":
+            return commands.ExtendGrace(event.grace_extended.seat, millis(event.grace_extended.leave_time))
+    return commands.Abandon(engine.GameEnd.IDLE) if game.deadline is None else commands.ExtendTurn()
 
 
 def _players_command_behind(commit: Commit, game: Game) -> commands.PlayerCommand:
@@ -193,6 +202,8 @@ def _why_not(command: commands.Command, refused: Refused | None, game: Game | No
             return f"seat {seat} may not claim the win"
         case commands.Return(seat):
             return f"no bot stands in for a player in seat {seat}"
+        case commands.HandOver(target=target) if refused == STILL_PRESENT:
+            return f"the player in seat {target} was there, and their turn had not lasted five minutes"
         case commands.HandOver():
             return "only a present player's seat, in a game with no clock, can be handed over"
     return refused.message if refused else "by the rules this commit changes nothing"

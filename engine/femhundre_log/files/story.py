@@ -70,6 +70,10 @@ def tell(event: Event, names: Sequence[str], maker: Maker.ValueType = MAKER_UNSP
             return f"{who} resigned."
         case "seat_handed_to_bot":
             return f"A bot stands in for {who}."
+        case "player_left":
+            return f"{who} has not come back, and counts as having left."
+        case "grace_extended":
+            return f"The server was down for a while, so {who} has longer to come back."
         case "player_returned":
             return f"{who} is back."
         case "game_paused":

@@ -45,7 +45,7 @@ class HandOver:
     target_is_away: bool = False
     """Whether the server has not heard from the target's player for a while."""
     as_host: bool = False
-    """Whether `seat` has the host's rights because those before it are away."""
+    """Whether `seat` has the host's right to any seat, which versions 1 and 2 of the rules give."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,9 +64,24 @@ class ExtendTurn:
 
 
 @dataclass(frozen=True, slots=True)
+class EndGrace:
+    """The absent player has had all their time to return, and counts as having left."""
+
+    seat: int
+
+
+@dataclass(frozen=True, slots=True)
+class ExtendGrace:
+    """The absent player has until a later time to return, because the server was down meanwhile."""
+
+    seat: int
+    until: int
+
+
+@dataclass(frozen=True, slots=True)
 class Abandon:
     reason: GameEnd
 
 
 PlayerCommand: TypeAlias = MakeMoves | Resign | ClaimWin | Return | HandOver
-Command: TypeAlias = Start | PlayerCommand | BotMove | TimeOut | ExtendTurn | Abandon
+Command: TypeAlias = Start | PlayerCommand | BotMove | TimeOut | ExtendTurn | EndGrace | ExtendGrace | Abandon

@@ -12,6 +12,7 @@ from femhundre.v1.errors_pb2 import (
     INVALID_REQUEST,
     NOT_HOST,
     NOT_SEATED,
+    PLAYER_IS_PRESENT,
     SEAT_RESIGNED,
     WIN_NOT_CLAIMABLE,
 )
@@ -22,7 +23,7 @@ from femhundre_engine.state import evolve_all
 from femhundre_log.table import commands, leaving
 from femhundre_log.table.game import Game
 from femhundre_log.table.refusals import Refused, refused_move
-from femhundre_log.table.schedule import is_servers_turn, millis, set_time
+from femhundre_log.table.schedule import is_servers_turn, millis, overdue_at, set_time
 from femhundre_log.table.versions import VERSIONS, check_rules_known
 from femhundre_log.wire.codec import decode_rules, encode_event, encode_rules
 
@@ -30,6 +31,7 @@ _Events: TypeAlias = Sequence[engine.Event | pb.Event]  # about the cards, and a
 _MILESTONES = frozenset((engine.GameStarted, engine.RoundEnded, engine.Resigned, engine.GameEnded))
 _PAUSED, _RESUMED = pb.Event(game_paused=pb.GamePaused()), pb.Event(game_resumed=pb.GameResumed())
 _DEADLINE_MOVED = pb.Event(deadline_moved=pb.DeadlineMoved())
+STILL_PRESENT = Refused(PLAYER_IS_PRESENT, "That player is there, and their turn has not lasted five minutes")
 
 
 class Change(NamedTuple):
@@ -70,11 +72,15 @@ def decide(
         case commands.Return():
             maker, events = pb.MAKER_PLAYER, _may_not_act(game, command.seat) or _return(game, command.seat)
         case commands.HandOver():
-            maker, events = pb.MAKER_PLAYER, _hand_over(game, command)
+            maker, events = pb.MAKER_PLAYER, _hand_over(game, command, now)
         case commands.TimeOut():
             maker, events = pb.MAKER_CLOCK, _time_out(game, now)
         case commands.ExtendTurn():
             maker, events = pb.MAKER_SERVER, () if game.deadline is None else (_DEADLINE_MOVED,)
+        case commands.EndGrace():
+            maker, events = pb.MAKER_SERVER, _end_grace(game, command.seat, now)
+        case commands.ExtendGrace():
+            maker, events = pb.MAKER_SERVER, _extend_grace(game, command, now)
         case commands.Abandon():
             maker = pb.MAKER_OPERATOR if command.reason is engine.GameEnd.OPERATOR else pb.MAKER_SERVER
             events = _abandon(game, command.reason)
@@ -152,7 +158,7 @@ def _time_out(game: Game, now: int) -> _Events | Refused:
         events += played
         state = evolve_all(state, played)
     is_absent = game.attendance.timeouts[seat] + 1 >= rules.timeouts_before_stand_in
-    return (*events, *_stand_in(game, seat)) if is_absent and not state.ended else events
+    return (*events, *_stand_in(game, seat, now)) if is_absent and not state.ended else events
 
 
 def _return(game: Game, seat: int) -> _Events:
@@ -166,7 +172,7 @@ def _return(game: Game, seat: int) -> _Events:
     return events
 
 
-def _hand_over(game: Game, command: commands.HandOver) -> _Events | Refused:
+def _hand_over(game: Game, command: commands.HandOver, now: int) -> _Events | Refused:
     seat, target = command.seat, command.target
     if refused := _may_not_act(game, seat):
         return refused
@@ -178,17 +184,40 @@ def _hand_over(game: Game, command: commands.HandOver) -> _Events | Refused:
     if game.attendance.handovers >= (most := rules.max_handovers):
         return Refused(INVALID_REQUEST, f"Seats can be handed to bots at most {most} times in a game")
     was_there = seat != target and not command.target_is_away
-    if was_there and not command.as_host and seat != game.host():
+    if was_there and rules.host_takes_any_seat and not command.as_host and seat != game.host():
         return Refused(NOT_HOST, "Only the host may hand a bot the seat of a player who is there")
     if game.control(target) != CONTROL_PLAYER:
         return ()
-    return _stand_in(game, target, was_there=was_there and rules.ends_early)
+    is_overdue = target == game.state.turn and now >= overdue_at(game)
+    if was_there and not rules.host_takes_any_seat and not is_overdue:
+        return STILL_PRESENT
+    return _stand_in(game, target, now, was_there=was_there and rules.ends_early)
 
 
-def _stand_in(game: Game, seat: int, *, was_there: bool = False) -> _Events:
+def _stand_in(game: Game, seat: int, now: int, *, was_there: bool = False) -> _Events:
     handed = pb.Event(seat_handed_to_bot=pb.SeatHandedToBot(seat=seat, was_there=was_there or None))
+    if grace := leaving.grace_in(game):
+        set_time(handed.seat_handed_to_bot.leave_time, now + grace)
     pauses = leaving.after_stand_in(game, seat) == LeavingOutcome.LEAVING_OUTCOME_GAME_PAUSES
     return (handed, _PAUSED) if pauses else (handed,)
+
+
+def _end_grace(game: Game, seat: int, now: int) -> _Events | Refused:
+    grace = game.attendance.grace_of(seat)
+    if grace is None or now < grace.end or game.state.ended:
+        return Refused(INVALID_REQUEST, "a player counts as having left only once their grace has run out")
+    return (pb.Event(player_left=pb.PlayerLeft(seat=seat)),)
+
+
+def _extend_grace(game: Game, command: commands.ExtendGrace, now: int) -> _Events | Refused:
+    grace = game.attendance.grace_of(command.seat)
+    if grace is None or game.state.ended:
+        return Refused(INVALID_REQUEST, "only a grace that is running can be extended")
+    if not max(now, grace.end) <= command.until <= now + grace.end - grace.start:
+        return Refused(INVALID_REQUEST, "a grace is never cut short, and at most begins anew")
+    extended = pb.Event(grace_extended=pb.GraceExtended(seat=command.seat))
+    set_time(extended.grace_extended.leave_time, command.until)
+    return (extended,)
 
 
 def _resign(game: Game, seat: int) -> _Events | Refused:
@@ -215,6 +244,8 @@ def _claim_win(game: Game, seat: int) -> _Events | Refused:
         words = "Only the last player at the table may claim the win, in a game that began with no bots"
         if not VERSIONS[game.opening.rules_version].ends_early:
             words = "This game began under version 1 of the rules, in which a win cannot be claimed"
+        elif leaving.choices(game, seat).claim_time:
+            words = "With no clock, a player counts as having left only 24 hours after a bot took their seat"
         return Refused(WIN_NOT_CLAIMABLE, words)
     return forfeit(game.state, engine.GameEnd.WIN_CLAIMED, game.attendance.departures)
 

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from google.protobuf.timestamp_pb2 import Timestamp
 
-from femhundre.v1.event_pb2 import MAKER_CLOCK, GameStarted
+from femhundre.v1.event_pb2 import MAKER_CLOCK, GameStarted, GraceExtended, SeatHandedToBot
 from femhundre.v1.log_pb2 import Commit
 from femhundre.v1.setup_pb2 import GameSetup
 from femhundre.v1.view_pb2 import CONTROL_BOT, CONTROL_PLAYER, CONTROL_RESIGNED, CONTROL_STAND_IN, Control
@@ -30,6 +30,15 @@ class Opening(NamedTuple):
     """The seats that began with a person, not a bot."""
 
 
+class Grace(NamedTuple):
+    """The time in which a player with a stand-in does not yet count as having left, in Unix milliseconds."""
+
+    seat: int
+    start: int
+    """When the seat was handed over, or when the grace was last extended."""
+    end: int
+
+
 class Attendance(NamedTuple):
     stand_ins: frozenset[int] = frozenset()
     """The seats that a bot plays until their players return."""
@@ -39,11 +48,21 @@ class Attendance(NamedTuple):
     handovers: int = 0
     """How often a seat has been handed to a bot."""
     departures: tuple[int, ...] = ()
-    """The seats that have resigned or have a stand-in, in the order in which their players left."""
+    """The seats that have resigned or have a stand-in, in the order in which their players left.
+
+    A seat moves to the end when its grace runs out.
+    """
     yet_to_play: frozenset[int] = frozenset()
     """The seats that have not finished a turn in this game."""
     overruled: frozenset[int] = frozenset()
-    """The stand-ins that the host put in for players who were there."""
+    """The stand-ins that were put in for players who were there, and who got no grace."""
+    graces: tuple[Grace, ...] = ()
+    """Those that are running, in the order in which the seats were handed over."""
+    changed_hands: tuple[int, ...] = ()
+    """By seat, the version at which it last went to a bot or back, or 0."""
+
+    def grace_of(self, seat: int) -> Grace | None:
+        return next((grace for grace in self.graces if grace.seat == seat), None)
 
 
 class Game(NamedTuple):
@@ -60,6 +79,8 @@ class Game(NamedTuple):
     round_version: int
     clock_ahead: int = 0
     """By how many milliseconds the game's times are ahead of its server's clock, if that was set back."""
+    turn_time: Timestamp = Timestamp()
+    """When the present turn began or, if that was later, when its player took the seat back."""
 
     @property
     def setup(self) -> GameSetup:
@@ -89,9 +110,10 @@ def fold(commits: Iterable[Commit], game: Game | None = None, *, until: int | No
     """
     opening: Any = None
     state: Any = None
+    turn_time: Any = None
     attendance, version, deadline, round_version, last = Attendance(), 0, None, 0, None
     if game is not None:
-        opening, state, attendance, version, _, _, deadline, round_version, _ = game
+        opening, state, attendance, version, _, _, deadline, round_version, _, turn_time = game
     mover = state.turn if state else 0  # a deal moves `state.turn` before the next turn begins
     try:
         for commit in commits:
@@ -111,17 +133,18 @@ def fold(commits: Iterable[Commit], game: Game | None = None, *, until: int | No
                         attendance = _count_timeouts(attendance, mover, commit.maker == MAKER_CLOCK)
                     if attendance.yet_to_play and version > _FIRST_TURN_VERSION:
                         attendance = attendance._replace(yet_to_play=attendance.yet_to_play - {mover})
-                    mover = body.seat
+                    mover, turn_time = body.seat, commit.time
                 elif kind not in _ONLY_CARDS:
                     if kind == "game_started":
-                        opening = _opening(body, commit.time)
-                        seats = len(body.setup.seats)
-                        attendance = Attendance(timeouts=(0,) * seats, yet_to_play=frozenset(range(seats)))
+                        opening, turn_time = _opening(body, commit.time), commit.time
+                        attendance = _first_attendance(len(body.setup.seats))
                     elif kind == "round_dealt":
                         round_version = version
                     else:
-                        attendance = _attendance_after(attendance, kind, body)
+                        attendance = _attendance_after(attendance, kind, body, version, commit.time)
                         deadline = _deadline_after(deadline, state.turn, kind, body)
+                        if kind == "player_returned" and body.seat == state.turn:
+                            turn_time = commit.time
                     if kind in TABLE_EVENTS:
                         continue
                 state = evolve(state, DECODERS[kind](body))
@@ -143,6 +166,7 @@ def fold(commits: Iterable[Commit], game: Game | None = None, *, until: int | No
         deadline,
         round_version,
         last.clock_ahead_ms,
+        turn_time,
     )
 
 
@@ -152,26 +176,42 @@ def _opening(started: GameStarted, time: Timestamp) -> Opening:
     return Opening(started.setup, started.rules_version, started.seed_hash, time, people)
 
 
+def _first_attendance(seats: int) -> Attendance:
+    return Attendance(timeouts=(0,) * seats, yet_to_play=frozenset(range(seats)), changed_hands=(0,) * seats)
+
+
 def _count_timeouts(attendance: Attendance, seat: int, timed_out: bool) -> Attendance:
     timeouts = list(attendance.timeouts)
     timeouts[seat] = timeouts[seat] + 1 if timed_out else 0
     return attendance._replace(timeouts=tuple(timeouts))
 
 
-def _attendance_after(attendance: Attendance, kind: str, body: Any) -> Attendance:
-    if kind in ("seat_handed_to_bot", "resigned", "player_returned"):
+def _attendance_after(
+    attendance: Attendance, kind: str, body: Any, version: int, time: Timestamp
+) -> Attendance:
+    if kind in ("seat_handed_to_bot", "player_returned"):
+        versions = enumerate(attendance.changed_hands)
+        attendance = attendance._replace(
+            changed_hands=tuple(version if seat == body.seat else before for seat, before in versions)
+        )
+    if kind in ("seat_handed_to_bot", "resigned", "player_returned", "player_left"):
         others = tuple(seat for seat in attendance.departures if seat != body.seat)
         attendance = attendance._replace(
             departures=others if kind == "player_returned" else (*others, body.seat),
             overruled=attendance.overruled - {body.seat},
+            graces=tuple(grace for grace in attendance.graces if grace.seat != body.seat),
         )
     match kind:
         case "seat_handed_to_bot":
+            if body.HasField("leave_time"):
+                attendance = attendance._replace(graces=(*attendance.graces, _grace(body, time)))
+            elif body.was_there:
+                attendance = attendance._replace(overruled=attendance.overruled | {body.seat})
             stand_ins = attendance.stand_ins | {body.seat}
-            overruled = attendance.overruled | {body.seat} if body.was_there else attendance.overruled
-            return attendance._replace(
-                stand_ins=stand_ins, handovers=attendance.handovers + 1, overruled=overruled
-            )
+            return attendance._replace(stand_ins=stand_ins, handovers=attendance.handovers + 1)
+        case "grace_extended":
+            graces = (_grace(body, time) if old.seat == body.seat else old for old in attendance.graces)
+            return attendance._replace(graces=tuple(graces))
         case "player_returned" | "resigned":
             return _count_timeouts(attendance, body.seat, False)._replace(
                 stand_ins=attendance.stand_ins - {body.seat}
@@ -179,6 +219,10 @@ def _attendance_after(attendance: Attendance, kind: str, body: Any) -> Attendanc
         case "game_paused" | "game_resumed" | "game_ended":
             return attendance._replace(paused=kind == "game_paused")
     return attendance
+
+
+def _grace(event: SeatHandedToBot | GraceExtended, time: Timestamp) -> Grace:
+    return Grace(event.seat, time.ToMilliseconds(), event.leave_time.ToMilliseconds())
 
 
 def _deadline_after(deadline: Timestamp | None, turn: int, kind: str, body: Any) -> Timestamp | None:

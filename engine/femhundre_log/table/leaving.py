@@ -14,15 +14,29 @@ class Choices(NamedTuple):
     if_resigned: LeavingOutcome.ValueType = pb.LEAVING_OUTCOME_UNSPECIFIED
     if_handed_over: LeavingOutcome.ValueType = pb.LEAVING_OUTCOME_UNSPECIFIED
     may_claim_win: bool = False
+    claim_time: int | None = None
+    """When the win can be claimed if nobody returns, where only a grace stands in the way."""
 
 
 def choices(game: Game, seat: int) -> Choices:
     if game.state.ended or seat not in _remaining(game):
         return Choices()
-    has_handovers = game.attendance.handovers < VERSIONS[game.opening.rules_version].max_handovers
-    may_hand_over = has_handovers and not game.setup.turn_seconds and seat in _present(game)
+    may_hand_over = allows_hand_overs(game) and seat in _present(game)
     handed_over = after_stand_in(game, seat) if may_hand_over else pb.LEAVING_OUTCOME_UNSPECIFIED
-    return Choices(after_resignation(game, seat), handed_over, may_claim_win(game, seat))
+    graces = game.attendance.graces
+    claim_time = max(grace.end for grace in graces) if graces and _is_last(game, seat) else None
+    return Choices(after_resignation(game, seat), handed_over, may_claim_win(game, seat), claim_time)
+
+
+def allows_hand_overs(game: Game) -> bool:
+    has_some_left = game.attendance.handovers < VERSIONS[game.opening.rules_version].max_handovers
+    return has_some_left and not game.setup.turn_seconds and not game.state.ended
+
+
+def grace_in(game: Game) -> int:
+    """How long a player who gets a stand-in has before they count as having left, in milliseconds."""
+    matters = not game.setup.turn_seconds and len(game.opening.people) > 1
+    return VERSIONS[game.opening.rules_version].grace if matters else 0
 
 
 def after_resignation(game: Game, seat: int) -> LeavingOutcome.ValueType:
@@ -33,20 +47,26 @@ def after_resignation(game: Game, seat: int) -> LeavingOutcome.ValueType:
         return pb.LEAVING_OUTCOME_GAME_ABANDONED
     if len(others) == 1 and resigning_forfeits(game):
         return pb.LEAVING_OUTCOME_OPPONENT_WINS
-    return after_stand_in(game, seat)
+    return _after_bot_takes(game, seat, with_grace=False)
 
 
 def after_stand_in(game: Game, seat: int) -> LeavingOutcome.ValueType:
+    return _after_bot_takes(game, seat, with_grace=grace_in(game) > 0)
+
+
+def _after_bot_takes(game: Game, seat: int, *, with_grace: bool) -> LeavingOutcome.ValueType:
     others = _present(game) - {seat}
     if not others:
         return pb.LEAVING_OUTCOME_GAME_PAUSES
     if len(others) == 1 and _can_be_claimed(game):
+        if with_grace or any(grace.seat != seat for grace in game.attendance.graces):
+            return pb.LEAVING_OUTCOME_OPPONENT_MAY_CLAIM_LATER
         return pb.LEAVING_OUTCOME_OPPONENT_MAY_CLAIM
     return pb.LEAVING_OUTCOME_BOT_PLAYS_ON
 
 
 def may_claim_win(game: Game, seat: int) -> bool:
-    return _present(game) == {seat} and _can_be_claimed(game)
+    return _is_last(game, seat) and not game.attendance.graces
 
 
 def leaving_calls_off(game: Game) -> bool:
@@ -57,6 +77,11 @@ def leaving_calls_off(game: Game) -> bool:
 def resigning_forfeits(game: Game) -> bool:
     """Whether those who resign lose to the rest even if the game is never played out."""
     return game.setup.rated and VERSIONS[game.opening.rules_version].ends_early
+
+
+def _is_last(game: Game, seat: int) -> bool:
+    """Whether only this player is at the table, in a game whose win can be claimed."""
+    return _present(game) == {seat} and _can_be_claimed(game)
 
 
 def _can_be_claimed(game: Game) -> bool:

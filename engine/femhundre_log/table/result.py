@@ -26,6 +26,7 @@ def result_of(game: Game) -> GameResult:
         )
         for seat in range(state.seats)
     ]
+    is_unscored = not state.history and VERSIONS[game.opening.rules_version].seasons_need_a_round
     return GameResult(
         setup=game.setup,
         start_time=game.opening.time,
@@ -34,12 +35,13 @@ def result_of(game: Game) -> GameResult:
         rounds=len(state.history),
         seats=seats,
         rated=game.setup.rated and not ended.reason.abandoned,
+        outside_seasons=is_unscored or bool(game.attendance.graces) or None,
     )
 
 
 def _walkouts(game: Game, reason: GameEnd) -> tuple[int, ...]:
     """The seats whose players left others at the table, and did not come back."""
-    departures = game.attendance.departures
+    departures = tuple(seat for seat in game.attendance.departures if not game.attendance.grace_of(seat))
     if not VERSIONS[game.opening.rules_version].ends_early:
         return ()
     if reason is GameEnd.CALLED_OFF:

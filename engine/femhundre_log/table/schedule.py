@@ -5,6 +5,9 @@ from google.protobuf.timestamp_pb2 import Timestamp
 from femhundre.v1.view_pb2 import CONTROL_PLAYER
 from femhundre_log.table.game import Game
 
+OVERDUE_AFTER = 5 * 60 * 1000
+"""With no clock, a turn that has lasted this long is overdue, and another player may seat a bot for it."""
+
 
 def millis(moment: Timestamp) -> int:
     return moment.seconds * 1000 + moment.nanos // 1_000_000
@@ -13,6 +16,10 @@ def millis(moment: Timestamp) -> int:
 def set_time(moment: Timestamp, at: int) -> None:
     moment.seconds = at // 1000
     moment.nanos = at % 1000 * 1_000_000
+
+
+def overdue_at(game: Game) -> int:
+    return millis(game.turn_time) + OVERDUE_AFTER
 
 
 def is_servers_turn(game: Game) -> bool:

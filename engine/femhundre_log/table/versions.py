@@ -18,6 +18,12 @@ class TableRules(NamedTuple):
     """Bounds a log's length: besides moves, only hand-overs and returns can be repeated at will."""
     ends_early: bool
     """Whether a game can be called off, or won because the other players have left it."""
+    grace: int
+    """With no clock, for how many milliseconds a bot stands in before its player counts as having left."""
+    host_takes_any_seat: bool
+    """If not, the seat of a player who is there goes to a bot only once their turn is overdue."""
+    seasons_need_a_round: bool
+    """Whether a game with no scored round is kept out of seasons."""
 
 
 _FIRST = TableRules(
@@ -25,8 +31,13 @@ _FIRST = TableRules(
     timeouts_before_stand_in=2,
     max_handovers=1000,
     ends_early=False,
+    grace=0,
+    host_takes_any_seat=True,
+    seasons_need_a_round=False,
 )
-VERSIONS = {1: _FIRST, 2: _FIRST._replace(ends_early=True)}
+_SECOND = _FIRST._replace(ends_early=True)
+_THIRD = _SECOND._replace(grace=24 * 3600 * 1000, host_takes_any_seat=False, seasons_need_a_round=True)
+VERSIONS = {1: _FIRST, 2: _SECOND, 3: _THIRD}
 
 
 def check_rules_known(version: int, setup: GameSetup) -> None:

@@ -110,7 +110,15 @@ DECODERS: dict[str | None, Callable[[Any], engine.Event]] = {
 
 # The events about clocks and absence. Everyone sees them whole, so none may hold a secret.
 TABLE_EVENTS = frozenset(
-    ("seat_handed_to_bot", "player_returned", "game_paused", "game_resumed", "deadline_moved")
+    (
+        "seat_handed_to_bot",
+        "player_returned",
+        "game_paused",
+        "game_resumed",
+        "deadline_moved",
+        "player_left",
+        "grace_extended",
+    )
 )
 
 

@@ -9,6 +9,7 @@ from femhundre.v1.log_pb2 import Commit
 from femhundre.v1.view_pb2 import Control, Cursor, LaidCard, MeldView, Revealed, SeatView, Update, View
 from femhundre_log.table import leaving
 from femhundre_log.table.game import Game
+from femhundre_log.table.schedule import set_time
 from femhundre_log.wire.codec import (
     TABLE_EVENTS,
     decode_event,
@@ -106,6 +107,8 @@ def view_of(game: Game, viewer: int | None = None, *, reveal: bool = False) -> V
         seed_hash=game.opening.seed_hash,
         revealed=_revealed(state) if reveal else None,
     )
+    for grace in game.attendance.graces:
+        set_time(view.seats[grace.seat].leave_time, grace.end)
     take_seat(view, game, viewer)
     return view
 
@@ -119,7 +122,9 @@ def take_seat(view: View, game: Game, viewer: int | None) -> None:
         view.legal_moves.extend(map(_move, seen.legal_moves))
         view.must_meld = seen.must_meld
         view.meld_from.extend(seen.meld_from)
-        view.if_resigned, view.if_handed_over, view.may_claim_win = leaving.choices(game, viewer)
+        view.if_resigned, view.if_handed_over, view.may_claim_win, claim_time = leaving.choices(game, viewer)
+        if claim_time is not None:
+            set_time(view.claim_time, claim_time)
 
 
 # Most of a view is as it was a move ago. These parts are copied into each, and never handed out.

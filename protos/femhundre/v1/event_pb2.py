@@ -26,7 +26,7 @@ from femhundre.v1 import setup_pb2 as femhundre_dot_v1_dot_setup__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18\x66\x65mhundre/v1/event.proto\x12\x0c\x66\x65mhundre.v1\x1a\x18\x66\x65mhundre/v1/setup.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x9a\x07\n\x05\x45vent\x12\x31\n\x0cgame_started\x18\x01 \x01(\x0b\x32\x19.femhundre.v1.GameStartedH\x00\x12/\n\x0bround_dealt\x18\x02 \x01(\x0b\x32\x18.femhundre.v1.RoundDealtH\x00\x12-\n\nturn_began\x18\x03 \x01(\x0b\x32\x17.femhundre.v1.TurnBeganH\x00\x12\"\n\x04\x64rew\x18\x04 \x01(\x0b\x32\x12.femhundre.v1.DrewH\x00\x12\"\n\x04took\x18\x05 \x01(\x0b\x32\x12.femhundre.v1.TookH\x00\x12+\n\ttook_pile\x18\x06 \x01(\x0b\x32\x16.femhundre.v1.TookPileH\x00\x12\x35\n\x0estock_refilled\x18\x07 \x01(\x0b\x32\x1b.femhundre.v1.StockRefilledH\x00\x12&\n\x06melded\x18\x08 \x01(\x0b\x32\x14.femhundre.v1.MeldedH\x00\x12)\n\x08laid_off\x18\t \x01(\x0b\x32\x15.femhundre.v1.LaidOffH\x00\x12,\n\tdiscarded\x18\n \x01(\x0b\x32\x17.femhundre.v1.DiscardedH\x00\x12,\n\tpenalised\x18\x0b \x01(\x0b\x32\x17.femhundre.v1.PenalisedH\x00\x12/\n\x0bround_ended\x18\x0c \x01(\x0b\x32\x18.femhundre.v1.RoundEndedH\x00\x12-\n\ngame_ended\x18\r \x01(\x0b\x32\x17.femhundre.v1.GameEndedH\x00\x12*\n\x08resigned\x18\x10 \x01(\x0b\x32\x16.femhundre.v1.ResignedH\x00\x12;\n\x12seat_handed_to_bot\x18\x11 \x01(\x0b\x32\x1d.femhundre.v1.SeatHandedToBotH\x00\x12\x37\n\x0fplayer_returned\x18\x12 \x01(\x0b\x32\x1c.femhundre.v1.PlayerReturnedH\x00\x12/\n\x0bgame_paused\x18\x13 \x01(\x0b\x32\x18.femhundre.v1.GamePausedH\x00\x12\x31\n\x0cgame_resumed\x18\x14 \x01(\x0b\x32\x19.femhundre.v1.GameResumedH\x00\x12\x35\n\x0e\x64\x65\x61\x64line_moved\x18\x15 \x01(\x0b\x32\x1b.femhundre.v1.DeadlineMovedH\x00\x42\x06\n\x04kind\"m\n\x0bGameStarted\x12&\n\x05setup\x18\x01 \x01(\x0b\x32\x17.femhundre.v1.GameSetup\x12\x15\n\rrules_version\x18\x02 \x01(\r\x12\x11\n\tseed_hash\x18\x03 \x01(\t\x12\x0c\n\x04seed\x18\x04 \x01(\t\"$\n\x04Hand\x12\r\n\x05\x63\x61rds\x18\x01 \x03(\t\x12\r\n\x05\x63ount\x18\x02 \x01(\r\"\x82\x01\n\nRoundDealt\x12\r\n\x05round\x18\x01 \x01(\r\x12\x0e\n\x06\x64\x65\x61ler\x18\x02 \x01(\r\x12!\n\x05hands\x18\x03 \x03(\x0b\x32\x12.femhundre.v1.Hand\x12\x0e\n\x06upcard\x18\x04 \x01(\t\x12\r\n\x05stock\x18\x05 \x03(\t\x12\x13\n\x0bstock_count\x18\x06 \x01(\r\"G\n\tTurnBegan\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12,\n\x08\x64\x65\x61\x64line\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"\"\n\x04\x44rew\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12\x0c\n\x04\x63\x61rd\x18\x02 \x01(\t\"\"\n\x04Took\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12\x0c\n\x04\x63\x61rd\x18\x02 \x01(\t\"I\n\x08TookPile\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12\r\n\x05\x63\x61rds\x18\x02 \x03(\t\x12\r\n\x05\x63ount\x18\x03 \x01(\r\x12\x11\n\tmust_meld\x18\x04 \x01(\x08\"-\n\rStockRefilled\x12\r\n\x05stock\x18\x01 \x03(\t\x12\r\n\x05\x63ount\x18\x02 \x01(\r\"C\n\x06Melded\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12\x0c\n\x04meld\x18\x02 \x01(\r\x12\r\n\x05\x63\x61rds\x18\x03 \x03(\t\x12\x0e\n\x06points\x18\x04 \x03(\r\"S\n\x07LaidOff\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12\x0c\n\x04meld\x18\x02 \x01(\r\x12\r\n\x05\x63\x61rds\x18\x03 \x03(\t\x12\x0e\n\x06points\x18\x04 \x03(\r\x12\r\n\x05\x62\x65low\x18\x05 \x01(\r\"\'\n\tDiscarded\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12\x0c\n\x04\x63\x61rd\x18\x02 \x01(\t\")\n\tPenalised\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12\x0e\n\x06points\x18\x02 \x01(\r\"y\n\tSeatScore\x12\x0c\n\x04hand\x18\x01 \x03(\t\x12\x0c\n\x04laid\x18\x02 \x01(\x05\x12\x0f\n\x07in_hand\x18\x03 \x01(\x05\x12\r\n\x05\x62onus\x18\x04 \x01(\x05\x12\x11\n\tpenalties\x18\x05 \x01(\x05\x12\x0e\n\x06points\x18\x06 \x01(\x11\x12\r\n\x05total\x18\x07 \x01(\x11\"z\n\nRoundEnded\x12\r\n\x05round\x18\x01 \x01(\r\x12&\n\x06reason\x18\x02 \x01(\x0e\x32\x16.femhundre.v1.RoundEnd\x12\x0c\n\x04seat\x18\x03 \x01(\r\x12\'\n\x06scores\x18\x04 \x03(\x0b\x32\x17.femhundre.v1.SeatScore\"q\n\tGameEnded\x12%\n\x06reason\x18\x01 \x01(\x0e\x32\x15.femhundre.v1.GameEnd\x12\x0e\n\x06totals\x18\x02 \x03(\x11\x12\x0e\n\x06places\x18\x03 \x03(\r\x12\x0f\n\x07winners\x18\x04 \x03(\r\x12\x0c\n\x04seed\x18\x05 \x01(\t\"\x18\n\x08Resigned\x12\x0c\n\x04seat\x18\x01 \x01(\r\"E\n\x0fSeatHandedToBot\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12\x16\n\twas_there\x18\x02 \x01(\x08H\x00\x88\x01\x01\x42\x0c\n\n_was_there\"\x1e\n\x0ePlayerReturned\x12\x0c\n\x04seat\x18\x01 \x01(\r\"\x0c\n\nGamePaused\"\r\n\x0bGameResumed\"=\n\rDeadlineMoved\x12,\n\x08\x64\x65\x61\x64line\x18\x01 \x01(\x0b\x32\x1a.google.protobuf.Timestamp*v\n\x08RoundEnd\x12\x19\n\x15ROUND_END_UNSPECIFIED\x10\x00\x12\x16\n\x12ROUND_END_WENT_OUT\x10\x01\x12\x1d\n\x19ROUND_END_STOCK_EXHAUSTED\x10\x02\x12\x18\n\x14ROUND_END_TURN_LIMIT\x10\x03*\x95\x02\n\x07GameEnd\x12\x18\n\x14GAME_END_UNSPECIFIED\x10\x00\x12\x1b\n\x17GAME_END_TARGET_REACHED\x10\x01\x12\x18\n\x14GAME_END_ROUND_LIMIT\x10\x02\x12\x19\n\x15GAME_END_ALL_RESIGNED\x10\x03\x12\x11\n\rGAME_END_IDLE\x10\x04\x12\x15\n\x11GAME_END_OPERATOR\x10\x05\x12\x17\n\x13GAME_END_CALLED_OFF\x10\x06\x12\x1c\n\x18GAME_END_OTHERS_RESIGNED\x10\x07\x12\x18\n\x14GAME_END_WIN_CLAIMED\x10\x08\x12#\n\x1fGAME_END_IDLE_AFTER_RESIGNATION\x10\t*v\n\x05Maker\x12\x15\n\x11MAKER_UNSPECIFIED\x10\x00\x12\x10\n\x0cMAKER_PLAYER\x10\x01\x12\x0f\n\x0bMAKER_CLOCK\x10\x02\x12\r\n\tMAKER_BOT\x10\x03\x12\x10\n\x0cMAKER_SERVER\x10\x04\x12\x12\n\x0eMAKER_OPERATOR\x10\x05\x42\x36\n\x0c\x66\x65mhundre.v1B\nEventProtoP\x01Z\x18\x66\x65mhundre/v1;femhundrev1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18\x66\x65mhundre/v1/event.proto\x12\x0c\x66\x65mhundre.v1\x1a\x18\x66\x65mhundre/v1/setup.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x82\x08\n\x05\x45vent\x12\x31\n\x0cgame_started\x18\x01 \x01(\x0b\x32\x19.femhundre.v1.GameStartedH\x00\x12/\n\x0bround_dealt\x18\x02 \x01(\x0b\x32\x18.femhundre.v1.RoundDealtH\x00\x12-\n\nturn_began\x18\x03 \x01(\x0b\x32\x17.femhundre.v1.TurnBeganH\x00\x12\"\n\x04\x64rew\x18\x04 \x01(\x0b\x32\x12.femhundre.v1.DrewH\x00\x12\"\n\x04took\x18\x05 \x01(\x0b\x32\x12.femhundre.v1.TookH\x00\x12+\n\ttook_pile\x18\x06 \x01(\x0b\x32\x16.femhundre.v1.TookPileH\x00\x12\x35\n\x0estock_refilled\x18\x07 \x01(\x0b\x32\x1b.femhundre.v1.StockRefilledH\x00\x12&\n\x06melded\x18\x08 \x01(\x0b\x32\x14.femhundre.v1.MeldedH\x00\x12)\n\x08laid_off\x18\t \x01(\x0b\x32\x15.femhundre.v1.LaidOffH\x00\x12,\n\tdiscarded\x18\n \x01(\x0b\x32\x17.femhundre.v1.DiscardedH\x00\x12,\n\tpenalised\x18\x0b \x01(\x0b\x32\x17.femhundre.v1.PenalisedH\x00\x12/\n\x0bround_ended\x18\x0c \x01(\x0b\x32\x18.femhundre.v1.RoundEndedH\x00\x12-\n\ngame_ended\x18\r \x01(\x0b\x32\x17.femhundre.v1.GameEndedH\x00\x12*\n\x08resigned\x18\x10 \x01(\x0b\x32\x16.femhundre.v1.ResignedH\x00\x12;\n\x12seat_handed_to_bot\x18\x11 \x01(\x0b\x32\x1d.femhundre.v1.SeatHandedToBotH\x00\x12\x37\n\x0fplayer_returned\x18\x12 \x01(\x0b\x32\x1c.femhundre.v1.PlayerReturnedH\x00\x12/\n\x0bgame_paused\x18\x13 \x01(\x0b\x32\x18.femhundre.v1.GamePausedH\x00\x12\x31\n\x0cgame_resumed\x18\x14 \x01(\x0b\x32\x19.femhundre.v1.GameResumedH\x00\x12\x35\n\x0e\x64\x65\x61\x64line_moved\x18\x15 \x01(\x0b\x32\x1b.femhundre.v1.DeadlineMovedH\x00\x12/\n\x0bplayer_left\x18\x16 \x01(\x0b\x32\x18.femhundre.v1.PlayerLeftH\x00\x12\x35\n\x0egrace_extended\x18\x17 \x01(\x0b\x32\x1b.femhundre.v1.GraceExtendedH\x00\x42\x06\n\x04kind\"m\n\x0bGameStarted\x12&\n\x05setup\x18\x01 \x01(\x0b\x32\x17.femhundre.v1.GameSetup\x12\x15\n\rrules_version\x18\x02 \x01(\r\x12\x11\n\tseed_hash\x18\x03 \x01(\t\x12\x0c\n\x04seed\x18\x04 \x01(\t\"$\n\x04Hand\x12\r\n\x05\x63\x61rds\x18\x01 \x03(\t\x12\r\n\x05\x63ount\x18\x02 \x01(\r\"\x82\x01\n\nRoundDealt\x12\r\n\x05round\x18\x01 \x01(\r\x12\x0e\n\x06\x64\x65\x61ler\x18\x02 \x01(\r\x12!\n\x05hands\x18\x03 \x03(\x0b\x32\x12.femhundre.v1.Hand\x12\x0e\n\x06upcard\x18\x04 \x01(\t\x12\r\n\x05stock\x18\x05 \x03(\t\x12\x13\n\x0bstock_count\x18\x06 \x01(\r\"G\n\tTurnBegan\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12,\n\x08\x64\x65\x61\x64line\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"\"\n\x04\x44rew\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12\x0c\n\x04\x63\x61rd\x18\x02 \x01(\t\"\"\n\x04Took\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12\x0c\n\x04\x63\x61rd\x18\x02 \x01(\t\"I\n\x08TookPile\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12\r\n\x05\x63\x61rds\x18\x02 \x03(\t\x12\r\n\x05\x63ount\x18\x03 \x01(\r\x12\x11\n\tmust_meld\x18\x04 \x01(\x08\"-\n\rStockRefilled\x12\r\n\x05stock\x18\x01 \x03(\t\x12\r\n\x05\x63ount\x18\x02 \x01(\r\"C\n\x06Melded\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12\x0c\n\x04meld\x18\x02 \x01(\r\x12\r\n\x05\x63\x61rds\x18\x03 \x03(\t\x12\x0e\n\x06points\x18\x04 \x03(\r\"S\n\x07LaidOff\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12\x0c\n\x04meld\x18\x02 \x01(\r\x12\r\n\x05\x63\x61rds\x18\x03 \x03(\t\x12\x0e\n\x06points\x18\x04 \x03(\r\x12\r\n\x05\x62\x65low\x18\x05 \x01(\r\"\'\n\tDiscarded\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12\x0c\n\x04\x63\x61rd\x18\x02 \x01(\t\")\n\tPenalised\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12\x0e\n\x06points\x18\x02 \x01(\r\"y\n\tSeatScore\x12\x0c\n\x04hand\x18\x01 \x03(\t\x12\x0c\n\x04laid\x18\x02 \x01(\x05\x12\x0f\n\x07in_hand\x18\x03 \x01(\x05\x12\r\n\x05\x62onus\x18\x04 \x01(\x05\x12\x11\n\tpenalties\x18\x05 \x01(\x05\x12\x0e\n\x06points\x18\x06 \x01(\x11\x12\r\n\x05total\x18\x07 \x01(\x11\"z\n\nRoundEnded\x12\r\n\x05round\x18\x01 \x01(\r\x12&\n\x06reason\x18\x02 \x01(\x0e\x32\x16.femhundre.v1.RoundEnd\x12\x0c\n\x04seat\x18\x03 \x01(\r\x12\'\n\x06scores\x18\x04 \x03(\x0b\x32\x17.femhundre.v1.SeatScore\"q\n\tGameEnded\x12%\n\x06reason\x18\x01 \x01(\x0e\x32\x15.femhundre.v1.GameEnd\x12\x0e\n\x06totals\x18\x02 \x03(\x11\x12\x0e\n\x06places\x18\x03 \x03(\r\x12\x0f\n\x07winners\x18\x04 \x03(\r\x12\x0c\n\x04seed\x18\x05 \x01(\t\"\x18\n\x08Resigned\x12\x0c\n\x04seat\x18\x01 \x01(\r\"u\n\x0fSeatHandedToBot\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12\x16\n\twas_there\x18\x02 \x01(\x08H\x00\x88\x01\x01\x12.\n\nleave_time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.TimestampB\x0c\n\n_was_there\"\x1a\n\nPlayerLeft\x12\x0c\n\x04seat\x18\x01 \x01(\r\"M\n\rGraceExtended\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12.\n\nleave_time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"\x1e\n\x0ePlayerReturned\x12\x0c\n\x04seat\x18\x01 \x01(\r\"\x0c\n\nGamePaused\"\r\n\x0bGameResumed\"=\n\rDeadlineMoved\x12,\n\x08\x64\x65\x61\x64line\x18\x01 \x01(\x0b\x32\x1a.google.protobuf.Timestamp*v\n\x08RoundEnd\x12\x19\n\x15ROUND_END_UNSPECIFIED\x10\x00\x12\x16\n\x12ROUND_END_WENT_OUT\x10\x01\x12\x1d\n\x19ROUND_END_STOCK_EXHAUSTED\x10\x02\x12\x18\n\x14ROUND_END_TURN_LIMIT\x10\x03*\x95\x02\n\x07GameEnd\x12\x18\n\x14GAME_END_UNSPECIFIED\x10\x00\x12\x1b\n\x17GAME_END_TARGET_REACHED\x10\x01\x12\x18\n\x14GAME_END_ROUND_LIMIT\x10\x02\x12\x19\n\x15GAME_END_ALL_RESIGNED\x10\x03\x12\x11\n\rGAME_END_IDLE\x10\x04\x12\x15\n\x11GAME_END_OPERATOR\x10\x05\x12\x17\n\x13GAME_END_CALLED_OFF\x10\x06\x12\x1c\n\x18GAME_END_OTHERS_RESIGNED\x10\x07\x12\x18\n\x14GAME_END_WIN_CLAIMED\x10\x08\x12#\n\x1fGAME_END_IDLE_AFTER_RESIGNATION\x10\t*v\n\x05Maker\x12\x15\n\x11MAKER_UNSPECIFIED\x10\x00\x12\x10\n\x0cMAKER_PLAYER\x10\x01\x12\x0f\n\x0bMAKER_CLOCK\x10\x02\x12\r\n\tMAKER_BOT\x10\x03\x12\x10\n\x0cMAKER_SERVER\x10\x04\x12\x12\n\x0eMAKER_OPERATOR\x10\x05\x42\x36\n\x0c\x66\x65mhundre.v1B\nEventProtoP\x01Z\x18\x66\x65mhundre/v1;femhundrev1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -34,54 +34,58 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'femhundre.v1.event_pb2', _g
 if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\014femhundre.v1B\nEventProtoP\001Z\030femhundre/v1;femhundrev1'
-  _globals['_ROUNDEND']._serialized_start=2396
-  _globals['_ROUNDEND']._serialized_end=2514
-  _globals['_GAMEEND']._serialized_start=2517
-  _globals['_GAMEEND']._serialized_end=2794
-  _globals['_MAKER']._serialized_start=2796
-  _globals['_MAKER']._serialized_end=2914
+  _globals['_ROUNDEND']._serialized_start=2655
+  _globals['_ROUNDEND']._serialized_end=2773
+  _globals['_GAMEEND']._serialized_start=2776
+  _globals['_GAMEEND']._serialized_end=3053
+  _globals['_MAKER']._serialized_start=3055
+  _globals['_MAKER']._serialized_end=3173
   _globals['_EVENT']._serialized_start=102
-  _globals['_EVENT']._serialized_end=1024
-  _globals['_GAMESTARTED']._serialized_start=1026
-  _globals['_GAMESTARTED']._serialized_end=1135
-  _globals['_HAND']._serialized_start=1137
-  _globals['_HAND']._serialized_end=1173
-  _globals['_ROUNDDEALT']._serialized_start=1176
-  _globals['_ROUNDDEALT']._serialized_end=1306
-  _globals['_TURNBEGAN']._serialized_start=1308
-  _globals['_TURNBEGAN']._serialized_end=1379
-  _globals['_DREW']._serialized_start=1381
-  _globals['_DREW']._serialized_end=1415
-  _globals['_TOOK']._serialized_start=1417
-  _globals['_TOOK']._serialized_end=1451
-  _globals['_TOOKPILE']._serialized_start=1453
-  _globals['_TOOKPILE']._serialized_end=1526
-  _globals['_STOCKREFILLED']._serialized_start=1528
-  _globals['_STOCKREFILLED']._serialized_end=1573
-  _globals['_MELDED']._serialized_start=1575
-  _globals['_MELDED']._serialized_end=1642
-  _globals['_LAIDOFF']._serialized_start=1644
-  _globals['_LAIDOFF']._serialized_end=1727
-  _globals['_DISCARDED']._serialized_start=1729
-  _globals['_DISCARDED']._serialized_end=1768
-  _globals['_PENALISED']._serialized_start=1770
-  _globals['_PENALISED']._serialized_end=1811
-  _globals['_SEATSCORE']._serialized_start=1813
-  _globals['_SEATSCORE']._serialized_end=1934
-  _globals['_ROUNDENDED']._serialized_start=1936
-  _globals['_ROUNDENDED']._serialized_end=2058
-  _globals['_GAMEENDED']._serialized_start=2060
-  _globals['_GAMEENDED']._serialized_end=2173
-  _globals['_RESIGNED']._serialized_start=2175
-  _globals['_RESIGNED']._serialized_end=2199
-  _globals['_SEATHANDEDTOBOT']._serialized_start=2201
-  _globals['_SEATHANDEDTOBOT']._serialized_end=2270
-  _globals['_PLAYERRETURNED']._serialized_start=2272
-  _globals['_PLAYERRETURNED']._serialized_end=2302
-  _globals['_GAMEPAUSED']._serialized_start=2304
-  _globals['_GAMEPAUSED']._serialized_end=2316
-  _globals['_GAMERESUMED']._serialized_start=2318
-  _globals['_GAMERESUMED']._serialized_end=2331
-  _globals['_DEADLINEMOVED']._serialized_start=2333
-  _globals['_DEADLINEMOVED']._serialized_end=2394
+  _globals['_EVENT']._serialized_end=1128
+  _globals['_GAMESTARTED']._serialized_start=1130
+  _globals['_GAMESTARTED']._serialized_end=1239
+  _globals['_HAND']._serialized_start=1241
+  _globals['_HAND']._serialized_end=1277
+  _globals['_ROUNDDEALT']._serialized_start=1280
+  _globals['_ROUNDDEALT']._serialized_end=1410
+  _globals['_TURNBEGAN']._serialized_start=1412
+  _globals['_TURNBEGAN']._serialized_end=1483
+  _globals['_DREW']._serialized_start=1485
+  _globals['_DREW']._serialized_end=1519
+  _globals['_TOOK']._serialized_start=1521
+  _globals['_TOOK']._serialized_end=1555
+  _globals['_TOOKPILE']._serialized_start=1557
+  _globals['_TOOKPILE']._serialized_end=1630
+  _globals['_STOCKREFILLED']._serialized_start=1632
+  _globals['_STOCKREFILLED']._serialized_end=1677
+  _globals['_MELDED']._serialized_start=1679
+  _globals['_MELDED']._serialized_end=1746
+  _globals['_LAIDOFF']._serialized_start=1748
+  _globals['_LAIDOFF']._serialized_end=1831
+  _globals['_DISCARDED']._serialized_start=1833
+  _globals['_DISCARDED']._serialized_end=1872
+  _globals['_PENALISED']._serialized_start=1874
+  _globals['_PENALISED']._serialized_end=1915
+  _globals['_SEATSCORE']._serialized_start=1917
+  _globals['_SEATSCORE']._serialized_end=2038
+  _globals['_ROUNDENDED']._serialized_start=2040
+  _globals['_ROUNDENDED']._serialized_end=2162
+  _globals['_GAMEENDED']._serialized_start=2164
+  _globals['_GAMEENDED']._serialized_end=2277
+  _globals['_RESIGNED']._serialized_start=2279
+  _globals['_RESIGNED']._serialized_end=2303
+  _globals['_SEATHANDEDTOBOT']._serialized_start=2305
+  _globals['_SEATHANDEDTOBOT']._serialized_end=2422
+  _globals['_PLAYERLEFT']._serialized_start=2424
+  _globals['_PLAYERLEFT']._serialized_end=2450
+  _globals['_GRACEEXTENDED']._serialized_start=2452
+  _globals['_GRACEEXTENDED']._serialized_end=2529
+  _globals['_PLAYERRETURNED']._serialized_start=2531
+  _globals['_PLAYERRETURNED']._serialized_end=2561
+  _globals['_GAMEPAUSED']._serialized_start=2563
+  _globals['_GAMEPAUSED']._serialized_end=2575
+  _globals['_GAMERESUMED']._serialized_start=2577
+  _globals['_GAMERESUMED']._serialized_end=2590
+  _globals['_DEADLINEMOVED']._serialized_start=2592
+  _globals['_DEADLINEMOVED']._serialized_end=2653
 # @@protoc_insertion_point(module_scope)

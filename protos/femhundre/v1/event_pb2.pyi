@@ -120,7 +120,7 @@ class _MakerEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Maker.ValueType
     MAKER_BOT: _Maker.ValueType  # 3
     """A bot, in its own seat or standing in."""
     MAKER_SERVER: _Maker.ValueType  # 4
-    """The server, not acting for any seat: starting, extending a deadline, abandoning."""
+    """The server, not acting for any seat: starting, extending a deadline, ending a grace, abandoning."""
     MAKER_OPERATOR: _Maker.ValueType  # 5
     """An operator's command."""
 
@@ -136,7 +136,7 @@ MAKER_CLOCK: Maker.ValueType  # 2
 MAKER_BOT: Maker.ValueType  # 3
 """A bot, in its own seat or standing in."""
 MAKER_SERVER: Maker.ValueType  # 4
-"""The server, not acting for any seat: starting, extending a deadline, abandoning."""
+"""The server, not acting for any seat: starting, extending a deadline, ending a grace, abandoning."""
 MAKER_OPERATOR: Maker.ValueType  # 5
 """An operator's command."""
 Global___Maker: _TypeAlias = Maker  # noqa: Y015
@@ -168,6 +168,8 @@ class Event(_message.Message):
     GAME_PAUSED_FIELD_NUMBER: _builtins.int
     GAME_RESUMED_FIELD_NUMBER: _builtins.int
     DEADLINE_MOVED_FIELD_NUMBER: _builtins.int
+    PLAYER_LEFT_FIELD_NUMBER: _builtins.int
+    GRACE_EXTENDED_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def game_started(self) -> Global___GameStarted:
         """Always the first event."""
@@ -244,6 +246,14 @@ class Event(_message.Message):
     def deadline_moved(self) -> Global___DeadlineMoved:
         """The present turn has a new deadline."""
 
+    @_builtins.property
+    def player_left(self) -> Global___PlayerLeft:
+        """A bot has stood in for so long that the player counts as having left."""
+
+    @_builtins.property
+    def grace_extended(self) -> Global___GraceExtended:
+        """An absent player has longer to return."""
+
     def __init__(
         self,
         *,
@@ -266,12 +276,14 @@ class Event(_message.Message):
         game_paused: Global___GamePaused | None = ...,
         game_resumed: Global___GameResumed | None = ...,
         deadline_moved: Global___DeadlineMoved | None = ...,
+        player_left: Global___PlayerLeft | None = ...,
+        grace_extended: Global___GraceExtended | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["deadline_moved", b"deadline_moved", "discarded", b"discarded", "drew", b"drew", "game_ended", b"game_ended", "game_paused", b"game_paused", "game_resumed", b"game_resumed", "game_started", b"game_started", "kind", b"kind", "laid_off", b"laid_off", "melded", b"melded", "penalised", b"penalised", "player_returned", b"player_returned", "resigned", b"resigned", "round_dealt", b"round_dealt", "round_ended", b"round_ended", "seat_handed_to_bot", b"seat_handed_to_bot", "stock_refilled", b"stock_refilled", "took", b"took", "took_pile", b"took_pile", "turn_began", b"turn_began"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["deadline_moved", b"deadline_moved", "discarded", b"discarded", "drew", b"drew", "game_ended", b"game_ended", "game_paused", b"game_paused", "game_resumed", b"game_resumed", "game_started", b"game_started", "grace_extended", b"grace_extended", "kind", b"kind", "laid_off", b"laid_off", "melded", b"melded", "penalised", b"penalised", "player_left", b"player_left", "player_returned", b"player_returned", "resigned", b"resigned", "round_dealt", b"round_dealt", "round_ended", b"round_ended", "seat_handed_to_bot", b"seat_handed_to_bot", "stock_refilled", b"stock_refilled", "took", b"took", "took_pile", b"took_pile", "turn_began", b"turn_began"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["deadline_moved", b"deadline_moved", "discarded", b"discarded", "drew", b"drew", "game_ended", b"game_ended", "game_paused", b"game_paused", "game_resumed", b"game_resumed", "game_started", b"game_started", "kind", b"kind", "laid_off", b"laid_off", "melded", b"melded", "penalised", b"penalised", "player_returned", b"player_returned", "resigned", b"resigned", "round_dealt", b"round_dealt", "round_ended", b"round_ended", "seat_handed_to_bot", b"seat_handed_to_bot", "stock_refilled", b"stock_refilled", "took", b"took", "took_pile", b"took_pile", "turn_began", b"turn_began"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["deadline_moved", b"deadline_moved", "discarded", b"discarded", "drew", b"drew", "game_ended", b"game_ended", "game_paused", b"game_paused", "game_resumed", b"game_resumed", "game_started", b"game_started", "grace_extended", b"grace_extended", "kind", b"kind", "laid_off", b"laid_off", "melded", b"melded", "penalised", b"penalised", "player_left", b"player_left", "player_returned", b"player_returned", "resigned", b"resigned", "round_dealt", b"round_dealt", "round_ended", b"round_ended", "seat_handed_to_bot", b"seat_handed_to_bot", "stock_refilled", b"stock_refilled", "took", b"took", "took_pile", b"took_pile", "turn_began", b"turn_began"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["game_started", "round_dealt", "turn_began", "drew", "took", "took_pile", "stock_refilled", "melded", "laid_off", "discarded", "penalised", "round_ended", "game_ended", "resigned", "seat_handed_to_bot", "player_returned", "game_paused", "game_resumed", "deadline_moved"]  # noqa: Y015
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["game_started", "round_dealt", "turn_began", "drew", "took", "took_pile", "stock_refilled", "melded", "laid_off", "discarded", "penalised", "round_ended", "game_ended", "resigned", "seat_handed_to_bot", "player_returned", "game_paused", "game_resumed", "deadline_moved", "player_left", "grace_extended"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
 
@@ -823,27 +835,85 @@ class SeatHandedToBot(_message.Message):
 
     SEAT_FIELD_NUMBER: _builtins.int
     WAS_THERE_FIELD_NUMBER: _builtins.int
+    LEAVE_TIME_FIELD_NUMBER: _builtins.int
     seat: _builtins.int
     """The absent player's seat."""
     was_there: _builtins.bool
-    """True where the host handed over the seat of a player who was not away. Nobody can claim the win until
-    that player returns or resigns. Otherwise unset, and always under rules version 1.
+    """True where another player handed over the seat of one who was not away. Under rules version 2, nobody can
+    then claim the win until that player returns or resigns. Otherwise unset, and always under rules version 1.
     """
+    @_builtins.property
+    def leave_time(self) -> _timestamp_pb2.Timestamp:
+        """The end of the player's grace: PlayerLeft follows then, unless they return. Unset where they count as having left
+        at once: with a clock, with no other person in the game, and before rules version 3.
+        """
+
     def __init__(
         self,
         *,
         seat: _builtins.int = ...,
         was_there: _builtins.bool | None = ...,
+        leave_time: _timestamp_pb2.Timestamp | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_was_there", b"_was_there", "was_there", b"was_there"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_was_there", b"_was_there", "leave_time", b"leave_time", "was_there", b"was_there"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_was_there", b"_was_there", "seat", b"seat", "was_there", b"was_there"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_was_there", b"_was_there", "leave_time", b"leave_time", "seat", b"seat", "was_there", b"was_there"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__was_there: _TypeAlias = _typing.Literal["was_there"]  # noqa: Y015
     _WhichOneofArgType__was_there: _TypeAlias = _typing.Literal["_was_there", b"_was_there"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType__was_there) -> _WhichOneofReturnType__was_there | None: ...
 
 Global___SeatHandedToBot: _TypeAlias = SeatHandedToBot  # noqa: Y015
+
+@_typing.final
+class PlayerLeft(_message.Message):
+    """A player's grace ran out, so they count as having left. They may still return until the game ends."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """The absent player's seat."""
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PlayerLeft: _TypeAlias = PlayerLeft  # noqa: Y015
+
+@_typing.final
+class GraceExtended(_message.Message):
+    """A player's grace ends later, because the server was down for part of it or its clock was stepped."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    LEAVE_TIME_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """The absent player's seat."""
+    @_builtins.property
+    def leave_time(self) -> _timestamp_pb2.Timestamp:
+        """When it now ends."""
+
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+        leave_time: _timestamp_pb2.Timestamp | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["leave_time", b"leave_time"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["leave_time", b"leave_time", "seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GraceExtended: _TypeAlias = GraceExtended  # noqa: Y015
 
 @_typing.final
 class PlayerReturned(_message.Message):

@@ -423,7 +423,9 @@ class WatchGameResponse(_message.Message):
 
     @_builtins.property
     def presence(self) -> Global___Presence:
-        """Who is away. It comes with the caught-up mark if anyone is, and with a heartbeat as soon as that changes."""
+        """Who is away or may be replaced. It comes with the caught-up mark unless it is empty, and with a heartbeat as soon
+        as it changes.
+        """
 
     @_builtins.property
     def remarks(self) -> _containers.RepeatedCompositeFieldContainer[_talk_pb2.Remark]:
@@ -457,20 +459,28 @@ class Presence(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     AWAY_SEATS_FIELD_NUMBER: _builtins.int
+    REPLACEABLE_SEATS_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def away_seats(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """The seats whose players have had no open stream on the game, and made no call to it, for a minute (or the
         server's FEMHUNDRE_AWAY_AFTER). A bot may be playing for them already.
         """
 
+    @_builtins.property
+    def replaceable_seats(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The seats that any other player may pass to HandSeatToBot now. In a game with no clock, they are those whose
+        player is away or whose turn has lasted five minutes.
+        """
+
     def __init__(
         self,
         *,
         away_seats: _abc.Iterable[_builtins.int] | None = ...,
+        replaceable_seats: _abc.Iterable[_builtins.int] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["away_seats", b"away_seats"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["away_seats", b"away_seats", "replaceable_seats", b"replaceable_seats"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -536,7 +546,7 @@ class GetViewResponse(_message.Message):
 
     @_builtins.property
     def presence(self) -> Global___Presence:
-        """Who is away now, whichever version was asked for. Unset if nobody is, or the game has ended."""
+        """Who is away or may be replaced now, whichever version was asked for. Unset if nobody, or if the game has ended."""
 
     @_builtins.property
     def remarks(self) -> _containers.RepeatedCompositeFieldContainer[_talk_pb2.Remark]:
@@ -941,16 +951,20 @@ class ReturnToSeatRequest(_message.Message):
     REQUEST_ID_FIELD_NUMBER: _builtins.int
     EXPECTED_VERSION_FIELD_NUMBER: _builtins.int
     EXPECTED_MARKER_FIELD_NUMBER: _builtins.int
+    SEEN_VERSION_FIELD_NUMBER: _builtins.int
     game_id: _builtins.str
     """The game."""
     request_id: _builtins.str
-    """As in MakeMovesRequest, but a request that changed nothing is not remembered: sent again after a bot
-    has stepped in, it takes the seat back. Set expected_version to rule that out.
-    """
+    """As in MakeMovesRequest. Like a refused request, one that changed nothing is judged again: see seen_version."""
     expected_version: _builtins.int
     """Refuse with VERSION_CONFLICT unless the game is at this version. Unset accepts any."""
     expected_marker: _builtins.int
     """As in MakeMovesRequest."""
+    seen_version: _builtins.int
+    """The version of the view that you decided on. If the seat has changed hands since, the request changes nothing, so
+    a copy that arrives late is harmless: where it would have acted, it gets VERSION_CONFLICT. Moves do not matter.
+    Unset accepts any.
+    """
     def __init__(
         self,
         *,
@@ -958,14 +972,20 @@ class ReturnToSeatRequest(_message.Message):
         request_id: _builtins.str = ...,
         expected_version: _builtins.int | None = ...,
         expected_marker: _builtins.int = ...,
+        seen_version: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_expected_version", b"_expected_version", "expected_version", b"expected_version"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_expected_version", b"_expected_version", "_seen_version", b"_seen_version", "expected_version", b"expected_version", "seen_version", b"seen_version"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_expected_version", b"_expected_version", "expected_marker", b"expected_marker", "expected_version", b"expected_version", "game_id", b"game_id", "request_id", b"request_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_expected_version", b"_expected_version", "_seen_version", b"_seen_version", "expected_marker", b"expected_marker", "expected_version", b"expected_version", "game_id", b"game_id", "request_id", b"request_id", "seen_version", b"seen_version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__expected_version: _TypeAlias = _typing.Literal["expected_version"]  # noqa: Y015
     _WhichOneofArgType__expected_version: _TypeAlias = _typing.Literal["_expected_version", b"_expected_version"]  # noqa: Y015
+    _WhichOneofReturnType__seen_version: _TypeAlias = _typing.Literal["seen_version"]  # noqa: Y015
+    _WhichOneofArgType__seen_version: _TypeAlias = _typing.Literal["_seen_version", b"_seen_version"]  # noqa: Y015
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__expected_version) -> _WhichOneofReturnType__expected_version | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__seen_version) -> _WhichOneofReturnType__seen_version | None: ...
 
 Global___ReturnToSeatRequest: _TypeAlias = ReturnToSeatRequest  # noqa: Y015
 
@@ -1004,18 +1024,19 @@ class HandSeatToBotRequest(_message.Message):
     REQUEST_ID_FIELD_NUMBER: _builtins.int
     EXPECTED_VERSION_FIELD_NUMBER: _builtins.int
     EXPECTED_MARKER_FIELD_NUMBER: _builtins.int
+    SEEN_VERSION_FIELD_NUMBER: _builtins.int
     game_id: _builtins.str
     """The game."""
     seat: _builtins.int
     """The absent player's seat."""
     request_id: _builtins.str
-    """As in MakeMovesRequest, but a request that changed nothing is not remembered: sent again after the
-    player has returned, it hands the seat over. Set expected_version to rule that out.
-    """
+    """As in ReturnToSeatRequest."""
     expected_version: _builtins.int
     """Refuse with VERSION_CONFLICT unless the game is at this version. Unset accepts any."""
     expected_marker: _builtins.int
     """As in MakeMovesRequest."""
+    seen_version: _builtins.int
+    """As in ReturnToSeatRequest."""
     def __init__(
         self,
         *,
@@ -1024,14 +1045,20 @@ class HandSeatToBotRequest(_message.Message):
         request_id: _builtins.str = ...,
         expected_version: _builtins.int | None = ...,
         expected_marker: _builtins.int = ...,
+        seen_version: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_expected_version", b"_expected_version", "expected_version", b"expected_version"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_expected_version", b"_expected_version", "_seen_version", b"_seen_version", "expected_version", b"expected_version", "seen_version", b"seen_version"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_expected_version", b"_expected_version", "expected_marker", b"expected_marker", "expected_version", b"expected_version", "game_id", b"game_id", "request_id", b"request_id", "seat", b"seat"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_expected_version", b"_expected_version", "_seen_version", b"_seen_version", "expected_marker", b"expected_marker", "expected_version", b"expected_version", "game_id", b"game_id", "request_id", b"request_id", "seat", b"seat", "seen_version", b"seen_version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__expected_version: _TypeAlias = _typing.Literal["expected_version"]  # noqa: Y015
     _WhichOneofArgType__expected_version: _TypeAlias = _typing.Literal["_expected_version", b"_expected_version"]  # noqa: Y015
+    _WhichOneofReturnType__seen_version: _TypeAlias = _typing.Literal["seen_version"]  # noqa: Y015
+    _WhichOneofArgType__seen_version: _TypeAlias = _typing.Literal["_seen_version", b"_seen_version"]  # noqa: Y015
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__expected_version) -> _WhichOneofReturnType__expected_version | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__seen_version) -> _WhichOneofReturnType__seen_version | None: ...
 
 Global___HandSeatToBotRequest: _TypeAlias = HandSeatToBotRequest  # noqa: Y015
 

@@ -193,7 +193,7 @@ class GameServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def ClaimWin(self, request, context):
-        """Ends the game as its winner, when all the other players have resigned or have bots standing in.
+        """Ends the game as its winner, when all the other players have resigned or left. View.may_claim_win says when.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -207,8 +207,8 @@ class GameServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def HandSeatToBot(self, request, context):
-        """Lets a bot stand in for a player. For one's own seat or an away player's, or by the host for any,
-        in a game with no clock.
+        """Lets a bot stand in for a player. For one's own seat or one of Presence.replaceable_seats, in a game
+        with no clock.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

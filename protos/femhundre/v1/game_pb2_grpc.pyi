@@ -66,12 +66,12 @@ class GameServiceStub:
     Resign: _grpc.UnaryUnaryMultiCallable[_game_pb2.ResignRequest, _game_pb2.ResignResponse]
     """Resigns, permanently. The seat ranks last, and View.if_resigned says what happens to the game."""
     ClaimWin: _grpc.UnaryUnaryMultiCallable[_game_pb2.ClaimWinRequest, _game_pb2.ClaimWinResponse]
-    """Ends the game as its winner, when all the other players have resigned or have bots standing in."""
+    """Ends the game as its winner, when all the other players have resigned or left. View.may_claim_win says when."""
     ReturnToSeat: _grpc.UnaryUnaryMultiCallable[_game_pb2.ReturnToSeatRequest, _game_pb2.ReturnToSeatResponse]
     """Takes the caller's seat back from the bot that stands in. An accepted move does the same."""
     HandSeatToBot: _grpc.UnaryUnaryMultiCallable[_game_pb2.HandSeatToBotRequest, _game_pb2.HandSeatToBotResponse]
-    """Lets a bot stand in for a player. For one's own seat or an away player's, or by the host for any,
-    in a game with no clock.
+    """Lets a bot stand in for a player. For one's own seat or one of Presence.replaceable_seats, in a game
+    with no clock.
     """
     Say: _grpc.UnaryUnaryMultiCallable[_talk_pb2.SayRequest, _talk_pb2.SayResponse]
     """Says a set phrase or, in a private game, free text. Watches and GetView carry it to the others."""
@@ -112,12 +112,12 @@ class GameServiceAsyncStub(GameServiceStub):
     Resign: _aio.UnaryUnaryMultiCallable[_game_pb2.ResignRequest, _game_pb2.ResignResponse]  # type: ignore[assignment]
     """Resigns, permanently. The seat ranks last, and View.if_resigned says what happens to the game."""
     ClaimWin: _aio.UnaryUnaryMultiCallable[_game_pb2.ClaimWinRequest, _game_pb2.ClaimWinResponse]  # type: ignore[assignment]
-    """Ends the game as its winner, when all the other players have resigned or have bots standing in."""
+    """Ends the game as its winner, when all the other players have resigned or left. View.may_claim_win says when."""
     ReturnToSeat: _aio.UnaryUnaryMultiCallable[_game_pb2.ReturnToSeatRequest, _game_pb2.ReturnToSeatResponse]  # type: ignore[assignment]
     """Takes the caller's seat back from the bot that stands in. An accepted move does the same."""
     HandSeatToBot: _aio.UnaryUnaryMultiCallable[_game_pb2.HandSeatToBotRequest, _game_pb2.HandSeatToBotResponse]  # type: ignore[assignment]
-    """Lets a bot stand in for a player. For one's own seat or an away player's, or by the host for any,
-    in a game with no clock.
+    """Lets a bot stand in for a player. For one's own seat or one of Presence.replaceable_seats, in a game
+    with no clock.
     """
     Say: _aio.UnaryUnaryMultiCallable[_talk_pb2.SayRequest, _talk_pb2.SayResponse]  # type: ignore[assignment]
     """Says a set phrase or, in a private game, free text. Watches and GetView carry it to the others."""
@@ -221,7 +221,7 @@ class GameServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _game_pb2.ClaimWinRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_game_pb2.ClaimWinResponse, _abc.Awaitable[_game_pb2.ClaimWinResponse]]:
-        """Ends the game as its winner, when all the other players have resigned or have bots standing in."""
+        """Ends the game as its winner, when all the other players have resigned or left. View.may_claim_win says when."""
 
     @_abc_1.abstractmethod
     def ReturnToSeat(
@@ -237,8 +237,8 @@ class GameServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _game_pb2.HandSeatToBotRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_game_pb2.HandSeatToBotResponse, _abc.Awaitable[_game_pb2.HandSeatToBotResponse]]:
-        """Lets a bot stand in for a player. For one's own seat or an away player's, or by the host for any,
-        in a game with no clock.
+        """Lets a bot stand in for a player. For one's own seat or one of Presence.replaceable_seats, in a game
+        with no clock.
         """
 
     @_abc_1.abstractmethod

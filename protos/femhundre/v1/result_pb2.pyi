@@ -47,7 +47,7 @@ class SeatResult(_message.Message):
     pile_penalties: _builtins.int
     """How often it paid the pile penalty."""
     walked_out: _builtins.bool
-    """Whether its player walked out on other people: by resigning, by being away at the end, or by missing the
+    """Whether its player walked out on other people: by resigning, by having left at the end, or by missing the
     turn that called the game off. Always false under version 1 of the rules.
     """
     def __init__(
@@ -82,12 +82,17 @@ class GameResult(_message.Message):
     ROUNDS_FIELD_NUMBER: _builtins.int
     SEATS_FIELD_NUMBER: _builtins.int
     RATED_FIELD_NUMBER: _builtins.int
+    OUTSIDE_SEASONS_FIELD_NUMBER: _builtins.int
     reason: _event_pb2.GameEnd.ValueType
     """Why it ended."""
     rounds: _builtins.int
     """The rounds scored."""
     rated: _builtins.bool
     """Whether it counts towards ratings: it was set up as rated, has a winner, and was not imported alone."""
+    outside_seasons: _builtins.bool
+    """True where the rules keep it out of every season: no round was scored, or a bot stood in at the end for a player
+    who did not yet count as having left. Otherwise unset, and always before rules version 3.
+    """
     @_builtins.property
     def setup(self) -> _setup_pb2.GameSetup:
         """Its id, occupants, rules and clock."""
@@ -114,11 +119,14 @@ class GameResult(_message.Message):
         rounds: _builtins.int = ...,
         seats: _abc.Iterable[Global___SeatResult] | None = ...,
         rated: _builtins.bool = ...,
+        outside_seasons: _builtins.bool | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["end_time", b"end_time", "setup", b"setup", "start_time", b"start_time"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_outside_seasons", b"_outside_seasons", "end_time", b"end_time", "outside_seasons", b"outside_seasons", "setup", b"setup", "start_time", b"start_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["end_time", b"end_time", "rated", b"rated", "reason", b"reason", "rounds", b"rounds", "seats", b"seats", "setup", b"setup", "start_time", b"start_time"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_outside_seasons", b"_outside_seasons", "end_time", b"end_time", "outside_seasons", b"outside_seasons", "rated", b"rated", "reason", b"reason", "rounds", b"rounds", "seats", b"seats", "setup", b"setup", "start_time", b"start_time"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__outside_seasons: _TypeAlias = _typing.Literal["outside_seasons"]  # noqa: Y015
+    _WhichOneofArgType__outside_seasons: _TypeAlias = _typing.Literal["_outside_seasons", b"_outside_seasons"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__outside_seasons) -> _WhichOneofReturnType__outside_seasons | None: ...
 
 Global___GameResult: _TypeAlias = GameResult  # noqa: Y015

@@ -28,7 +28,7 @@ from femhundre.v1 import setup_pb2 as femhundre_dot_v1_dot_setup__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17\x66\x65mhundre/v1/view.proto\x12\x0c\x66\x65mhundre.v1\x1a\x18\x66\x65mhundre/v1/event.proto\x1a\x17\x66\x65mhundre/v1/move.proto\x1a\x18\x66\x65mhundre/v1/setup.proto\x1a\x1fgoogle/protobuf/timestamp.proto\")\n\x06\x43ursor\x12\x0f\n\x07version\x18\x01 \x01(\r\x12\x0e\n\x06marker\x18\x02 \x01(\x07\"\xa1\x01\n\x06Update\x12$\n\x06\x63ursor\x18\x01 \x01(\x0b\x32\x14.femhundre.v1.Cursor\x12(\n\x04time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\"\n\x05maker\x18\x03 \x01(\x0e\x32\x13.femhundre.v1.Maker\x12#\n\x06\x65vents\x18\x04 \x03(\x0b\x32\x13.femhundre.v1.Event\"|\n\x08SeatView\x12&\n\x07\x63ontrol\x18\x01 \x01(\x0e\x32\x15.femhundre.v1.Control\x12\x12\n\nhand_count\x18\x02 \x01(\r\x12\r\n\x05total\x18\x03 \x01(\x11\x12\x12\n\nhas_melded\x18\x04 \x01(\x08\x12\x11\n\tpenalties\x18\x05 \x01(\r\"6\n\x08LaidCard\x12\x0c\n\x04\x63\x61rd\x18\x01 \x01(\t\x12\x0c\n\x04seat\x18\x02 \x01(\r\x12\x0e\n\x06points\x18\x03 \x01(\r\"1\n\x08MeldView\x12%\n\x05\x63\x61rds\x18\x01 \x03(\x0b\x32\x16.femhundre.v1.LaidCard\"J\n\x08Revealed\x12!\n\x05hands\x18\x01 \x03(\x0b\x32\x12.femhundre.v1.Hand\x12\r\n\x05stock\x18\x02 \x03(\t\x12\x0c\n\x04pile\x18\x03 \x03(\t\"\xa9\x06\n\x04View\x12$\n\x06\x63ursor\x18\x01 \x01(\x0b\x32\x14.femhundre.v1.Cursor\x12&\n\x05setup\x18\x02 \x01(\x0b\x32\x17.femhundre.v1.GameSetup\x12\x11\n\x04seat\x18\x03 \x01(\rH\x00\x88\x01\x01\x12\x0c\n\x04hand\x18\x04 \x03(\t\x12\'\n\x0blegal_moves\x18\x05 \x03(\x0b\x32\x12.femhundre.v1.Move\x12%\n\x05seats\x18\x06 \x03(\x0b\x32\x16.femhundre.v1.SeatView\x12\r\n\x05round\x18\x07 \x01(\r\x12\x0e\n\x06\x64\x65\x61ler\x18\x08 \x01(\r\x12\x0c\n\x04turn\x18\t \x01(\r\x12\r\n\x05\x64rawn\x18\n \x01(\x08\x12\x11\n\tmust_meld\x18\x0b \x01(\x08\x12\x13\n\x0bstock_count\x18\x0c \x01(\r\x12\x12\n\npile_count\x18\r \x01(\r\x12\x0c\n\x04pile\x18\x0e \x03(\t\x12%\n\x05melds\x18\x0f \x03(\x0b\x32\x16.femhundre.v1.MeldView\x12\r\n\x05turns\x18\x10 \x01(\r\x12\x0f\n\x07refills\x18\x11 \x01(\r\x12,\n\x08\x64\x65\x61\x64line\x18\x12 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0e\n\x06paused\x18\x13 \x01(\x08\x12\x11\n\thost_seat\x18\x14 \x01(\r\x12\x15\n\rround_version\x18\x15 \x01(\r\x12,\n\nlast_round\x18\x16 \x01(\x0b\x32\x18.femhundre.v1.RoundEnded\x12&\n\x05\x65nded\x18\x17 \x01(\x0b\x32\x17.femhundre.v1.GameEnded\x12\x11\n\tseed_hash\x18\x18 \x01(\t\x12(\n\x08revealed\x18\x19 \x01(\x0b\x32\x16.femhundre.v1.Revealed\x12\x31\n\x0bif_resigned\x18\x1a \x01(\x0e\x32\x1c.femhundre.v1.LeavingOutcome\x12\x34\n\x0eif_handed_over\x18\x1b \x01(\x0e\x32\x1c.femhundre.v1.LeavingOutcome\x12\x15\n\rmay_claim_win\x18\x1c \x01(\x08\x12\x11\n\tmeld_from\x18\x1d \x03(\tB\x07\n\x05_seat*s\n\x07\x43ontrol\x12\x17\n\x13\x43ONTROL_UNSPECIFIED\x10\x00\x12\x12\n\x0e\x43ONTROL_PLAYER\x10\x01\x12\x0f\n\x0b\x43ONTROL_BOT\x10\x02\x12\x14\n\x10\x43ONTROL_STAND_IN\x10\x03\x12\x14\n\x10\x43ONTROL_RESIGNED\x10\x04*\x88\x02\n\x0eLeavingOutcome\x12\x1f\n\x1bLEAVING_OUTCOME_UNSPECIFIED\x10\x00\x12 \n\x1cLEAVING_OUTCOME_BOT_PLAYS_ON\x10\x01\x12&\n\"LEAVING_OUTCOME_OPPONENT_MAY_CLAIM\x10\x02\x12\x1f\n\x1bLEAVING_OUTCOME_GAME_PAUSES\x10\x03\x12\"\n\x1eLEAVING_OUTCOME_GAME_ABANDONED\x10\x04\x12#\n\x1fLEAVING_OUTCOME_GAME_CALLED_OFF\x10\x05\x12!\n\x1dLEAVING_OUTCOME_OPPONENT_WINS\x10\x06\x42\x35\n\x0c\x66\x65mhundre.v1B\tViewProtoP\x01Z\x18\x66\x65mhundre/v1;femhundrev1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17\x66\x65mhundre/v1/view.proto\x12\x0c\x66\x65mhundre.v1\x1a\x18\x66\x65mhundre/v1/event.proto\x1a\x17\x66\x65mhundre/v1/move.proto\x1a\x18\x66\x65mhundre/v1/setup.proto\x1a\x1fgoogle/protobuf/timestamp.proto\")\n\x06\x43ursor\x12\x0f\n\x07version\x18\x01 \x01(\r\x12\x0e\n\x06marker\x18\x02 \x01(\x07\"\xa1\x01\n\x06Update\x12$\n\x06\x63ursor\x18\x01 \x01(\x0b\x32\x14.femhundre.v1.Cursor\x12(\n\x04time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\"\n\x05maker\x18\x03 \x01(\x0e\x32\x13.femhundre.v1.Maker\x12#\n\x06\x65vents\x18\x04 \x03(\x0b\x32\x13.femhundre.v1.Event\"\xac\x01\n\x08SeatView\x12&\n\x07\x63ontrol\x18\x01 \x01(\x0e\x32\x15.femhundre.v1.Control\x12\x12\n\nhand_count\x18\x02 \x01(\r\x12\r\n\x05total\x18\x03 \x01(\x11\x12\x12\n\nhas_melded\x18\x04 \x01(\x08\x12\x11\n\tpenalties\x18\x05 \x01(\r\x12.\n\nleave_time\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"6\n\x08LaidCard\x12\x0c\n\x04\x63\x61rd\x18\x01 \x01(\t\x12\x0c\n\x04seat\x18\x02 \x01(\r\x12\x0e\n\x06points\x18\x03 \x01(\r\"1\n\x08MeldView\x12%\n\x05\x63\x61rds\x18\x01 \x03(\x0b\x32\x16.femhundre.v1.LaidCard\"J\n\x08Revealed\x12!\n\x05hands\x18\x01 \x03(\x0b\x32\x12.femhundre.v1.Hand\x12\r\n\x05stock\x18\x02 \x03(\t\x12\x0c\n\x04pile\x18\x03 \x03(\t\"\xd9\x06\n\x04View\x12$\n\x06\x63ursor\x18\x01 \x01(\x0b\x32\x14.femhundre.v1.Cursor\x12&\n\x05setup\x18\x02 \x01(\x0b\x32\x17.femhundre.v1.GameSetup\x12\x11\n\x04seat\x18\x03 \x01(\rH\x00\x88\x01\x01\x12\x0c\n\x04hand\x18\x04 \x03(\t\x12\'\n\x0blegal_moves\x18\x05 \x03(\x0b\x32\x12.femhundre.v1.Move\x12%\n\x05seats\x18\x06 \x03(\x0b\x32\x16.femhundre.v1.SeatView\x12\r\n\x05round\x18\x07 \x01(\r\x12\x0e\n\x06\x64\x65\x61ler\x18\x08 \x01(\r\x12\x0c\n\x04turn\x18\t \x01(\r\x12\r\n\x05\x64rawn\x18\n \x01(\x08\x12\x11\n\tmust_meld\x18\x0b \x01(\x08\x12\x13\n\x0bstock_count\x18\x0c \x01(\r\x12\x12\n\npile_count\x18\r \x01(\r\x12\x0c\n\x04pile\x18\x0e \x03(\t\x12%\n\x05melds\x18\x0f \x03(\x0b\x32\x16.femhundre.v1.MeldView\x12\r\n\x05turns\x18\x10 \x01(\r\x12\x0f\n\x07refills\x18\x11 \x01(\r\x12,\n\x08\x64\x65\x61\x64line\x18\x12 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0e\n\x06paused\x18\x13 \x01(\x08\x12\x11\n\thost_seat\x18\x14 \x01(\r\x12\x15\n\rround_version\x18\x15 \x01(\r\x12,\n\nlast_round\x18\x16 \x01(\x0b\x32\x18.femhundre.v1.RoundEnded\x12&\n\x05\x65nded\x18\x17 \x01(\x0b\x32\x17.femhundre.v1.GameEnded\x12\x11\n\tseed_hash\x18\x18 \x01(\t\x12(\n\x08revealed\x18\x19 \x01(\x0b\x32\x16.femhundre.v1.Revealed\x12\x31\n\x0bif_resigned\x18\x1a \x01(\x0e\x32\x1c.femhundre.v1.LeavingOutcome\x12\x34\n\x0eif_handed_over\x18\x1b \x01(\x0e\x32\x1c.femhundre.v1.LeavingOutcome\x12\x15\n\rmay_claim_win\x18\x1c \x01(\x08\x12\x11\n\tmeld_from\x18\x1d \x03(\t\x12.\n\nclaim_time\x18\x1e \x01(\x0b\x32\x1a.google.protobuf.TimestampB\x07\n\x05_seat*s\n\x07\x43ontrol\x12\x17\n\x13\x43ONTROL_UNSPECIFIED\x10\x00\x12\x12\n\x0e\x43ONTROL_PLAYER\x10\x01\x12\x0f\n\x0b\x43ONTROL_BOT\x10\x02\x12\x14\n\x10\x43ONTROL_STAND_IN\x10\x03\x12\x14\n\x10\x43ONTROL_RESIGNED\x10\x04*\xb6\x02\n\x0eLeavingOutcome\x12\x1f\n\x1bLEAVING_OUTCOME_UNSPECIFIED\x10\x00\x12 \n\x1cLEAVING_OUTCOME_BOT_PLAYS_ON\x10\x01\x12&\n\"LEAVING_OUTCOME_OPPONENT_MAY_CLAIM\x10\x02\x12\x1f\n\x1bLEAVING_OUTCOME_GAME_PAUSES\x10\x03\x12\"\n\x1eLEAVING_OUTCOME_GAME_ABANDONED\x10\x04\x12#\n\x1fLEAVING_OUTCOME_GAME_CALLED_OFF\x10\x05\x12!\n\x1dLEAVING_OUTCOME_OPPONENT_WINS\x10\x06\x12,\n(LEAVING_OUTCOME_OPPONENT_MAY_CLAIM_LATER\x10\x07\x42\x35\n\x0c\x66\x65mhundre.v1B\tViewProtoP\x01Z\x18\x66\x65mhundre/v1;femhundrev1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -36,22 +36,22 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'femhundre.v1.view_pb2', _gl
 if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\014femhundre.v1B\tViewProtoP\001Z\030femhundre/v1;femhundrev1'
-  _globals['_CONTROL']._serialized_start=1479
-  _globals['_CONTROL']._serialized_end=1594
-  _globals['_LEAVINGOUTCOME']._serialized_start=1597
-  _globals['_LEAVINGOUTCOME']._serialized_end=1861
+  _globals['_CONTROL']._serialized_start=1576
+  _globals['_CONTROL']._serialized_end=1691
+  _globals['_LEAVINGOUTCOME']._serialized_start=1694
+  _globals['_LEAVINGOUTCOME']._serialized_end=2004
   _globals['_CURSOR']._serialized_start=151
   _globals['_CURSOR']._serialized_end=192
   _globals['_UPDATE']._serialized_start=195
   _globals['_UPDATE']._serialized_end=356
-  _globals['_SEATVIEW']._serialized_start=358
-  _globals['_SEATVIEW']._serialized_end=482
-  _globals['_LAIDCARD']._serialized_start=484
-  _globals['_LAIDCARD']._serialized_end=538
-  _globals['_MELDVIEW']._serialized_start=540
-  _globals['_MELDVIEW']._serialized_end=589
-  _globals['_REVEALED']._serialized_start=591
-  _globals['_REVEALED']._serialized_end=665
-  _globals['_VIEW']._serialized_start=668
-  _globals['_VIEW']._serialized_end=1477
+  _globals['_SEATVIEW']._serialized_start=359
+  _globals['_SEATVIEW']._serialized_end=531
+  _globals['_LAIDCARD']._serialized_start=533
+  _globals['_LAIDCARD']._serialized_end=587
+  _globals['_MELDVIEW']._serialized_start=589
+  _globals['_MELDVIEW']._serialized_end=638
+  _globals['_REVEALED']._serialized_start=640
+  _globals['_REVEALED']._serialized_end=714
+  _globals['_VIEW']._serialized_start=717
+  _globals['_VIEW']._serialized_end=1574
 # @@protoc_insertion_point(module_scope)

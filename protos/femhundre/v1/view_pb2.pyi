@@ -75,6 +75,8 @@ class _LeavingOutcomeEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Leavin
     """The game ends with no winner, and changes no rating."""
     LEAVING_OUTCOME_OPPONENT_WINS: _LeavingOutcome.ValueType  # 6
     """The one player who remains wins at once."""
+    LEAVING_OUTCOME_OPPONENT_MAY_CLAIM_LATER: _LeavingOutcome.ValueType  # 7
+    """A bot plays on in the seat. The one player who remains may claim the win within 24 hours, but not at once."""
 
 class LeavingOutcome(_LeavingOutcome, metaclass=_LeavingOutcomeEnumTypeWrapper):
     """What happens to a game if a player leaves it."""
@@ -93,6 +95,8 @@ LEAVING_OUTCOME_GAME_CALLED_OFF: LeavingOutcome.ValueType  # 5
 """The game ends with no winner, and changes no rating."""
 LEAVING_OUTCOME_OPPONENT_WINS: LeavingOutcome.ValueType  # 6
 """The one player who remains wins at once."""
+LEAVING_OUTCOME_OPPONENT_MAY_CLAIM_LATER: LeavingOutcome.ValueType  # 7
+"""A bot plays on in the seat. The one player who remains may claim the win within 24 hours, but not at once."""
 Global___LeavingOutcome: _TypeAlias = LeavingOutcome  # noqa: Y015
 
 @_typing.final
@@ -174,6 +178,7 @@ class SeatView(_message.Message):
     TOTAL_FIELD_NUMBER: _builtins.int
     HAS_MELDED_FIELD_NUMBER: _builtins.int
     PENALTIES_FIELD_NUMBER: _builtins.int
+    LEAVE_TIME_FIELD_NUMBER: _builtins.int
     control: Global___Control.ValueType
     """Who plays it at present."""
     hand_count: _builtins.int
@@ -184,6 +189,12 @@ class SeatView(_message.Message):
     """Whether it has laid a meld in this round."""
     penalties: _builtins.int
     """The points that it has lost to pile penalties in this round."""
+    @_builtins.property
+    def leave_time(self) -> _timestamp_pb2.Timestamp:
+        """While a bot stands in for a player who does not yet count as having left: when they will, at the earliest.
+        A game that is played out while any seat has this set counts in no season.
+        """
+
     def __init__(
         self,
         *,
@@ -192,10 +203,11 @@ class SeatView(_message.Message):
         total: _builtins.int = ...,
         has_melded: _builtins.bool = ...,
         penalties: _builtins.int = ...,
+        leave_time: _timestamp_pb2.Timestamp | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["leave_time", b"leave_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["control", b"control", "hand_count", b"hand_count", "has_melded", b"has_melded", "penalties", b"penalties", "total", b"total"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["control", b"control", "hand_count", b"hand_count", "has_melded", b"has_melded", "leave_time", b"leave_time", "penalties", b"penalties", "total", b"total"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -326,6 +338,7 @@ class View(_message.Message):
     IF_HANDED_OVER_FIELD_NUMBER: _builtins.int
     MAY_CLAIM_WIN_FIELD_NUMBER: _builtins.int
     MELD_FROM_FIELD_NUMBER: _builtins.int
+    CLAIM_TIME_FIELD_NUMBER: _builtins.int
     seat: _builtins.int
     """The viewer's seat. Unset for a spectator."""
     round: _builtins.int
@@ -352,7 +365,7 @@ class View(_message.Message):
     """Whether the game waits for a player to return."""
     host_seat: _builtins.int
     """The first host or, while a bot plays that seat, the next player who plays their own. GetView also skips those
-    who are away. This player may hand any seat to a bot.
+    who are away. Presence.replaceable_seats says which seats may be handed to a bot, by the host as by anyone.
     """
     round_version: _builtins.int
     """The version of this round's RoundDealt. List the events from there to recall the round."""
@@ -416,6 +429,12 @@ class View(_message.Message):
         The meld must hold one of them. Empty for every other viewer.
         """
 
+    @_builtins.property
+    def claim_time(self) -> _timestamp_pb2.Timestamp:
+        """When the viewer may claim the win if nobody returns, at the earliest. An update then sets may_claim_win, or
+        moves this time if the server has been down. Unset if waiting brings no claim, or there is one already.
+        """
+
     def __init__(
         self,
         *,
@@ -448,10 +467,11 @@ class View(_message.Message):
         if_handed_over: Global___LeavingOutcome.ValueType = ...,
         may_claim_win: _builtins.bool = ...,
         meld_from: _abc.Iterable[_builtins.str] | None = ...,
+        claim_time: _timestamp_pb2.Timestamp | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "cursor", b"cursor", "deadline", b"deadline", "ended", b"ended", "last_round", b"last_round", "revealed", b"revealed", "seat", b"seat", "setup", b"setup"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "claim_time", b"claim_time", "cursor", b"cursor", "deadline", b"deadline", "ended", b"ended", "last_round", b"last_round", "revealed", b"revealed", "seat", b"seat", "setup", b"setup"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "cursor", b"cursor", "deadline", b"deadline", "dealer", b"dealer", "drawn", b"drawn", "ended", b"ended", "hand", b"hand", "host_seat", b"host_seat", "if_handed_over", b"if_handed_over", "if_resigned", b"if_resigned", "last_round", b"last_round", "legal_moves", b"legal_moves", "may_claim_win", b"may_claim_win", "meld_from", b"meld_from", "melds", b"melds", "must_meld", b"must_meld", "paused", b"paused", "pile", b"pile", "pile_count", b"pile_count", "refills", b"refills", "revealed", b"revealed", "round", b"round", "round_version", b"round_version", "seat", b"seat", "seats", b"seats", "seed_hash", b"seed_hash", "setup", b"setup", "stock_count", b"stock_count", "turn", b"turn", "turns", b"turns"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "claim_time", b"claim_time", "cursor", b"cursor", "deadline", b"deadline", "dealer", b"dealer", "drawn", b"drawn", "ended", b"ended", "hand", b"hand", "host_seat", b"host_seat", "if_handed_over", b"if_handed_over", "if_resigned", b"if_resigned", "last_round", b"last_round", "legal_moves", b"legal_moves", "may_claim_win", b"may_claim_win", "meld_from", b"meld_from", "melds", b"melds", "must_meld", b"must_meld", "paused", b"paused", "pile", b"pile", "pile_count", b"pile_count", "refills", b"refills", "revealed", b"revealed", "round", b"round", "round_version", b"round_version", "seat", b"seat", "seats", b"seats", "seed_hash", b"seed_hash", "setup", b"setup", "stock_count", b"stock_count", "turn", b"turn", "turns", b"turns"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__seat: _TypeAlias = _typing.Literal["seat"]  # noqa: Y015
     _WhichOneofArgType__seat: _TypeAlias = _typing.Literal["_seat", b"_seat"]  # noqa: Y015

@@ -5,11 +5,24 @@ back, a game that was under way stays ahead of it by a fixed amount, which each 
 """
 
 from femhundre_log import Game
+from femhundre_log.table import schedule
+from femhundre_log.table.game import Grace
 from femhundre_log.table.schedule import is_servers_turn, millis
 from femhundre_services.runtime.settings import Settings
 from femhundre_services.store.clock import STEP, now
 
-__all__ = ["LEASE", "ahead", "due", "now", "now_in", "patience", "was_set_back"]
+__all__ = [
+    "LEASE",
+    "ahead",
+    "due",
+    "grace_due",
+    "next_grace",
+    "now",
+    "now_in",
+    "overdue_in",
+    "patience",
+    "was_set_back",
+]
 
 LEASE = 1200
 """How long a replica has for a deadline before another may take it."""
@@ -37,11 +50,30 @@ def patience(game: Game, settings: Settings) -> int:
     )
 
 
+def overdue_in(game: Game, served_since: int) -> int:
+    """In how long the present turn is overdue. Only the time since `served_since` (store time) counts."""
+    began = served_since if was_set_back(game) else max(served_since, millis(game.turn_time) - ahead(game))
+    return began + schedule.OVERDUE_AFTER - now()
+
+
+def next_grace(game: Game) -> Grace:
+    return min(game.attendance.graces, key=lambda grace: grace.end)
+
+
+def grace_due(game: Game) -> int:
+    """When the next grace runs out, or at once if it takes a commit to set the game's time going again."""
+    return now() if was_set_back(game) else next_grace(game).end - ahead(game)
+
+
 def due(game: Game, settings: Settings) -> int:
-    """When the clock runs out, the bot moves, the result is reported or the game is abandoned: store time."""
+    """When the clock or a grace runs out, a bot moves, the result is reported or the game is abandoned.
+
+    It is given in the store's time.
+    """
     lead = ahead(game)
     if game.deadline is None and not is_servers_turn(game):
-        return millis(game.time) - lead + patience(game, settings)
+        idle = millis(game.time) - lead + patience(game, settings)
+        return min(idle, grace_due(game)) if game.attendance.graces else idle
     if lead != game.clock_ahead:
         return now()  # It takes a commit to set the game's time going again.
     if game.deadline is not None:

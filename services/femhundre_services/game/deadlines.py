@@ -64,6 +64,10 @@ class Deadlines:
     def act_at(self, game_id: str, due: int) -> None:
         asyncio.get_running_loop().call_later((due - clock.now()) / 1000, self._start, game_id, due)
 
+    def served_since(self, game: Game) -> int:
+        """When the last outage that kept this game's players from it ended."""
+        return self._uptime.since(self._logs.group_of(game.setup.game_id), self._process.replicas.alive)
+
     async def poll(self, group: int, partitions: Sequence[int]) -> None:
         """Lease the passed deadlines of one slot group, for ever."""
         store = self._process.store
@@ -161,10 +165,15 @@ class Deadlines:
             async with asyncio.timeout(_SYNC_TIMEOUT):
                 await sync(self._process.store)
         due = clock.due(game, settings)
-        since = self._uptime.since(self._logs.group_of(game.setup.game_id), self._process.replicas.alive)
+        since = self.served_since(game)
+        if game.attendance.graces and clock.grace_due(game) <= clock.now():
+            return _command_for_grace(game, since)
         if game.deadline is None:
             # After an outage, the players get time to come back before the game is abandoned.
             due = max(due, since + min(clock.patience(game, settings), _DAY))
+            if game.attendance.graces and (grace_due := clock.grace_due(game)) <= due:
+                await self._set_reminder(game, grace_due)
+                return None
         elif clock.was_set_back(game):
             return commands.ExtendTurn()
         if due > clock.now():
@@ -193,3 +202,13 @@ class Deadlines:
         finally:
             thinking.cancel()
             self._thinking.remove(thinking)
+
+
+def _command_for_grace(game: Game, served_since: int) -> commands.EndGrace | commands.ExtendGrace:
+    """A grace needs unbroken service for as long as it had left when it began, or was last extended.
+
+    Each extension thus keeps the time served since the outage, and daily restarts cannot put it off for ever.
+    """
+    (seat, start, end), now = clock.next_grace(game), clock.now_in(game)
+    until = max(start, min(served_since + clock.ahead(game), now)) + end - start
+    return commands.EndGrace(seat) if until <= now else commands.ExtendGrace(seat, until)

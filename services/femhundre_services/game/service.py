@@ -25,11 +25,11 @@ from femhundre_services.game.company import Company, acting_host
 from femhundre_services.game.creation import create_matched_games
 from femhundre_services.game.deadlines import Deadlines
 from femhundre_services.game.live import GameContext, LiveGame
-from femhundre_services.game.moves import check_version, make_moves
+from femhundre_services.game.moves import make_moves
 from femhundre_services.game.play import answer_moves
 from femhundre_services.game.receipts import receipt_of
 from femhundre_services.game.reviewing import Reviewer
-from femhundre_services.game.seats import seat_of, viewer_of
+from femhundre_services.game.seats import change_hands, seat_of, viewer_of
 from femhundre_services.game.thinking import Thinker
 from femhundre_services.game.uptime import Uptime
 from femhundre_services.game.watch import Watcher
@@ -56,7 +56,9 @@ _FIRST_MESSAGE_SECONDS = 30
 
 
 class GameService:
-    def __init__(self, process: Process, logs: GameLogs, games: GameCache, thinker: Thinker) -> None:
+    def __init__(
+        self, process: Process, logs: GameLogs, games: GameCache, thinker: Thinker, deadlines: Deadlines
+    ) -> None:
         self._process = process
         self._settings = process.settings
         self._logs = logs
@@ -66,7 +68,7 @@ class GameService:
         self.presence = Presence(process.store, "games", self._settings.away_after)
         self.talk = Talk(process.store, self._settings.remarks_per_player)
         self.reviewer = Reviewer(process.store, logs, thinker)
-        self._company = Company(self.presence, self.talk)
+        self._company = Company(self.presence, self.talk, deadlines.served_since)
 
     def handlers(self) -> list[Handler]:
         return [
@@ -141,9 +143,10 @@ class GameService:
         self, watcher: Watcher, request: api.WatchGameRequest, game: Game, call: Call
     ) -> None:
         seat, viewer = viewer_of(game, call), viewer_of(game, call, request.spectate)
+        live = self._games[game.setup.game_id]
         self._watchers.add(watcher)
         try:
-            async with self._company.on_stream(game, seat, viewer, watcher.send_aside) as watcher.aside:
+            async with self._company.on_stream(live, game, seat, viewer, watcher.send_aside) as watcher.aside:
                 # A task of its own is faster: otherwise each message resumes every coroutine above this one.
                 await asyncio.create_task(watcher.run(request, game))
         finally:
@@ -158,10 +161,11 @@ class GameService:
             view=await history.get_view(self._logs, game, request, call),
             remarks=self._company.remarks(request.game_id, viewer_of(game, call, request.spectate)),
         )
-        if away := await self._company.away_seats(game):
-            response.presence.away_seats.extend(away)
+        presence = self._company.presence(game, await self._company.away_seats(game))
+        if presence.away_seats or presence.replaceable_seats:
+            response.presence.CopyFrom(presence)
             if not request.HasField("version"):
-                response.view.host_seat = acting_host(game, away)
+                response.view.host_seat = acting_host(game, presence.away_seats)
         return response
 
     async def list_events(self, request: api.ListEventsRequest, call: Call) -> api.ListEventsResponse:
@@ -223,38 +227,48 @@ class GameService:
         move = await self._thinker.move(game, BOT_LEVEL_SHARP, call.player.player_id)
         return api.GetHintResponse(move=encode_move(move), version=game.version)
 
-    async def _change_seat(
+    async def _act(
         self,
-        request: api.ResignRequest | api.ClaimWinRequest | api.ReturnToSeatRequest | api.HandSeatToBotRequest,
+        game_id: str,
+        request_id: str,
         call: Call,
         body: str,
-        command_from: Callable[[int], commands.Command],
+        decide: Callable[[Game, int], Change | None],
     ) -> bytes:
-        live, seat = await self._game_and_seat(request.game_id, call)
-
-        def decide(game: Game) -> Change | None:
-            if not isinstance(request, api.ResignRequest | api.ClaimWinRequest) and request.HasField(
-                "expected_version"
-            ):
-                check_version(game, request.expected_version, request.expected_marker)
-            return decided(game, command_from(seat), self._settings)
-
-        step = await live.change(decide, receipt_of(seat, request.request_id, body))
+        """Append what `decide` makes of the game and the caller's seat."""
+        live, seat = await self._game_and_seat(game_id, call)
+        step = await live.change(lambda game: decide(game, seat), receipt_of(seat, request_id, body))
         return step.message_for(seat) if step else b""
 
     async def resign(self, request: api.ResignRequest, call: Call) -> bytes:
-        return await self._change_seat(request, call, "resign", commands.Resign)
+        def decide(game: Game, seat: int) -> Change | None:
+            return decided(game, commands.Resign(seat), self._settings)
+
+        return await self._act(request.game_id, request.request_id, call, "resign", decide)
 
     async def claim_win(self, request: api.ClaimWinRequest, call: Call) -> bytes:
-        return await self._change_seat(request, call, "claim", commands.ClaimWin)
+        def decide(game: Game, seat: int) -> Change | None:
+            return decided(game, commands.ClaimWin(seat), self._settings)
+
+        return await self._act(request.game_id, request.request_id, call, "claim", decide)
 
     async def return_to_seat(self, request: api.ReturnToSeatRequest, call: Call) -> bytes:
-        return await self._change_seat(request, call, "return", commands.Return)
+        def decide(game: Game, seat: int) -> Change | None:
+            return change_hands(
+                game, request, seat, lambda: decided(game, commands.Return(seat), self._settings)
+            )
+
+        return await self._act(request.game_id, request.request_id, call, "return", decide)
 
     async def hand_seat_to_bot(self, request: api.HandSeatToBotRequest, call: Call) -> bytes:
-        live, seat = await self._game_and_seat(request.game_id, call)
-        command = await self._company.hand_over(await live.current(), seat, request.seat)
-        return await self._change_seat(request, call, f"hand over {request.seat}", lambda _: command)
+        (live, own), target = await self._game_and_seat(request.game_id, call), request.seat
+        away = await self._company.away_seats(await live.current(), fresh=True) if own != target else []
+
+        def decide(game: Game, seat: int) -> Change | None:
+            hand_over = partial(self._company.hand_over, game, seat, target, away, self._settings)
+            return change_hands(game, request, target, hand_over)
+
+        return await self._act(request.game_id, request.request_id, call, f"hand over {target}", decide)
 
     async def say(self, request: SayRequest, call: Call) -> SayResponse:
         live, seat = await self._game_and_seat(request.game_id, call)
@@ -268,7 +282,7 @@ async def running(process: Process) -> AsyncIterator[list[Handler]]:
     context = GameContext(logs, settings, uptime, lambda game_id, due: deadlines.act_at(game_id, due))
     games, thinker = GameCache(context, store), Thinker(logs, settings.bot_workers)
     deadlines: Deadlines = Deadlines(process, logs, games, thinker, uptime)
-    service = GameService(process, logs, games, thinker)
+    service = GameService(process, logs, games, thinker, deadlines)
 
     async def measure_live_games() -> None:
         metrics.LIVE_GAMES.set(await count_live_games(store))

@@ -21,6 +21,7 @@ def counts_in(season: Season, result: GameResult) -> bool:
     return (
         season.start_time.seconds <= result.end_time.seconds < season.end_time.seconds
         and result.reason in PLAYED_OUT + ENDED_EARLY
+        and not result.outside_seasons
         and result.setup.origin != ORIGIN_PRACTICE
         and (season.private_tables or not result.setup.private)
         and len(people_of(result)) >= 2

@@ -6,49 +6,67 @@ import { h } from "../ui/dom.js";
 import { action } from "../ui/notice.js";
 import { redraw } from "../ui/screen.js";
 
-const GUARDED_TRIES = 3;
-
 /** @type {Api.Presence | undefined} */
 let presence;
 
-/** @param {Api.Presence | undefined} latest Undefined means that nobody is away. */
+/** @param {Api.Presence | undefined} latest Undefined means that nobody is away or may be replaced. */
 export function notePresence(latest) {
-  if (String(latest?.awaySeats) !== String(presence?.awaySeats)) queueMicrotask(redraw);
+  if (JSON.stringify(latest) !== JSON.stringify(presence)) queueMicrotask(redraw);
   presence = latest;
 }
 
+/** @param {Api.View} view @param {number} seat */
+const isAnotherPlayers = (view, seat) =>
+  !view.ended && view.seats[seat].control === "CONTROL_PLAYER" && seat !== view.seat;
+
 /** Whether the seat's player is away, with no bot playing for them yet. @param {Api.View} view @param {number} seat */
 export function isAway(view, seat) {
-  const isPlayed = !view.ended && view.seats[seat].control === "CONTROL_PLAYER";
-  return isPlayed && seat !== view.seat && Boolean(presence?.awaySeats.includes(seat));
+  return isAnotherPlayers(view, seat) && Boolean(presence?.awaySeats.includes(seat));
+}
+
+/** Whether the viewer may seat a bot for this other player now. @param {Api.View} view @param {number} seat */
+export function isReplaceable(view, seat) {
+  return isAnotherPlayers(view, seat) && Boolean(presence?.replaceableSeats.includes(seat));
 }
 
 /**
- * Ties the request to the game's version, so that a copy that arrives late changes nothing. A game that keeps
- * moving must not shut the player out, so the last try has no such tie.
+ * Ties the request to the seat as it is now, so that a copy that arrives late changes nothing.
  * @param {"Game/HandSeatToBot" | "Game/ReturnToSeat"} method @param {{ gameId: string, seat?: number }} request
  * @param {AbortSignal} signal
  */
 export async function changeSeat(method, request, signal) {
-  for (let tries = 0; tries < GUARDED_TRIES; tries++) {
+  for (;;) {
     const { cursor } = (await call("Game/GetView", { gameId: request.gameId }, signal)).view;
-    const guard = { requestId: randomId(), expectedVersion: cursor.version, expectedMarker: cursor.marker };
     try {
-      return await call(method, { ...request, ...guard }, signal);
+      return await call(method, { ...request, requestId: randomId(), seenVersion: cursor.version }, signal);
     } catch (error) {
       if (!(error instanceof ApiError && error.reason === "VERSION_CONFLICT")) throw error;
     }
   }
-  return call(method, { ...request, requestId: randomId() }, signal);
 }
 
-/** Takes the place of the moves while a game with no clock waits for someone who is away. @param {Api.View} view @param {AbortSignal} signal */
+/** Takes the place of the moves while the game waits for someone who may be replaced. @param {Api.View} view @param {AbortSignal} signal */
 export function awayOffer(view, signal) {
   const { setup, turn: seat } = view;
-  if (setup.turnSeconds || !isAway(view, seat)) return undefined;
+  if (!isReplaceable(view, seat)) return undefined;
   const onclick = action(() => changeSeat("Game/HandSeatToBot", { gameId: setup.gameId, seat }, signal));
   return [
-    h("p", { role: "status" }, t.isAway(setup.seats[seat].name)),
+    h("p", { role: "status" }, (isAway(view, seat) ? t.isAway : t.isOverdue)(setup.seats[seat].name)),
     h("div.offers", {}, h("button.primary", { onclick }, t.seatBot)),
   ];
+}
+
+/** The end of a grace, which is about a day away at most. @param {string} time */
+export function dayAndTime(time) {
+  return new Date(time).toLocaleString(t.code, { weekday: "long", hour: "numeric", minute: "2-digit" });
+}
+
+/** What follows when the absent players' time to return runs out. @param {Api.View} view */
+export function graceNote({ seats, setup, claimTime, ended }) {
+  const sentences = seats.flatMap(({ leaveTime }, seat) =>
+    leaveTime && !ended ? [t.leavesAt(setup.seats[seat].name, dayAndTime(leaveTime))] : [],
+  );
+  if (!sentences.length) return undefined;
+  if (claimTime) sentences.push(t.claimAfterThat);
+  return h("p", {}, [...sentences, t.noSeasonBefore].join(" "));
 }

@@ -9,7 +9,7 @@ import { h } from "../ui/dom.js";
 import { bar } from "../ui/frame.js";
 import { action, announce, report } from "../ui/notice.js";
 import { redraw } from "../ui/screen.js";
-import { awayOffer, changeSeat, notePresence } from "./away.js";
+import { awayOffer, changeSeat, dayAndTime, notePresence } from "./away.js";
 import { Controls } from "./controls.js";
 import { Feed, recentHappenings } from "./feed.js";
 import { felt } from "./felt.js";
@@ -93,7 +93,8 @@ export async function gamePage({ signal, fail }, mode, gameId) {
 
   /** What is shown instead of the move buttons when the player cannot move. */
   function standing() {
-    const control = view.seat === undefined ? undefined : view.seats[view.seat].control;
+    const own = view.seat === undefined ? undefined : view.seats[view.seat];
+    const control = own?.control;
     /** @param {string} words @param {string} [button] @param {() => unknown} [work] */
     const line = (words, button, work) => [
       h("p", { role: "status" }, words),
@@ -101,8 +102,10 @@ export async function gamePage({ signal, fail }, mode, gameId) {
     ];
     const comeBack = () => changeSeat("Game/ReturnToSeat", { gameId }, signal);
     if (view.ended) return line(t.reasons.GAME_OVER, t.seeResult, openScores);
-    if (control === "CONTROL_STAND_IN")
-      return line(view.paused ? t.paused : t.botPlaysForYou, t.comeBack, comeBack);
+    if (control === "CONTROL_STAND_IN") {
+      const until = own?.leaveTime ? ` ${t.comeBackBy(dayAndTime(own.leaveTime))}` : "";
+      return line(view.paused ? t.paused : t.botPlaysForYou + until, t.comeBack, comeBack);
+    }
     if (view.paused) return line(t.paused);
     if (control === "CONTROL_RESIGNED") return line(t.reasons.SEAT_RESIGNED);
     if (control) return awayOffer(view, signal);

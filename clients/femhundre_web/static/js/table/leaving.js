@@ -3,6 +3,7 @@
 import { call, randomId } from "../api/connect.js";
 import { t } from "../text/language.js";
 import { confirmed } from "../ui/dialog.js";
+import { changeSeat } from "./away.js";
 
 const NOBODY_RANKS = ["LEAVING_OUTCOME_GAME_ABANDONED", "LEAVING_OUTCOME_GAME_CALLED_OFF"];
 
@@ -28,7 +29,7 @@ export async function resign(gameId, signal) {
 export async function stepAway(gameId, signal) {
   const { ifHandedOver, seat } = await latestView(gameId, signal);
   if (await confirmed(t.botForMe, `${t.leavingOutcomes[ifHandedOver]} ${t.mayComeBack}`, t.stepAway)) {
-    await call("Game/HandSeatToBot", { gameId, seat, requestId: randomId() }, signal);
+    await changeSeat("Game/HandSeatToBot", { gameId, seat }, signal);
   }
 }
 

@@ -25,6 +25,8 @@ function describe({ event, maker }) {
   if (roundDealt) return [roundDealt.dealer, () => t.did.dealt(roundDealt.round)];
   if (event.resigned) return [event.resigned.seat, () => t.did.resigned];
   if (event.seatHandedToBot) return [event.seatHandedToBot.seat, () => t.did.left];
+  if (event.playerLeft) return [event.playerLeft.seat, () => t.did.countsAsLeft];
+  if (event.graceExtended) return [event.graceExtended.seat, () => t.did.hasLonger];
   if (event.playerReturned) return [event.playerReturned.seat, () => t.did.returned];
   if (event.stockRefilled) return [undefined, () => t.stockRefilled];
   return undefined;

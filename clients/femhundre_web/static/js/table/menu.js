@@ -9,7 +9,7 @@ import { h } from "../ui/dom.js";
 import { languageButton } from "../ui/frame.js";
 import { linkField } from "../ui/links.js";
 import { action } from "../ui/notice.js";
-import { changeSeat, isAway } from "./away.js";
+import { changeSeat, graceNote, isReplaceable } from "./away.js";
 import { claimWin, resign, stepAway } from "./leaving.js";
 import { soundSwitch } from "./turn-alert.js";
 
@@ -23,14 +23,10 @@ function seatButtons(view, close, signal) {
       close();
       return question(gameId, signal);
     });
-  const handOvers = seats.map(({ control }, seat) => {
-    if (
-      setup.turnSeconds ||
-      control !== "CONTROL_PLAYER" ||
-      (![seat, view.hostSeat].includes(own) && !isAway(view, seat))
-    )
-      return null;
-    if (seat === own) return h("button", { onclick: ask(stepAway) }, t.botForMe);
+  const handOvers = seats.map((_, seat) => {
+    if (seat === own && view.ifHandedOver !== "LEAVING_OUTCOME_UNSPECIFIED")
+      return h("button", { onclick: ask(stepAway) }, t.botForMe);
+    if (!isReplaceable(view, seat)) return null;
     const onclick = action(() => changeSeat("Game/HandSeatToBot", { gameId, seat }, signal).then(close));
     return h("button", { onclick }, t.botFor(setup.seats[seat].name));
   });
@@ -46,6 +42,7 @@ export function menuDialog(view, close, signal) {
     t.menu,
     close,
     h("p", {}, [kind, ...describeRules(setup)].join(" · ")),
+    graceNote(view),
     view.seat !== undefined && soundSwitch(),
     linkField(t.watchLink, `/watch/${setup.gameId}`),
     view.seat !== undefined && carryOnLink(`/game/${setup.gameId}`),

@@ -1,6 +1,7 @@
 // Who has come or gone in a game, in sentences. The log of moves has it too, but soon scrolls on.
 
 import { t } from "../text/language.js";
+import { dayAndTime } from "./away.js";
 
 /** @param {Api.View} before @param {import("./feed.js").Step} step */
 export function seatNews(before, { happenings, view }) {
@@ -10,10 +11,10 @@ export function seatNews(before, { happenings, view }) {
   const news = happenings.flatMap(({ event }) => [
     ...about(event.seatHandedToBot, t.news.standIn),
     ...about(event.playerReturned, t.news.returned),
+    ...about(event.playerLeft, t.news.countsAsLeft),
     ...about(event.resigned, t.news.resigned),
   ]);
-  const host = view.hostSeat;
-  if (host !== undefined && host !== before.hostSeat && !view.ended && view.setup.origin === "ORIGIN_TABLE")
-    news.push(host === view.seat ? t.youAreHost : t.news.host(view.setup.seats[host].name));
+  if (view.claimTime && view.claimTime !== before.claimTime)
+    news.push(t.claimFrom(dayAndTime(view.claimTime)));
   return news;
 }

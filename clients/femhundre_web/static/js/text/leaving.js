@@ -7,6 +7,8 @@ export const en = {
     LEAVING_OUTCOME_BOT_PLAYS_ON: "A bot plays on in your seat.",
     LEAVING_OUTCOME_OPPONENT_MAY_CLAIM:
       "A bot plays on in your seat, and the player who is left may claim the win.",
+    LEAVING_OUTCOME_OPPONENT_MAY_CLAIM_LATER:
+      "A bot plays on in your seat. The player who is left may claim the win once the others have been gone for 24 hours.",
     LEAVING_OUTCOME_GAME_PAUSES: "No player is left at the table, so the game is paused.",
     LEAVING_OUTCOME_GAME_ABANDONED: "The game is abandoned, with no winner.",
     LEAVING_OUTCOME_GAME_CALLED_OFF:
@@ -18,6 +20,14 @@ export const en = {
   cannotBeUndone: "This cannot be undone.",
   mayComeBack: "You can take your seat back until the game ends.",
   leaversWait: "Whoever keeps leaving matched games waits longer for the next.",
+  /** @param {string} time */
+  comeBackBy: (time) => `Come back by ${time}.`,
+  /** @param {string} name @param {string} time */
+  leavesAt: (name, time) => `${name} has until ${time} to come back.`,
+  claimAfterThat: "After that, you can claim the win.",
+  noSeasonBefore: "If the game is played out with the bot before then, it counts in no season.",
+  /** @param {string} time */
+  claimFrom: (time) => `You can claim the win from ${time}.`,
   claimWin: "Claim the win",
   claimWinHelp:
     "Everyone else has left. The game ends now, and you win. You can also play on against the bots.",
@@ -49,6 +59,8 @@ export const nb = {
     LEAVING_OUTCOME_BOT_PLAYS_ON: "En bot spiller videre på plassen din.",
     LEAVING_OUTCOME_OPPONENT_MAY_CLAIM:
       "En bot spiller videre på plassen din, og spilleren som er igjen, kan kreve seieren.",
+    LEAVING_OUTCOME_OPPONENT_MAY_CLAIM_LATER:
+      "En bot spiller videre på plassen din. Spilleren som er igjen, kan kreve seieren når de andre har vært borte i ett døgn.",
     LEAVING_OUTCOME_GAME_PAUSES: "Ingen spillere er igjen ved bordet, så spillet settes på pause.",
     LEAVING_OUTCOME_GAME_ABANDONED: "Spillet avbrytes uten vinner.",
     LEAVING_OUTCOME_GAME_CALLED_OFF:
@@ -60,6 +72,11 @@ export const nb = {
   cannotBeUndone: "Du kan ikke angre.",
   mayComeBack: "Du kan ta plassen tilbake fram til spillet er slutt.",
   leaversWait: "Den som stadig forlater spill fra køen, må vente lenger på det neste.",
+  comeBackBy: (time) => `Kom tilbake innen ${time}.`,
+  leavesAt: (name, time) => `${name} har frist til ${time} med å komme tilbake.`,
+  claimAfterThat: "Etter det kan du kreve seieren.",
+  noSeasonBefore: "Spilles spillet ferdig med boten før den tid, teller det ikke i noen sesong.",
+  claimFrom: (time) => `Du kan kreve seieren fra ${time}.`,
   claimWin: "Krev seieren",
   claimWinHelp:
     "Alle de andre har gått. Spillet slutter nå, og du vinner. Du kan også spille videre mot botene.",

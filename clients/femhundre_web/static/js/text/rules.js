@@ -52,7 +52,7 @@ export const RULES = {
     {
       heading: "Leaving a game*",
       paragraphs: [
-        "A bot stands in for a player who is away, until they return. If you resign, you cannot return. The last player left may claim the win, if the game began with no bots.",
+        "A bot stands in for a player who is away, until they return. If you resign, you cannot return. The last player left may claim the win, if the game began with no bots. With no clock, anyone may seat a bot for a player who is away or whose turn has lasted five minutes, and that player counts as having left only 24 hours later.",
         "A rated game is called off if somebody leaves before everyone has had a turn. Later, whoever resigns loses to those who stay.",
       ],
     },
@@ -114,7 +114,7 @@ export const RULES = {
     {
       heading: "Å forlate et spill*",
       paragraphs: [
-        "En bot spiller for den som er borte, til spilleren kommer tilbake. Gir du opp, kan du ikke komme tilbake. Den siste som er igjen, kan kreve seieren, hvis spillet begynte uten boter.",
+        "En bot spiller for den som er borte, til spilleren kommer tilbake. Gir du opp, kan du ikke komme tilbake. Den siste som er igjen, kan kreve seieren, hvis spillet begynte uten boter. Uten klokke kan hvem som helst sette inn en bot for den som er borte eller har brukt fem minutter på turen sin, og spilleren regnes som gått først ett døgn senere.",
         "Et spill som gir rating, avlyses hvis noen går før alle har hatt en tur. Senere taper den som gir opp, mot dem som blir.",
       ],
     },

@@ -19,7 +19,8 @@ export const en = {
   seasonRules: [
     "Most wins comes first, then most points. Players who are equal in both share a place.",
     "A game counts on the day that it ends, if at least two people played. Practice and abandoned games do not count.",
-    "If you resign, or a bot is playing for you at the end, you get no win and no plus points.",
+    "A game with no scored round does not count. Nor does one with no clock that ends while a bot has played for someone for under 24 hours.",
+    "Otherwise, if you resign or a bot is playing for you at the end, you get no win and no plus points.",
     "A game that all the other people left counts for you once in 24 hours against each of them.",
   ],
   newSeason: "New season",
@@ -54,7 +55,8 @@ export const nb = {
   seasonRules: [
     "Flest seire kommer først, deretter flest poeng. Spillere som står likt i begge, deler plassen.",
     "Et spill teller den dagen det slutter, hvis minst to mennesker var med. Øving og avbrutte spill teller ikke.",
-    "Gir du opp, eller spiller en bot for deg til slutt, får du verken seier eller plusspoeng.",
+    "Et spill uten en ferdig runde teller ikke. Det gjør heller ikke et spill uten klokke som slutter mens en bot har spilt for noen i under ett døgn.",
+    "Ellers får du verken seier eller plusspoeng hvis du gir opp, eller en bot spiller for deg til slutt.",
     "Et spill som alle de andre menneskene forlot, teller for deg én gang i døgnet mot hver av dem.",
   ],
   newSeason: "Ny sesong",

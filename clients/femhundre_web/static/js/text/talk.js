@@ -4,6 +4,8 @@ export const en = {
   away: "Away",
   /** @param {string} name */
   isAway: (name) => `${name} is away.`,
+  /** @param {string} name */
+  isOverdue: (name) => `${name} has taken over five minutes.`,
   seatBot: "Let a bot play until they return",
   talk: "Talk",
   tableTalk: "Table talk",
@@ -30,6 +32,7 @@ export const en = {
 export const nb = {
   away: "Borte",
   isAway: (name) => `${name} er borte.`,
+  isOverdue: (name) => `${name} har brukt over fem minutter.`,
   seatBot: "La en bot spille så lenge",
   talk: "Prat",
   tableTalk: "Prat ved bordet",
