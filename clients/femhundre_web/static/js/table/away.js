@@ -58,7 +58,12 @@ export function awayOffer(view, signal) {
 
 /** The end of a grace, which is about a day away at most. @param {string} time */
 export function dayAndTime(time) {
-  return new Date(time).toLocaleString(t.code, { weekday: "long", hour: "numeric", minute: "2-digit" });
+  const words = new Date(time).toLocaleString(t.code, {
+    weekday: "long",
+    hour: "numeric",
+    minute: "2-digit",
+  });
+  return words.replaceAll(" ", "\u00a0"); // so that it stays on one line
 }
 
 /** What follows when the absent players' time to return runs out. @param {Api.View} view */
