@@ -88,6 +88,11 @@ async def archive_status(store: Store, archive: "Archive", after_seconds: float)
     problem, overdue = "", 0
     try:
         await archive.holds_games()
+        if await archive.is_locked():
+            problem = (
+                f"Games cannot move to the archive in {archive.place}, because it is locked: "
+                "end the transaction that another program has open there"
+            )
     except ArchiveUnavailable as error:
         problem = str(error)
     for _, result in await results_after(store, await archived_position(store), 1):

@@ -12,12 +12,14 @@ from femhundre_log import LogError
 from femhundre_services.store.archive import rows
 from femhundre_services.store.archive.database import (
     WAIT_SECONDS,
+    is_locked,
     make_engine,
     migrate,
     parsed_url,
     place_of,
     sqlite_file,
 )
+from femhundre_services.store.archive.sockets import Sockets
 from femhundre_services.store.disk import why_unwritable
 from femhundre_services.store.errors import ArchiveUnavailable, OperatorError
 
@@ -40,6 +42,7 @@ class Archive:
         self.expected_id = expected_id
         """The id that the store has recorded, if any."""
         self._engine = make_engine(parsed)
+        self._sockets = None if self.file else Sockets(self._engine)
         self._threads = CapacityLimiter(_THREADS)
         self._fail_fast_until = 0.0
 
@@ -66,6 +69,10 @@ class Archive:
 
     async def holds_games(self) -> bool:
         return await self.run(rows.holds_games)
+
+    async def is_locked(self) -> bool:
+        """Whether someone holds a lock for longer than a writer waits."""
+        return await self.run(is_locked, 3 * WAIT_SECONDS)
 
     def close(self) -> None:
         self._engine.dispose()
@@ -101,6 +108,8 @@ class Archive:
                 return await to_thread.run_sync(connected, abandon_on_cancel=True, limiter=self._threads)
         except (TimeoutError, exc.TimeoutError) as error:
             self._fail_fast_until = time.monotonic() + _FAIL_FAST_SECONDS
+            if self._sockets:
+                self._sockets.shut_down()
             raise too_slow from error
         except exc.DBAPIError as error:
             cause = str(error.orig).partition("\n")[0]

@@ -1,19 +1,22 @@
 """All that differs between SQLite and PostgreSQL: URLs, connections, the write lock, and migrating."""
 
+import fcntl
+import os
 import sqlite3
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event, inspect, make_url, select, text
-from sqlalchemy.exc import ArgumentError
+from sqlalchemy.exc import ArgumentError, DBAPIError
 from sqlalchemy.pool import ConnectionPoolEntry
 
-from femhundre_services.store.archive.schema import ARCHIVE, REVISION
+from femhundre_services.store.archive.schema import ARCHIVE, GAMES, LOGS, REVISION, SEATS
 from femhundre_services.store.disk import why_unwritable
-from femhundre_services.store.errors import OperatorError
+from femhundre_services.store.errors import ArchiveUnavailable, OperatorError
 
 WAIT_SECONDS = 5
 """How long a read waits for the database before it fails."""
@@ -21,6 +24,14 @@ _CONNECTIONS = 4
 _READ_ONLY = "read-only"
 _SQLITE = "sqlite:///"
 _WRITE_LOCK = 500  # any number, as long as every process uses the same
+_LOCK_NOT_AVAILABLE = "55P03"
+# Probes keep a firewall from forgetting an idle connection, and find one that is dead before it is needed.
+_POSTGRESQL_DEFAULTS = {
+    "keepalives_idle": 10,
+    "keepalives_interval": 2,
+    "keepalives_count": 3,
+    "tcp_user_timeout": 15_000,
+}
 _ALEMBIC_LOCK = threading.Lock()  # Alembic keeps the running migration in global variables
 
 
@@ -50,9 +61,10 @@ def place_of(url: URL) -> str:
 def make_engine(url: URL) -> Engine:
     """Connects to nothing yet."""
     is_sqlite = sqlite_file(url) is not None
+    options = {name: value for name, value in _POSTGRESQL_DEFAULTS.items() if name not in url.query}
     engine = create_engine(
         url,
-        connect_args={"timeout": WAIT_SECONDS} if is_sqlite else {"connect_timeout": WAIT_SECONDS},
+        connect_args={"timeout": WAIT_SECONDS} if is_sqlite else {"connect_timeout": WAIT_SECONDS, **options},
         isolation_level="AUTOCOMMIT",  # a read is one statement, and `writing` begins its own transaction
         pool_size=_CONNECTIONS,
         max_overflow=0,
@@ -63,7 +75,15 @@ def make_engine(url: URL) -> Engine:
     if is_sqlite:
         event.listen(engine, "do_connect", _connect_sqlite)
         event.listen(engine, "checkin", _drop_if_read_only)
+    else:
+        event.listen(engine, "connect", _configure_postgresql)
     return engine
+
+
+def _configure_postgresql(connection: Any, _: object) -> None:
+    # The server would otherwise go on waiting for a lock after we have given up, and run out of connections.
+    connection.execute(f"SET lock_timeout = '{WAIT_SECONDS * 0.8}s'")
+    connection.commit()
 
 
 def _connect_sqlite(
@@ -104,16 +124,73 @@ def _configure_sqlite(connection: sqlite3.Connection) -> None:
 @contextmanager
 def writing(connection: Connection) -> Iterator[None]:
     """A transaction that is on disk when the block ends. Writers take turns, and readers do not wait."""
-    is_sqlite = connection.dialect.name == "sqlite"
-    connection.exec_driver_sql("BEGIN IMMEDIATE" if is_sqlite else "BEGIN")
-    if not is_sqlite:
-        # Without this limit, a writer that freezes would hold the lock for ever.
-        connection.exec_driver_sql("SET LOCAL idle_in_transaction_session_timeout = '30s'")
-        if connection.exec_driver_sql("SHOW synchronous_commit").scalar() == "off":
-            connection.exec_driver_sql("SET LOCAL synchronous_commit = on")
-        connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_WRITE_LOCK})")
-    yield  # after an exception, the pool rolls back when it gets the connection back
-    connection.exec_driver_sql("COMMIT")
+    with sole_writer(connection):
+        _begin(connection)
+        yield  # after an exception, the pool rolls back when it gets the connection back
+        connection.exec_driver_sql("COMMIT")
+
+
+@contextmanager
+def sole_writer(connection: Connection) -> Iterator[None]:
+    """In SQLite, keeps this program's other threads and processes from writing and from checkpointing.
+
+    Up to 3.51.2, SQLite can lose a transaction that is written just as another connection begins a
+    checkpoint. Its own write lock does not prevent that: a commit releases it, and then checkpoints.
+    """
+    if (file := sqlite_file(connection.engine.url)) is None:
+        yield
+        return
+    # The folder is locked, because closing a descriptor of the file would drop SQLite's locks on it.
+    with ExitStack() as stack:
+        try:
+            folder = os.open(file.resolve().parent, os.O_RDONLY)
+            stack.callback(os.close, folder)
+            _lock(folder)
+        except OSError as error:
+            cause = "another femhundre keeps it locked" if isinstance(error, BlockingIOError) else error
+            raise ArchiveUnavailable(f"Cannot write to the archive in {file}: {cause}") from error
+        yield
+
+
+def _lock(descriptor: int) -> None:
+    limit = time.monotonic() + WAIT_SECONDS
+    while True:
+        try:
+            return fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            if time.monotonic() > limit:
+                raise
+            time.sleep(0.002)
+
+
+def _begin(connection: Connection) -> None:
+    if connection.dialect.name == "sqlite":
+        connection.exec_driver_sql("BEGIN IMMEDIATE")
+        return
+    connection.exec_driver_sql("BEGIN")
+    # Without this limit, a writer that freezes would hold the lock for ever.
+    connection.exec_driver_sql("SET LOCAL idle_in_transaction_session_timeout = '30s'")
+    if connection.exec_driver_sql("SHOW synchronous_commit").scalar() == "off":
+        connection.exec_driver_sql("SET LOCAL synchronous_commit = on")
+    connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_WRITE_LOCK})")
+
+
+def is_locked(connection: Connection) -> bool:
+    """Whether a writer would give up waiting for its locks. It writes nothing."""
+    try:
+        _begin(connection)
+        if connection.dialect.name != "sqlite":
+            connection.exec_driver_sql(f"LOCK {GAMES.name}, {SEATS.name}, {LOGS.name} IN ROW EXCLUSIVE MODE")
+        connection.exec_driver_sql("ROLLBACK")
+    except DBAPIError as error:
+        if error.connection_invalidated:
+            raise
+        # Any other refusal may concern only this user, who need not have the right to write.
+        return (
+            getattr(error.orig, "sqlite_errorname", "").startswith("SQLITE_BUSY")
+            or getattr(error.orig, "sqlstate", "") == _LOCK_NOT_AVAILABLE
+        )
+    return False
 
 
 def migrate(connection: Connection) -> str:
