@@ -12,11 +12,13 @@ from urllib.parse import quote
 
 import platformdirs
 
-from femhundre_services.operations.local import read_only, redis_process
+from femhundre_services.operations.local import journal_files, ownership, read_only, redis_process
+from femhundre_services.operations.local.journal import COPIES, Journal
 from femhundre_services.operations.local.redis_program import OLDEST, dotted, find_redis_server, version_of
 from femhundre_services.store.disk import why_unwritable
 from femhundre_services.store.errors import OperatorError, StoreUnavailable
 
+_ARCHIVE = "archive.sqlite"
 _WAIT_ON_A_FULL_DISK_SECONDS = 60
 _LONGEST_SOCKET_PATH = 100  # the limit is 108 bytes on Linux and 104 on macOS
 
@@ -27,7 +29,7 @@ def default_data_dir() -> Path:
 
 def local_archive(data: Path) -> str:
     """The URL of the data folder's own archive."""
-    return f"sqlite:///{data.expanduser().absolute() / 'archive.sqlite'}"
+    return f"sqlite:///{data.expanduser().absolute() / _ARCHIVE}"
 
 
 @contextmanager
@@ -41,14 +43,23 @@ def local_redis(data: Path, *, share: bool = False, create: bool = True) -> Iter
     folder = data.expanduser().absolute() / "redis"
     with ExitStack() as stack:
         try:
-            if not create and not folder.is_dir():
-                raise OperatorError(f"no games are stored in {data}: name the store with --data or --redis")
-            folder.mkdir(parents=True, exist_ok=True)
+            if not (folder / "owner.lock").exists():  # Otherwise it is checked under that lock.
+                _check_journal(folder)
+            if not folder.is_dir():
+                if not create:
+                    raise OperatorError(
+                        f"no games are stored in {data}: name the store with --data or --redis"
+                    )
+                folder.mkdir(parents=True, exist_ok=True)
+                ownership.give(folder, folder.parent.stat())
             with suppress(OSError):  # a read-only folder stays as it is
                 folder.chmod(0o700)
+            stack.callback(_give_to_owner, folder)
             socket = stack.enter_context(_own_or_share_server(folder, share))
+            _give_to_owner(folder)  # also now, in case this process is killed
         except OSError as error:
-            raise OperatorError(f"cannot use the data folder {data}: {error.strerror or error}") from error
+            cause = ": ".join(str(part) for part in (error.filename, error.strerror or error) if part)
+            raise OperatorError(f"cannot use the data folder {data}: {cause}") from error
         try:
             yield f"unix://{quote(os.fsencode(socket))}"
         except StoreUnavailable as error:
@@ -67,6 +78,14 @@ def private_socket() -> Iterator[Path]:
     place = next((place for place in short if not why_unwritable(place)), short[0])
     with tempfile.TemporaryDirectory(prefix="femhundre-", dir=place) as folder:
         yield Path(folder) / "sock"
+
+
+def _check_journal(folder: Path) -> None:
+    Journal(folder, folder / COPIES).check_files(folder.with_name(_ARCHIVE))
+
+
+def _give_to_owner(folder: Path) -> None:
+    ownership.give_to_owner(folder, *(folder.with_name(_ARCHIVE + end) for end in ("", "-wal", "-shm")))
 
 
 @contextmanager
@@ -89,9 +108,10 @@ def _own_or_share_server(folder: Path, share: bool) -> Iterator[Path]:
             if time.monotonic() > limit and (cause := why_unwritable(folder)):
                 raise OperatorError(f"{cause}, and another femhundre is using it: stop that one first")
             time.sleep(0.05)
+        _check_journal(folder)
         if (cause := why_unwritable(folder)) and not share:
             raise OperatorError(f"cannot start: {cause}")
-        with _run_reader(folder) if cause else _run_server(folder) as socket:
+        with _run_reader(folder) if cause else _run_server(folder, share) as socket:
             yield socket
             if share:  # keep the server running until the guests have finished
                 fcntl.flock(guests, fcntl.LOCK_EX)
@@ -106,21 +126,28 @@ def _lock_file(path: Path) -> IO[str]:
 
 
 @contextmanager
-def _run_server(folder: Path) -> Iterator[Path]:
+def _run_server(folder: Path, share: bool) -> Iterator[Path]:
     address = folder / "address"
     address.unlink(missing_ok=True)
-    program = _program_for(folder)
-    with (folder / "version.new").open("w") as draft:
-        print(dotted(version_of(program)), file=draft, flush=True)
-        os.fsync(draft.fileno())
-    Path(draft.name).replace(folder / "version")
+    program, before = _program_for(folder), journal_files.lengths(folder)
     with private_socket() as socket, redis_process.running(program, folder, socket):
+        # Another user's command may have a newer Redis. If it only reads, the server need not get one too.
+        if not share:
+            _stamp(folder, program)
         address.write_bytes(os.fsencode(socket))
         try:
             yield socket
         finally:
             with suppress(OSError):  # the disk may have become read-only
                 address.unlink()
+                if share and journal_files.lengths(folder) != before:
+                    _stamp(folder, program)
+
+
+def _stamp(folder: Path, program: Path) -> None:
+    (draft := folder / "version.new").write_text(f"{dotted(version_of(program))}\n")
+    journal_files.sync(draft)
+    draft.replace(folder / "version")
 
 
 @contextmanager
@@ -128,7 +155,7 @@ def _run_reader(folder: Path) -> Iterator[Path]:
     """A server that has the folder's data, refuses every write, and leaves the folder as it is."""
     program = _program_for(folder)
     with private_socket() as socket:
-        read_only.mirror(folder, socket.parent, redis_process.checker_of(program))
+        read_only.mirror(redis_process.journal_in(folder, program), socket.parent)
         with redis_process.running(program, socket.parent, socket, read_only=True):
             yield socket
 

@@ -1,21 +1,28 @@
-"""Redis's append-only files: tells a last write that a power cut left unfinished from damage further in.
+"""Redis's append-only files: tells a last write that a power cut left unfinished from damage.
 
 Redis's own `aof-load-truncated` cannot: after a damaged length it cuts off all the rest. And it refuses
 zeros at the end, or loads them as part of the last value.
+
+Compose's Redis runs this too (see `container`), so it may use only the standard library.
 """
 
 import mmap
-import os
 import re
+import shlex
 import shutil
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
+from femhundre_services.operations.local import journal_files as files
 from femhundre_services.store.errors import OperatorError
 
-FOLDER = "appendonlydir"
-MANIFEST = "appendonly.aof.manifest"
 COPIES = "journal-copies"
+
+# Redis syncs each write before it makes the next, so a power cut can turn only the last one into zeros.
+# A move or a sign-up takes under 1 kB, and those that arrive together share a write. An import or a very
+# busy server writes more at once, but so many zeros look just like a disk that has lost many writes.
+MOST_ZEROS = 16 * 2**10
 
 _COMMAND = re.compile(rb"\*([1-9]\d{0,8})\r\n")
 _ARGUMENT = re.compile(rb"\$(\d{1,10})\r\n")
@@ -32,73 +39,112 @@ class _Damaged(Exception):
     pass
 
 
-def files_of(folder: Path) -> list[Path]:
-    """The journal's files in the order of loading: a base, if there is one, and those that follow it."""
-    try:
-        manifest = (folder / FOLDER / MANIFEST).read_text(errors="replace")
-    except FileNotFoundError:
-        return []
-    listed = re.findall(r"^file (\S+) seq \d+ type ([bi])", manifest, re.MULTILINE)
-    return [folder / FOLDER / name for kind in "bi" for name, its_kind in listed if its_kind == kind]
+@dataclass(frozen=True)
+class Journal:
+    folder: Path
+    """Redis's working folder."""
+    copies: Path
+    checker: Path = Path("redis-check-aof")
+    restore: str = "femhundre restore FILE"
+    run: str = "copy the data folder and run"
+    """How to run a command on the folder, in words."""
 
-
-def last_file(folder: Path) -> Path | None:
-    """The file that is being appended to, unless it is empty."""
-    files = [file for file in files_of(folder)[-1:] if file.name.endswith(".incr.aof") and file.exists()]
-    return next((file for file in files if file.stat().st_size), None)
-
-
-def ends_badly(folder: Path) -> bool:
-    """A quick look at the last bytes. Redis itself finds the other faults as it loads."""
-    if (file := last_file(folder)) is None:
-        return False
-    with file.open("rb") as journal:
-        journal.seek(max(file.stat().st_size - 2, 0))
-        return journal.read() != b"\r\n"
-
-
-def finished_length(file: Path, checker: Path) -> int:
-    """The length of the file's whole writes. Raises OperatorError unless the rest is one unfinished write."""
-    with file.open("rb") as journal, mmap.mmap(journal.fileno(), 0, access=mmap.ACCESS_READ) as data:
-        end, at, finished, in_transaction = _length_without_zeros(data), 0, 0, False
-        try:
-            while at < end:
-                name, at = _read_command(data, at, end)
-                if name in (b"MULTI", b"EXEC"):
-                    if in_transaction == (name == b"MULTI"):
-                        raise _Damaged
-                    in_transaction = not in_transaction
-                finished = finished if in_transaction else at
-        except _Unfinished:
-            pass
-        except _Damaged:
+    def check_files(self, *other_signs_of_use: Path) -> None:
+        """Raises OperatorError if a file is missing."""
+        if missing := files.missing_part(self.folder, *other_signs_of_use):
             raise OperatorError(
-                f"The journal {file} is damaged after byte {finished:,} of {len(data):,}, and was left as it "
-                "is. Restore a backup. Or, to give up every move after the damage, copy the data folder and "
-                f"run: {checker} --fix {file.with_name(MANIFEST)}"
-            ) from None
-    return finished
+                f"The journal is not whole, and was left as it is: {missing}. "
+                f"Put back what is missing, or restore a backup with `{self.restore}`"
+            )
+
+    def mend(self) -> str:
+        """Make it fit for Redis to load, or raise OperatorError. Gives news for the operator, if any."""
+        self.check_files()
+        news = ""
+        if (file := files.last_file(self.folder)) and self.whole_length() < file.stat().st_size:
+            length = self.whole_length(read_all=True)  # Nothing is cut from a file that is damaged too.
+            news = (
+                f"The journal ended in {file.stat().st_size - length:,} bytes of an unfinished write, as a "
+                "crash or a power cut leaves it. They were cut off. Nothing is lost, unless the disk has "
+                f"dropped what it had confirmed. A copy from before is in {self._cut(file, length)}"
+            )
+        files.note_length(self.folder)
+        return news
+
+    def whole_length(self, *, read_all: bool = False) -> int:
+        """The length of the last file's whole writes. Raises OperatorError unless a power cut left the rest.
+
+        What was whole earlier is read only with `read_all`, since Redis checks it as it loads.
+        """
+        for listed in files.files_of(self.folder):
+            if (size := listed.stat().st_size) < (known := files.known_length(self.folder, listed)):
+                raise self._damage(listed, f"has shrunk from {known:,} bytes to {size:,}")
+        if (file := files.last_file(self.folder)) is None or not (size := file.stat().st_size):
+            return 0
+        known = files.known_length(self.folder, file)
+        with file.open("rb") as opened, mmap.mmap(opened.fileno(), 0, access=mmap.ACCESS_READ) as data:
+            start = known if data[known - 2 : known] == b"\r\n" and not read_all else 0
+            end = _length_without_zeros(data)
+            whole, is_damaged = _read_writes(data, start, end)
+        if is_damaged or whole < known:
+            raise self._damage(file, f"is damaged after byte {whole:,} of {size:,}")
+        if size - end > MOST_ZEROS:
+            raise self._damage(
+                file,
+                f"is damaged after byte {whole:,}: its last {size - end:,} bytes are zeros, "
+                "which is more than one write of ordinary play",
+            )
+        return whole
+
+    def _damage(self, file: Path, problem: str) -> OperatorError:
+        forget = shlex.join(["rm", "-f", str(self.folder / files.KNOWN_LENGTH)])
+        fix = shlex.join([str(self.checker), "--fix", str(file.with_name(files.MANIFEST))])
+        return OperatorError(
+            f"The journal {file} {problem}. Acknowledged moves may be missing, so it was left as it is. "
+            f"Restore a backup with `{self.restore}`. Or, to give up every move after the damage, "
+            f"{self.run}: {forget} && {fix}"
+        )
+
+    def _cut(self, file: Path, length: int) -> Path:
+        """Keep a copy of the whole file, then shorten it. Gives the copy."""
+        copy = self.copies / f"{datetime.now(UTC):%Y%m%dT%H%M%S.%f}-{file.name}"
+        try:
+            self.copies.mkdir(0o700, exist_ok=True)
+            copy.touch(0o600)
+            shutil.copyfile(file, copy)
+            files.sync(copy)
+            files.sync(self.copies)
+        except OSError as error:
+            if copy.exists():
+                copy.unlink()
+            raise OperatorError(
+                f"The journal {file} ends in an unfinished write, and no copy of it can be kept: "
+                f"{error.strerror}"
+            ) from error
+        with file.open("r+b") as opened:
+            opened.truncate(length)
+        files.sync(file)
+        return copy
 
 
-def cut(file: Path, length: int) -> Path:
-    """Keep a copy of the whole file, then shorten it. Gives the copy."""
-    copy = file.parent.parent / COPIES / f"{datetime.now(UTC):%Y%m%dT%H%M%S.%f}-{file.name}"
-    copy.parent.mkdir(0o700, exist_ok=True)
+def _read_writes(data: mmap.mmap, at: int, end: int) -> tuple[int, bool]:
+    """Where the last whole write ends, and whether what follows it is damaged rather than unfinished."""
+    whole, in_transaction = at, False
     try:
-        shutil.copy(file, copy)
-        for path in (copy, copy.parent):
-            descriptor = os.open(path, os.O_RDONLY)
-            os.fsync(descriptor)
-            os.close(descriptor)
-    except OSError as error:
-        copy.unlink(missing_ok=True)
-        raise OperatorError(
-            f"The journal {file} ends in an unfinished write, and no copy of it can be kept: {error.strerror}"
-        ) from error
-    with file.open("r+b") as journal:
-        journal.truncate(length)
-        os.fsync(journal.fileno())
-    return copy
+        while at < end:
+            name, count, at = _read_command(data, at, end)
+            if name in (b"MULTI", b"EXEC"):
+                if in_transaction == (name == b"MULTI"):
+                    raise _Damaged
+                in_transaction = not in_transaction
+            elif count == 1 and not name.startswith(b"FLUSH"):
+                raise _Damaged  # With a damaged EXEC, a finished write would look like an unfinished one.
+            whole = whole if in_transaction else at
+    except _Unfinished:
+        pass
+    except _Damaged:
+        return whole, True
+    return whole, False
 
 
 def _length_without_zeros(data: mmap.mmap) -> int:
@@ -108,8 +154,8 @@ def _length_without_zeros(data: mmap.mmap) -> int:
     return 0
 
 
-def _read_command(data: mmap.mmap, at: int, end: int) -> tuple[bytes, int]:
-    """The command's name, and where the next one begins."""
+def _read_command(data: mmap.mmap, at: int, end: int) -> tuple[bytes, int, int]:
+    """The command's name, its number of words, and where the next one begins."""
     name = b""
     count, at = _read_length(_COMMAND, data, at, end)
     for _ in range(count):
@@ -121,7 +167,7 @@ def _read_command(data: mmap.mmap, at: int, end: int) -> tuple[bytes, int]:
         if data[at - 2 : at] != b"\r\n":
             raise _Damaged
         name = name or data[start : at - 2].upper()
-    return name, at
+    return name, count, at
 
 
 def _read_length(pattern: re.Pattern[bytes], data: mmap.mmap, at: int, end: int) -> tuple[int, int]:

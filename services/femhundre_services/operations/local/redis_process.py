@@ -17,7 +17,8 @@ import redis
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
-from femhundre_services.operations.local import journal
+from femhundre_services.operations.local import journal_files
+from femhundre_services.operations.local.journal import COPIES, Journal
 from femhundre_services.store.disk import why_unwritable
 from femhundre_services.store.errors import OperatorError
 
@@ -73,8 +74,8 @@ def running(program: Path, folder: Path, socket: Path, *, read_only: bool = Fals
         server.stop()
 
 
-def checker_of(program: Path) -> Path:
-    return program.with_name("redis-check-aof")
+def journal_in(folder: Path, program: Path) -> Journal:
+    return Journal(folder, folder / COPIES, program.with_name("redis-check-aof"))
 
 
 def _say(news: str) -> None:
@@ -84,38 +85,23 @@ def _say(news: str) -> None:
 
 def _start(program: Path, folder: Path, socket: Path, read_only: bool, done: threading.Event) -> "_Server":
     """A server that answers, unless `done` was set first."""
-    if journal.ends_badly(folder):
-        _cut_unfinished_write(program, folder)
-    while True:
-        server = _Server(program, folder, socket, read_only)
-        try:
-            while not server.ended():
-                if answers(socket) or done.wait(0.02):
-                    return server
-        except BaseException:
-            server.stop()
-            raise
+    journal = journal_in(folder, program)
+    if news := journal.mend():
+        _say(news)
+    server = _Server(program, folder, socket, read_only)
+    try:
+        while not server.ended():
+            if answers(socket) or done.wait(0.02):
+                return server
+    except BaseException:
         server.stop()
-        log = (folder / _LOG_FILE).read_text(errors="replace")
-        # With a damaged EXEC, a finished write would look like an unfinished one.
-        if "Unknown command" in log or not _cut_unfinished_write(program, folder):
-            last_line = log.strip().rpartition("\n")[2].split(" # ", 1)[-1]
-            cause = why_unwritable(folder) or last_line or "it gave no reason"
-            raise OperatorError(f"Redis could not start: {cause} (see {folder / _LOG_FILE})")
-
-
-def _cut_unfinished_write(program: Path, folder: Path) -> bool:
-    """Whether there was one. It was never acknowledged, since Redis answers only after the fsync."""
-    if (file := journal.last_file(folder)) is None:
-        return False
-    length = journal.finished_length(file, checker_of(program))
-    if unfinished := file.stat().st_size - length:
-        copy = journal.cut(file, length)
-        _say(
-            f"The journal ended in {unfinished:,} bytes of a write that a crash or a power cut left "
-            f"unfinished, and that was never acknowledged. They were cut off. A copy from before is in {copy}"
-        )
-    return bool(unfinished)
+        raise
+    server.stop()
+    journal.whole_length(read_all=True)  # If damage is the cause, this says where it is.
+    log = (folder / _LOG_FILE).read_text(errors="replace")
+    last_line = log.strip().rpartition("\n")[2].split(" # ", 1)[-1]
+    cause = why_unwritable(folder) or last_line or "it gave no reason"
+    raise OperatorError(f"Redis could not start: {cause} (see {folder / _LOG_FILE})")
 
 
 def answers(socket: Path) -> bool:
@@ -131,6 +117,7 @@ def answers(socket: Path) -> bool:
 
 class _Server:
     def __init__(self, program: Path, folder: Path, socket: Path, read_only: bool) -> None:
+        self._folder = folder
         # A session of its own keeps Ctrl-C from reaching Redis before the services have drained.
         with (folder / _LOG_FILE).open("wb") as log:
             self._redis = subprocess.Popen(
@@ -165,6 +152,8 @@ class _Server:
             self._redis.wait()
             with self._watchdog:
                 self._watchdog.kill()
+        if self._redis.returncode == 0:
+            journal_files.note_length(self._folder)
 
 
 def _stop_orphan(folder: Path) -> None:
