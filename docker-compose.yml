@@ -43,7 +43,7 @@ x-service: &service
     FEMHUNDRE_REDIS: redis://redis:6379
     FEMHUNDRE_ARCHIVE: ${FEMHUNDRE_ARCHIVE:-sqlite:////archive/archive.sqlite}
     FEMHUNDRE_PORT: 50051
-  volumes: ["archive:/archive"]
+  volumes: ["archive:/archive", "journal-copies:/journal-copies"]
   depends_on:
     redis: { condition: service_healthy }
   healthcheck:
@@ -61,10 +61,13 @@ x-service: &service
 services:
   redis:
     <<: *container
-    image: redis:8.8
+    build: { context: ., dockerfile: deploy/redis.Dockerfile }
+    # Not named after the project, so that a trial restore uses this image and leaves none behind.
+    image: femhundre:redis
+    pull_policy: never
     user: "999:999"
     command: [redis-server, --appendonly, "yes", --appendfsync, always, --save, "", --maxmemory-policy, noeviction]
-    volumes: ["games:/data"]
+    volumes: ["games:/data", "journal-copies:/journal-copies"]
     healthcheck:
       <<: *checks
       test: [CMD-SHELL, "redis-cli ping | grep -qx PONG"]
@@ -119,3 +122,4 @@ services:
 volumes:
   archive:
   games:
+  journal-copies:

@@ -24,7 +24,7 @@ RUN python -m compileall -q -x 'site-packages|/test/|idlelib' "$(python -c 'impo
 COPY --from=build /opt/femhundre /opt/femhundre
 ENV PATH=/opt/femhundre/bin:$PATH PYTHONUNBUFFERED=1
 # A new volume takes its owner from the folder that it is mounted on.
-RUN install -d -o 10001 -g 10001 -m 700 /archive
+RUN install -d -o 10001 -g 10001 -m 700 /archive && install -d -o 999 -g 10001 -m 770 /journal-copies
 USER 10001:10001
 ENTRYPOINT ["femhundre"]
 CMD ["--help"]

@@ -25,6 +25,8 @@ services:
 
   redis-2: &node
     extends: { file: docker-compose.yml, service: redis }
+    # The first node builds the image.
+    build: !reset null
     command: *command
     volumes: ["games-2:/data"]
     networks:

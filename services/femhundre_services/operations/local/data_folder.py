@@ -45,13 +45,9 @@ def local_redis(data: Path, *, share: bool = False, create: bool = True) -> Iter
         try:
             if not (folder / "owner.lock").exists():  # Otherwise it is checked under that lock.
                 _check_journal(folder)
-            if not folder.is_dir():
-                if not create:
-                    raise OperatorError(
-                        f"no games are stored in {data}: name the store with --data or --redis"
-                    )
-                folder.mkdir(parents=True, exist_ok=True)
-                ownership.give(folder, folder.parent.stat())
+            if not create and not folder.is_dir():
+                raise OperatorError(f"no games are stored in {data}: name the store with --data or --redis")
+            folder.mkdir(parents=True, exist_ok=True)
             with suppress(OSError):  # a read-only folder stays as it is
                 folder.chmod(0o700)
             stack.callback(_give_to_owner, folder)

@@ -13,7 +13,7 @@ MANIFEST = "appendonly.aof.manifest"
 KNOWN_LENGTH = "journal-length"
 """Beside the journal: the name and length of its last file, when Redis last started or stopped."""
 
-_SIGNS_OF_USE = (KNOWN_LENGTH, "version", "nodes.conf", "journal-copies")
+_SIGNS_OF_USE = (KNOWN_LENGTH, "version", "journal-copies")
 _FILE_NAME = re.compile(r"appendonly\.aof\.(\d+)\.(base|incr)\.(?:rdb|aof)")
 
 
