@@ -59,3 +59,16 @@ async def test_a_rolling_restart_fails_no_move(stack):
     async with Client(stack.address) as server, constant_play(server):
         await asyncio.to_thread(stack.shell, "deploy/rolling-restart")
     wait_until(lambda: stack.femhundre("status")["services"]["game"]["replicas"] == 2)
+
+
+@pytest.mark.slow
+async def test_a_restore_keeps_the_number_of_replicas(stack):
+    stack.shell("docker compose up --wait --scale game=2")
+    async with Client(stack.address) as server:
+        await new_game(server)
+        stack.shell("deploy/backup")
+        games = stack.femhundre("status")["store"]["games"]
+        await new_game(server)
+    stack.shell("deploy/restore")
+    assert stack.femhundre("status")["store"]["games"] == games
+    assert len(stack.containers("game")) == 2

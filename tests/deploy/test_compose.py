@@ -162,8 +162,26 @@ async def test_the_manual_s_backup_survives_the_loss_of_the_volume(stack):
         hand = (await unfinished[0].view()).seats[0]
         stack.follow_manual("Back up")
         assert stat.S_IMODE((stack.folder / "backup.jsonl").stat().st_mode) == 0o600
+        stack.shell("docker compose down -v")
         stack.follow_manual("Restore")
         assert (await ended[0].view()).seats == view.seats
         assert (await ended[0].scoreboard(min_version=view.cursor.version)).rounds == scoreboard.rounds
         assert (await unfinished[0].view()).seats[0] == hand
         await finish(unfinished)
+
+
+@pytest.mark.slow
+async def test_a_restore_looks_at_the_file_first_and_needs_no_redis_that_starts(stack):
+    async with Client(stack.address) as server:
+        player = await server.sign_up("Åse")
+        stack.shell("deploy/backup; head -c 200 backups/*.gz > cut.gz")
+        running = stack.containers()
+        assert "cut off" in stack.shell("! deploy/restore cut.gz 2>&1")
+        assert stack.containers() == running
+
+        spoil = "for file in /data/appendonlydir/*.incr.aof; do printf oops 1<>$file; done"
+        stack.shell(f"docker compose stop redis; docker compose run --rm --entrypoint sh redis -c '{spoil}'")
+        assert "Redis does not start" in stack.shell("deploy/restore 2>&1")
+        assert (await player.player()).name == "Åse"
+    kept = "tar -xOf /archive/replaced/*/redis.tar --wildcards '*.incr.aof' | head -c 4"
+    assert stack.shell(f'docker compose exec -T game sh -c "{kept}"') == "oops"

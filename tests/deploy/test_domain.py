@@ -14,6 +14,7 @@ import pytest
 
 from femhundre.v1.account_pb2 import ROLE_ADMIN
 from femhundre_client import Client, FemhundreError
+from femhundre_services.store.redis.keys import stream_key
 from tests.deploy.callers import SIGN_UPS, sign_up_by_grpc, sign_up_by_json, sign_up_from_a_container
 from tests.deploy.deployment import cloned, commands_in
 from tests.deploy.play import finish, move_once, new_game, play_on_sockets
@@ -128,8 +129,7 @@ async def test_the_nightly_backup_can_be_tried_and_restored(stack, invitation):
     stack.shell("docker compose stop game; ! deploy/backup")
     assert sorted(backups.iterdir()) == [*kept, backups / "log"]
 
-    follow_guide(stack, "Restore for real")
-    trust_caddy(stack)
+    follow_guide(stack, "Restore for real")  # The certificate stays, so the same authority is trusted.
     async with Client(stack.address, ca_file=stack.ca_file) as server:
         ended, unfinished = (
             [server.sign_in(seat._caller.token).game(seat.id) for seat in seats]
@@ -137,6 +137,16 @@ async def test_the_nightly_backup_can_be_tried_and_restored(stack, invitation):
         )
         assert (await ended[0].view()).seats == view.seats
         await move_once(unfinished)
+
+    # With a game damaged, the new backup is marked, and the one that has the game is not rotated out.
+    for day in range(10, 30):
+        (backups / f"2099-01-{day}T041700Z.jsonl.gz").touch()
+    key = stream_key(game_id := unfinished[0].id, 32)
+    stack.shell(f"docker compose exec -T redis redis-cli xadd '{key}' 99999-1 c oops")
+    assert f"{kept[-1].name} stays" in stack.shell("! deploy/backup 2>&1")
+    assert game_id in stack.shell("! docker compose exec -T game femhundre status")
+    assert (kept[-1].exists(), len(list(backups.glob("*.partial.jsonl.gz")))) == (True, 1)
+    stack.femhundre(f"set-aside {game_id}")
 
 
 def test_limits_count_the_real_address_and_not_a_claimed_one(stack, invitation):

@@ -1,5 +1,6 @@
 """TLS at the edge and PostgreSQL as the archive, on one stack."""
 
+import re
 import ssl
 
 import grpc
@@ -50,6 +51,22 @@ async def test_games_move_to_postgresql_and_play_goes_on_without_it(stack):
         stack.shell("docker compose down; docker compose up --wait")
         assert await ended[0].view() == view
         assert await ended[0].scoreboard() == scoreboard
+
+
+@pytest.mark.slow
+async def test_a_restore_sets_postgresqls_games_aside_and_can_be_undone(stack):
+    def wait_for_archived(count):
+        wait_until(lambda: stack.femhundre("status")["archive"]["games"] == count, despite=AssertionError)
+
+    async with Client(stack.address, ca_file=stack.ca_file) as server:
+        seats, archived = await new_game(server), stack.femhundre("status")["archive"]["games"]
+        stack.shell("deploy/backup")
+        view, _ = await finish(seats)
+        wait_for_archived(archived + 1)
+        said = stack.shell("deploy/restore")
+        wait_for_archived(archived)
+        stack.shell(f"deploy/restore {re.search('To go back, restore (.*)', said)[1]}")
+        assert (await seats[0].view()).ended == view.ended
 
 
 async def test_both_ports_speak_tls_with_a_key_that_only_its_owner_can_read(stack):

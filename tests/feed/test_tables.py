@@ -127,7 +127,8 @@ async def test_the_manuals_examples_run(store, femhundre, tmp_path, monkeypatch,
     for module in "duckdb", "pandas", "pyarrow":
         extra(module)
     monkeypatch.chdir(tmp_path)
-    games = [await store_ended_game(store, game(named("Åse", "NA"), seed)) for seed in range(2)]
+    played = [GameBuilder(named("Åse", "NA"), seed, rules=Rules(target=50)).play() for seed in range(2)]
+    games = [await store_ended_game(store, each.commits) for each in played]
     for command in [
         *re.findall(r"^femhundre (export .*)", MANUAL, re.MULTILINE),
         "export --all -o backup.jsonl.gz",

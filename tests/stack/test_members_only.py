@@ -9,10 +9,13 @@ import pytest
 
 from femhundre.v1.log_pb2 import PlayerRecord
 from femhundre_client import Client, ErrorReason, FemhundreError
+from femhundre_services.operations.local.data_folder import local_redis
 from femhundre_services.store.invitations import Invitations
 from femhundre_services.store.membership import is_members_only
+from femhundre_services.store.opening import open_store
 from femhundre_services.store.players import PlayerLog
 from tests.support.callers import refused
+from tests.support.games import add_player
 from tests.support.waiting import eventually
 
 
@@ -76,9 +79,12 @@ async def test_a_redis_that_comes_back_empty_does_not_open_a_running_club(host, 
 
 @pytest.mark.slow
 @pytest.mark.parametrize(("backed_up", "here"), [("members", "open"), ("open", "members"), ("open", "open")])
-def test_an_import_closes_a_club_and_never_opens_one(up, femhundre, tmp_path, backed_up, here):
+async def test_an_import_closes_a_club_and_never_opens_one(up, femhundre, tmp_path, backed_up, here):
     source = up(data=tmp_path / "source", environment={"FEMHUNDRE_ACCESS": backed_up})
     source.stop(signal.SIGTERM)
+    with local_redis(tmp_path / "source") as url:
+        async with open_store(url) as store:
+            await add_player(store)
     femhundre("export", "--all", "--data", tmp_path / "source", "-o", backup := tmp_path / "backup.jsonl")
     up(environment={"FEMHUNDRE_ACCESS": here}).stop(signal.SIGTERM)
     assert femhundre("import", backup, "--data", tmp_path / "data").returncode == 0

@@ -31,6 +31,10 @@ async def sound_backup(femhundre, *options):
     return backup
 
 
+def games_in(backup):
+    return [line["game"]["gameId"] for line in map(json.loads, backup.stdout.splitlines()) if "game" in line]
+
+
 def without_audit(backup):
     """Its lines, sorted, since a restored game comes last. The audit log names a game that was set aside."""
     lines = sorted(backup.stdout.splitlines())
@@ -70,7 +74,7 @@ async def test_a_live_game_is_set_aside_with_its_bytes_and_its_players_are_told(
 
     backup = await sound_backup(femhundre)
     assert other.game_id in backup.stdout
-    assert table.game_id not in without_audit(backup)
+    assert table.game_id not in games_in(backup)
     assert "not in the backup: 1" in backup.stderr
     for command in ("games", "rebuild", "rebuild --check"):
         await femhundre(*command.split())
@@ -103,8 +107,7 @@ async def test_an_ended_game_keeps_its_result_and_an_earlier_backup_brings_it_ba
         await femhundre("export", "--all", *archive, status=1)
         await femhundre("set-aside", damaged, *archive)
 
-        backup = without_audit(await sound_backup(femhundre, *archive))
-        assert (damaged in backup, sound in backup) == (False, True)
+        assert games_in(await sound_backup(femhundre, *archive)) == [sound]
         for command in ("games", "archive", "rebuild", "rebuild --check", "export --table moves"):
             await femhundre(*command.split(), *archive)
         assert await ResultLog(store).count() == 2

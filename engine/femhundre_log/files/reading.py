@@ -137,7 +137,7 @@ class ExportFile:
     def _sealed_game(self, entry: ExportedGame, wanted: bool) -> tuple[GameLines, Record | LineError]:
         """The game, and the first line after it. An unreadable line counts as part of this game."""
         start, sealer, game = self._number, Sealer(), GameLines(entry.game_id, entry.unrated)
-        for _ in range(min(2 * entry.seal.count + 100, MOST_EVENTS + 1)):
+        for _ in range(2 * entry.seal.count + 100):
             record = self._next()
             if isinstance(record, dict) and not _LINE_KEYS.isdisjoint(record):
                 break

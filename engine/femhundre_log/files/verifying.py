@@ -2,25 +2,26 @@
 
 import re
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from typing import NamedTuple
 
 from femhundre.v1.audit_pb2 import AuditEntry
-from femhundre.v1.export_pb2 import ClubAccess, ExportLine
+from femhundre.v1.export_pb2 import ClubAccess, ExportLine, LeftOutGame
 from femhundre.v1.log_pb2 import Commit, InvitationRecord, PlayerRecord
 from femhundre.v1.result_pb2 import GameResult
 from femhundre.v1.season_pb2 import SeasonRecord
-from femhundre_log.errors import LineError
+from femhundre_log.errors import LineError, LogError
 from femhundre_log.files.checking import PLAYER_ID, Fault, check_commit
 from femhundre_log.files.erased import erase_seats, erased_in
-from femhundre_log.files.reading import ExportFile, GameLines
+from femhundre_log.files.reading import MOST_EVENTS, ExportFile, GameLines
 from femhundre_log.files.story import plain
 from femhundre_log.table.game import Game, fold
 from femhundre_log.table.result import result_of
 
 _TOKEN_HASH = re.compile(r"[0-9a-f]{64}")
 _ID = re.compile(r"[0-9a-f]{32}")
+_LEFT_OUT = "left out"
 
 
 class SoundGame(NamedTuple):
@@ -39,7 +40,7 @@ class Rejected(NamedTuple):
         return f"line {self.error.line}: game {plain(self.game_id[:32])}: {self.error.reason}"
 
 
-ClubRecord = InvitationRecord | SeasonRecord | AuditEntry | ClubAccess
+ClubRecord = InvitationRecord | SeasonRecord | AuditEntry | ClubAccess | LeftOutGame
 Part = SoundGame | Rejected | GameResult | PlayerRecord | ClubRecord
 
 
@@ -55,6 +56,21 @@ def verified(lines: GameLines) -> Game:
     if lines.error is not None:
         raise lines.error
     assert game is not None  # a game with no events has an error
+    return game
+
+
+def verified_commits(commits: Sequence[Commit]) -> Game:
+    """The same for a stored game, which has at least one commit. Raises LogError if its file would fail."""
+    if commits[-1].version > MOST_EVENTS:
+        raise LogError(f"it has more than the limit of {MOST_EVENTS:,} events")
+    game = None
+    for commit in commits:
+        try:
+            check_commit(commit, game)
+        except Fault as fault:
+            raise LogError(f"it breaks the rules by version {commit.version}") from fault
+        game = fold([commit], game)
+    assert game is not None
     return game
 
 
@@ -114,7 +130,7 @@ class _Ledger:
 
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
-        # A game's result is empty while the game goes on, and null if the game was rejected.
+        # A game's result is empty while the game goes on, null if it was rejected, and else may be _LEFT_OUT.
         self._db.execute("CREATE TABLE games (id TEXT PRIMARY KEY, result BLOB)")
         self._db.execute("CREATE TABLE players (id TEXT PRIMARY KEY, revision INTEGER)")
 
@@ -140,6 +156,12 @@ class _Ledger:
             self._check_player(number, line.player)
             yield line.player
             return
+        if line.HasField("left_out"):
+            if not _ID.fullmatch(line.left_out.game_id):
+                raise LineError(number, "a game that is left out needs an id")
+            self._db.execute("INSERT OR IGNORE INTO games VALUES (?, ?)", [line.left_out.game_id, _LEFT_OUT])
+            yield line.left_out
+            return
         if not line.HasField("result"):
             yield _checked_club_record(number, line)
             return
@@ -149,7 +171,9 @@ class _Ledger:
                 yield Rejected(game_id, LineError(number, "the file has its result, but not the game"))
             case (None,):
                 pass  # the game has been reported, and its result goes with it
-            case (stored,) if stored and _is_same(GameResult.FromString(stored), line.result):
+            case (stored,) if stored == _LEFT_OUT or (
+                stored and _is_same(GameResult.FromString(stored), line.result)
+            ):
                 yield line.result
             case _:
                 yield Rejected(game_id, LineError(number, "this is not the result that the game gives"))

@@ -138,6 +138,7 @@ class ExportLine(_message.Message):
     SEASON_FIELD_NUMBER: _builtins.int
     AUDIT_ENTRY_FIELD_NUMBER: _builtins.int
     CLUB_FIELD_NUMBER: _builtins.int
+    LEFT_OUT_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def header(self) -> Global___ExportHeader:
         """Always the first line."""
@@ -174,6 +175,10 @@ class ExportLine(_message.Message):
     def club(self) -> Global___ClubAccess:
         """In a backup of format 3, after the games: who may come in."""
 
+    @_builtins.property
+    def left_out(self) -> Global___LeftOutGame:
+        """In a backup of format 3, between the games and the results: a game whose events the backup lacks."""
+
     def __init__(
         self,
         *,
@@ -186,16 +191,43 @@ class ExportLine(_message.Message):
         season: _season_pb2.SeasonRecord | None = ...,
         audit_entry: _audit_pb2.AuditEntry | None = ...,
         club: Global___ClubAccess | None = ...,
+        left_out: Global___LeftOutGame | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["audit_entry", b"audit_entry", "club", b"club", "footer", b"footer", "game", b"game", "header", b"header", "invitation", b"invitation", "kind", b"kind", "player", b"player", "result", b"result", "season", b"season"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["audit_entry", b"audit_entry", "club", b"club", "footer", b"footer", "game", b"game", "header", b"header", "invitation", b"invitation", "kind", b"kind", "left_out", b"left_out", "player", b"player", "result", b"result", "season", b"season"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["audit_entry", b"audit_entry", "club", b"club", "footer", b"footer", "game", b"game", "header", b"header", "invitation", b"invitation", "kind", b"kind", "player", b"player", "result", b"result", "season", b"season"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["audit_entry", b"audit_entry", "club", b"club", "footer", b"footer", "game", b"game", "header", b"header", "invitation", b"invitation", "kind", b"kind", "left_out", b"left_out", "player", b"player", "result", b"result", "season", b"season"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["header", "game", "result", "player", "footer", "invitation", "season", "audit_entry", "club"]  # noqa: Y015
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["header", "game", "result", "player", "footer", "invitation", "season", "audit_entry", "club", "left_out"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
 
 Global___ExportLine: _TypeAlias = ExportLine  # noqa: Y015
+
+@_typing.final
+class LeftOutGame(_message.Message):
+    """A damaged game. If it had ended, the backup still has its result, so that a restore gives the same ratings."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    GAME_ID_FIELD_NUMBER: _builtins.int
+    SET_ASIDE_FIELD_NUMBER: _builtins.int
+    game_id: _builtins.str
+    """The game's id."""
+    set_aside: _builtins.bool
+    """Whether an operator had set it aside. If not, the backup is partial."""
+    def __init__(
+        self,
+        *,
+        game_id: _builtins.str = ...,
+        set_aside: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["game_id", b"game_id", "set_aside", b"set_aside"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___LeftOutGame: _TypeAlias = LeftOutGame  # noqa: Y015
 
 @_typing.final
 class ClubAccess(_message.Message):

@@ -2,7 +2,8 @@
 
 import json
 import sys
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -17,6 +18,7 @@ from femhundre_services.store.errors import OperatorError
 
 if TYPE_CHECKING:
     from femhundre_services.operations.backup.importing import Report
+    from femhundre_services.operations.backup.spool import Spool
     from femhundre_services.store.redis.connection import Store
 
 commands = typer.Typer()
@@ -42,12 +44,19 @@ def export(
     redis: RedisOption = None,
     archive: ArchiveOption = None,
 ) -> None:
-    """Write a game's log or a backup as JSON Lines, or a table for analysis. Play may go on meanwhile."""
+    """Write a game's log or a backup as JSON Lines, or a table for analysis. Play may go on meanwhile.
+
+    A backup is never replaced by a file with less in it.
+    """
+    from femhundre_services.operations.backup.contents import Contents, contents_of
+
     if (game_id is not None) == (everything or table is not None):
         raise OperatorError("name either a game's id or --all, or a table of all ended games with --table")
     path = None if output == Path("-") else output
     if table is None and path and _OTHER_FORMATS.intersection(map(str.lower, path.suffixes[-2:])):
         print_error(f"{path} holds JSON Lines, whatever its name. For CSV or Parquet, add --table")
+    if not everything and (held := contents_of(path).beyond(Contents())):
+        raise OperatorError(f"{path} is a backup ({held}), and stays as it is: name another file")
     if table is not None:
         if left_out := with_store(
             data, redis, lambda store: _export_table(store, table, path), archive=archive
@@ -55,11 +64,8 @@ def export(
             raise OperatorError(f"the table was written, but lacks the games named above: {left_out}")
     elif game_id is not None:
         with_store(data, redis, lambda store: _export_game(store, game_id.lower(), path), archive=archive)
-    elif left_out := with_store(data, redis, lambda store: _export_all(store, path), archive=archive):
-        raise OperatorError(
-            f"the backup was written, but lacks the unreadable games named above: {left_out}. "
-            "`femhundre set-aside GAME_ID` takes one out of use"
-        )
+    else:
+        with_store(data, redis, lambda store: _export_all(store, path), archive=archive)
 
 
 async def _export_game(store: "Store", game_id: str, path: Path | None) -> None:
@@ -80,21 +86,18 @@ async def _export_game(store: "Store", game_id: str, path: Path | None) -> None:
         )
 
 
-async def _export_all(store: "Store", path: Path | None) -> int:
-    from femhundre_services.operations.backup.export_file import export_file
-    from femhundre_services.operations.backup.exporting import backup
+async def _export_all(store: "Store", path: Path | None) -> None:
+    from femhundre_services.operations.backup.saving import save_backup
     from femhundre_services.store.indexes import count_games
 
-    total = await count_games(store)
-    notes: list[str] = []
-    with export_file(path, secret=True) as write, Progress("Games exported", total) as progress:
-        async for text in backup(store, progress.step, notes.append):
-            write(text)
-    for note in notes:
+    with Progress("Games exported", await count_games(store)) as progress:
+        saved = await save_backup(store, path, progress.step)
+    for note in saved.notes:
         print(note, file=sys.stderr)
-    if path:
-        print(f"Wrote a backup to {path}. Games: {progress.done - progress.problems}", file=sys.stderr)
-    return progress.problems
+    if saved.path:
+        print(f"Wrote a backup to {saved.path}. Games: {progress.done - progress.problems}", file=sys.stderr)
+    if saved.problems:
+        raise OperatorError(f"the backup is partial. {'. '.join(saved.problems)}")
 
 
 async def _export_table(store: "Store", name: str, path: Path | None) -> int:
@@ -121,36 +124,43 @@ def import_(
     archive: ArchiveOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Verify a game or a backup, then load it. Nothing is overwritten, and it is safe to run again.
+    """Verify a game or a backup, then load it. It only adds, and is safe to run again.
 
     The exit status is 1 if anything was left out.
     """
-    from femhundre_log.files.reading import ExportFile
-    from femhundre_log.files.verifying import Rejected, verified_parts
     from femhundre_services.operations.backup.importing import Importer
-    from femhundre_services.operations.backup.spool import Spool
     from femhundre_services.runtime.settings import load_settings
     from femhundre_services.store.replicas import raise_format
 
-    with closing(Spool()) as spool:
+    with verified_file(file) as (spool, _, failed):
 
         async def load(store: "Store") -> "Report":
             await raise_format(store)
             with Progress("Loaded", spool.size) as loading:
                 return await Importer(store, load_settings(), loading.step).load(spool)
 
-        with log_file(file) as stream, Progress("Verified") as checking:
-            for part in verified_parts(ExportFile(stream)):
-                checking.step(part if isinstance(part, Rejected) else None)
-                if not isinstance(part, Rejected):
-                    spool.add(part)
         report = with_store(data, redis, load, create=True, archive=archive)
-    failed = checking.problems
-    print(json.dumps(asdict(report) | {"failed": failed}) if as_json else _summary(report, failed))
+    print(json.dumps(asdict(report) | {"failed": failed}) if as_json else summary(report, failed))
     raise typer.Exit(1 if failed or report.games.left_out or report.player_records.left_out else 0)
 
 
-def _summary(report: "Report", failed: int) -> str:
+@contextmanager
+def verified_file(file: str) -> Iterator[tuple["Spool", bool, int]]:
+    """A file's sound parts, whether it is a backup, and how many parts failed, which it names."""
+    from femhundre_log.files.reading import ExportFile
+    from femhundre_log.files.verifying import Rejected, verified_parts
+    from femhundre_services.operations.backup.spool import Spool
+
+    with closing(Spool()) as spool:
+        with log_file(file) as stream, Progress("Verified") as checking:
+            for part in verified_parts(export := ExportFile(stream)):
+                checking.step(part if isinstance(part, Rejected) else None)
+                if not isinstance(part, Rejected):
+                    spool.add(part)
+        yield spool, export.is_backup, checking.problems
+
+
+def summary(report: "Report", failed: int) -> str:
     tallies = {
         "Games": report.games,
         "Results": report.results,
@@ -166,6 +176,11 @@ def _summary(report: "Report", failed: int) -> str:
     ]
     if report.games_played_on:
         lines.append(f"Games that have gone further in the store, and stay so: {report.games_played_on}")
+    if report.games_set_aside:
+        lines.append(
+            f"Damaged games that the backup lacks, and that are set aside: {report.games_set_aside}. "
+            "Importing an earlier backup brings back those that had ended"
+        )
     if failed:
         lines.append(f"Failed verification, and left out: {failed}")
     return "\n".join(lines)

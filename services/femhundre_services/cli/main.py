@@ -14,7 +14,7 @@ from femhundre_services.store.errors import OperatorError, StoreUnavailable
 
 _MODULES = """
     up demo play account leaderboard feed serve
-    status replay review verify export games
+    status replay review verify export restore games
     players invite seasons audit rebuild set_aside archive referee arena
 """
 

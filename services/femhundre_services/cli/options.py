@@ -65,7 +65,7 @@ def redis_url(
     """The Redis that --data or --redis names. A folder's own server runs for as long as the block."""
     from femhundre_services.operations.local.data_folder import local_redis
 
-    chosen = _chosen_store(data, redis)
+    chosen = chosen_store(data, redis)
     if isinstance(chosen, str):
         yield chosen
     else:
@@ -77,7 +77,7 @@ def archive_url(data: Path | None, redis: str | None, archive: str | None) -> st
     """The archive that --archive names, or else the data folder's own. With --redis there may be none."""
     from femhundre_services.operations.local.data_folder import local_archive
 
-    chosen = _chosen_store(data, redis)
+    chosen = chosen_store(data, redis)
     if isinstance(chosen, str):
         return archive
     # Where --data has overridden the environment's Redis, it overrides that Redis's archive too.
@@ -89,11 +89,11 @@ def store_name(data: Path | None, redis: str | None) -> str:
     """The store that --data or --redis names, for printing: any password is left out."""
     from femhundre_services.store.redis.clients import address_of
 
-    chosen = _chosen_store(data, redis)
+    chosen = chosen_store(data, redis)
     return f"Redis at {address_of(chosen)}" if isinstance(chosen, str) else str(chosen)
 
 
-def _chosen_store(data: Path | None, redis: str | None) -> str | Path:
+def chosen_store(data: Path | None, redis: str | None) -> str | Path:
     """A Redis's URL, or a data folder."""
     from femhundre_services.operations.local.data_folder import default_data_dir
 

@@ -21,7 +21,7 @@ commands = typer.Typer()
 def status(place: Place, as_json: JsonOption = False) -> None:
     """Show each service's health, scoring's lag, whether the store is durable, and the archive's backlog.
 
-    Exits with 1 if a service has no live replica, the archive does not answer, or Redis or a disk is full.
+    Exits with 1 if a service has no live replica, the archive does not answer, or a line says PROBLEM.
     """
     from femhundre_services.operations.admin.status import read_status
 
@@ -102,6 +102,10 @@ def _report(found: "Status", place: str) -> str:
         )
         overdue = f", the next overdue by {archive.overdue_seconds} s" if archive.overdue_seconds else ""
         rows["backlog"] = f"{archive.backlog} ended games yet to move{overdue}"
-    notes = [("PROBLEM", plain(problem)) for problem in found.room.problems]
+    notes = [("PROBLEM", plain(problem)) for problem in (*found.damage, *found.room.problems)]
     notes += [("warning", plain(warning)) for warning in found.room.warnings]
+    notes += [
+        ("warning", plain(f"A restore has set data aside in {place}: delete it once all is well"))
+        for place in found.replaced_data
+    ]
     return "\n".join(f"{name:<9}{text}" for name, text in [*rows.items(), *notes])

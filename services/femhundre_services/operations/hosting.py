@@ -26,7 +26,12 @@ from femhundre_services.runtime.settings import Settings
 from femhundre_services.store import clock
 from femhundre_services.store.erasure.progress import Erasures
 from femhundre_services.store.errors import ArchiveUnavailable, OperatorError
-from femhundre_services.store.opening import check_archive, durability_problems, open_store
+from femhundre_services.store.opening import (
+    check_archive,
+    durability_problems,
+    open_store,
+    refuse_if_restoring,
+)
 from femhundre_services.store.players import PlayerLog
 from femhundre_services.store.redis.connection import Store
 from femhundre_services.store.replicas import Replicas, raise_format
@@ -120,6 +125,10 @@ async def hosting(settings: Settings, names: Sequence[str] = tuple(SERVICES)) ->
         problems = await _check_durability(store, settings)
         await _open_archive(stack, store)
         await raise_format(store)
+        if "game" in names:
+            from femhundre_services.operations.backup.ages import check_ages  # it imports that service
+
+            await check_ages(store)
         admission = Admission(settings)
         await apply_access_settings(store, settings, admission)
         players = PlayerLog(store)
@@ -154,6 +163,8 @@ async def hosting(settings: Settings, names: Sequence[str] = tuple(SERVICES)) ->
         own_socket = settings.private_socket or stack.enter_context(private_socket())
         methods = methods_of(services, process)
         port = await stack.enter_async_context(serving(process, methods, own_socket))
+        # A restore looks for replicas after it has marked the store, so one of the two sees the other.
+        await refuse_if_restoring(store)
         yield Hosted(process, port, methods)
 
 

@@ -22,5 +22,5 @@ async def follow_access(store: Store, admission: Admission) -> None:
     """Another replica's start, or an import, may change it."""
     if admission.members_only:  # A Redis that comes back empty must not open the club.
         await membership.set_access_if_unset(store, "members")
-    admission.set_members_only(await membership.is_members_only(store))
+    admission.set_members_only(await membership.is_members_only(store, if_unset=admission.members_only))
     await sleep_to_tick(_POLL_SECONDS)

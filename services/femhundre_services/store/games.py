@@ -180,7 +180,7 @@ class GameLogs:
             return None
         if head == after.entry_id():
             return []
-        commits = decoded(_between(await self._archived(game_id), after.version, None, FOLLOW_PAGE + 1))
+        commits = decoded(_between(await self.archived(game_id), after.version, None, FOLLOW_PAGE + 1))
         if after.version and (not commits or Head.of(commits.pop(0)) != after):
             return None
         return commits[:FOLLOW_PAGE]
@@ -225,7 +225,8 @@ class GameLogs:
             raise ArchiveUnavailable("The game has moved to an archive, and this process was given none")
         return await self._store.archive.logs(game_ids)
 
-    async def _archived(self, game_id: str) -> list[bytes]:
+    async def archived(self, game_id: str) -> list[bytes]:
+        """The commits that the archive holds, whether or not Redis says that the game has moved."""
         (log,) = await self._archived_logs([game_id])
         if isinstance(log, LogError):
             raise log
@@ -248,7 +249,7 @@ class GameLogs:
                 raise LogError("the game's key does not hold a log") from None
             # The game may also have moved between two pages.
             if not entries and await archived_head(self._store, game_id):
-                return payloads + _between(await self._archived(game_id), start, end, count)
+                return payloads + _between(await self.archived(game_id), start, end, count)
             payloads += [fields[1] for _, fields in entries]
             if entries and (last := Head.of(decoded(payloads[-1:])[0])).entry_id().encode() != entries[-1][0]:
                 raise LogError("a stored commit is out of order")

@@ -10,11 +10,11 @@ Mode = Literal["open", "members"]
 _KEY = "fh:{meta}:access"
 
 
-async def is_members_only(store: Store) -> bool:
+async def is_members_only(store: Store, *, if_unset: bool = False) -> bool:
     if stored := await store.call("GET", _KEY):
         return bool(stored != b"open")
     # Stores and backups of format 2 do not say. Only a closed club ever counts an invitation's use.
-    return bool(await store.call("EXISTS", INVITATION_USES))
+    return if_unset or bool(await store.call("EXISTS", INVITATION_USES))
 
 
 async def has_no_players(store: Store) -> bool:

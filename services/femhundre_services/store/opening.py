@@ -19,17 +19,25 @@ if TYPE_CHECKING:
 FORMAT_VERSION = 3
 FORMAT_KEY = "fh:{meta}:format"
 ARCHIVE_KEY = "fh:{meta}:archive"
+RESTORING_KEY = "fh:{meta}:restoring"
 _PARTITIONS = 32
 _OLDEST_REDIS = (7, 0)
+_DAMAGE = (ValueError, KeyError, TypeError, ResponseError)
 
 
 @asynccontextmanager
 async def open_store(
-    url: str, *, archive: str | None = None, wait_replicas: int = 0, timeout: float = 2.0
+    url: str,
+    *,
+    archive: str | None = None,
+    wait_replicas: int = 0,
+    timeout: float = 2.0,
+    restoring: bool = False,
 ) -> AsyncIterator[Store]:
     """Connect to a single server or a Cluster. Raises StoreUnavailable while it cannot be reached.
 
     `archive` is the archive's URL. A store that has moved games cannot be opened without the right one.
+    Only with `restoring` does it open a store that is half restored, or whose format or archive is damaged.
     """
     async with AsyncExitStack() as stack:
 
@@ -49,7 +57,10 @@ async def open_store(
                         f"Only a Cluster's URL may list hosts, and {address_of(seed)} is in none"
                     )
                 await _check_version(store)
-                await _read_format(store)
+                if not restoring:
+                    await refuse_if_restoring(store)
+                with suppress(*_DAMAGE if restoring else ()):
+                    await _read_format(store)
                 await clock.adopt(store)
                 break
             except StoreUnavailable as error:
@@ -65,6 +76,8 @@ async def open_store(
         if archive is not None:
             from femhundre_services.store.archive.connection import Archive  # SQLAlchemy is slow to import
 
+            if restoring:
+                archive_id = ""
             store.archive = Archive(archive, archive_id)
             stack.callback(store.archive.close)
             if archive_id:
@@ -75,6 +88,11 @@ async def open_store(
                 "This store has moved games to an archive: name it with --archive or FEMHUNDRE_ARCHIVE"
             )
         yield store
+
+
+async def refuse_if_restoring(store: Store) -> None:
+    if await store.call("EXISTS", RESTORING_KEY):
+        raise OperatorError("A restore of this store is running, or was cut short and must be run again")
 
 
 async def check_archive(store: Store, archive: "Archive") -> None:
@@ -95,8 +113,16 @@ async def _check_version(store: Store) -> None:
             raise OperatorError(f"Redis {version} is too old: Fem hundre needs Redis 7.0 or later, or Valkey")
 
 
+def _our_format(store: Store) -> str:
+    return json.dumps({"version": FORMAT_VERSION, "partitions": store.partitions})
+
+
+async def write_format(store: Store) -> None:
+    await store.call("SET", FORMAT_KEY, _our_format(store))
+
+
 async def _read_format(store: Store) -> None:
-    ours = json.dumps({"version": FORMAT_VERSION, "partitions": store.partitions})
+    ours = _our_format(store)
     # Reading first lets the services start on a Redis that is full.
     stored = await store.call("GET", FORMAT_KEY) or await store.call("SET", FORMAT_KEY, ours, "NX", "GET")
     found = json.loads(stored or ours)

@@ -1,6 +1,7 @@
 """Which replicas are alive. Services never call each other, so each checks in with Redis instead."""
 
 import json
+import math
 import secrets
 import socket
 import time
@@ -71,22 +72,28 @@ async def raise_format(store: Store) -> None:
     stored = json.loads(await store.call("GET", FORMAT_KEY) or "{}")
     if stored.get("version", FORMAT_VERSION) == FORMAT_VERSION:
         return
-    # A report's age proves nothing after an outage or a step of the clock. One that is renewed does.
-    first, give_up = await _older_reports(store), time.monotonic() + _EXPIRY_SECONDS
-    while (reports := await _older_reports(store)) and time.monotonic() < give_up:
-        if hosts := sorted({host for entry, host in reports.items() if entry not in first}):
-            raise OperatorError(
-                f"An older version of femhundre is using this store, on {', '.join(hosts)}: "
-                "stop all of its replicas first"
-            )
-        await sleep_to_tick(0.5)
+    if hosts := await serving_hosts(store, below_format=FORMAT_VERSION):
+        raise OperatorError(
+            f"An older version of femhundre is using this store, on {', '.join(hosts)}: "
+            "stop all of its replicas first"
+        )
     await store.call("SET", FORMAT_KEY, json.dumps(stored | {"version": FORMAT_VERSION}))
 
 
-async def _older_reports(store: Store) -> dict[bytes, str]:
-    """The stored entries of replicas that know only an older format, each with its host."""
-    reports = {entry: json.loads(entry.split(b" ", 1)[1]) for entry in await store.call("HVALS", _KEY)}
-    return {entry: r["host"] for entry, r in reports.items() if r.get("format", 1) < FORMAT_VERSION}
+async def serving_hosts(store: Store, below_format: float = math.inf) -> list[str]:
+    """Hosts with a replica that is certainly alive. Where one was killed, it takes seconds to be sure."""
+
+    async def read() -> dict[bytes, str]:
+        reports = {entry: json.loads(entry.split(b" ", 1)[1]) for entry in await store.call("HVALS", _KEY)}
+        return {entry: r["host"] for entry, r in reports.items() if r.get("format", 1) < below_format}
+
+    # A report's age proves nothing after an outage or a step of the clock. One that is renewed does.
+    first, give_up = await read(), time.monotonic() + _EXPIRY_SECONDS
+    while (reports := await read()) and time.monotonic() < give_up:
+        if hosts := sorted({host for entry, host in reports.items() if entry not in first}):
+            return hosts
+        await sleep_to_tick(0.5)
+    return []
 
 
 class Replicas:

@@ -6,7 +6,7 @@ from femhundre.v1.audit_pb2 import ACT_SET_GAME_ASIDE, AuditEntry
 from femhundre.v1.result_pb2 import GameResult
 from femhundre_log import LogError, fold, result_of
 from femhundre_log.errors import UpgradeNeeded
-from femhundre_log.files.checking import Fault, check_commit
+from femhundre_log.files.verifying import verified_commits
 from femhundre_services.scoring.projections import parse_result
 from femhundre_services.store import set_aside
 from femhundre_services.store.audit_log import Actor, AuditLog
@@ -33,7 +33,7 @@ async def set_game_aside(store: Store, game_id: str, *, force: bool = False) -> 
             raise OperatorError(
                 f"{error}. If no newer one has used this store, it is damage: add --force"
             ) from None
-    except (LogError, Fault):
+    except LogError:
         pass
     else:
         raise OperatorError(f"game {game_id} is not damaged. To end it, use `femhundre abandon`")
@@ -50,10 +50,7 @@ async def _verify(store: Store, game_id: str) -> None:
         raise OperatorError(f"there is no game {game_id} in the store")
     if fold(commits).setup.game_id != game_id:
         raise LogError("the events are those of another game")
-    game = None
-    for commit in commits:
-        check_commit(commit, game)
-        game = fold([commit], game)
+    verified_commits(commits)
 
 
 async def set_result_aside(store: Store, position: int) -> None:

@@ -33,6 +33,7 @@ from femhundre_services.store.lobby.tables import Tables
 from femhundre_services.store.lobby.tickets import Tickets
 from femhundre_services.store.matches import match_pages
 from femhundre_services.store.redis.connection import Store
+from femhundre_services.store.replaced import replaced_data
 
 SETTLE_SECONDS = 1.5
 """By then every replica refuses the player's tokens, and has read their games again."""
@@ -71,6 +72,10 @@ async def finish_erasures(store: Store, settings: Settings) -> bool:
         try:
             await _remove_everywhere(store, settings, player_ids)
             warnings = await rewrite_redis_files(store)
+            warnings += [
+                f"The data that a restore set aside in {place} may still hold the names: delete it"
+                for place in await replaced_data(store)
+            ]
         except StoreUnavailable as error:
             with suppress(StoreUnavailable):
                 await erasures.warn(player_ids, [str(error)])

@@ -7,10 +7,14 @@ from femhundre_services.runtime.handlers import SERVICES
 from femhundre_services.runtime.settings import load_settings
 from femhundre_services.scoring.projector import projection_lag
 from femhundre_services.store.archived import ArchiveStatus, archive_status
+from femhundre_services.store.backups import left_out_ids
+from femhundre_services.store.errors import ArchiveUnavailable
 from femhundre_services.store.indexes import count_games, count_live_games
 from femhundre_services.store.membership import is_members_only
+from femhundre_services.store.mismatch import find_mismatch, named_games
 from femhundre_services.store.opening import durability_problems, used_memory
 from femhundre_services.store.redis.connection import Store
+from femhundre_services.store.replaced import replaced_data
 from femhundre_services.store.replicas import live_replicas
 from femhundre_services.store.room import Room, measure_room
 
@@ -46,6 +50,10 @@ class Status:
     """By host, how many seconds its clock is ahead of Redis's. Only those that differ notably are listed."""
     room: Room
     members_only: bool
+    damage: list[str]
+    """A part of the store that is behind the other, and games that the last backup had to leave out."""
+    replaced_data: list[str]
+    """The folders in which restores have set data aside."""
 
 
 async def read_status(store: Store) -> Status:
@@ -56,8 +64,13 @@ async def read_status(store: Store) -> Status:
         await archive_status(store, store.archive, load_settings().archive_after) if store.archive else None
     )
     room = await measure_room(store)
+    damage = await _damage(store, archive)
     return Status(
-        healthy=all(counts.values()) and (archive is None or archive.healthy) and not room.problems,
+        healthy=all(counts.values())
+        and (archive is None or archive.healthy)
+        and not (room.problems or damage),
+        damage=damage,
+        replaced_data=list(map(str, await replaced_data(store))),
         room=room,
         members_only=await is_members_only(store),
         archive=archive,
@@ -79,6 +92,21 @@ async def read_status(store: Store) -> Status:
     )
 
 
+async def _damage(store: Store, archive: ArchiveStatus | None) -> list[str]:
+    problems = []
+    if archive and archive.healthy:
+        try:
+            problems += (await find_mismatch(store)).problems
+        except ArchiveUnavailable:
+            problems.append("The archive did not say which games it holds")
+    if left_out := await left_out_ids(store):
+        problems.append(
+            f"The last backup is partial: it lacks {named_games(left_out)}. "
+            "Import an earlier backup, or use `femhundre set-aside GAME_ID`"
+        )
+    return problems
+
+
 def skew_in_words(skew: float) -> str:
     return f"{abs(skew):.0f} s {'ahead of' if skew > 0 else 'behind'} Redis's"
 
@@ -87,7 +115,7 @@ def shown_status(status: Status) -> GetStatusResponse:
     """The status for an admin. It leaves out the URLs of Redis and the archive."""
     store, archive = status.store, status.archive
     problems = [f"no {name} replica is alive" for name, each in status.services.items() if not each.healthy]
-    problems += [*status.room.problems, *status.room.warnings, *store.problems]
+    problems += [*status.damage, *status.room.problems, *status.room.warnings, *store.problems]
     problems += [f"a replica's clock is {skew_in_words(skew)}" for skew in status.clock_skew.values()]
     if archive and not archive.healthy:
         problems.append("the archive does not answer")

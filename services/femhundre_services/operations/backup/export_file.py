@@ -14,17 +14,23 @@ from typing import BinaryIO
 from femhundre_services.store.errors import OperatorError
 
 _OWNER_ONLY = 0o600
+Target = Callable[[Path], Path]
+"""Asked when a file has been written. It gives the name that the file gets after all, or raises."""
 
 
 @contextmanager
-def export_file(path: Path | None, *, secret: bool) -> Iterator[Callable[[str], object]]:
+def export_file(
+    path: Path | None, *, secret: bool, target: Target | None = None
+) -> Iterator[Callable[[str], object]]:
     """A function that writes text to an `export_stream`."""
-    with export_stream(path, secret=secret) as stream:
+    with export_stream(path, secret=secret, target=target) as stream:
         yield lambda text: stream.write(text.encode())
 
 
 @contextmanager
-def export_stream(path: Path | None, *, secret: bool) -> Iterator[BinaryIO | io.BufferedIOBase]:
+def export_stream(
+    path: Path | None, *, secret: bool, target: Target | None = None
+) -> Iterator[BinaryIO | io.BufferedIOBase]:
     """Standard output with no path, and gzipped to a name with `.gz`."""
     try:
         with ExitStack() as stack:
@@ -39,7 +45,7 @@ def export_stream(path: Path | None, *, secret: bool) -> Iterator[BinaryIO | io.
             elif path.exists() and not path.is_file():  # a pipe or a device must not be replaced
                 stream = stack.enter_context(path.open("wb"))
             else:
-                stream = stack.enter_context(_replacing(path.resolve(), secret))
+                stream = stack.enter_context(_replacing(path.resolve(), secret, target))
             if path is not None and path.suffix.lower() == ".gz":
                 stream = stack.enter_context(gzip.GzipFile("", "wb", 6, stream, mtime=0))
             yield stream
@@ -50,7 +56,7 @@ def export_stream(path: Path | None, *, secret: bool) -> Iterator[BinaryIO | io.
 
 
 @contextmanager
-def _replacing(path: Path, secret: bool) -> Iterator[BinaryIO]:
+def _replacing(path: Path, secret: bool, target: Target | None) -> Iterator[BinaryIO]:
     draft = path.with_name(f".femhundre-{secrets.token_hex(8)}.part")
     descriptor = os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, _OWNER_ONLY if secret else 0o666)
     try:
@@ -58,6 +64,6 @@ def _replacing(path: Path, secret: bool) -> Iterator[BinaryIO]:
             yield stream
             stream.flush()
             os.fsync(descriptor)
-        draft.replace(path)
+        draft.replace(target(path) if target else path)
     finally:
         draft.unlink(missing_ok=True)

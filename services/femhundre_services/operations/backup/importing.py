@@ -1,12 +1,14 @@
 """Loads verified games, results, players and the club's records. Every write is idempotent."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from femhundre.v1.audit_pb2 import AuditEntry
-from femhundre.v1.export_pb2 import ClubAccess
+from femhundre.v1.export_pb2 import ClubAccess, LeftOutGame
 from femhundre.v1.log_pb2 import Commit, InvitationRecord, PlayerRecord
 from femhundre.v1.season_pb2 import SeasonRecord
+from femhundre.v1.setup_pb2 import GameSetup
 from femhundre_log import Game, LogError, result_of
 from femhundre_log.files.erased import erase_seats, erased_in
 from femhundre_log.files.verifying import SoundGame
@@ -14,20 +16,26 @@ from femhundre_log.files.writing import as_exported
 from femhundre_log.table import schedule
 from femhundre_services.game import clock
 from femhundre_services.game.commits import append_of
+from femhundre_services.operations.admin.erasing import finished_erasure
 from femhundre_services.operations.backup.spool import Spool
 from femhundre_services.runtime.settings import Settings
+from femhundre_services.scoring.tally import is_well_formed
 from femhundre_services.store import membership
+from femhundre_services.store.accounts import PlayerNotFound, erase
+from femhundre_services.store.archived import archived_head
 from femhundre_services.store.audit_log import AuditLog
+from femhundre_services.store.backups import record_mended
 from femhundre_services.store.devices import devices_of
 from femhundre_services.store.erasure.progress import Erasures
-from femhundre_services.store.erasure.scrubbing import setup_in
-from femhundre_services.store.games import GameLogs, GameSetAside
+from femhundre_services.store.erasure.scrubbing import erase_record, setup_in
+from femhundre_services.store.games import GameLogs, GameSetAside, Head
 from femhundre_services.store.invitations import Invitations
+from femhundre_services.store.mismatch import put_back, result_positions
 from femhundre_services.store.players import PlayerLog, Saved
 from femhundre_services.store.redis.connection import Store
 from femhundre_services.store.results import ResultLog
 from femhundre_services.store.seasons import Seasons
-from femhundre_services.store.set_aside import make_way, set_aside_ids
+from femhundre_services.store.set_aside import make_way, set_aside, set_aside_ids
 
 
 @dataclass
@@ -46,6 +54,8 @@ class Report:
     invitations: Tally = field(default_factory=Tally)
     seasons: Tally = field(default_factory=Tally)
     audit_entries: Tally = field(default_factory=Tally)
+    games_set_aside: int = 0
+    """Those that were damaged when the backup was made, and that the store does not have either."""
     games_played_on: int = 0
     """Those of the games present that have gone further in the store than in the file."""
 
@@ -62,19 +72,14 @@ class Importer:
         self._invitations = Invitations(store)
         self._report = Report()
         self._set_aside: set[str] = set()
-        self._erased: set[str] = set()
+        self._positions: dict[str, int] = {}
         self._erased_but_seated: set[str] = set()
 
-    async def load(self, spool: Spool) -> Report:
-        """Running services add the result of any ended game that is due, which would change their order.
-
-        So games with a result get no due time, and the others are loaded after the results.
-        """
+    async def load(self, spool: Spool, erased: Collection[str] = ()) -> Report:
+        """`erased` are further players to erase, whether or not the file has them."""
         await self._load_access(spool)
-        self._set_aside = await set_aside_ids(self._store)
-        for record, before in spool.players():
-            await self._load_player(record, before)
-        self._erased = await Erasures(self._store).erased_ids()
+        await self._load_players(spool, spool.erased_ids().union(erased))
+        erased_at_start = await Erasures(self._store).erased_ids()
         # After the players, who count as their uses: otherwise a used-up one would work meanwhile.
         for invitation in spool.club_records(InvitationRecord):
             self._count(self._report.invitations, await self._invitations.restore(invitation))
@@ -82,19 +87,63 @@ class Importer:
             self._count(self._report.seasons, await Seasons(self._store).restore(season))
         for entry in spool.club_records(AuditEntry):
             self._count(self._report.audit_entries, await AuditLog(self._store).restore(entry))
-        for sound in spool.games(with_result=True):
-            if not await self._load_game(sound, due=0):
-                spool.drop_result(sound.game.setup.game_id)
+        await self._load_games(spool)
+        # An erasure that began meanwhile may have finished just before a game with the name was written.
+        erased_meanwhile = await Erasures(self._store).erased_ids() - erased_at_start
+        await self._finish_erasures(erased_meanwhile | self._erased_but_seated)
+        return self._report
+
+    async def _load_games(self, spool: Spool) -> None:
+        """Running services and a rebuild add the result of any ended game that lacks one.
+
+        So each game is followed at once by its result, and the order holds wherever the import stops.
+        """
+        self._set_aside = await set_aside_ids(self._store)
+        for left_out in spool.club_records(LeftOutGame):
+            if left_out.game_id not in self._set_aside and not await self._logs.exists(left_out.game_id):
+                await set_aside(self._store, left_out.game_id)
+                self._set_aside.add(left_out.game_id)
+                self._report.games_set_aside += 1
+            self._on_part(None)
+        for result, sound in spool.results():
+            if sound is None and result.setup.game_id not in self._set_aside:
+                self._count(self._report.results, loaded=False)  # The store has the game itself.
+            elif await self._load_game(sound, due=0) if sound else is_well_formed(result):
+                erase_seats(result.setup, await self._erased_among(result.setup))
+                self._count(self._report.results, await self._results.add(result))
+            else:
                 self._report.results.left_out += 1
-        for result in spool.results():
-            erase_seats(result.setup, self._erased)
-            self._count(self._report.results, await self._results.add(result))
-        for sound in spool.games(with_result=False):
+        for sound in spool.games_with_no_result():
             if await self._load_game(sound, self._due(sound.game)) and sound.game.state.ended:
                 await self._results.add(result_of(sound.game))
-        if self._erased_but_seated:  # Finishing their erasure again makes them resign.
-            await Erasures(self._store).reopen(self._erased_but_seated)
-        return self._report
+
+    async def _load_players(self, spool: Spool, erased: set[str]) -> None:
+        """An erasure wins, whichever of the store and the file knows of it."""
+        for player_id in erased:
+            with suppress(PlayerNotFound):
+                await erase(self._store, player_id)
+        for record, before in spool.players():
+            if record.player_id in erased:
+                for each in filter(None, (record, before)):
+                    erase_record(each)
+            await self._load_player(record, before)
+        # A record of each of the rest keeps a later import from bringing them back.
+        for player_id in erased - await Erasures(self._store).erased_ids():
+            erase_record(record := PlayerRecord(player_id=player_id, revision=1))
+            await self._players.save(record, None)
+
+    async def _erased_among(self, setup: GameSetup) -> set[str]:
+        return await Erasures(self._store).erased_among([seat.player_id for seat in setup.seats])
+
+    async def _finish_erasures(self, again: set[str]) -> None:
+        """No service may be running to do it. Doing one again also makes that player resign."""
+        erasures = Erasures(self._store)
+        for player_id in await erasures.unfinished_ids():
+            await finished_erasure(self._store, self._settings, player_id)
+        if again:
+            await erasures.reopen(again)
+        for player_id in again:
+            await finished_erasure(self._store, self._settings, player_id)
 
     async def _load_access(self, spool: Spool) -> None:
         """First of all, so that running services never show a closed club's games to strangers."""
@@ -143,21 +192,45 @@ class Importer:
         """Whether the store now holds all of the game."""
         game, commits, unrated = sound
         game_id, loaded, problem = game.setup.game_id, False, None
+        erased = await self._erased_among(game.setup)
         for setup in (game.setup, setup_in(commits[0])):
-            erase_seats(setup, self._erased)
+            erase_seats(setup, erased)
         # An unfinished copy would take back moves whose cards the players have seen.
         if game.state.ended and game_id in self._set_aside:
             await make_way(self._store, game_id)
+            await record_mended(self._store, game_id)
         if not await self._logs.exists(game_id):
             if unrated:
                 await self._results.mark_unrated(game_id)
             loaded = bool(await self._logs.append(append_of(game_id, commits, None, game, due)))
+        elif await self._is_lost_in_archive(game_id, commits):
+            await self._fill_in(sound)
+            loaded = True
         if loaded and not game.state.ended:
-            self._erased_but_seated |= erased_in(game.setup) & self._erased
+            self._erased_but_seated |= erased
         if not loaded and (conflict := await self._conflict(game_id, commits)):
             problem = f"game {game_id}: {conflict}"
         self._count(self._report.games, loaded, problem)
         return problem is None
+
+    async def _is_lost_in_archive(self, game_id: str, commits: list[Commit]) -> bool:
+        """Whether just this game has moved to the archive, which now lacks it or has it damaged."""
+        if await archived_head(self._store, game_id) != Head.of(commits[-1]).entry_id():
+            return False
+        try:
+            await self._logs.read(game_id)
+        except LogError:
+            return True
+        return False
+
+    async def _fill_in(self, sound: SoundGame) -> None:
+        game_id, result = sound.game.setup.game_id, result_of(sound.game)
+        result.rated &= not await self._results.is_marked_unrated(game_id)
+        if game_id not in self._positions:
+            self._positions = await result_positions(self._store)
+        commits = [commit.SerializeToString() for commit in sound.commits]
+        await put_back(self._store, self._positions.get(game_id, 0), result, commits)
+        await record_mended(self._store, game_id)
 
     async def _conflict(self, game_id: str, commits: list[Commit]) -> str | None:
         try:

@@ -13,7 +13,7 @@ from femhundre_log.files.verifying import ClubRecord, SoundGame
 Record = TypeVar("Record", bound=ClubRecord)
 
 _TABLES = """
-CREATE TABLE games (id TEXT PRIMARY KEY, unrated INTEGER, has_result INTEGER, commits BLOB);
+CREATE TABLE games (id TEXT PRIMARY KEY, unrated INTEGER, commits BLOB);
 CREATE TABLE results (game_id TEXT UNIQUE, result BLOB);
 CREATE TABLE players (id TEXT, revision INTEGER, record BLOB, UNIQUE (id, revision));
 CREATE TABLE club (kind TEXT, record BLOB);
@@ -36,13 +36,12 @@ class Spool:
         if isinstance(part, SoundGame):
             commits = pickle.dumps([commit.SerializeToString() for commit in part.commits])
             game = [part.game.setup.game_id, part.unrated, commits]
-            self._db.execute("INSERT INTO games VALUES (?, ?, 0, ?)", game)
+            self._db.execute("INSERT INTO games VALUES (?, ?, ?)", game)
         elif isinstance(part, GameResult):
             game_id = part.setup.game_id
             self._db.execute(
                 "INSERT OR IGNORE INTO results VALUES (?, ?)", [game_id, part.SerializeToString()]
             )
-            self._db.execute("UPDATE games SET has_result = 1 WHERE id = ?", [game_id])
         elif isinstance(part, ClubRecord):
             self._db.execute(
                 "INSERT INTO club VALUES (?, ?)", [type(part).__name__, part.SerializeToString()]
@@ -66,15 +65,25 @@ class Spool:
             record.ParseFromString(stored)
             yield record
 
-    def games(self, *, with_result: bool) -> Iterator[SoundGame]:
-        query = "SELECT unrated, commits FROM games WHERE has_result = ? ORDER BY rowid"
-        for unrated, packed in self._db.execute(query, [with_result]):
-            commits = list(map(Commit.FromString, pickle.loads(packed)))
-            yield SoundGame(fold(commits), commits, bool(unrated))
+    def erased_ids(self) -> set[str]:
+        return {record.player_id for record, _ in self.players() if record.account.erased}
 
-    def drop_result(self, game_id: str) -> None:
-        self._db.execute("DELETE FROM results WHERE game_id = ?", [game_id])
+    def results(self) -> Iterator[tuple[GameResult, SoundGame | None]]:
+        """Each result in the file's order, with its game unless that was left out."""
+        for result, unrated, packed in self._db.execute(
+            "SELECT result, unrated, commits FROM results LEFT JOIN games ON id = game_id"
+            " ORDER BY results.rowid"
+        ):
+            yield GameResult.FromString(result), _unpacked(unrated, packed) if packed else None
 
-    def results(self) -> Iterator[GameResult]:
-        for (result,) in self._db.execute("SELECT result FROM results ORDER BY rowid"):
-            yield GameResult.FromString(result)
+    def games_with_no_result(self) -> Iterator[SoundGame]:
+        query = (
+            "SELECT unrated, commits FROM games WHERE id NOT IN (SELECT game_id FROM results) ORDER BY rowid"
+        )
+        for unrated, packed in self._db.execute(query):
+            yield _unpacked(unrated, packed)
+
+
+def _unpacked(unrated: int, packed: bytes) -> SoundGame:
+    commits = list(map(Commit.FromString, pickle.loads(packed)))
+    return SoundGame(fold(commits), commits, bool(unrated))

@@ -29,6 +29,10 @@ class Erasures:
     async def erased_ids(self) -> set[str]:
         return {player_id.decode() for player_id in await self._store.call("SMEMBERS", ERASED)}
 
+    async def erased_among(self, player_ids: Sequence[str]) -> set[str]:
+        found = await self._store.call("SMISMEMBER", ERASED, *player_ids)
+        return {player_id for player_id, is_erased in zip(player_ids, found, strict=True) if is_erased}
+
     async def unfinished_ids(self) -> set[str]:
         return {player_id.decode() for player_id in await self._store.call("SMEMBERS", ERASING)}
 

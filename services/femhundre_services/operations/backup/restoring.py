@@ -1,0 +1,192 @@
+"""The promise Restorable: replaces all that a store holds by a verified backup, and loses nothing by it.
+
+The present data is first copied aside. The store is then marked, emptied and loaded. Nothing else opens a
+marked store, and a restore that finds the mark starts again from the emptying. So it can be cut short
+at any point.
+"""
+
+import fcntl
+import os
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from functools import partial
+from pathlib import Path
+
+from femhundre_services.operations.backup.carrying import Carried
+from femhundre_services.operations.backup.importing import Importer, Report
+from femhundre_services.operations.backup.replaced_data import (
+    copy_archive,
+    copy_store,
+    delete_sqlite,
+    sync_folder,
+)
+from femhundre_services.operations.backup.spool import Spool
+from femhundre_services.operations.local.data_folder import local_redis
+from femhundre_services.runtime.settings import Settings
+from femhundre_services.store import replaced
+from femhundre_services.store.archive import whole
+from femhundre_services.store.archive.connection import Archive
+from femhundre_services.store.erasure.archive import mark_erased
+from femhundre_services.store.erasure.progress import Erasures
+from femhundre_services.store.errors import OperatorError
+from femhundre_services.store.membership import is_members_only
+from femhundre_services.store.mismatch import has_archive
+from femhundre_services.store.opening import open_store
+from femhundre_services.store.redis.connection import Store
+from femhundre_services.store.replicas import serving_hosts
+from femhundre_services.store.rights import check_rights
+
+_TIMEOUT_SECONDS = 60
+
+
+@dataclass
+class Restored:
+    report: Report = field(default_factory=Report)
+    aside: Path | None = None
+    """Where the replaced data is. None if there was none."""
+    members_only: bool = False
+    notes: list[str] = field(default_factory=list)
+
+
+class Restore:
+    def __init__(
+        self, spool: Spool, settings: Settings, place: Path, on_part: Callable[[str | None], None]
+    ) -> None:
+        """The present data goes to a new folder in `place`."""
+        self._spool = spool
+        self._settings = settings
+        self._on_part = on_part
+        self._aside = place / f"{datetime.now(UTC):%Y-%m-%dT%H%M%S.%fZ}"
+        self._outcome = Restored()
+
+    async def into_folder(self, data: Path, archive: str | None) -> Restored:
+        with self._alone(), ExitStack() as stack:
+            _refuse_if_in_use(data)
+            try:
+                url = stack.enter_context(local_redis(data))
+            except OperatorError as error:
+                await self._replace_redis_files(data, archive, error)
+                url = stack.enter_context(local_redis(data))
+            return await self._restore(url, archive)
+
+    async def into_redis(self, url: str, archive: str | None) -> Restored:
+        with self._alone():
+            return await self._restore(url, archive)
+
+    @contextmanager
+    def _alone(self) -> Iterator[None]:
+        place = self._aside.parent
+        try:
+            place.mkdir(0o700, parents=True, exist_ok=True)
+            with ExitStack() as stack:
+                stack.callback(os.close, lock := os.open(place, os.O_RDONLY))
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                yield
+        except BlockingIOError:
+            raise OperatorError("another restore is running: wait for it to end") from None
+        except OSError as error:
+            raise OperatorError(
+                f"cannot set the present data aside in {place}: {error.strerror or error}. "
+                "Name another place with --aside"
+            ) from error
+
+    async def _replace_redis_files(self, data: Path, archive: str | None, cause: OperatorError) -> None:
+        """For a folder whose Redis does not start. If a new one does not either, the data is not at fault."""
+        shutil.rmtree(new := data / ".restoring", ignore_errors=True)
+        try:
+            with ExitStack() as stack:
+                try:
+                    url = stack.enter_context(local_redis(new))
+                except OperatorError:
+                    raise cause from None
+                async with open_store(url, restoring=True) as store:
+                    await replaced.begin_restore(store, self._aside)
+            _refuse_if_in_use(data)
+            self._aside.mkdir(0o700)
+            if archive is not None:
+                with closing(Archive(archive)) as database:
+                    await copy_archive(database, self._aside)
+            sync_folder(self._aside)
+            with suppress(FileNotFoundError):
+                shutil.move(data / "redis", self._aside / "redis")
+            (new / "redis").rename(data / "redis")
+        finally:
+            shutil.rmtree(new, ignore_errors=True)
+        self._outcome.notes.append(
+            "The present Redis does not start, so it cannot say whose access has ended since the backup, "
+            "or whether the club was closed. Look over bans, roles and devices"
+        )
+
+    async def _restore(self, url: str, archive: str | None) -> Restored:
+        settings, outcome = self._settings, self._outcome
+        opened = partial(
+            open_store,
+            url,
+            archive=archive,
+            wait_replicas=settings.wait_replicas,
+            timeout=_TIMEOUT_SECONDS,
+            restoring=True,
+        )
+        async with opened() as store:
+            await check_rights(store)
+            await _refuse_if_serving(store)
+            if (aside := await replaced.unfinished_restore(store)) is None:
+                aside = await self._set_aside(store)
+            carried = Carried(aside)
+            await _empty(store)
+        async with opened() as store:  # The archive may now be a new file.
+            if aside.exists():
+                outcome.aside = aside
+                await replaced.record_place(store, aside.parent)
+            outcome.report = await Importer(store, settings, self._on_part).load(
+                self._spool, carried.erased_ids()
+            )
+            await carried.apply(store, outcome.notes)
+            if store.archive and (erased := await Erasures(store).erased_ids()):
+                await store.archive.run(partial(mark_erased, player_ids=erased))
+            await replaced.end_restore(store)
+            outcome.members_only = await is_members_only(store)
+        return outcome
+
+    async def _set_aside(self, store: Store) -> Path:
+        """A failure here leaves the store as it was."""
+        if await replaced.data_keys(store) or has_archive(store):
+            self._aside.mkdir(0o700)
+            try:
+                await copy_store(store, self._aside, self._outcome.notes)
+            except BaseException:
+                shutil.rmtree(self._aside)
+                raise
+        Carried(self._aside)  # It raises now if it is going to.
+        await replaced.begin_restore(store, self._aside)
+        try:
+            await _refuse_if_serving(store)  # A replica may have started meanwhile.
+        except OperatorError:
+            await replaced.end_restore(store)
+            raise
+        return self._aside
+
+
+async def _empty(store: Store) -> None:
+    if store.archive and store.archive.file:
+        store.archive.close()
+        delete_sqlite(store.archive.file)
+    elif store.archive:
+        await store.archive.run(whole.empty, _TIMEOUT_SECONDS)
+    await replaced.empty_redis(store)
+
+
+async def _refuse_if_serving(store: Store) -> None:
+    if hosts := await serving_hosts(store):
+        raise OperatorError(f"femhundre is serving this store, on {', '.join(hosts)}: stop it first")
+
+
+def _refuse_if_in_use(data: Path) -> None:
+    with suppress(FileNotFoundError, NotADirectoryError), (data / "redis" / "owner.lock").open() as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise OperatorError(f"another femhundre is using the data folder {data}: stop it first") from None

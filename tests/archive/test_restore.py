@@ -1,0 +1,146 @@
+"""Redis and the archive of different ages, and a restore that replaces both."""
+
+import json
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+from sqlalchemy import delete
+from structlog.testing import capture_logs
+
+from femhundre.v1.setup_pb2 import Rules
+from femhundre_log import result_of
+from femhundre_services.operations.admin.status import read_status
+from femhundre_services.store.archive.schema import GAMES, LOGS, SEATS
+from femhundre_services.store.games import GameLogs
+from femhundre_services.store.opening import open_store
+from femhundre_services.store.results import ResultLog
+from tests.support.archiving import ended_games, move_all, on_both
+from tests.support.games import GameBuilder, store_game
+from tests.support.waiting import eventually
+
+
+async def result_ids(store):
+    return [result.setup.game_id for _, result in await ResultLog(store).page(0, 99)]
+
+
+async def snapshot(store):
+    """Gives a function that puts Redis back to how it is now."""
+    dumps = {key: await store.call("DUMP", key) for key in await store.call("KEYS", "*")}
+
+    async def go_back():
+        await store.call("FLUSHALL")
+        for key, value in dumps.items():
+            await store.call("RESTORE", key, 0, value)
+
+    return go_back
+
+
+async def errors_at_start(host):
+    with capture_logs() as logs:
+        await host("game")
+    return " ".join(entry["event"] for entry in logs if entry["log_level"] == "error")
+
+
+@on_both
+async def test_games_that_the_archive_lacks_are_named_and_an_import_fills_them_in(
+    store, host, femhundre, tmp_path
+):
+    games = await ended_games(store, 3)
+    _, lost, damaged = games
+    await move_all(store)
+    await femhundre("export", "--all", "-o", file := tmp_path / "backup.jsonl")
+    rows = await store.archive.run(lambda connection: connection.execute(GAMES.select()).all())
+
+    def spoil(connection):
+        for table in (GAMES, SEATS, LOGS):
+            connection.execute(delete(table).where(table.c.game_id == lost))
+        connection.execute(LOGS.update().where(LOGS.c.game_id == damaged).values(commits=b"oops"))
+
+    await store.archive.run(spoil)
+    said = f"The archive is older than Redis, and lacks 1 game ({lost})"
+    assert said in await errors_at_start(host)
+    assert f"PROBLEM  {said}" in await femhundre("status", status=1)
+    await femhundre("export", "--all", status=1)
+
+    assert "Games: 2 loaded, 1 already there" in await femhundre("import", file)
+    assert {game_id: await GameLogs(store).read(game_id) for game_id in games} == games
+    assert set(await store.archive.run(lambda connection: connection.execute(GAMES.select()).all())) == set(
+        rows
+    )
+    assert (await read_status(store)).damage == []
+
+
+@on_both
+async def test_an_older_redis_is_named_and_its_backup_has_the_archives_games(
+    store, host, femhundre, tmp_path
+):
+    await ended_games(store, 1)
+    await move_all(store)
+    begun = GameBuilder(2, 7, rules=Rules(target=50)).play(5)
+    before = list(begun.commits)
+    game = await store_game(store, before)
+    go_back = await snapshot(store)
+    await ResultLog(store).add(result_of(await store_game(store, begun.play().commits[len(before) :], game)))
+    await ended_games(store, 1)
+    await move_all(store)
+    await femhundre("export", "--all", "-o", whole := tmp_path / "whole.jsonl")
+    await go_back()
+
+    said = "Redis is older than the archive, and has no result of 2 games"
+    file = tmp_path / "now.jsonl"
+    assert said in await femhundre("export", "--all", "-o", file, status=1)
+    await femhundre("compare", file, whole)
+    await femhundre("verify", file)
+    assert f"PROBLEM  {said}" in await femhundre("status", status=1)
+    assert said in await errors_at_start(host)
+    assert await GameLogs(store).read(begun.id) == begun.commits
+    await eventually(lambda: ResultLog(store).has(begun.id))
+
+
+async def test_a_game_that_is_moving_or_set_aside_is_no_mismatch(store, femhundre):
+    await ended_games(store, 1)
+    await move_all(store)
+    await store.archive.run(lambda connection: connection.execute(LOGS.update().values(commits=b"oops")))
+    await femhundre("set-aside", (await result_ids(store))[0])
+    await ended_games(store, 1)
+    go_back = await snapshot(store)
+    await move_all(store)
+    await go_back()
+    assert (await read_status(store)).damage == []
+
+
+@on_both
+async def test_a_restore_sets_the_archive_aside_too(store, redis_url, archive_url, femhundre, tmp_path):
+    first = await ended_games(store, 1)
+    await femhundre("export", "--all", "-o", file := tmp_path / "backup.jsonl")
+    both = first | await ended_games(store, 1)
+    await move_all(store)
+    store.archive.close()
+
+    aside = Path(
+        json.loads(await femhundre("restore", file, "--aside", tmp_path / "aside", "--json"))["aside"]
+    )
+    with closing(sqlite3.connect(aside / "archive.sqlite")) as copy:
+        assert {game_id for (game_id,) in copy.execute("SELECT game_id FROM logs")} == both.keys()
+    for games, next_file in ((first, aside / "backup.jsonl.gz"), (both, file)):
+        await femhundre("archive")
+        async with open_store(redis_url, archive=archive_url, timeout=10) as restored:
+            assert {each: await GameLogs(restored).read(each) for each in await result_ids(store)} == games
+            assert (await read_status(restored)).damage == []
+        await femhundre("restore", next_file, "--aside", tmp_path / "aside")
+
+
+async def test_a_restore_needs_no_archive_that_can_be_opened(store, femhundre, tmp_path):
+    games = await ended_games(store, 1)
+    await move_all(store)
+    await femhundre("export", "--all", "-o", file := tmp_path / "backup.jsonl")
+    store.archive.close()
+    store.archive.file.write_text(spoilt := "No database. " * 100)
+    assert "name it with --archive" in await femhundre(
+        "restore", file, "--aside", tmp_path, archive=None, status=1
+    )
+    await femhundre("restore", file)
+    assert [copy.read_text() for copy in tmp_path.glob("replaced/*/archive.sqlite")] == [spoilt]
+    await femhundre("archive")
+    assert await result_ids(store) == list(games)

@@ -1,0 +1,18 @@
+"""A restore on each kind of Redis."""
+
+from pathlib import Path
+
+from femhundre_services.store.indexes import all_game_ids
+from tests.log.conftest import femhundre  # noqa: F401
+from tests.support.archiving import ended_games
+
+
+async def test_a_restore_replaces_the_games_of_every_node_and_can_be_undone(store, femhundre, tmp_path):  # noqa: F811
+    first = await ended_games(store, 2)
+    text = (await femhundre("export", "--all")).stdout
+    later = await ended_games(store, 4)
+    await femhundre("restore", "-", "--aside", tmp_path, input=text)
+    assert {game_id async for game_id in all_game_ids(store)} == first.keys()
+    (aside,) = Path.glob(tmp_path, "*/backup.jsonl.gz")
+    await femhundre("restore", aside, "--aside", tmp_path)
+    assert {game_id async for game_id in all_game_ids(store)} == {*first, *later}
