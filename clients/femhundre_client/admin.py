@@ -37,7 +37,10 @@ class Admin:
         return (await self._caller.call(self._stub.SetRole, request)).member
 
     async def ban(self, player_id: str, reason: str = "") -> pb.Member:
-        """Refuse a player's calls, telling them `reason`, and take them off tables and out of the queue."""
+        """Refuse a player's calls, telling them `reason`, and take them off tables and out of the queue.
+
+        The answer's `ban_withdrew_invitation` says whether this ended the invitation that they came by.
+        """
         request = pb.BanMemberRequest(player_id=player_id, reason=reason, request_id=new_request_id())
         return (await self._caller.call(self._stub.BanMember, request, waits=True)).member
 

@@ -11,7 +11,16 @@ from typing import Self
 from grpc import StatusCode
 from grpc_health.v1.health_pb2 import HealthCheckRequest
 
-from femhundre.v1 import account_pb2, erasure_pb2, feed_pb2, game_pb2, lobby_pb2, scoring_pb2, season_pb2
+from femhundre.v1 import (
+    account_pb2,
+    admin_pb2,
+    erasure_pb2,
+    feed_pb2,
+    game_pb2,
+    lobby_pb2,
+    scoring_pb2,
+    season_pb2,
+)
 from femhundre.v1.errors_pb2 import ErrorReason
 from femhundre.v1.result_pb2 import GameResult
 
@@ -107,7 +116,7 @@ class Client:
         return await self._sign_in(lobby_pb2.SignInRequest(credentials=credentials, device_name=device_name))
 
     async def sign_in_with_link(self, link: str, *, device_name: str = "") -> Self:
-        """Like `sign_in_with_password`, with a link from `femhundre players link`. It works once."""
+        """Like `sign_in_with_password`, with a link from the organiser or from `own_link`. It works once."""
         return await self._sign_in(lobby_pb2.SignInRequest(link=link, device_name=device_name))
 
     async def _sign_in(self, request: lobby_pb2.SignInRequest) -> Self:
@@ -153,13 +162,26 @@ class Client:
         return replaced.token
 
     async def account(self) -> account_pb2.Account:
-        """The caller's user name, role and devices."""
+        """The caller's user name, role, devices and pending sign-in link."""
         return (await self._caller.call(self._lobby.GetAccount, account_pb2.GetAccountRequest())).account
+
+    async def own_link(self, *, page_url: str = "") -> admin_pb2.SecretLink:
+        """A link that signs in one more device within ten minutes. That device can only play."""
+        request = lobby_pb2.CreateOwnLinkRequest(page_url=page_url)
+        return (await self._caller.call(self._lobby.CreateOwnLink, request)).link
+
+    async def is_revoked(self, token: str) -> bool:
+        """Whether a token is ended for good. One that this server has never seen is not."""
+        request = lobby_pb2.CheckTokenRequest(token=token)
+        return (await self._stranger().call(self._lobby.CheckToken, request)).revoked
 
     async def set_password(
         self, user_name: str, password: str, *, current_password: str = ""
     ) -> account_pb2.Account:
-        """Set or change the user name and password. A change needs the current one, except after a link."""
+        """Set or change the user name and password, and end pending sign-in links. An easy one is refused.
+
+        A change signs the other devices out. It needs the current one, except after the organiser's link.
+        """
         request = account_pb2.SetPasswordRequest(
             user_name=user_name, password=password, current_password=current_password
         )

@@ -1,12 +1,15 @@
 """Real Chromium in front of the whole stack, under a name that is not a secure context."""
 
+import json
 from contextlib import AsyncExitStack
 
+import grpc
 import pytest
 from playwright.async_api import expect
 
 from femhundre_client import Client
 from tests.browser.site import PATIENCE_MS, Site
+from tests.support.callers import Caller
 
 expect.set_options(timeout=PATIENCE_MS)
 
@@ -23,6 +26,15 @@ async def site(settings):
 async def client(site):
     async with Client(site.target) as client:
         yield client
+
+
+async def save_player(page, site, token):
+    """Makes the browser one more of the player's devices, stored as the released page stores it."""
+    async with grpc.aio.insecure_channel(site.target, [("grpc.enable_http_proxy", 0)]) as channel:
+        device = await Caller(channel).SignIn(device_token=token)
+    saved = {"playerId": device.player.player_id, "name": device.player.name, "token": device.token}
+    await page.goto(f"{site.url}/settings.json")
+    await page.evaluate("saved => localStorage.setItem('femhundre.player', saved)", json.dumps(saved))
 
 
 @pytest.fixture
@@ -44,8 +56,7 @@ async def visit(chromium, site):
         browser.on("console", note)
         page = await browser.new_page()
         if token:
-            await page.goto(f"{site.url}/#/carry/{token}")
-            await page.wait_for_url("**/#/")
+            await save_player(page, site, token)
         await page.goto(path if path.startswith("http") else f"{site.url}/#{path}")
         return page
 

@@ -22,10 +22,16 @@ async def test_a_link_carries_the_player_to_another_device_until_the_token_is_re
     await button(first, "Play against bots").click()
     await button(first, "Menu").click()
     await first.get_by_text("Carry on from another device").click()
-    second = await visit(await first.get_by_role("textbox", name="Your own link").input_value())
+    await button(first, "Make a link").click()
+    link = await first.get_by_role("textbox", name="Your own link").input_value()
+    second = await visit(link)
+    await button(second, "Sign in").click()
     await expect(hand(second)).to_have_count(7)
     assert await hand_names(second) == await hand_names(first)
-    assert await token_of(first) not in second.url
+    assert await token_of(first) not in link
+    third = await visit(link)
+    await button(third, "Sign in").click()
+    await expect(third.get_by_role("alert")).to_contain_text("This sign-in link has been used")
 
     await first.goto(f"{site.url}/#/profile")
     await button(first, "Sign out other devices").click()

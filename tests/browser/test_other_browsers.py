@@ -52,6 +52,7 @@ def click(browser, xpath):
 
 def sit_down(browser, url, game_id):
     browser.get(url)
+    click(browser, "//button[.='Sign in']")
     find(browser, "//*[@role='toolbar']")
     assert browser.current_url.endswith(game_id)
     browser.execute_script(NOTE_FAULTS)
@@ -89,7 +90,8 @@ async def test_a_round_is_played_to_its_score(browser, site, client, store, tmp_
     game = GameBuilder(list(people), min(range(10), key=length))
     await game.store(store)
     seats = [client.sign_in(token).game(game.id) for token in tokens]
-    url = f"http://127.0.0.1:{site.settings.web_port}/#/carry/{tokens[0]}/game/{game.id}"
+    page = f"http://127.0.0.1:{site.settings.web_port}"
+    url = f"{(await client.sign_in(tokens[0]).own_link(page_url=page)).url}/game/{game.id}"
     # The site runs on this thread's event loop, and Selenium blocks.
     places = await asyncio.to_thread(sit_down, browser, url, game.id)
     assert len(places) == 4

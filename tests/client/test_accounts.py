@@ -8,6 +8,7 @@ from grpc import StatusCode
 
 from femhundre_client import Client, ErrorReason, FemhundreError, Patience
 from femhundre_client.terminal.tokens import TokenFile
+from femhundre_services.store import accounts
 from femhundre_services.store.invitations import Invitations
 from tests.client.proxy import proxying
 from tests.client.seating import FEMHUNDRE, run
@@ -81,3 +82,14 @@ async def test_a_member_moves_between_terminals(host, store, tmp_path):
     status, _, err = await at("home", "play")
     assert status == 1
     assert "this device was signed out" in err
+
+    link = (await at("work", "account", "link"))[1].strip()
+    player_id = link.rpartition("/")[2].partition("-")[0]
+    await accounts.issue_link(store, player_id, timedelta(hours=1))
+    shown = (await at("work", "account", "show"))[1]
+    assert "Its link is unused" in shown
+    assert "A sign-in link from the operator is unused" in shown
+    assert "Signed in as Kari" in (await at("home", "account", "sign-in", link))[1]
+    assert "can only play" in (await at("home", "account", "sign-out", "--others"))[2]
+    changed = await at("work", "account", "password", "kari", typed="correct horse\nblåbær på tur\n")
+    assert "Your other devices are signed out" in changed[1]

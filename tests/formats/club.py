@@ -1,4 +1,4 @@
-"""The samples' club: what format 2 stores beside games and players' names."""
+"""The samples' club: what is stored beside games and players' names."""
 
 from femhundre.v1.account_pb2 import ROLE_ADMIN
 from femhundre_engine import Rules
@@ -21,6 +21,9 @@ async def found_club(server, store, organiser):
     leaver = await server.sign_up("Glemt", invitation=invited.link.url)
     await admin.withdraw_invitation(invited.invitation.invitation_id)
     await admin.ban((await (await server.sign_up("Robot", bot=True)).player()).player_id, "For rask")
+    await server.sign_in_with_link((await organiser.own_link()).url, device_name="Nettbrett")
+    await organiser.own_link()
+    await admin.sign_in_link((await organiser.player()).player_id)
 
     table = await organiser.tables.create(seats=2, rules=Rules(meld_from_pile=True), private=True)
     await leaver.tables.join(code=table.code)
@@ -47,7 +50,9 @@ async def club_shown(server, token):
         "standings": server.season_standings(seasons[0].season_id),
     }
     answers = {name: [as_json(item) async for item in items] for name, items in lists.items()}
-    return answers | {"seasons": list(map(as_json, seasons))}
+    devices = (await server.sign_in(token).account()).devices
+    limits = [device.limited for device in devices]
+    return answers | {"seasons": list(map(as_json, seasons)), "limited": limits}
 
 
 async def check_club(server, then):

@@ -21,7 +21,7 @@ from tests.support.sockets import socket_to
 
 # Stated here as well as beside the handlers, so that opening an RPC up takes two changes.
 STATED = {
-    "sign-in": "CreatePlayer SignIn",
+    "sign-in": "CreatePlayer SignIn CheckToken",
     "own token": "ReplaceToken",
     "own data": "DownloadAccount EraseAccount",
     "spectator": """
@@ -32,7 +32,7 @@ STATED = {
         MakeMoves Play ListOpenGames GetHint Resign ReturnToSeat HandSeatToBot ClaimWin Say
         GetPlayer RenamePlayer MarkAsBot GetAccount SetPassword SignOutDevice FindMatch CancelTicket
         CreateTable JoinTable LeaveTable UpdateTable AddBot ClearSeat StartTable Rematch
-        WatchRematch""",
+        WatchRematch CreateOwnLink""",
     "admin": """
         ListMembers RenameMember SetRole BanMember LiftBan SetBotMark
         EraseMember DownloadMember CreateSignInLink

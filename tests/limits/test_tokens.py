@@ -37,6 +37,8 @@ EXPECTED = {
     "RenamePlayer": (MISSING, "OK"),
     "ReplaceToken": (MISSING, "OK"),
     "SignIn": ("INVALID_REQUEST", "INVALID_REQUEST"),
+    "CreateOwnLink": (MISSING, "OK"),
+    "CheckToken": ("OK", "OK"),
     "GetAccount": (MISSING, "OK"),
     "SetPassword": (MISSING, "INVALID_REQUEST"),
     "SignOutDevice": (MISSING, "INVALID_REQUEST"),
@@ -107,7 +109,11 @@ async def test_no_rpc_lets_anyone_act_or_see_as_another_player(stack, server, st
         found[name] = tuple(reason for reason, _ in answers)
         for _, text in answers:
             assert not {*view.hand, table.code, owner.token} & set(re.findall(r"[\w-]+", text)), name
-    wrong = dict.fromkeys(RPCS, "TOKEN_INVALID") | {"CreatePlayer": "OK", "SignIn": "INVALID_REQUEST"}
+    wrong = dict.fromkeys(RPCS, "TOKEN_INVALID") | {
+        "CreatePlayer": "OK",
+        "SignIn": "INVALID_REQUEST",
+        "CheckToken": "OK",
+    }
     assert found == {name: (*EXPECTED.get(name, ()), wrong[name]) for name in RPCS}
     assert await owner.player() == player
     assert await owner.tables.get(table.table_id) == table

@@ -1,6 +1,7 @@
 """Passwords, devices, sign-in links and players who are marked as bots."""
 
 import asyncio
+import unicodedata
 from dataclasses import replace
 from datetime import timedelta
 from ipaddress import ip_network
@@ -8,9 +9,10 @@ from ipaddress import ip_network
 import pytest
 
 from femhundre.v1.account_pb2 import Credentials
+from femhundre_services.lobby.players import passwords
 from femhundre_services.store import accounts
 from femhundre_services.store.devices import MOST_DEVICES
-from femhundre_services.store.players import PlayerLog, new_token
+from femhundre_services.store.players import PlayerLog, new_token, revised
 from tests.support.callers import refusal, refused, rest_of
 
 PASSWORD = "blåbær på tur"
@@ -144,8 +146,10 @@ async def test_a_link_signs_in_once_and_lets_that_device_reset_the_password(stor
         with refused("LINK_INVALID"):
             await stranger.SignIn(link=link)
     assert (await kari.GetAccount()).account.needs_current_password
-    assert (await phone.SetPassword(user_name="Kåri", password="remembered")).account.needs_current_password
-    await sign_in(stranger, password="remembered")
+    assert (
+        await phone.SetPassword(user_name="Kåri", password="husket til slutt")
+    ).account.needs_current_password
+    await sign_in(stranger, password="husket til slutt")
 
 
 async def test_a_banned_player_cannot_sign_in_again(store, stranger, kari):
@@ -165,3 +169,79 @@ async def test_a_marked_bot_meets_only_those_who_ask(stranger):
     assert (await person.CancelTicket()).cancelled
     for stream in waiting:
         stream.cancel()
+
+
+async def test_an_easy_password_is_refused_but_one_that_is_set_keeps_working(store, stranger):
+    ola = await stranger.sign_up("Ola Brattebø")
+    user_name = "ola.nordmann.fra.bergen@kortklubben.example.org"
+    for password in ("password", "12345678", user_name, user_name.upper(), "Brattebø1", "a" * 256):
+        with refused("INVALID_REQUEST", "too easy to guess"):
+            await ola.SetPassword(user_name=user_name, password=password)
+    await ola.SetPassword(user_name="ola", password=(PASSWORD * 20)[:256])
+
+    (before,) = await PlayerLog(store).by_ids([ola.id])
+    easy = await passwords.hash_password("password")
+    await PlayerLog(store).save(revised(before, lambda r: setattr(r.account, "password_hash", easy)), before)
+    assert (await sign_in(stranger, "ola", "password")).player.player_id == ola.id
+
+
+async def test_changing_a_password_signs_the_other_devices_out(stranger):
+    kari = await stranger.sign_up()
+    laptop = stranger.with_token((await stranger.SignIn(device_token=kari.token)).token)
+    await kari.SetPassword(user_name="Kåri", password=PASSWORD)
+    assert not (await stranger.CheckToken(token=laptop.token)).revoked
+    change = {"user_name": "Kåri", "password": "another one", "current_password": PASSWORD}
+    await kari.SetPassword(**change)
+    with refused("TOKEN_INVALID"):
+        await laptop.GetPlayer()
+    assert (await stranger.CheckToken(token=laptop.token)).revoked
+    assert not (await stranger.CheckToken(token=new_token())).revoked
+    await sign_in(stranger, password="another one")
+    assert len((await kari.SetPassword(**change)).account.devices) == 2, "a retry is no change"
+
+
+@pytest.mark.parametrize("banned", [False, True])
+async def test_sign_ins_over_the_limit_are_not_hashed(replica, kari, store, monkeypatch, banned):
+    stranger = await replica("lobby", changes_per_player=3, wrong_passwords_per_account=50)
+    for _ in range(4):  # These do not use up the owner's limit.
+        with refused("WRONG_PASSWORD"):
+            await sign_in(stranger, password="a guess")
+    if banned:
+        await accounts.ban(store, kari.id)
+    hashed, matches = [], passwords._matches
+    monkeypatch.setattr(passwords, "_matches", lambda *given: hashed.append(given) or matches(*given))
+    await asyncio.gather(*(sign_in(stranger) for _ in range(20)), return_exceptions=True)
+    with refused("RATE_LIMITED", "sign-ins"):
+        await sign_in(stranger)
+    assert len(hashed) == 3
+
+
+async def test_a_pending_link_is_shown_to_its_player_and_ends_when_a_password_is_set(store, stranger):
+    ola = await stranger.sign_up("Ola")
+    record, code = await accounts.issue_link(store, ola.id, timedelta(hours=1))
+    assert (await ola.GetAccount()).account.pending_link.expires == record.account.link.expires
+    account = (await ola.SetPassword(user_name="ola", password=PASSWORD)).account
+    assert not account.HasField("pending_link")
+    with refused("LINK_INVALID"):
+        await stranger.SignIn(link=code)
+
+
+async def test_text_that_is_far_too_long_is_refused_before_it_is_normalised(stranger, kari, monkeypatch):
+    text, lengths, normalize = "a" + "\u0301\u0316" * 5000, [0], unicodedata.normalize
+    monkeypatch.setattr(
+        unicodedata, "normalize", lambda form, t: lengths.append(len(t)) or normalize(form, t)
+    )
+    for call, fields in (
+        (stranger.CreatePlayer, {"name": text}),
+        (stranger.CreatePlayer, {"name": "Ola", "device_name": text}),
+        (stranger.CreatePlayer, {"name": "Ola", "invitation": text}),
+        (stranger.SignIn, {"credentials": {"user_name": text}}),
+        (stranger.SignIn, {"credentials": {"user_name": "Kåri", "password": text}}),
+        (stranger.SignIn, {"link": text}),
+        (kari.SetPassword, {"user_name": text, "password": PASSWORD}),
+        (kari.SetPassword, {"user_name": "kari", "password": PASSWORD, "current_password": text}),
+        (kari.EraseAccount, {"player_id": kari.id, "current_password": text}),
+    ):
+        with refused("INVALID_REQUEST", "at most"):
+            await call(**fields)
+    assert max(lengths) < 100

@@ -28,8 +28,13 @@ async def test_a_backup_carries_accounts_devices_roles_bans_and_invitations(
     femhundre, replica, store, redis_url, tmp_path
 ):
     stranger = await replica("lobby", access="members")
-    invitation = json.loads((await femhundre("invite", "--uses", 3, "--json", *URL)).stdout)["link"]
-    made = [await stranger.CreatePlayer(name=name, invitation=invitation) for name in ("Kari", "Ola")]
+    invitation, misused = [
+        json.loads((await femhundre("invite", "--uses", 2, "--json", *URL)).stdout)["link"] for _ in range(2)
+    ]
+    made = [
+        await stranger.CreatePlayer(name=name, invitation=link)
+        for name, link in (("Kari", invitation), ("Ola", misused))
+    ]
     kari, ola = (stranger.with_token(each.token) for each in made)
     await kari.SetPassword(user_name="kari.n", password="correct horse")
     phone = (await stranger.SignIn(device_token=kari.token, device_name="Phone")).token
@@ -41,11 +46,11 @@ async def test_a_backup_carries_accounts_devices_roles_bans_and_invitations(
     await femhundre("export", "--all", "-o", backup := tmp_path / "backup.jsonl")
     for secret in (phone, "correct horse", link[-32:], invitation[-32:]):
         assert secret not in backup.read_text()
-    assert "invitations 1" in (await femhundre("verify", backup)).stdout
+    assert "invitations 2" in (await femhundre("verify", backup)).stdout
     with Redis.from_url(redis_url) as redis:
         redis.flushall()
     await femhundre("import", backup)
-    assert "Invitations: 0 loaded, 1 already there" in (await femhundre("import", backup)).stdout
+    assert "Invitations: 0 loaded, 2 already there" in (await femhundre("import", backup)).stdout
 
     stranger = await replica("lobby", access="members")
     assert (await stranger.with_token(phone).GetAccount()).account.role == ROLE_ADMIN
@@ -55,6 +60,8 @@ async def test_a_backup_carries_accounts_devices_roles_bans_and_invitations(
         await kari.at(stranger).GetPlayer()
     with refused("PLAYER_BANNED"):
         await ola.at(stranger).GetPlayer()
+    with refused("INVITATION_INVALID", "withdrawn"):
+        await stranger.CreatePlayer(name="Ola again", invitation=misused)
     await stranger.CreatePlayer(name="Third", invitation=invitation)
     with refused("INVITATION_INVALID", "used up"):
         await stranger.CreatePlayer(name="Fourth", invitation=invitation)

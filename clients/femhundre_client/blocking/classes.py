@@ -220,6 +220,8 @@ class Client(_Wrapper[aio.Client]):
     rename = call(aio.Client.rename)
     replace_token = call(aio.Client.replace_token)
     account = call(aio.Client.account)
+    own_link = call(aio.Client.own_link)
+    is_revoked = call(aio.Client.is_revoked)
     set_password = call(aio.Client.set_password)
     sign_out_device = call(aio.Client.sign_out_device)
     download_account = call(aio.Client.download_account)

@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1a\x66\x65mhundre/v1/account.proto\x12\x0c\x66\x65mhundre.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\x85\x01\n\x07\x41\x63\x63ount\x12\x11\n\tuser_name\x18\x01 \x01(\t\x12 \n\x04role\x18\x02 \x01(\x0e\x32\x12.femhundre.v1.Role\x12%\n\x07\x64\x65vices\x18\x03 \x03(\x0b\x32\x14.femhundre.v1.Device\x12\x1e\n\x16needs_current_password\x18\x04 \x01(\x08\"i\n\x06\x44\x65vice\x12\x11\n\tdevice_id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12-\n\tsigned_in\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0f\n\x07\x63urrent\x18\x04 \x01(\x08\"2\n\x0b\x43redentials\x12\x11\n\tuser_name\x18\x01 \x01(\t\x12\x10\n\x08password\x18\x02 \x01(\t\"\x13\n\x11GetAccountRequest\"<\n\x12GetAccountResponse\x12&\n\x07\x61\x63\x63ount\x18\x01 \x01(\x0b\x32\x15.femhundre.v1.Account\"S\n\x12SetPasswordRequest\x12\x11\n\tuser_name\x18\x01 \x01(\t\x12\x10\n\x08password\x18\x02 \x01(\t\x12\x18\n\x10\x63urrent_password\x18\x03 \x01(\t\"=\n\x13SetPasswordResponse\x12&\n\x07\x61\x63\x63ount\x18\x01 \x01(\x0b\x32\x15.femhundre.v1.Account\")\n\x14SignOutDeviceRequest\x12\x11\n\tdevice_id\x18\x01 \x01(\t\"?\n\x15SignOutDeviceResponse\x12&\n\x07\x61\x63\x63ount\x18\x01 \x01(\x0b\x32\x15.femhundre.v1.Account*=\n\x04Role\x12\x14\n\x10ROLE_UNSPECIFIED\x10\x00\x12\x0f\n\x0bROLE_MEMBER\x10\x01\x12\x0e\n\nROLE_ADMIN\x10\x02\x42\x38\n\x0c\x66\x65mhundre.v1B\x0c\x41\x63\x63ountProtoP\x01Z\x18\x66\x65mhundre/v1;femhundrev1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1a\x66\x65mhundre/v1/account.proto\x12\x0c\x66\x65mhundre.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\xb6\x01\n\x07\x41\x63\x63ount\x12\x11\n\tuser_name\x18\x01 \x01(\t\x12 \n\x04role\x18\x02 \x01(\x0e\x32\x12.femhundre.v1.Role\x12%\n\x07\x64\x65vices\x18\x03 \x03(\x0b\x32\x14.femhundre.v1.Device\x12\x1e\n\x16needs_current_password\x18\x04 \x01(\x08\x12/\n\x0cpending_link\x18\x05 \x01(\x0b\x32\x19.femhundre.v1.PendingLink\"N\n\x0bPendingLink\x12+\n\x07\x65xpires\x18\x01 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x12\n\nadmin_name\x18\x02 \x01(\t\"\xac\x01\n\x06\x44\x65vice\x12\x11\n\tdevice_id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12-\n\tsigned_in\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0f\n\x07\x63urrent\x18\x04 \x01(\x08\x12\x0f\n\x07limited\x18\x05 \x01(\x08\x12\x30\n\x0clink_expires\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"2\n\x0b\x43redentials\x12\x11\n\tuser_name\x18\x01 \x01(\t\x12\x10\n\x08password\x18\x02 \x01(\t\"\x13\n\x11GetAccountRequest\"<\n\x12GetAccountResponse\x12&\n\x07\x61\x63\x63ount\x18\x01 \x01(\x0b\x32\x15.femhundre.v1.Account\"S\n\x12SetPasswordRequest\x12\x11\n\tuser_name\x18\x01 \x01(\t\x12\x10\n\x08password\x18\x02 \x01(\t\x12\x18\n\x10\x63urrent_password\x18\x03 \x01(\t\"=\n\x13SetPasswordResponse\x12&\n\x07\x61\x63\x63ount\x18\x01 \x01(\x0b\x32\x15.femhundre.v1.Account\")\n\x14SignOutDeviceRequest\x12\x11\n\tdevice_id\x18\x01 \x01(\t\"?\n\x15SignOutDeviceResponse\x12&\n\x07\x61\x63\x63ount\x18\x01 \x01(\x0b\x32\x15.femhundre.v1.Account*=\n\x04Role\x12\x14\n\x10ROLE_UNSPECIFIED\x10\x00\x12\x0f\n\x0bROLE_MEMBER\x10\x01\x12\x0e\n\nROLE_ADMIN\x10\x02\x42\x38\n\x0c\x66\x65mhundre.v1B\x0c\x41\x63\x63ountProtoP\x01Z\x18\x66\x65mhundre/v1;femhundrev1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -33,24 +33,26 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'femhundre.v1.account_pb2', 
 if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\014femhundre.v1B\014AccountProtoP\001Z\030femhundre/v1;femhundrev1'
-  _globals['_ROLE']._serialized_start=711
-  _globals['_ROLE']._serialized_end=772
+  _globals['_ROLE']._serialized_start=908
+  _globals['_ROLE']._serialized_end=969
   _globals['_ACCOUNT']._serialized_start=78
-  _globals['_ACCOUNT']._serialized_end=211
-  _globals['_DEVICE']._serialized_start=213
-  _globals['_DEVICE']._serialized_end=318
-  _globals['_CREDENTIALS']._serialized_start=320
-  _globals['_CREDENTIALS']._serialized_end=370
-  _globals['_GETACCOUNTREQUEST']._serialized_start=372
-  _globals['_GETACCOUNTREQUEST']._serialized_end=391
-  _globals['_GETACCOUNTRESPONSE']._serialized_start=393
-  _globals['_GETACCOUNTRESPONSE']._serialized_end=453
-  _globals['_SETPASSWORDREQUEST']._serialized_start=455
-  _globals['_SETPASSWORDREQUEST']._serialized_end=538
-  _globals['_SETPASSWORDRESPONSE']._serialized_start=540
-  _globals['_SETPASSWORDRESPONSE']._serialized_end=601
-  _globals['_SIGNOUTDEVICEREQUEST']._serialized_start=603
-  _globals['_SIGNOUTDEVICEREQUEST']._serialized_end=644
-  _globals['_SIGNOUTDEVICERESPONSE']._serialized_start=646
-  _globals['_SIGNOUTDEVICERESPONSE']._serialized_end=709
+  _globals['_ACCOUNT']._serialized_end=260
+  _globals['_PENDINGLINK']._serialized_start=262
+  _globals['_PENDINGLINK']._serialized_end=340
+  _globals['_DEVICE']._serialized_start=343
+  _globals['_DEVICE']._serialized_end=515
+  _globals['_CREDENTIALS']._serialized_start=517
+  _globals['_CREDENTIALS']._serialized_end=567
+  _globals['_GETACCOUNTREQUEST']._serialized_start=569
+  _globals['_GETACCOUNTREQUEST']._serialized_end=588
+  _globals['_GETACCOUNTRESPONSE']._serialized_start=590
+  _globals['_GETACCOUNTRESPONSE']._serialized_end=650
+  _globals['_SETPASSWORDREQUEST']._serialized_start=652
+  _globals['_SETPASSWORDREQUEST']._serialized_end=735
+  _globals['_SETPASSWORDRESPONSE']._serialized_start=737
+  _globals['_SETPASSWORDRESPONSE']._serialized_end=798
+  _globals['_SIGNOUTDEVICEREQUEST']._serialized_start=800
+  _globals['_SIGNOUTDEVICEREQUEST']._serialized_end=841
+  _globals['_SIGNOUTDEVICERESPONSE']._serialized_start=843
+  _globals['_SIGNOUTDEVICERESPONSE']._serialized_end=906
 # @@protoc_insertion_point(module_scope)

@@ -54,6 +54,7 @@ class Account(_message.Message):
     ROLE_FIELD_NUMBER: _builtins.int
     DEVICES_FIELD_NUMBER: _builtins.int
     NEEDS_CURRENT_PASSWORD_FIELD_NUMBER: _builtins.int
+    PENDING_LINK_FIELD_NUMBER: _builtins.int
     user_name: _builtins.str
     """The name to sign in with. Empty until a password is set."""
     role: Global___Role.ValueType
@@ -64,6 +65,10 @@ class Account(_message.Message):
     def devices(self) -> _containers.RepeatedCompositeFieldContainer[Global___Device]:
         """The devices that are signed in, oldest first."""
 
+    @_builtins.property
+    def pending_link(self) -> Global___PendingLink:
+        """The link from an admin or an operator that can still sign a device in. Unset if there is none."""
+
     def __init__(
         self,
         *,
@@ -71,14 +76,43 @@ class Account(_message.Message):
         role: Global___Role.ValueType = ...,
         devices: _abc.Iterable[Global___Device] | None = ...,
         needs_current_password: _builtins.bool = ...,
+        pending_link: Global___PendingLink | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["pending_link", b"pending_link"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["devices", b"devices", "needs_current_password", b"needs_current_password", "role", b"role", "user_name", b"user_name"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["devices", b"devices", "needs_current_password", b"needs_current_password", "pending_link", b"pending_link", "role", b"role", "user_name", b"user_name"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Account: _TypeAlias = Account  # noqa: Y015
+
+@_typing.final
+class PendingLink(_message.Message):
+    """A sign-in link that has yet to be used. Setting a password ends it."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    EXPIRES_FIELD_NUMBER: _builtins.int
+    ADMIN_NAME_FIELD_NUMBER: _builtins.int
+    admin_name: _builtins.str
+    """The admin who made it. Empty for an operator. It is user input: show it as text."""
+    @_builtins.property
+    def expires(self) -> _timestamp_pb2.Timestamp:
+        """When it stops working."""
+
+    def __init__(
+        self,
+        *,
+        expires: _timestamp_pb2.Timestamp | None = ...,
+        admin_name: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["expires", b"expires"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["admin_name", b"admin_name", "expires", b"expires"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PendingLink: _TypeAlias = PendingLink  # noqa: Y015
 
 @_typing.final
 class Device(_message.Message):
@@ -90,15 +124,26 @@ class Device(_message.Message):
     NAME_FIELD_NUMBER: _builtins.int
     SIGNED_IN_FIELD_NUMBER: _builtins.int
     CURRENT_FIELD_NUMBER: _builtins.int
+    LIMITED_FIELD_NUMBER: _builtins.int
+    LINK_EXPIRES_FIELD_NUMBER: _builtins.int
     device_id: _builtins.str
     """The device's id. It is no secret."""
     name: _builtins.str
     """What the device called itself, which may be empty. It is user input: show it as text."""
     current: _builtins.bool
     """Whether it is the caller."""
+    limited: _builtins.bool
+    """Whether it came by the player's own link, and so may play but not take the account over. It cannot sign
+    other devices in or out, call AdminService, mark the player as a bot, or set a password or erase the player
+    without the present password. The limit is lifted while it is the only device and no link is pending.
+    """
     @_builtins.property
     def signed_in(self) -> _timestamp_pb2.Timestamp:
         """When it signed in. Unset if that is not known."""
+
+    @_builtins.property
+    def link_expires(self) -> _timestamp_pb2.Timestamp:
+        """When the own link that it has made stops working. Unset if it has none that works."""
 
     def __init__(
         self,
@@ -107,10 +152,12 @@ class Device(_message.Message):
         name: _builtins.str = ...,
         signed_in: _timestamp_pb2.Timestamp | None = ...,
         current: _builtins.bool = ...,
+        limited: _builtins.bool = ...,
+        link_expires: _timestamp_pb2.Timestamp | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["signed_in", b"signed_in"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["link_expires", b"link_expires", "signed_in", b"signed_in"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["current", b"current", "device_id", b"device_id", "name", b"name", "signed_in", b"signed_in"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["current", b"current", "device_id", b"device_id", "limited", b"limited", "link_expires", b"link_expires", "name", b"name", "signed_in", b"signed_in"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -185,7 +232,9 @@ Global___GetAccountResponse: _TypeAlias = GetAccountResponse  # noqa: Y015
 
 @_typing.final
 class SetPasswordRequest(_message.Message):
-    """Sets or changes the caller's user name and password. It is safe to send again. No device is signed out."""
+    """Sets or changes the caller's user name and password. It is safe to send again. It ends every pending
+    sign-in link, and changing a password signs the other devices out.
+    """
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -195,7 +244,7 @@ class SetPasswordRequest(_message.Message):
     user_name: _builtins.str
     """3 to 64 letters, digits and the signs . _ - + @. No other player may have it, in any letter case."""
     password: _builtins.str
-    """8 to 256 characters. Spaces count."""
+    """8 to 256 characters. Spaces count. One that is easy to guess fails as FIELD_TOO_EASY."""
     current_password: _builtins.str
     """The present password, if Account.needs_current_password says so."""
     def __init__(

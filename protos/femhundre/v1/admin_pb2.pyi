@@ -34,7 +34,7 @@ class _InvitationStateEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Invit
     INVITATION_STATE_OPEN: _InvitationState.ValueType  # 1
     """It can be used."""
     INVITATION_STATE_WITHDRAWN: _InvitationState.ValueType  # 2
-    """It has been withdrawn."""
+    """It has been withdrawn: by hand, by the ban of one who used it, or with the role of the admin who made it."""
     INVITATION_STATE_USED_UP: _InvitationState.ValueType  # 3
     """All its uses have been made."""
     INVITATION_STATE_EXPIRED: _InvitationState.ValueType  # 4
@@ -48,7 +48,7 @@ INVITATION_STATE_UNSPECIFIED: InvitationState.ValueType  # 0
 INVITATION_STATE_OPEN: InvitationState.ValueType  # 1
 """It can be used."""
 INVITATION_STATE_WITHDRAWN: InvitationState.ValueType  # 2
-"""It has been withdrawn."""
+"""It has been withdrawn: by hand, by the ban of one who used it, or with the role of the admin who made it."""
 INVITATION_STATE_USED_UP: InvitationState.ValueType  # 3
 """All its uses have been made."""
 INVITATION_STATE_EXPIRED: InvitationState.ValueType  # 4
@@ -69,6 +69,7 @@ class Member(_message.Message):
     BAN_TIME_FIELD_NUMBER: _builtins.int
     BAN_REASON_FIELD_NUMBER: _builtins.int
     INVITATION_ID_FIELD_NUMBER: _builtins.int
+    BAN_WITHDREW_INVITATION_FIELD_NUMBER: _builtins.int
     player_id: _builtins.str
     """The player's id."""
     name: _builtins.str
@@ -83,6 +84,8 @@ class Member(_message.Message):
     """What they are told about the ban. May be empty."""
     invitation_id: _builtins.str
     """The invitation with which they signed up. Empty if they needed none."""
+    ban_withdrew_invitation: _builtins.bool
+    """Whether their ban withdrew that invitation. Others who were to use it need a new one."""
     @_builtins.property
     def ban_time(self) -> _timestamp_pb2.Timestamp:
         """When their ban began. Unset if they are not banned."""
@@ -98,10 +101,11 @@ class Member(_message.Message):
         ban_time: _timestamp_pb2.Timestamp | None = ...,
         ban_reason: _builtins.str = ...,
         invitation_id: _builtins.str = ...,
+        ban_withdrew_invitation: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["ban_time", b"ban_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["ban_reason", b"ban_reason", "ban_time", b"ban_time", "bot_player", b"bot_player", "invitation_id", b"invitation_id", "name", b"name", "player_id", b"player_id", "role", b"role", "user_name", b"user_name"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["ban_reason", b"ban_reason", "ban_time", b"ban_time", "ban_withdrew_invitation", b"ban_withdrew_invitation", "bot_player", b"bot_player", "invitation_id", b"invitation_id", "name", b"name", "player_id", b"player_id", "role", b"role", "user_name", b"user_name"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -151,7 +151,8 @@ class AdminServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def SetRole(self, request, context):
-        """Makes a player an admin, or a plain member. Admins cannot take away their own role.
+        """Makes a player an admin, or a plain member. Admins cannot take away their own role. The sign-in links and
+        invitations that an admin has made end for good with the role, a ban or an erasure.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -159,7 +160,8 @@ class AdminServiceServicer:
 
     def BanMember(self, request, context):
         """Refuses a player's calls, ends their streams within seconds, takes them off open tables and out of the
-        queue, and lets stand-ins play their seats. Admins cannot ban themselves.
+        queue, and lets stand-ins play their seats. The invitation that they came by is withdrawn, if it is still
+        open. Admins cannot ban themselves.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

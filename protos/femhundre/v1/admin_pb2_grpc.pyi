@@ -42,10 +42,13 @@ class AdminServiceStub:
     RenameMember: _grpc.UnaryUnaryMultiCallable[_admin_pb2.RenameMemberRequest, _admin_pb2.RenameMemberResponse]
     """Changes a player's name. Games that have started keep the old one."""
     SetRole: _grpc.UnaryUnaryMultiCallable[_admin_pb2.SetRoleRequest, _admin_pb2.SetRoleResponse]
-    """Makes a player an admin, or a plain member. Admins cannot take away their own role."""
+    """Makes a player an admin, or a plain member. Admins cannot take away their own role. The sign-in links and
+    invitations that an admin has made end for good with the role, a ban or an erasure.
+    """
     BanMember: _grpc.UnaryUnaryMultiCallable[_admin_pb2.BanMemberRequest, _admin_pb2.BanMemberResponse]
     """Refuses a player's calls, ends their streams within seconds, takes them off open tables and out of the
-    queue, and lets stand-ins play their seats. Admins cannot ban themselves.
+    queue, and lets stand-ins play their seats. The invitation that they came by is withdrawn, if it is still
+    open. Admins cannot ban themselves.
     """
     LiftBan: _grpc.UnaryUnaryMultiCallable[_admin_pb2.LiftBanRequest, _admin_pb2.LiftBanResponse]
     """Lets a banned player back in, on the devices that they had."""
@@ -91,10 +94,13 @@ class AdminServiceAsyncStub(AdminServiceStub):
     RenameMember: _aio.UnaryUnaryMultiCallable[_admin_pb2.RenameMemberRequest, _admin_pb2.RenameMemberResponse]  # type: ignore[assignment]
     """Changes a player's name. Games that have started keep the old one."""
     SetRole: _aio.UnaryUnaryMultiCallable[_admin_pb2.SetRoleRequest, _admin_pb2.SetRoleResponse]  # type: ignore[assignment]
-    """Makes a player an admin, or a plain member. Admins cannot take away their own role."""
+    """Makes a player an admin, or a plain member. Admins cannot take away their own role. The sign-in links and
+    invitations that an admin has made end for good with the role, a ban or an erasure.
+    """
     BanMember: _aio.UnaryUnaryMultiCallable[_admin_pb2.BanMemberRequest, _admin_pb2.BanMemberResponse]  # type: ignore[assignment]
     """Refuses a player's calls, ends their streams within seconds, takes them off open tables and out of the
-    queue, and lets stand-ins play their seats. Admins cannot ban themselves.
+    queue, and lets stand-ins play their seats. The invitation that they came by is withdrawn, if it is still
+    open. Admins cannot ban themselves.
     """
     LiftBan: _aio.UnaryUnaryMultiCallable[_admin_pb2.LiftBanRequest, _admin_pb2.LiftBanResponse]  # type: ignore[assignment]
     """Lets a banned player back in, on the devices that they had."""
@@ -155,7 +161,9 @@ class AdminServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _admin_pb2.SetRoleRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_admin_pb2.SetRoleResponse, _abc.Awaitable[_admin_pb2.SetRoleResponse]]:
-        """Makes a player an admin, or a plain member. Admins cannot take away their own role."""
+        """Makes a player an admin, or a plain member. Admins cannot take away their own role. The sign-in links and
+        invitations that an admin has made end for good with the role, a ban or an erasure.
+        """
 
     @_abc_1.abstractmethod
     def BanMember(
@@ -164,7 +172,8 @@ class AdminServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_admin_pb2.BanMemberResponse, _abc.Awaitable[_admin_pb2.BanMemberResponse]]:
         """Refuses a player's calls, ends their streams within seconds, takes them off open tables and out of the
-        queue, and lets stand-ins play their seats. Admins cannot ban themselves.
+        queue, and lets stand-ins play their seats. The invitation that they came by is withdrawn, if it is still
+        open. Admins cannot ban themselves.
         """
 
     @_abc_1.abstractmethod

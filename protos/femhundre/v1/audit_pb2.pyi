@@ -128,7 +128,7 @@ class AuditEntry(_message.Message):
     game_id: _builtins.str
     """The game. Empty if it was not done to a game."""
     invitation_id: _builtins.str
-    """The invitation. Empty if it was not done to one."""
+    """The invitation, which with ACT_BAN is one that the ban withdrew. Empty if it was not done to one."""
     season_id: _builtins.str
     """The season. Empty if it was not done to one."""
     role: _account_pb2.Role.ValueType

@@ -291,6 +291,8 @@ class _FieldReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_FieldReas
     """The text holds a control character or an invisible one."""
     FIELD_NOT_ALLOWED: _FieldReason.ValueType  # 6
     """The value is well formed, but not possible at this table or in this game as it stands."""
+    FIELD_TOO_EASY: _FieldReason.ValueType  # 7
+    """The password is a common one, a simple pattern, or too like the player's names."""
 
 class FieldReason(_FieldReason, metaclass=_FieldReasonEnumTypeWrapper):
     """What is wrong with a field. The value's name is the `reason` of the google.rpc.BadRequest's field violation."""
@@ -309,6 +311,8 @@ FIELD_BAD_CHARACTER: FieldReason.ValueType  # 5
 """The text holds a control character or an invisible one."""
 FIELD_NOT_ALLOWED: FieldReason.ValueType  # 6
 """The value is well formed, but not possible at this table or in this game as it stands."""
+FIELD_TOO_EASY: FieldReason.ValueType  # 7
+"""The password is a common one, a simple pattern, or too like the player's names."""
 Global___FieldReason: _TypeAlias = FieldReason  # noqa: Y015
 
 @_typing.final

@@ -5,6 +5,7 @@ isort:skip_file
 
 from collections import abc as _abc
 from femhundre.v1 import account_pb2 as _account_pb2
+from femhundre.v1 import admin_pb2 as _admin_pb2
 from femhundre.v1 import setup_pb2 as _setup_pb2
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import duration_pb2 as _duration_pb2
@@ -266,9 +267,11 @@ class SignInRequest(_message.Message):
     TOKEN_FIELD_NUMBER: _builtins.int
     DEVICE_NAME_FIELD_NUMBER: _builtins.int
     link: _builtins.str
-    """A link from `femhundre players link`, whole or only its code. It works once. Fails as LINK_INVALID."""
+    """A link from CreateSignInLink or CreateOwnLink, whole or only its code. It works once. Fails as LINK_INVALID."""
     device_token: _builtins.str
-    """The token of a device that is signed in. Fails as TOKEN_INVALID."""
+    """The token of a device that is signed in and not limited. Fails as TOKEN_INVALID. A token lasts, so never
+    put one in a link: use CreateOwnLink.
+    """
     token: _builtins.str
     """The new device's token, as in CreatePlayerRequest. With one, the call can be sent again."""
     device_name: _builtins.str
@@ -323,6 +326,98 @@ class SignInResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___SignInResponse: _TypeAlias = SignInResponse  # noqa: Y015
+
+@_typing.final
+class CreateOwnLinkRequest(_message.Message):
+    """Asks for the caller's own link. Sent again, it makes a new one in the place of the first."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PAGE_URL_FIELD_NUMBER: _builtins.int
+    page_url: _builtins.str
+    """As in CreateSignInLinkRequest."""
+    def __init__(
+        self,
+        *,
+        page_url: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["page_url", b"page_url"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CreateOwnLinkRequest: _TypeAlias = CreateOwnLinkRequest  # noqa: Y015
+
+@_typing.final
+class CreateOwnLinkResponse(_message.Message):
+    """The caller's own link."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    LINK_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def link(self) -> _admin_pb2.SecretLink:
+        """It works once, in the page or in SignIn."""
+
+    def __init__(
+        self,
+        *,
+        link: _admin_pb2.SecretLink | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["link", b"link"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["link", b"link"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CreateOwnLinkResponse: _TypeAlias = CreateOwnLinkResponse  # noqa: Y015
+
+@_typing.final
+class CheckTokenRequest(_message.Message):
+    """Asks what has become of a token."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TOKEN_FIELD_NUMBER: _builtins.int
+    token: _builtins.str
+    """The token."""
+    def __init__(
+        self,
+        *,
+        token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["token", b"token"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CheckTokenRequest: _TypeAlias = CheckTokenRequest  # noqa: Y015
+
+@_typing.final
+class CheckTokenResponse(_message.Message):
+    """What has become of the token."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    REVOKED_FIELD_NUMBER: _builtins.int
+    revoked: _builtins.bool
+    """Its device has been signed out, or its player erased. False for a token that works, and for one that this
+    store has never seen, which may work again when the operator has restored the right one.
+    """
+    def __init__(
+        self,
+        *,
+        revoked: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["revoked", b"revoked"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CheckTokenResponse: _TypeAlias = CheckTokenResponse  # noqa: Y015
 
 @_typing.final
 class MarkAsBotRequest(_message.Message):

@@ -63,6 +63,16 @@ class LobbyServiceStub:
                 request_serializer=femhundre_dot_v1_dot_lobby__pb2.SignInRequest.SerializeToString,
                 response_deserializer=femhundre_dot_v1_dot_lobby__pb2.SignInResponse.FromString,
                 _registered_method=True)
+        self.CreateOwnLink = channel.unary_unary(
+                '/femhundre.v1.LobbyService/CreateOwnLink',
+                request_serializer=femhundre_dot_v1_dot_lobby__pb2.CreateOwnLinkRequest.SerializeToString,
+                response_deserializer=femhundre_dot_v1_dot_lobby__pb2.CreateOwnLinkResponse.FromString,
+                _registered_method=True)
+        self.CheckToken = channel.unary_unary(
+                '/femhundre.v1.LobbyService/CheckToken',
+                request_serializer=femhundre_dot_v1_dot_lobby__pb2.CheckTokenRequest.SerializeToString,
+                response_deserializer=femhundre_dot_v1_dot_lobby__pb2.CheckTokenResponse.FromString,
+                _registered_method=True)
         self.GetAccount = channel.unary_unary(
                 '/femhundre.v1.LobbyService/GetAccount',
                 request_serializer=femhundre_dot_v1_dot_account__pb2.GetAccountRequest.SerializeToString,
@@ -200,6 +210,21 @@ class LobbyServiceServicer:
 
     def SignIn(self, request, context):
         """Signs a device in as an existing player, with a token of its own. Needs no token.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def CreateOwnLink(self, request, context):
+        """Makes a link that signs one more device in as the caller, within ten minutes. See Device.limited. It ends
+        when the caller's device is signed out or makes another, and when a password is set.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def CheckToken(self, request, context):
+        """Says whether a token that has been refused is ended for good, so that a client can drop it. Needs no token.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -378,6 +403,16 @@ def add_LobbyServiceServicer_to_server(servicer, server):
                     servicer.SignIn,
                     request_deserializer=femhundre_dot_v1_dot_lobby__pb2.SignInRequest.FromString,
                     response_serializer=femhundre_dot_v1_dot_lobby__pb2.SignInResponse.SerializeToString,
+            ),
+            'CreateOwnLink': grpc.unary_unary_rpc_method_handler(
+                    servicer.CreateOwnLink,
+                    request_deserializer=femhundre_dot_v1_dot_lobby__pb2.CreateOwnLinkRequest.FromString,
+                    response_serializer=femhundre_dot_v1_dot_lobby__pb2.CreateOwnLinkResponse.SerializeToString,
+            ),
+            'CheckToken': grpc.unary_unary_rpc_method_handler(
+                    servicer.CheckToken,
+                    request_deserializer=femhundre_dot_v1_dot_lobby__pb2.CheckTokenRequest.FromString,
+                    response_serializer=femhundre_dot_v1_dot_lobby__pb2.CheckTokenResponse.SerializeToString,
             ),
             'GetAccount': grpc.unary_unary_rpc_method_handler(
                     servicer.GetAccount,
@@ -616,6 +651,60 @@ class LobbyService:
             '/femhundre.v1.LobbyService/SignIn',
             femhundre_dot_v1_dot_lobby__pb2.SignInRequest.SerializeToString,
             femhundre_dot_v1_dot_lobby__pb2.SignInResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CreateOwnLink(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/femhundre.v1.LobbyService/CreateOwnLink',
+            femhundre_dot_v1_dot_lobby__pb2.CreateOwnLinkRequest.SerializeToString,
+            femhundre_dot_v1_dot_lobby__pb2.CreateOwnLinkResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CheckToken(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/femhundre.v1.LobbyService/CheckToken',
+            femhundre_dot_v1_dot_lobby__pb2.CheckTokenRequest.SerializeToString,
+            femhundre_dot_v1_dot_lobby__pb2.CheckTokenResponse.FromString,
             options,
             channel_credentials,
             insecure,

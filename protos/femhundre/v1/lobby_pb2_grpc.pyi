@@ -48,6 +48,12 @@ class LobbyServiceStub:
     """
     SignIn: _grpc.UnaryUnaryMultiCallable[_lobby_pb2.SignInRequest, _lobby_pb2.SignInResponse]
     """Signs a device in as an existing player, with a token of its own. Needs no token."""
+    CreateOwnLink: _grpc.UnaryUnaryMultiCallable[_lobby_pb2.CreateOwnLinkRequest, _lobby_pb2.CreateOwnLinkResponse]
+    """Makes a link that signs one more device in as the caller, within ten minutes. See Device.limited. It ends
+    when the caller's device is signed out or makes another, and when a password is set.
+    """
+    CheckToken: _grpc.UnaryUnaryMultiCallable[_lobby_pb2.CheckTokenRequest, _lobby_pb2.CheckTokenResponse]
+    """Says whether a token that has been refused is ended for good, so that a client can drop it. Needs no token."""
     GetAccount: _grpc.UnaryUnaryMultiCallable[_account_pb2.GetAccountRequest, _account_pb2.GetAccountResponse]
     """Gives the caller's user name, role and devices."""
     SetPassword: _grpc.UnaryUnaryMultiCallable[_account_pb2.SetPasswordRequest, _account_pb2.SetPasswordResponse]
@@ -118,6 +124,12 @@ class LobbyServiceAsyncStub(LobbyServiceStub):
     """
     SignIn: _aio.UnaryUnaryMultiCallable[_lobby_pb2.SignInRequest, _lobby_pb2.SignInResponse]  # type: ignore[assignment]
     """Signs a device in as an existing player, with a token of its own. Needs no token."""
+    CreateOwnLink: _aio.UnaryUnaryMultiCallable[_lobby_pb2.CreateOwnLinkRequest, _lobby_pb2.CreateOwnLinkResponse]  # type: ignore[assignment]
+    """Makes a link that signs one more device in as the caller, within ten minutes. See Device.limited. It ends
+    when the caller's device is signed out or makes another, and when a password is set.
+    """
+    CheckToken: _aio.UnaryUnaryMultiCallable[_lobby_pb2.CheckTokenRequest, _lobby_pb2.CheckTokenResponse]  # type: ignore[assignment]
+    """Says whether a token that has been refused is ended for good, so that a client can drop it. Needs no token."""
     GetAccount: _aio.UnaryUnaryMultiCallable[_account_pb2.GetAccountRequest, _account_pb2.GetAccountResponse]  # type: ignore[assignment]
     """Gives the caller's user name, role and devices."""
     SetPassword: _aio.UnaryUnaryMultiCallable[_account_pb2.SetPasswordRequest, _account_pb2.SetPasswordResponse]  # type: ignore[assignment]
@@ -215,6 +227,24 @@ class LobbyServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_lobby_pb2.SignInResponse, _abc.Awaitable[_lobby_pb2.SignInResponse]]:
         """Signs a device in as an existing player, with a token of its own. Needs no token."""
+
+    @_abc_1.abstractmethod
+    def CreateOwnLink(
+        self,
+        request: _lobby_pb2.CreateOwnLinkRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_lobby_pb2.CreateOwnLinkResponse, _abc.Awaitable[_lobby_pb2.CreateOwnLinkResponse]]:
+        """Makes a link that signs one more device in as the caller, within ten minutes. See Device.limited. It ends
+        when the caller's device is signed out or makes another, and when a password is set.
+        """
+
+    @_abc_1.abstractmethod
+    def CheckToken(
+        self,
+        request: _lobby_pb2.CheckTokenRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_lobby_pb2.CheckTokenResponse, _abc.Awaitable[_lobby_pb2.CheckTokenResponse]]:
+        """Says whether a token that has been refused is ended for good, so that a client can drop it. Needs no token."""
 
     @_abc_1.abstractmethod
     def GetAccount(

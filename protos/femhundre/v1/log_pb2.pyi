@@ -178,6 +178,7 @@ class AccountRecord(_message.Message):
     BOT_PLAYER_FIELD_NUMBER: _builtins.int
     INVITATION_ID_FIELD_NUMBER: _builtins.int
     ERASED_FIELD_NUMBER: _builtins.int
+    ADMIN_TERM_FIELD_NUMBER: _builtins.int
     user_name: _builtins.str
     """The name to sign in with, as the player wrote it. Empty if there is no password."""
     password_hash: _builtins.str
@@ -190,6 +191,10 @@ class AccountRecord(_message.Message):
     """The invitation with which the player signed up. Empty if none was needed."""
     erased: _builtins.bool
     """Whether the player has been erased. All their records then hold no more than this and `invitation_id`."""
+    admin_term: _builtins.int
+    """The revision at which the player last became an admin, or had an admin's ban lifted. It names their term
+    as an admin. 0 for a term that began before format 3.
+    """
     @_builtins.property
     def devices(self) -> _containers.RepeatedCompositeFieldContainer[Global___DeviceRecord]:
         """The devices that are signed in, oldest first."""
@@ -214,10 +219,11 @@ class AccountRecord(_message.Message):
         bot_player: _builtins.bool = ...,
         invitation_id: _builtins.str = ...,
         erased: _builtins.bool = ...,
+        admin_term: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["ban", b"ban", "link", b"link"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["ban", b"ban", "bot_player", b"bot_player", "devices", b"devices", "erased", b"erased", "invitation_id", b"invitation_id", "link", b"link", "password_hash", b"password_hash", "role", b"role", "user_name", b"user_name"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["admin_term", b"admin_term", "ban", b"ban", "bot_player", b"bot_player", "devices", b"devices", "erased", b"erased", "invitation_id", b"invitation_id", "link", b"link", "password_hash", b"password_hash", "role", b"role", "user_name", b"user_name"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -233,15 +239,23 @@ class DeviceRecord(_message.Message):
     NAME_FIELD_NUMBER: _builtins.int
     SIGNED_IN_FIELD_NUMBER: _builtins.int
     MAY_RESET_PASSWORD_FIELD_NUMBER: _builtins.int
+    FROM_OWN_LINK_FIELD_NUMBER: _builtins.int
+    LINK_FIELD_NUMBER: _builtins.int
     token_hash: _builtins.str
     """The SHA-256 of its token, in hexadecimal."""
     name: _builtins.str
     """What it called itself."""
     may_reset_password: _builtins.bool
     """Set from its use of a sign-in link until the password is next set: it need not know the present one."""
+    from_own_link: _builtins.bool
+    """Set if it came by a player's own link, until it sets the password or makes such a link itself."""
     @_builtins.property
     def signed_in(self) -> _timestamp_pb2.Timestamp:
         """When it signed in. Unset if that is not known."""
+
+    @_builtins.property
+    def link(self) -> Global___SignInLinkRecord:
+        """The own link that this device has made, if that has yet to be used."""
 
     def __init__(
         self,
@@ -250,10 +264,12 @@ class DeviceRecord(_message.Message):
         name: _builtins.str = ...,
         signed_in: _timestamp_pb2.Timestamp | None = ...,
         may_reset_password: _builtins.bool = ...,
+        from_own_link: _builtins.bool = ...,
+        link: Global___SignInLinkRecord | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["signed_in", b"signed_in"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["link", b"link", "signed_in", b"signed_in"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["may_reset_password", b"may_reset_password", "name", b"name", "signed_in", b"signed_in", "token_hash", b"token_hash"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["from_own_link", b"from_own_link", "link", b"link", "may_reset_password", b"may_reset_password", "name", b"name", "signed_in", b"signed_in", "token_hash", b"token_hash"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -267,8 +283,11 @@ class BanRecord(_message.Message):
 
     TIME_FIELD_NUMBER: _builtins.int
     REASON_FIELD_NUMBER: _builtins.int
+    WITHDREW_INVITATION_FIELD_NUMBER: _builtins.int
     reason: _builtins.str
     """What the player is told. May be empty."""
+    withdrew_invitation: _builtins.bool
+    """Whether the ban withdrew the invitation with which the player signed up."""
     @_builtins.property
     def time(self) -> _timestamp_pb2.Timestamp:
         """When it began."""
@@ -278,14 +297,41 @@ class BanRecord(_message.Message):
         *,
         time: _timestamp_pb2.Timestamp | None = ...,
         reason: _builtins.str = ...,
+        withdrew_invitation: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["time", b"time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["reason", b"reason", "time", b"time"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["reason", b"reason", "time", b"time", "withdrew_invitation", b"withdrew_invitation"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___BanRecord: _TypeAlias = BanRecord  # noqa: Y015
+
+@_typing.final
+class IssuerRecord(_message.Message):
+    """Who made a sign-in link or an invitation. An admin's works only during the term in which it was made."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PLAYER_ID_FIELD_NUMBER: _builtins.int
+    ADMIN_TERM_FIELD_NUMBER: _builtins.int
+    player_id: _builtins.str
+    """The admin. Empty for an operator."""
+    admin_term: _builtins.int
+    """Their `admin_term` at the time."""
+    def __init__(
+        self,
+        *,
+        player_id: _builtins.str = ...,
+        admin_term: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["admin_term", b"admin_term", "player_id", b"player_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___IssuerRecord: _TypeAlias = IssuerRecord  # noqa: Y015
 
 @_typing.final
 class SignInLinkRecord(_message.Message):
@@ -295,21 +341,27 @@ class SignInLinkRecord(_message.Message):
 
     CODE_HASH_FIELD_NUMBER: _builtins.int
     EXPIRES_FIELD_NUMBER: _builtins.int
+    ISSUER_FIELD_NUMBER: _builtins.int
     code_hash: _builtins.str
     """The SHA-256 of its code, in hexadecimal."""
     @_builtins.property
     def expires(self) -> _timestamp_pb2.Timestamp:
         """When it stops working."""
 
+    @_builtins.property
+    def issuer(self) -> Global___IssuerRecord:
+        """Unset for a player's own link, and in format 2, where only the audit log says who made it."""
+
     def __init__(
         self,
         *,
         code_hash: _builtins.str = ...,
         expires: _timestamp_pb2.Timestamp | None = ...,
+        issuer: Global___IssuerRecord | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["expires", b"expires"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["expires", b"expires", "issuer", b"issuer"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["code_hash", b"code_hash", "expires", b"expires"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["code_hash", b"code_hash", "expires", b"expires", "issuer", b"issuer"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -327,6 +379,7 @@ class InvitationRecord(_message.Message):
     TIME_FIELD_NUMBER: _builtins.int
     EXPIRES_FIELD_NUMBER: _builtins.int
     WITHDRAWN_FIELD_NUMBER: _builtins.int
+    ISSUER_FIELD_NUMBER: _builtins.int
     invitation_id: _builtins.str
     """The first 12 digits of `code_hash`. It is no secret."""
     code_hash: _builtins.str
@@ -343,6 +396,10 @@ class InvitationRecord(_message.Message):
     def expires(self) -> _timestamp_pb2.Timestamp:
         """When it stops working."""
 
+    @_builtins.property
+    def issuer(self) -> Global___IssuerRecord:
+        """Unset in format 2, where only the audit log says who made it."""
+
     def __init__(
         self,
         *,
@@ -352,10 +409,11 @@ class InvitationRecord(_message.Message):
         time: _timestamp_pb2.Timestamp | None = ...,
         expires: _timestamp_pb2.Timestamp | None = ...,
         withdrawn: _builtins.bool = ...,
+        issuer: Global___IssuerRecord | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["expires", b"expires", "time", b"time"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["expires", b"expires", "issuer", b"issuer", "time", b"time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["code_hash", b"code_hash", "expires", b"expires", "invitation_id", b"invitation_id", "time", b"time", "uses", b"uses", "withdrawn", b"withdrawn"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["code_hash", b"code_hash", "expires", b"expires", "invitation_id", b"invitation_id", "issuer", b"issuer", "time", b"time", "uses", b"uses", "withdrawn", b"withdrawn"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

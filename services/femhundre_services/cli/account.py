@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from femhundre_services.cli.erasure import OutputOption, YesOption, confirm_erasure, save_download
+from femhundre_services.cli.invitation import UrlOption, print_qr_code, warn_if_local
 from femhundre_services.cli.options import check_text, run
 from femhundre_services.cli.remote import (
     LOCAL_SERVER,
@@ -81,7 +82,7 @@ def show(
     tls: TlsOption = False,
     ca_file: CaFileOption = None,
 ) -> None:
-    """Show who you are, and the devices that are signed in."""
+    """Show who you are, the devices that are signed in, and the links that could sign in another."""
     from femhundre_log.files.story import plain
 
     async def work(me: "Client", _: "TokenFile") -> None:
@@ -93,7 +94,16 @@ def show(
                 f", since {device.signed_in.ToDatetime():%Y-%m-%d}" if device.HasField("signed_in") else ""
             )
             name = plain(device.name) or "Unnamed"
-            print(f"{device.device_id}  {name}{since}{' (this one)' * device.current}")
+            marks = " (this one)" * device.current + " (can only play)" * device.limited
+            print(f"{device.device_id}  {name}{since}{marks}")
+            if device.HasField("link_expires"):
+                print(f"  Its link is unused, and works until {device.link_expires.ToDatetime():%H:%M} UTC.")
+        if account.HasField("pending_link"):
+            pending = account.pending_link
+            print(
+                f"A sign-in link from {plain(pending.admin_name) or 'the operator'} is unused, and works "
+                f"until {pending.expires.ToDatetime():%Y-%m-%d %H:%M} UTC. Setting a password ends it."
+            )
 
     _at_server(work, server, tls, ca_file, token_file, token)
 
@@ -113,10 +123,36 @@ def password(
     check_text({"the user name": user_name})
 
     async def work(me: "Client", _: "TokenFile") -> None:
-        current = _read_password("Current password") if (await me.account()).needs_current_password else ""
+        before = await me.account()
+        current = _read_password("Current password") if before.needs_current_password else ""
         new = _read_password("New password", twice=True)
         account = await me.set_password(user_name, new, current_password=current)
         print(f"You can now sign in anywhere as {plain(account.user_name)}.")
+        if len(account.devices) < len(before.devices):
+            print("Your other devices are signed out.")
+
+    _at_server(work, server, tls, ca_file, token_file, token)
+
+
+@_account.command()
+def link(
+    url: UrlOption = None,
+    token: TokenOption = None,
+    token_file: TokenFileOption = None,
+    server: ServerOption = LOCAL_SERVER,
+    tls: TlsOption = False,
+    ca_file: CaFileOption = None,
+) -> None:
+    """Print a link and a QR code with which to play on one more device."""
+    check_text({"the page's address": url})
+
+    async def work(me: "Client", _: "TokenFile") -> None:
+        made = await me.own_link(page_url=url or "")
+        warn_if_local(made.url, url)
+        print("Whoever opens this within ten minutes plays as you. It works once:", file=sys.stderr)
+        print(made.url)
+        if sys.stdout.isatty():
+            print_qr_code(made.url)
 
     _at_server(work, server, tls, ca_file, token_file, token)
 
@@ -124,7 +160,7 @@ def password(
 @_account.command("sign-in")
 def sign_in(
     who: Annotated[
-        str, typer.Argument(metavar="USER_NAME_OR_LINK", help="Your user name, or a link from the organiser.")
+        str, typer.Argument(metavar="USER_NAME_OR_LINK", help="Your user name, or a sign-in link.")
     ],
     token_file: TokenFileOption = None,
     server: ServerOption = LOCAL_SERVER,

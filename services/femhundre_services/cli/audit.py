@@ -54,6 +54,7 @@ def _as_line(named: "NamedAuditEntry") -> str:
         f"{entry.time.ToDatetime():%Y-%m-%d %H:%M:%S} UTC",
         " ".join([*str(fields["act"]).split("_"), str(fields.get("role", ""))]).strip(),
         player or entry.game_id or entry.invitation_id or season,
+        f"withdrew invitation {entry.invitation_id}" if player and entry.invitation_id else "",
         f"by {actor}",
         "UNCONFIRMED" * entry.unconfirmed,
     ]

@@ -50,7 +50,10 @@ def _marks(member: "Member") -> list[str]:
 
 
 def _shown(member: "Member") -> dict[str, object]:
-    return {"player_id": member.player_id, "name": member.name} | dict.fromkeys(_marks(member), True)
+    shown: dict[str, object] = {"player_id": member.player_id, "name": member.name}
+    if member.ban_withdrew_invitation:
+        shown["withdrawn_invitation_id"] = member.invitation_id
+    return shown | dict.fromkeys(_marks(member), True)
 
 
 def _change(place: Place, player: str, change: Callable[[AnyClub, str], Awaitable["Member"]]) -> "Member":
@@ -152,7 +155,13 @@ def ban(
     """Shut a player out until `unban`. They leave their tables, and stand-ins play their games."""
     check_text({"the reason": reason})
     member = _change(place, player, lambda club, player_id: club.ban(player_id, reason))
-    _report(member, f"{member.name} is banned.", as_json)
+    sentence = f"{member.name} is banned."
+    if member.ban_withdrew_invitation:
+        sentence += (
+            f" The invitation that they came by, {member.invitation_id}, is withdrawn."
+            " Others who were to use it need a new one."
+        )
+    _report(member, sentence, as_json)
 
 
 @_players.command()

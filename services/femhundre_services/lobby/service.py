@@ -40,6 +40,10 @@ def _handlers(
         Rpc(api.ReplaceTokenRequest, api.ReplaceTokenResponse, Access.SIGN_IN).unary(players.replace_token),
         Rpc(api.MarkAsBotRequest, api.MarkAsBotResponse, Access.PLAYER).unary(players.mark_as_bot),
         Rpc(api.SignInRequest, api.SignInResponse, Access.SIGN_IN).unary(accounts.sign_in),
+        Rpc(api.CreateOwnLinkRequest, api.CreateOwnLinkResponse, Access.PLAYER).unary(
+            accounts.create_own_link
+        ),
+        Rpc(api.CheckTokenRequest, api.CheckTokenResponse, Access.SIGN_IN).unary(accounts.check_token),
         Rpc(account_api.GetAccountRequest, account_api.GetAccountResponse, Access.PLAYER).unary(
             accounts.get_account
         ),

@@ -5,15 +5,16 @@ Each function gives the record as it then is, and raises PlayerNotFound for an u
 
 import secrets
 from collections.abc import Callable
-from datetime import UTC, timedelta
+from datetime import timedelta
 
-from femhundre.v1.account_pb2 import ROLE_ADMIN, ROLE_MEMBER, Role
-from femhundre.v1.log_pb2 import DeviceRecord, PlayerRecord
+from femhundre.v1.account_pb2 import ROLE_MEMBER, Role
+from femhundre.v1.log_pb2 import DeviceRecord, InvitationRecord, IssuerRecord, PlayerRecord, SignInLinkRecord
 from femhundre_services.store import clock
-from femhundre_services.store.devices import keep_only
+from femhundre_services.store.devices import is_unexpired, keep_only
 from femhundre_services.store.erasure.scrubbing import erase_record
 from femhundre_services.store.errors import OperatorError
-from femhundre_services.store.players import PlayerLog, Saved, hash_token, new_token, revised
+from femhundre_services.store.invitations import Invitation, Invitations
+from femhundre_services.store.players import PlayerLog, Saved, hash_token, is_acting_admin, new_token, revised
 from femhundre_services.store.redis.connection import Store
 
 
@@ -25,31 +26,49 @@ class NoLongerAdmin(OperatorError):
     pass
 
 
+async def _acting_admin(store: Store, player_id: str) -> PlayerRecord:
+    (admin,) = await PlayerLog(store).by_ids([player_id])
+    if admin is None or not is_acting_admin(admin):
+        raise NoLongerAdmin(f"player {player_id} is no longer an admin")
+    return admin
+
+
+async def issuer(store: Store, by: str) -> IssuerRecord:
+    """What a link or an invitation keeps of the admin who makes it now. `by` is empty for an operator."""
+    term = (await _acting_admin(store, by)).account.admin_term if by else 0
+    return IssuerRecord(player_id=by, admin_term=term)
+
+
 async def _change(
-    store: Store, player_id: str, change: Callable[[PlayerRecord], None], by: str = ""
+    store: Store,
+    player_id: str,
+    change: Callable[[PlayerRecord], None],
+    by: str = "",
+    withdrawn: InvitationRecord | None = None,
 ) -> PlayerRecord:
     """With `by`, only while that player is an admin, so that two admins cannot remove each other at once."""
     players = PlayerLog(store)
     while True:
-        before, admin = await players.by_ids([player_id, by])
+        (before,) = await players.by_ids([player_id])
         if before is None:
             raise PlayerNotFound(f"no player has the id {player_id!r}")
-        if by and (admin is None or admin.account.role != ROLE_ADMIN or admin.account.HasField("ban")):
-            raise NoLongerAdmin(f"player {by} is no longer an admin")
+        admin = await _acting_admin(store, by) if by else None
         record = revised(before, change)
         if before.account.erased and record is not before:
             raise PlayerNotFound(f"player {player_id} has been erased")
-        if record is before or await players.save(record, before, unchanged=admin) is Saved.SAVED:
+        if record is before:
+            return record
+        if await players.save(record, before, unchanged=admin, withdrawn=withdrawn) is Saved.SAVED:
             return record
 
 
-async def rename(store: Store, player_id: str, name: str) -> PlayerRecord:
+async def rename(store: Store, player_id: str, name: str, *, by: str = "") -> PlayerRecord:
     """`name` has been through `normalise_name`."""
 
     def change(record: PlayerRecord) -> None:
         record.name = name
 
-    return await _change(store, player_id, change)
+    return await _change(store, player_id, change, by)
 
 
 async def set_role(store: Store, player_id: str, role: Role.ValueType, *, by: str = "") -> PlayerRecord:
@@ -60,31 +79,43 @@ async def set_role(store: Store, player_id: str, role: Role.ValueType, *, by: st
     return await _change(store, player_id, change, by)
 
 
-async def set_bot(store: Store, player_id: str, is_bot: bool) -> PlayerRecord:
+async def set_bot(store: Store, player_id: str, is_bot: bool, *, by: str = "") -> PlayerRecord:
     def change(record: PlayerRecord) -> None:
         if is_bot != record.account.bot_player:
             record.account.bot_player = is_bot
 
-    return await _change(store, player_id, change)
+    return await _change(store, player_id, change, by)
+
+
+async def open_invitation_of(store: Store, player_id: str) -> Invitation | None:
+    """The invitation that the player came by, if it would let them sign up again."""
+    (record,) = await PlayerLog(store).by_ids([player_id])
+    found = await Invitations(store).by_id(record.account.invitation_id) if record else None
+    return found if found and found.status == "open" else None
 
 
 async def ban(store: Store, player_id: str, reason: str = "", *, by: str = "") -> PlayerRecord:
-    """Refuse the player's calls and end their streams. Their devices work again once it is lifted."""
+    """Refuse the player's calls and end their streams. Their devices work again once it is lifted.
+
+    The same write withdraws the invitation that they came by, for good.
+    """
+    invitation = await open_invitation_of(store, player_id)
 
     def change(record: PlayerRecord) -> None:
         if not record.account.HasField("ban"):
             record.account.ban.time.FromDatetime(clock.moment())
         record.account.ban.reason = reason
+        record.account.ban.withdrew_invitation |= invitation is not None
 
-    return await _change(store, player_id, change, by)
+    return await _change(store, player_id, change, by, invitation.as_withdrawn() if invitation else None)
 
 
-async def lift_ban(store: Store, player_id: str) -> PlayerRecord:
+async def lift_ban(store: Store, player_id: str, *, by: str = "") -> PlayerRecord:
     def change(record: PlayerRecord) -> None:
         if record.account.HasField("ban"):
             record.account.ClearField("ban")
 
-    return await _change(store, player_id, change)
+    return await _change(store, player_id, change, by)
 
 
 async def erase(store: Store, player_id: str, *, by: str = "") -> PlayerRecord:
@@ -100,17 +131,23 @@ async def issue_token(store: Store, player_id: str) -> tuple[PlayerRecord, str]:
 
 
 async def issue_link(
-    store: Store, player_id: str, lasts: timedelta, secret: str = ""
+    store: Store, player_id: str, lasts: timedelta, secret: str = "", *, by: str = ""
 ) -> tuple[PlayerRecord, str]:
     """Also gives the code of a link that signs in one device. An earlier link stops working."""
     code = link_code(player_id, secret or secrets.token_hex(16))
+    link = new_link(code, lasts, await issuer(store, by))
 
     def change(record: PlayerRecord) -> None:
         if record.account.link.code_hash != hash_token(code):  # A retry must not extend the link.
-            record.account.link.code_hash = hash_token(code)
-            record.account.link.expires.FromDatetime(clock.moment() + lasts)
+            record.account.link.CopyFrom(link)
 
-    return await _change(store, player_id, change), code
+    return await _change(store, player_id, change, by), code
+
+
+def new_link(code: str, lasts: timedelta, issuer: IssuerRecord | None = None) -> SignInLinkRecord:
+    link = SignInLinkRecord(code_hash=hash_token(code), issuer=issuer)
+    link.expires.FromDatetime(clock.moment() + lasts)
+    return link
 
 
 def link_code(player_id: str, secret: str) -> str:
@@ -121,6 +158,5 @@ def player_id_in(code: str) -> str:
     return code.rpartition("-")[0]
 
 
-def has_link(record: PlayerRecord, code: str) -> bool:
-    link = record.account.link
-    return link.code_hash == hash_token(code) and clock.moment() < link.expires.ToDatetime(UTC)
+def opens(code: str, link: SignInLinkRecord) -> bool:
+    return link.code_hash == hash_token(code) and is_unexpired(link)

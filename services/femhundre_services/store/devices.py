@@ -2,8 +2,10 @@
 
 import hashlib
 from collections.abc import Sequence
+from datetime import UTC
 
-from femhundre.v1.log_pb2 import DeviceRecord, PlayerRecord
+from femhundre.v1.log_pb2 import DeviceRecord, PlayerRecord, SignInLinkRecord
+from femhundre_services.store import clock
 
 MOST_DEVICES = 32
 
@@ -47,5 +49,24 @@ def add_device(record: PlayerRecord, device: DeviceRecord) -> None:
 def keep_only(record: PlayerRecord, device: DeviceRecord) -> None:
     """Sign out every other device, and end any sign-in link."""
     set_devices(record, [device])
+    end_links(record)
+
+
+def end_links(record: PlayerRecord) -> None:
     if record.account.HasField("link"):
         record.account.ClearField("link")
+    for device in record.account.devices:
+        device.ClearField("link")
+
+
+def is_unexpired(link: SignInLinkRecord) -> bool:
+    """An unset link counts as expired."""
+    return clock.moment() < link.expires.ToDatetime(UTC)
+
+
+def is_limited(record: PlayerRecord, device: DeviceRecord) -> bool:
+    """Anyone may have found a player's own link, so its device ranks below every other way into the account.
+
+    When those are gone, as after a move to a new phone, it is taken for the owner's.
+    """
+    return device.from_own_link and (len(devices_of(record)) > 1 or is_unexpired(record.account.link))

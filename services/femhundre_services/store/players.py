@@ -10,6 +10,7 @@ from enum import Enum
 
 from google.protobuf.message import DecodeError
 
+from femhundre.v1.account_pb2 import ROLE_ADMIN
 from femhundre.v1.errors_pb2 import FIELD_BAD_CHARACTER, FIELD_REQUIRED, FIELD_TOO_LONG, FieldReason
 from femhundre.v1.log_pb2 import InvitationRecord, PlayerRecord
 from femhundre_services.store import clock
@@ -27,6 +28,8 @@ INVITATIONS, INVITATION_USES = "fh:{players}:invitations", "fh:{players}:invitat
 ERASED, ERASING = "fh:{players}:erased", "fh:{players}:erasing"
 """The ids of all erased players, and of those whose names may still be stored somewhere."""
 LONGEST_NAME = 40
+LONGEST_TYPED = 1024
+"""Longer text is refused before it is normalised, which takes quadratic time on a run of combining marks."""
 # Persian, Indic scripts and emoji need the joiners; other invisible characters can only mislead.
 _JOINERS = "\u200c\u200d"
 # Unicode counts these as letters or symbols: the Hangul fillers, empty Braille, and the like.
@@ -58,6 +61,9 @@ def is_blank(text: str) -> bool:
 
 def normalise_name(text: str) -> str:
     """The name as it is stored. Raises BadName, saying why, for one that is not allowed."""
+    too_long = BadName(FIELD_TOO_LONG, f"a name may have at most {LONGEST_NAME} characters")
+    if len(text) > LONGEST_TYPED:
+        raise too_long
     for character in text:
         if unicodedata.category(character) in ("Cc", "Cf", "Cs", "Zl", "Zp") and character not in _JOINERS:
             raise BadName(
@@ -71,13 +77,17 @@ def normalise_name(text: str) -> str:
     if is_blank(name):
         raise BadName(FIELD_REQUIRED, "a name may not be empty or invisible")
     if len(name) > LONGEST_NAME:
-        raise BadName(FIELD_TOO_LONG, f"a name may have at most {LONGEST_NAME} characters")
+        raise too_long
     return name
 
 
 def user_name_key(user_name: str) -> str:
     """User names with the same key are the same name."""
     return unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", user_name).casefold()).strip()
+
+
+def is_acting_admin(record: PlayerRecord) -> bool:
+    return record.account.role == ROLE_ADMIN and not record.account.HasField("ban")
 
 
 def revised(before: PlayerRecord, change: Callable[[PlayerRecord], None]) -> PlayerRecord:
@@ -87,6 +97,8 @@ def revised(before: PlayerRecord, change: Callable[[PlayerRecord], None]) -> Pla
     if record == before:
         return before
     record.revision += 1
+    if is_acting_admin(record) and not is_acting_admin(before):
+        record.account.admin_term = record.revision
     record.time.FromDatetime(clock.moment())
     return record
 
@@ -119,11 +131,13 @@ class PlayerLog:
         invitation: InvitationRecord | None = None,
         *,
         unchanged: PlayerRecord | None = None,
+        withdrawn: InvitationRecord | None = None,
     ) -> Saved:
         """Append a record with compare-and-set: only if `before` is still the player's latest.
 
         A new player's `invitation` must also be unchanged in the store, and have a use left.
         `unchanged` is another player's record, which must still be their latest.
+        `withdrawn` is an invitation that is stored in the same step.
         """
         arguments: list[str | bytes | int] = [
             record.player_id,
@@ -137,6 +151,8 @@ class PlayerLog:
             unchanged.player_id if unchanged else "",
             unchanged.SerializeToString() if unchanged else b"",
             int(record.account.erased and not (before and before.account.erased)),
+            withdrawn.invitation_id if withdrawn else "",
+            withdrawn.SerializeToString() if withdrawn else b"",
             *(d.token_hash for d in devices_of(record) if not (before and device_with(before, d.token_hash))),
         ]
         keys = [PLAYERS_KEY, _BY_ID, _BY_TOKEN, _BY_USER_NAME, INVITATIONS, INVITATION_USES, ERASED, ERASING]

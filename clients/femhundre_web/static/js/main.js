@@ -1,7 +1,7 @@
 // Chooses the page by the address's fragment, which never reaches the server.
 
 import { connection } from "./api/connect.js";
-import { player, recoverFrom, restorePlayer, signedOutPlayer } from "./api/player.js";
+import { forgetTraces, player, recoverFrom, restorePlayer, wasSignedOut } from "./api/player.js";
 import { onChange } from "./api/stored.js";
 import { loadFaces } from "./cards/faces.js";
 import { homePage } from "./lobby/home.js";
@@ -17,11 +17,12 @@ import { newTablePage } from "./lobby/table-form.js";
 import { gamePage } from "./table/game.js";
 import { replayPage } from "./table/replay.js";
 import { t } from "./text/language.js";
+import { declineQuestions } from "./ui/dialog.js";
 import { h } from "./ui/dom.js";
 import { ignoreSecondTaps } from "./ui/double-tap.js";
 import { frame } from "./ui/frame.js";
 import { learnPublicAddress } from "./ui/links.js";
-import { explain, isAbort, notices } from "./ui/notice.js";
+import { clearNotices, explain, isAbort, notices } from "./ui/notice.js";
 import { redraw, show } from "./ui/screen.js";
 
 /** @import { Page, Visit } from "./ui/screen.js" */
@@ -44,12 +45,12 @@ const ROUTES = [
   [/^\/erase$/, erasePage],
   [/^\/erased$/, erasedPage],
   [/^\/admin(?:\/(\w+))?$/, async (visit, tab) => (await import("./admin/page.js")).adminPage(visit, tab)],
-  [/^\/carry\/([!-.0-~]+)(\/game\/\w+)?$/, carryOnPage],
+  [/^\/carry\/([!-.0-~]+?)(\/game\/\w+)?\.?$/, carryOnPage],
   [/^\/sign-in$/, signInPage],
   [/^\/link\/([\w-]+)\.?$/, linkPage],
   [/^\/invite\/(\w+)\.?$/, invitationPage],
 ];
-const NO_PLAYER_NEEDED = /^#\/(rules|sign-in|carry|link|erased?)\b/;
+const NO_PLAYER_NEEDED = /^#\/(rules|sign-in|carry|link|erased)\b/;
 
 let leaving = new AbortController();
 /** @type {string | undefined} */
@@ -66,6 +67,13 @@ async function route(refusal) {
   leaving.abort();
   leaving = new AbortController();
   connection.lost = false;
+  if (shownFor && !player()) {
+    // Only now has the last page stopped, which may have stored or announced more since its player went.
+    forgetTraces();
+    clearNotices();
+    declineQuestions();
+    connection.banReason = "";
+  }
   shownFor = player()?.playerId;
   const { signal } = leaving;
   /** @param {Page} page */
@@ -73,7 +81,7 @@ async function route(refusal) {
   /** @param {unknown} error */
   const fail = (error) => isAbort(error) || display(deadEnd(() => explain(error)));
 
-  const why = refusal ?? (signedOutPlayer() && !NO_PLAYER_NEEDED.test(location.hash) && "signedOut");
+  const why = refusal ?? (wasSignedOut() && !NO_PLAYER_NEEDED.test(location.hash) && "signedOut");
   if (why) return display(refusedPage(signal, why, () => route()));
   const path = location.hash.slice(1);
   const found = ROUTES.find(([pattern]) => pattern.test(path));
@@ -87,20 +95,30 @@ async function route(refusal) {
   }
 }
 
+/** Another tab's new token or name is no reason to leave the page. */
+function followOtherTabs() {
+  if (shownFor === player()?.playerId) return;
+  // After a sign-out the address must go too: it may open the player's private game to a spectator.
+  if (!player() && !wasSignedOut()) history.replaceState(null, "", "#/sign-in");
+  route();
+}
+
 connection.onChange = redraw;
 connection.onTokenRefused = async (token) => {
   const wasSignedIn = Boolean(player());
   const hasLaterToken = await recoverFrom(token);
-  if (wasSignedIn && signedOutPlayer() && !NO_PLAYER_NEEDED.test(location.hash)) route();
+  if (wasSignedIn && wasSignedOut() && !NO_PLAYER_NEEDED.test(location.hash)) route();
   return hasLaterToken;
 };
 connection.onAccessRefused = (reason) => {
-  if (!NO_PLAYER_NEEDED.test(location.hash)) route(reason === "PLAYER_BANNED" ? "banned" : "membersOnly");
+  if (!NO_PLAYER_NEEDED.test(location.hash) && location.hash !== "#/erase")
+    route(reason === "PLAYER_BANNED" ? "banned" : "membersOnly");
 };
 await Promise.all([loadFaces(), learnPublicAddress(), restorePlayer()]);
 ignoreSecondTaps();
 addEventListener("hashchange", () => route());
 addEventListener("resize", redraw);
-// Another tab's new token or name is no reason to leave the page.
-for (const key of ["player", "refusedToken"]) onChange(key, () => shownFor === player()?.playerId || route());
+for (const key of ["player", "refusedToken"]) onChange(key, followOtherTabs);
+// A page that the back button brings out of the browser's cache has heard of no change.
+addEventListener("pageshow", (event) => event.persisted && followOtherTabs());
 route();

@@ -6,17 +6,23 @@ from functools import partial
 
 from femhundre.v1 import lobby_pb2 as pb
 from femhundre.v1.errors_pb2 import ErrorReason
-from femhundre.v1.log_pb2 import InvitationRecord, PlayerRecord
+from femhundre.v1.log_pb2 import PlayerRecord
 from femhundre_services.lobby.limits import HourlyLimit
-from femhundre_services.lobby.players.records import Records, shown_player, token_taken
-from femhundre_services.lobby.players.requests import checked_name, chosen_token, code_in, new_device
+from femhundre_services.lobby.players.records import Records, check_not_limited, shown_player, token_taken
+from femhundre_services.lobby.players.requests import (
+    checked_length,
+    checked_name,
+    chosen_token,
+    code_in,
+    new_device,
+)
 from femhundre_services.runtime.access import check_not_banned, members_only, token_invalid
 from femhundre_services.runtime.call import Call
 from femhundre_services.runtime.errors import ApiError
 from femhundre_services.runtime.process import Process
 from femhundre_services.store import clock
 from femhundre_services.store.devices import device_with, keep_only, set_devices
-from femhundre_services.store.invitations import Invitations
+from femhundre_services.store.invitations import Invitation, Invitations
 from femhundre_services.store.players import Saved, hash_token
 
 
@@ -33,20 +39,18 @@ class PlayerCalls:
 
     async def create_player(self, request: pb.CreatePlayerRequest, call: Call) -> pb.CreatePlayerResponse:
         name, token = checked_name(request.name), chosen_token(request.token)
-        token_hash = hash_token(token)
+        link, token_hash = checked_length(request.invitation, "invitation"), hash_token(token)
         while (record := await self._records.log.by_token(token_hash)) is None:
             record = self._first_record(request, name, token)
             try:
-                invitation = await self._invitation(request.invitation)
+                invitation = await self._invitation(link)
             except ApiError:
                 # An earlier copy of this request may just have taken the last use.
                 if await self._records.log.by_token(token_hash):
                     continue
                 raise
-            if invitation:
-                record.account.invitation_id = invitation.invitation_id
             await self._new_players.spend(call.address)
-            if await self._records.log.save(record, None, invitation) is Saved.SAVED:
+            if await self._save_first(record, invitation) is Saved.SAVED:
                 return pb.CreatePlayerResponse(player=shown_player(record), token=token)
         if record.name != name or device_with(record, token_hash) is None:
             raise token_taken()
@@ -66,7 +70,16 @@ class PlayerCalls:
             record.account.bot_player = True
         return record
 
-    async def _invitation(self, link: str) -> InvitationRecord | None:
+    async def _save_first(self, record: PlayerRecord, invitation: Invitation | None) -> Saved:
+        if invitation is None:
+            return await self._records.log.save(record, None)
+        assert invitation.backing  # it is open
+        record.account.invitation_id = invitation.record.invitation_id
+        return await self._records.log.save(
+            record, None, invitation.record, unchanged=invitation.backing.admin
+        )
+
+    async def _invitation(self, link: str) -> Invitation | None:
         """None at an open server. Its code is too long to guess, so wrong ones are not counted."""
         if not self._process.admission.members_only:
             return None
@@ -76,7 +89,7 @@ class PlayerCalls:
         if found is None or found.status != "open":
             message = f"The invitation is {found.status if found else 'unknown'}: ask for a new one"
             raise ApiError(ErrorReason.INVITATION_INVALID, message)
-        return found.record
+        return found
 
     async def get_player(self, request: pb.GetPlayerRequest, call: Call) -> pb.GetPlayerResponse:
         return pb.GetPlayerResponse(player=shown_player(await self._records.latest(call)))
@@ -93,6 +106,7 @@ class PlayerCalls:
 
     async def mark_as_bot(self, request: pb.MarkAsBotRequest, call: Call) -> pb.MarkAsBotResponse:
         def mark(record: PlayerRecord) -> None:
+            check_not_limited(record, call.token_hash)
             record.account.bot_player = True
 
         return pb.MarkAsBotResponse(player=shown_player(await self._records.revise_caller(call, mark)))
@@ -102,6 +116,7 @@ class PlayerCalls:
         presented = call.token_hash or call.player.player_id
         log = self._records.log
         while (record := await log.by_token(presented)) and (present := device_with(record, presented)):
+            check_not_limited(record, presented)
             token, device = chosen_token(request.token), copy.copy(present)
             device.token_hash = hash_token(token)
             if device_with(record, device.token_hash):

@@ -7,7 +7,8 @@ from femhundre.v1.log_pb2 import PlayerRecord
 from femhundre_services.lobby.limits import HourlyLimit
 from femhundre_services.lobby.players.download import download
 from femhundre_services.lobby.players.passwords import Guesses
-from femhundre_services.lobby.players.records import Records, needs_current_password
+from femhundre_services.lobby.players.records import Records, check_not_limited, needs_current_password
+from femhundre_services.lobby.players.requests import checked_length
 from femhundre_services.runtime.access import token_invalid
 from femhundre_services.runtime.call import Call
 from femhundre_services.runtime.errors import invalid
@@ -37,6 +38,7 @@ class OwnDataCalls:
             await call.send(pb.DownloadAccountResponse(text=text))
 
     async def erase_account(self, request: pb.EraseAccountRequest, call: Call) -> pb.EraseAccountResponse:
+        password = checked_length(request.current_password, "current_password", 256)
         # With no token at all, `call.player` says so.
         presented = call.token_hash or call.player.player_id
         while True:
@@ -54,11 +56,10 @@ class OwnDataCalls:
             if needs_current_password(record, presented):
                 account = record.account
                 await self._guesses.check(
-                    user_name_key(account.user_name),
-                    call.address,
-                    account.password_hash,
-                    request.current_password,
+                    user_name_key(account.user_name), call.address, account.password_hash, password
                 )
+            else:
+                check_not_limited(record, presented)
             await self._begin(record)
 
     async def _begin(self, record: PlayerRecord) -> None:

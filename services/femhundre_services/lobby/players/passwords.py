@@ -1,18 +1,23 @@
-"""Hashes and checks passwords off the event loop, and limits guesses."""
+"""Judges, hashes and checks passwords off the event loop, and limits guesses."""
 
 import asyncio
+import json
+import re
 import secrets
+import subprocess
+import sys
 import unicodedata
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
+from pathlib import Path
 
 from argon2 import PasswordHasher
 from argon2.exceptions import InvalidHashError, VerificationError
 
-from femhundre.v1.errors_pb2 import ErrorReason
+from femhundre.v1.errors_pb2 import FIELD_TOO_EASY, ErrorReason
 from femhundre_services.lobby.digests import digest
 from femhundre_services.lobby.limits import HourlyLimit
-from femhundre_services.runtime.errors import ApiError
+from femhundre_services.runtime.errors import ApiError, invalid
 from femhundre_services.runtime.settings import Settings
 from femhundre_services.store.redis.connection import Store
 
@@ -20,6 +25,11 @@ _GUESSES_UNDER_ATTACK = 2
 # Argon2id at 19 MiB, two passes and one lane: a hash must not take a small server's cores from its games.
 _hasher = PasswordHasher(time_cost=2, memory_cost=19 * 1024, parallelism=1)
 _threads = ThreadPoolExecutor(2, "passwords")
+# One at a time, and apart from the hashing, so that new passwords cannot hold up those who sign in.
+_judge = ThreadPoolExecutor(1, "password-strength")
+_LEAST_SCORE = 2  # a million guesses, by zxcvbn's estimate
+# The library's own lists are English.
+_LOCAL_WORDS = ("femhundre", "fem hundre", "passord", "hemmelig", "kortspill", "sommer", "vinter")
 
 
 def _normalised(password: str) -> str:
@@ -40,6 +50,23 @@ def _matches(password_hash: str, password: str) -> bool:
         return False
 
 
+def _score(texts: list[str]) -> int:
+    program = [sys.executable, "-P", str(Path(__file__).with_name("strength.py"))]
+    return int(subprocess.check_output(program, input=json.dumps(texts), text=True, timeout=60))
+
+
+async def check_strength(password: str, *names: str) -> None:
+    parts = [part for name in names for part in re.findall(r"\w+", name)]
+    texts = list(map(_normalised, (password, *names, *parts, *_LOCAL_WORDS)))
+    if await asyncio.get_running_loop().run_in_executor(_judge, _score, texts) < _LEAST_SCORE:
+        message = "That password is too easy to guess: use a few unrelated words, and not your name"
+        raise invalid("password", FIELD_TOO_EASY, message)
+
+
+def is_same(password: str, other: str) -> bool:
+    return _normalised(password) == _normalised(other)
+
+
 async def hash_password(password: str) -> str:
     return await asyncio.get_running_loop().run_in_executor(_threads, _hasher.hash, _normalised(password))
 
@@ -57,21 +84,49 @@ class Guesses:
         self._by_account = HourlyLimit(store, "wrong passwords from anywhere", per_account)
         self._by_both = HourlyLimit(store, "wrong passwords for this account", per_account)
 
-    async def check(self, account: str, address: str, password_hash: str, *passwords: str) -> None:
-        """Refuse unless one of the passwords is right. It counts first, so parallel guesses gain nothing."""
+    async def check(
+        self,
+        account: str,
+        address: str,
+        password_hash: str,
+        *passwords: str,
+        if_right: tuple[HourlyLimit, str] | None = None,
+    ) -> str:
+        """Give the password that is right, or refuse. `if_right` is a limit that only a right one uses up.
+
+        Everything is counted before any hashing, so that many guesses at once gain nothing and cost nothing.
+        """
         account = digest(account)
         both = f"{account} {address}"
         await self._by_address.spend(address)
+        counted = [(self._by_address, address), (self._by_both, both)]
         try:
             await self._by_account.spend(account)
         except ApiError:
-            counted = [(self._by_both._replace(limit=_GUESSES_UNDER_ATTACK), both)]
+            await self._by_both._replace(limit=_GUESSES_UNDER_ATTACK).spend(both)
         else:
-            counted = [(self._by_both, both), (self._by_account, account)]
-        await counted[0][0].spend(both)
-        for password in passwords:
-            if await asyncio.get_running_loop().run_in_executor(_threads, _matches, password_hash, password):
-                for limit, who in [*counted, (self._by_address, address)]:
-                    await limit.refund(who)
-                return
+            counted.append((self._by_account, account))
+            await self._by_both.spend(both)
+        held = [if_right] if if_right else []
+        try:
+            for limit, who in held:
+                await limit.spend(who)
+        except ApiError:
+            await _refund(counted)  # No guess was made.
+            raise
+        refunded = held  # also if the caller hangs up, or a stranger could use up the owner's limit
+        try:
+            for password in passwords:
+                if await asyncio.get_running_loop().run_in_executor(
+                    _threads, _matches, password_hash, password
+                ):
+                    refunded = counted
+                    return password
+        finally:
+            await asyncio.shield(_refund(refunded))
         raise ApiError(ErrorReason.WRONG_PASSWORD, "The user name or the password is wrong")
+
+
+async def _refund(counts: list[tuple[HourlyLimit, str]]) -> None:
+    for limit, who in counts:
+        await limit.refund(who)

@@ -2,16 +2,18 @@
 
 from collections.abc import Callable
 
-from femhundre.v1.account_pb2 import ROLE_MEMBER, Account, Device
-from femhundre.v1.errors_pb2 import ErrorReason
+from femhundre.v1.account_pb2 import ROLE_MEMBER, Account, Device, PendingLink
+from femhundre.v1.errors_pb2 import FIELD_NOT_ALLOWED, ErrorReason
 from femhundre.v1.lobby_pb2 import Player
 from femhundre.v1.log_pb2 import PlayerRecord
 from femhundre_services.runtime.access import token_invalid
 from femhundre_services.runtime.call import Call
-from femhundre_services.runtime.errors import ApiError
+from femhundre_services.runtime.errors import ApiError, invalid
 from femhundre_services.runtime.process import Process
-from femhundre_services.store.devices import device_id, device_with, devices_of
+from femhundre_services.store.devices import device_id, device_with, devices_of, is_limited, is_unexpired
+from femhundre_services.store.grants import Grants
 from femhundre_services.store.players import PlayerLog, Saved, revised
+from femhundre_services.store.redis.connection import Store
 
 
 def token_taken() -> ApiError:
@@ -27,21 +29,43 @@ def needs_current_password(record: PlayerRecord, token_hash: str) -> bool:
     return bool(record.account.password_hash) and not (device and device.may_reset_password)
 
 
-def shown_account(record: PlayerRecord, token_hash: str) -> Account:
+def is_limited_token(record: PlayerRecord, token_hash: str) -> bool:
+    device = device_with(record, token_hash)
+    return device is not None and is_limited(record, device)
+
+
+def check_not_limited(record: PlayerRecord, token_hash: str) -> None:
+    if is_limited_token(record, token_hash):
+        message = (
+            "This device came by your own link, so it can only play. Use the device that made the link, "
+            "or sign in with your password or a link from the organiser"
+        )
+        raise invalid("authorization", FIELD_NOT_ALLOWED, message)
+
+
+async def shown_account(store: Store, record: PlayerRecord, token_hash: str) -> Account:
     devices = [
         Device(
             device_id=device_id(device),
             name=device.name,
             signed_in=device.signed_in if device.HasField("signed_in") else None,
             current=device.token_hash == token_hash,
+            limited=is_limited(record, device),
+            link_expires=device.link.expires if is_unexpired(device.link) else None,
         )
         for device in devices_of(record)
     ]
+    link = None
+    if backing := await Grants(store).behind_link(record):
+        link = PendingLink(
+            expires=record.account.link.expires, admin_name=backing.admin.name if backing.admin else ""
+        )
     return Account(
         user_name=record.account.user_name,
         role=record.account.role or ROLE_MEMBER,
         devices=devices,
         needs_current_password=needs_current_password(record, token_hash),
+        pending_link=link,
     )
 
 
@@ -58,14 +82,17 @@ class Records:
         return record
 
     async def revise(
-        self, before: PlayerRecord, change: Callable[[PlayerRecord], None]
+        self,
+        before: PlayerRecord,
+        change: Callable[[PlayerRecord], None],
+        unchanged: PlayerRecord | None = None,
     ) -> PlayerRecord | None:
         """The player's record after the change, or None if another was stored first."""
         record = revised(before, change)
         if record is before:
             await self.confirm(record)
             return record
-        saved = await self.log.save(record, before)
+        saved = await self.log.save(record, before, unchanged=unchanged)
         if saved is Saved.TOKEN_TAKEN:
             raise token_taken()
         if saved is Saved.USER_NAME_TAKEN:

@@ -5,11 +5,25 @@ import unicodedata
 
 from femhundre.v1.errors_pb2 import FIELD_MALFORMED, FIELD_TOO_LONG
 from femhundre.v1.log_pb2 import DeviceRecord
-from femhundre_services.runtime.errors import invalid, out_of_range
+from femhundre_services.runtime.errors import invalid, out_of_range, too_long
 from femhundre_services.store import clock
-from femhundre_services.store.players import LONGEST_NAME, BadName, hash_token, new_token, normalise_name
+from femhundre_services.store.players import (
+    LONGEST_NAME,
+    LONGEST_TYPED,
+    BadName,
+    hash_token,
+    new_token,
+    normalise_name,
+)
 
 _TOKEN = re.compile(r"[!-~]{32,256}")
+
+
+def checked_length(text: str, field: str, most: int = LONGEST_TYPED) -> str:
+    """Refuse what is far too long, before any work on it. `most` is the field's limit once it is tidied."""
+    if len(text) > LONGEST_TYPED:
+        raise too_long(field, most)
+    return text
 
 
 def checked_name(name: str, field: str = "name") -> str:
@@ -33,7 +47,7 @@ def new_device(token: str, name: str) -> DeviceRecord:
 
 
 def checked_user_name(user_name: str) -> str:
-    user_name = unicodedata.normalize("NFKC", user_name).strip()
+    user_name = unicodedata.normalize("NFKC", checked_length(user_name, "user_name", 64)).strip()
     if not 3 <= len(user_name) <= 64:
         raise out_of_range("user_name", 3, 64, "user_name must have 3 to 64 characters")
     if not all(unicodedata.category(each)[0] in "LMN" or each in "._-+@" for each in user_name):
@@ -49,4 +63,6 @@ def checked_password(password: str) -> str:
 
 def code_in(link: str) -> str:
     """People paste the whole link as often as its code, and with a sentence's full stop."""
-    return link.strip().rstrip("./>").rpartition("/")[2].lower()
+    link = checked_length(link, "link").strip().rstrip("./>")
+    # A player's own link may go on to name the game that it leads to.
+    return re.sub(r"(#/carry/[^/]+)/game/\w+$", r"\1", link).rpartition("/")[2].lower()

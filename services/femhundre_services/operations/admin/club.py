@@ -22,10 +22,10 @@ from femhundre.v1.season_pb2 import Season
 from femhundre_engine import GameEnd
 from femhundre_log import fold
 from femhundre_services.lobby.players.download import download
-from femhundre_services.lobby.players.requests import checked_name
+from femhundre_services.lobby.players.links import page_address, secret_link
+from femhundre_services.lobby.players.requests import checked_length, checked_name
 from femhundre_services.operations.admin import seasons, unseating
 from femhundre_services.operations.admin.actions import abandon_game
-from femhundre_services.operations.admin.links import page_address, secret_link
 from femhundre_services.operations.admin.members import find_members, shown_member
 from femhundre_services.runtime.errors import (
     ApiError,
@@ -71,7 +71,7 @@ def _within(field: str, value: int, most: int, default: int) -> int:
 
 
 def _checked_reason(text: str) -> str:
-    reason = " ".join(text.split())
+    reason = " ".join(checked_length(text, "reason", _LONGEST_REASON).split())
     if len(reason) > _LONGEST_REASON:
         raise too_long("reason", _LONGEST_REASON)
     if not reason.replace("\u200c", "").replace("\u200d", "").isprintable():
@@ -104,7 +104,9 @@ class Club:
     async def rename(self, player_id: str, name: str) -> pb.Member:
         name = checked_name(name)
         what = AuditEntry(act=Act.ACT_RENAME, player_id=player_id)
-        return await self._change(what, lambda: accounts.rename(self.store, player_id, name))
+        return await self._change(
+            what, lambda: accounts.rename(self.store, player_id, name, by=self.actor.player_id)
+        )
 
     async def set_role(self, player_id: str, role: Role.ValueType) -> pb.Member:
         if role not in (ROLE_MEMBER, ROLE_ADMIN):
@@ -126,15 +128,22 @@ class Club:
             await unseating.hand_seats_over(self.store, self.settings, player_id)
             return record
 
-        return await self._change(AuditEntry(act=Act.ACT_BAN, player_id=player_id), ban)
+        what = AuditEntry(act=Act.ACT_BAN, player_id=checked_id(player_id, "player_id"))
+        if invitation := await accounts.open_invitation_of(self.store, player_id):
+            what.invitation_id = invitation.record.invitation_id
+        return await self._change(what, ban)
 
     async def lift_ban(self, player_id: str) -> pb.Member:
         what = AuditEntry(act=Act.ACT_LIFT_BAN, player_id=player_id)
-        return await self._change(what, lambda: accounts.lift_ban(self.store, player_id))
+        return await self._change(
+            what, lambda: accounts.lift_ban(self.store, player_id, by=self.actor.player_id)
+        )
 
     async def set_bot_mark(self, player_id: str, is_bot: bool) -> pb.Member:
         what = AuditEntry(act=Act.ACT_MARK_BOT if is_bot else Act.ACT_UNMARK_BOT, player_id=player_id)
-        return await self._change(what, lambda: accounts.set_bot(self.store, player_id, is_bot))
+        return await self._change(
+            what, lambda: accounts.set_bot(self.store, player_id, is_bot, by=self.actor.player_id)
+        )
 
     async def erase(self, player_id: str) -> Erasure:
         self._check_not_self(player_id, "To erase yourself, use your Profile or `femhundre account erase`")
@@ -173,11 +182,13 @@ class Club:
 
         async def issue() -> PlayerRecord:
             await self._check_not_opponents(player_id)
-            return (await accounts.issue_link(self.store, player_id, lasts, secret))[0]
+            return (await accounts.issue_link(self.store, player_id, lasts, secret, by=self.actor.player_id))[
+                0
+            ]
 
         await self._change(AuditEntry(act=Act.ACT_CREATE_LINK, player_id=player_id), issue)
         record, code = await self._player(player_id), accounts.link_code(player_id, secret)
-        if not accounts.has_link(record, code):
+        if not accounts.opens(code, record.account.link):
             raise ApiError(ErrorReason.LINK_INVALID, "That link has been used or replaced: make another")
         return secret_link(f"{page}/link/{code}", record.account.link.expires)
 
@@ -189,7 +200,8 @@ class Club:
         page, code = await page_address(page_url, self.store, self.settings), self.actor.derive("invitation")
 
         async def create() -> bool:
-            await Invitations(self.store).create(uses, lasts, code)
+            issuer = await accounts.issuer(self.store, self.actor.player_id)
+            await Invitations(self.store).create(uses, lasts, code, issuer)
             return True
 
         what = AuditEntry(act=Act.ACT_CREATE_INVITATION, invitation_id=invitation_id_of(code))
@@ -317,7 +329,7 @@ class Club:
         return record
 
     async def _invitation(self, invitation_id: str) -> Invitation:
-        if not invitation_id:
+        if not checked_length(invitation_id, "invitation_id"):
             raise invalid("invitation_id", FIELD_REQUIRED, "the invitation's id may not be empty")
         if (found := await Invitations(self.store).by_id(invitation_id)) is None:
             raise ApiError(ErrorReason.INVITATION_INVALID, "no invitation has that id: see the list of them")

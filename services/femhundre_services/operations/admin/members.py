@@ -6,7 +6,7 @@ from operator import itemgetter
 from femhundre.v1.account_pb2 import ROLE_MEMBER
 from femhundre.v1.admin_pb2 import Member
 from femhundre.v1.log_pb2 import PlayerRecord
-from femhundre_services.operations.admin.search import comparable
+from femhundre_services.operations.admin.search import checked_query, comparable
 from femhundre_services.runtime.access import is_admin
 from femhundre_services.store.players import PlayerLog
 from femhundre_services.store.redis.connection import Store
@@ -28,6 +28,7 @@ def shown_member(record: PlayerRecord) -> Member:
         ban_time=account.ban.time if account.HasField("ban") else None,
         ban_reason=account.ban.reason,
         invitation_id=account.invitation_id,
+        ban_withdrew_invitation=account.ban.withdrew_invitation,
     )
 
 
@@ -42,7 +43,7 @@ async def find_members(
 
     It reads every player: an index of names would be one more place from which to erase them.
     """
-    query = comparable(query)
+    query = comparable(checked_query(query))
     id_start = query.removeprefix("#")
 
     def matches(record: PlayerRecord) -> bool:

@@ -9,15 +9,26 @@ from typing import Any
 from femhundre.v1.log_pb2 import Commit, PlayerRecord
 from femhundre_log import Game, LogError
 from femhundre_services.operations.backup.exporting import UnreadableGame, stored_game
+from femhundre_services.runtime.errors import too_long
+from femhundre_services.store.errors import OperatorError
 from femhundre_services.store.games import GameLogs
 from femhundre_services.store.indexes import all_game_ids, due_game_ids
-from femhundre_services.store.players import PlayerLog
+from femhundre_services.store.players import LONGEST_TYPED, PlayerLog
 from femhundre_services.store.redis.connection import Store
 
 _END_OF_TIME_MS = 2**53
+_LONGEST_QUERY = 128
+
+
+def checked_query(query: str) -> str:
+    if len(query) > _LONGEST_QUERY:
+        raise too_long("query", _LONGEST_QUERY)
+    return query
 
 
 def comparable(name: str) -> str:
+    if len(name) > LONGEST_TYPED:
+        raise OperatorError(f"a name to look for may have at most {_LONGEST_QUERY} characters")
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 

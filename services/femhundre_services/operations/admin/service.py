@@ -2,20 +2,19 @@
 
 from femhundre.v1 import admin_pb2 as pb
 from femhundre.v1 import season_pb2
+from femhundre_services.lobby.players.records import check_not_limited
 from femhundre_services.operations.admin import members
 from femhundre_services.operations.admin.club import Club
+from femhundre_services.operations.admin.search import checked_query
 from femhundre_services.operations.admin.status import read_status, shown_status
 from femhundre_services.runtime.access import Access
 from femhundre_services.runtime.actors import Repeatable, actor_of
 from femhundre_services.runtime.call import Call
-from femhundre_services.runtime.errors import too_long
 from femhundre_services.runtime.handlers import Handler, Rpc
 from femhundre_services.runtime.paging import Page
 from femhundre_services.runtime.process import Process
 from femhundre_services.store import audit_log
 from femhundre_services.store.audit_log import Actor, AuditLog
-
-_LONGEST_QUERY = 128
 
 
 def _invitation_position(invitation: pb.Invitation) -> str:
@@ -28,13 +27,14 @@ class AdminCalls:
         self._identities = process.identities
 
     def _club(self, call: Call, request: Repeatable | None = None) -> Club:
+        # A limited device could otherwise make itself a sign-in link, and take the account over with that.
+        check_not_limited(call.player, call.token_hash)
         actor = Actor(call.player.player_id) if request is None else actor_of(call, request)
         return Club(self._store, self._settings, actor, self._identities.note)
 
     async def list_members(self, request: pb.ListMembersRequest, call: Call) -> pb.ListMembersResponse:
-        query, admins, banned = request.query, request.admins, request.banned
-        if len(query) > _LONGEST_QUERY:
-            raise too_long("query", _LONGEST_QUERY)
+        check_not_limited(call.player, call.token_hash)
+        query, admins, banned = checked_query(request.query), request.admins, request.banned
         page = Page(request, self._settings, members.POSITION, f"{admins} {banned} {query}")
         found = await members.find_members(
             self._store, query, admins=admins, banned=banned, after=page.after, count=page.size + 1
@@ -128,6 +128,7 @@ class AdminCalls:
         return pb.AbandonGameResponse(version=await self._club(call, request).abandon(request.game_id))
 
     async def get_status(self, request: pb.GetStatusRequest, call: Call) -> pb.GetStatusResponse:
+        check_not_limited(call.player, call.token_hash)
         return shown_status(await read_status(self._store))
 
     async def list_audit_log(self, request: pb.ListAuditLogRequest, call: Call) -> pb.ListAuditLogResponse:

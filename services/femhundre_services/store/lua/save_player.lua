@@ -6,6 +6,7 @@
 -- ARGV: the player's id; the record before ('' for a new player); the new record; the user name's key before
 -- and now; a new player's invitation id, that invitation as it was read ('' to skip the check) and its most
 -- uses; another player's id and their record, which must be unchanged ('' for none); 1 if this record erases the player;
+-- the id and the new value of an invitation that it withdraws ('' for none);
 -- then each new token hash. A revoked token's hash is kept, so that it can never come back to life.
 local id, before, record, old_name, name, invitation_id, invitation, most_uses = unpack(ARGV, 1, 8)
 if (redis.call('HGET', KEYS[2], id) or '') ~= before then
@@ -14,7 +15,7 @@ end
 if ARGV[9] ~= '' and redis.call('HGET', KEYS[2], ARGV[9]) ~= ARGV[10] then
   return 'STALE'
 end
-for i = 12, #ARGV do
+for i = 14, #ARGV do
   if redis.call('HEXISTS', KEYS[3], ARGV[i]) == 1 then
     return 'TOKEN_TAKEN'
   end
@@ -30,7 +31,7 @@ if invitation ~= '' then
 end
 redis.call('XADD', KEYS[1], '*', 'p', record)
 redis.call('HSET', KEYS[2], id, record)
-for i = 12, #ARGV do
+for i = 14, #ARGV do
   redis.call('HSET', KEYS[3], ARGV[i], id)
 end
 if old_name ~= '' then
@@ -41,6 +42,9 @@ if name ~= '' then
 end
 if invitation_id ~= '' then
   redis.call('HINCRBY', KEYS[6], invitation_id, 1)
+end
+if ARGV[12] ~= '' then
+  redis.call('HSET', KEYS[5], ARGV[12], ARGV[13])
 end
 if ARGV[11] == '1' then
   redis.call('SADD', KEYS[7], id)

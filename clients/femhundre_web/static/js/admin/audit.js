@@ -29,6 +29,7 @@ function row({ entry, actorName, playerName, seasonName }) {
       "div",
       {},
       h("span", {}, h("strong", {}, words), " ", subject),
+      playerId && invitationId && h("small", {}, `${t.admin.acts.ACT_WITHDRAW_INVITATION} ${invitationId}`),
       h(
         "span",
         {},

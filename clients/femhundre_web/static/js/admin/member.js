@@ -86,6 +86,7 @@ export function memberDialog(member, close, signal) {
     if (member.banTime)
       return [
         h("p", {}, t.admin.bannedSince(when(member.banTime)), member.banReason && ` ${member.banReason}`),
+        member.banWithdrewInvitation && h("p", { role: "status" }, t.admin.banWithdrew(member.invitationId)),
         h("button", { onclick: liftBan }, t.admin.liftBan),
       ];
     const reason = h("input", { name: "reason", maxlength: 200, autocomplete: "off" });

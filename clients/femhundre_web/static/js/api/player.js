@@ -1,54 +1,78 @@
 // The player who is signed in on this browser.
 //
 // Replies come in any order or not at all, and tabs share the storage. So a new token is stored before the
-// server hears of it, under a key of its own, and a refused token is marked but never dropped.
+// server hears of it, under a key of its own. A refused token is dropped only once the server says that it is
+// revoked: a server that was started on the wrong store refuses every token, and many players have no other key.
 
 import { ApiError, call, randomId } from "./connect.js";
+import { deleteCookie, keepInCookie, tokenInCookie } from "./cookie.js";
 import { forget, keysAfter, recall, remember } from "./stored.js";
 
 /** @typedef {Api.Player & { token: string }} Me */
 
 /** The key `offered.NEW` holds the token that NEW was to replace. */
 const OFFERED = "offered.";
-const KEPT = "kept/player";
+/** These say nothing about who has played here. Every other key goes when the player does. */
+const BROWSER_SETTINGS = ["language", "sound"];
 
 /** @returns {Me | null} */
 export function player() {
-  return signedOutPlayer() ? null : recall("player");
+  return wasSignedOut() ? null : recall("player");
 }
 
-/** Who this browser played as until it was signed out from elsewhere. @returns {Me | null} */
-export function signedOutPlayer() {
+/** Whether the server has refused this browser's player, who did not sign out here. */
+export function wasSignedOut() {
   const me = recall("player");
-  return me && me.token === recall("refusedToken") ? me : null;
+  return me ? me.token === recall("refusedToken") : Boolean(recall("signedOut"));
 }
 
 /** @param {Me} me */
 function setPlayer(me) {
-  remember("name", me.name);
   remember("player", me);
-  keep(me.token);
+  forget("signedOut");
+  keepInCookie(me.token);
 }
 
-/** The browser is a stranger from now on. */
-export function forgetPlayer() {
-  for (const key of ["player", "refusedToken", "name", "admin"]) forget(key);
-  for (const token of keysAfter(OFFERED)) forget(OFFERED + token);
-  return keep("");
+/** @param {string[]} kept */
+function forgetAllBut(...kept) {
+  for (const key of keysAfter("")) if (![...BROWSER_SETTINGS, ...kept].includes(key)) forget(key);
 }
 
-/** Puts the token in a cookie too, which outlives Safari's erasing of the storage. @param {string} token */
-function keep(token) {
-  const headers = token ? { authorization: `Bearer ${token}` } : undefined;
-  // It is written again at every visit, so a failure needs no retry.
-  return fetch(KEPT, { method: "PUT", headers, keepalive: true }).catch(() => {});
+/** Removes what a page has stored about a player who is gone, such as their hand. */
+export function forgetTraces() {
+  if (player()) return;
+  const offers = recall("player") ? keysAfter(OFFERED).map((token) => OFFERED + token) : [];
+  forgetAllBut("player", "refusedToken", "signedOut", "cookie", ...offers);
+}
+
+/** The browser is a stranger from now on. @param {string[]} kept */
+export function forgetPlayer(...kept) {
+  deleteCookie();
+  forgetAllBut(...kept);
+}
+
+/**
+ * Forgets the player at once, and then tells the server, for as long as the tab stays open.
+ * @param {string} [deviceId] This device's, if it is known.
+ */
+export function signOutHere(deviceId) {
+  const token = player()?.token;
+  forgetPlayer();
+  async function revoke() {
+    deviceId ??= (await call("Lobby/GetAccount", {}, undefined, token)).account.devices.find(
+      (device) => device.current,
+    )?.deviceId;
+    await call("Lobby/SignOutDevice", { deviceId }, undefined, token);
+  }
+  // A refusal leaves nothing to do: the token is of no use already, and this browser no longer has it.
+  if (token) revoke().catch(() => {});
 }
 
 /** Run when the page loads. If the storage has been erased, it brings the player back from the cookie. */
 export async function restorePlayer() {
   const me = recall("player");
-  if (me) return void keep(me.token);
-  const { token } = await (await fetch(KEPT)).json().catch(() => ({}));
+  if (me) return void keepInCookie(me.token);
+  const token = await tokenInCookie();
   if (!token) return;
   const owner = await ownerOf(token).catch(() => undefined);
   if (recall("player")) return;
@@ -107,20 +131,36 @@ export async function recoverFrom(token) {
     const isValid = recall("player")?.token === token && (await ownerOf(offered));
     if (isValid) adopt(token, offered);
   }
-  if (recall("player")?.token === token) remember("refusedToken", token);
+  if (recall("player")?.token === token) await giveUp(token);
   let earlier = player()?.token;
   while (earlier && earlier !== token) earlier = recall(OFFERED + earlier);
   return Boolean(earlier);
 }
 
+/** Keeps nothing of the player but the token, and that only if it may work again. @param {string} token */
+async function giveUp(token) {
+  const { revoked } = await call("Lobby/CheckToken", { token }, undefined, "");
+  if (recall("player")?.token !== token) return;
+  if (revoked) {
+    remember("signedOut", true);
+    forgetPlayer("signedOut");
+  } else {
+    remember("refusedToken", token);
+    remember("player", { playerId: "", name: "", token });
+    forgetTraces();
+  }
+}
+
 /** Signs out every other device. It is not aborted with the page, and survives the tab's closing. */
 export async function replaceToken() {
   const token = randomId();
-  const old = recall("player")?.token ?? "";
+  const me = recall("player");
+  const old = me?.token ?? "";
   remember(OFFERED + token, old);
   try {
     await call("Lobby/ReplaceToken", { token }, undefined, old);
-    return adopt(old, token);
+    // Another tab may have been refused, and have given up, before it saw the offer.
+    return recall("signedOut") ? setPlayer({ ...me, token }) : adopt(old, token);
   } catch (error) {
     // Another tab may have replaced it first, which has signed the others out as well.
     if (error instanceof ApiError && error.reason === "TOKEN_INVALID" && (await recoverFrom(old))) return;
@@ -140,7 +180,7 @@ function deviceName() {
 
 /** Signs up, or renames the player if there is one already. @param {string} name @param {AbortSignal} signal */
 export async function playAs(name, signal, invitation = "") {
-  if (signedOutPlayer()) throw new ApiError("unauthenticated", "TOKEN_INVALID");
+  if (wasSignedOut()) throw new ApiError("unauthenticated", "TOKEN_INVALID");
   if (!player()) await signUp(name, signal, invitation);
   else if (name !== player()?.name) await rename(name, signal);
 }
@@ -172,7 +212,7 @@ export async function rename(name, signal) {
 
 /**
  * Signs this browser in as a device of its own.
- * @param {Pick<Api.SignInRequest, "credentials" | "link" | "deviceToken">} proof @param {AbortSignal} signal
+ * @param {Pick<Api.SignInRequest, "credentials" | "link">} proof @param {AbortSignal} signal
  */
 export async function signIn(proof, signal) {
   // A link works once, so after a lost reply and a reload only the same token gets in.
@@ -181,5 +221,5 @@ export async function signIn(proof, signal) {
   if (proof.link) remember("triedLink", { link: proof.link, token });
   const answer = await call("Lobby/SignIn", { ...proof, token, deviceName: deviceName() }, signal, "");
   setPlayer({ ...answer.player, token: answer.token });
-  for (const key of ["triedLink", "refusedToken"]) forget(key);
+  forgetAllBut("player", "cookie");
 }

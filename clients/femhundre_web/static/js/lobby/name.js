@@ -1,7 +1,6 @@
 // The player's name, with one suggested so that nobody has to type before playing.
 
 import { playAs, player } from "../api/player.js";
-import { recall } from "../api/stored.js";
 import { t } from "../text/language.js";
 import { h } from "../ui/dom.js";
 
@@ -9,7 +8,7 @@ const pick = (/** @type {string[]} */ words) => words[Math.floor(Math.random() *
 const suggested = t.suggestedNames.map(pick).join(" ");
 
 export class NameField {
-  #name = player()?.name ?? recall("name") ?? suggested;
+  #name = player()?.name ?? suggested;
 
   get value() {
     return this.#name.trim();

@@ -73,7 +73,7 @@ export async function erasePage({ signal }) {
     // It is for the player whom the page names, whatever another tab does, and is not aborted with the page.
     await call("Lobby/EraseAccount", { playerId: me.playerId, currentPassword }, undefined, me.token);
     forward("/erased");
-    await forgetPlayer();
+    forgetPlayer();
   });
 
   function passwordField() {

@@ -1,40 +1,41 @@
 // The player's name, password and devices.
 
-import { ApiError, call } from "../api/connect.js";
-import { forgetPlayer, loadAccount, player, refreshPlayer, rename, replaceToken } from "../api/player.js";
+import { call } from "../api/connect.js";
+import { loadAccount, player, refreshPlayer, rename, replaceToken } from "../api/player.js";
 import { recall, remember } from "../api/stored.js";
 import { t } from "../text/language.js";
 import { confirmed } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
 import { frame } from "../ui/frame.js";
-import { linkField } from "../ui/links.js";
 import { action, say } from "../ui/notice.js";
-import { forward, redraw } from "../ui/screen.js";
+import { redraw } from "../ui/screen.js";
 import { listRow } from "./lists.js";
 import { NameField } from "./name.js";
 import { ownDataSection } from "./own-data.js";
-import { passwordField, signInPage, userNameField } from "./sign-in.js";
+import { carryOnLink } from "./own-link.js";
+import { passwordField, signInPage, signOutButton, userNameField } from "./sign-in.js";
 
-/** @import { Visit } from "../ui/screen.js" */
+/** @import { Page, Visit } from "../ui/screen.js" */
 
 const REMIND_MS = 5 * 24 * 3600 * 1000;
 
-/** The link is as good as a password, so it stays folded away until asked for. @param {string} [path] Where it leads. */
-export function carryOnLink(path = "") {
-  const token = player()?.token;
-  if (!token) return null;
-  const field = linkField(t.carryOnLink, `/carry/${encodeURIComponent(token)}${path}`, t.carryOnHelp);
-  return h("details", {}, h("summary", {}, t.otherDevice), field);
-}
+export { carryOnLink };
+
+/** @param {Api.Account} account */
+const isLimited = (account) => account.devices.some((device) => device.current && device.limited);
+
+/** @param {string} time */
+const shownTime = (time) =>
+  new Date(time).toLocaleString(t.code, { dateStyle: "medium", timeStyle: "short" });
 
 /** Invites a player who has games, but no password, to set one. @param {AbortSignal} signal */
 export function passwordOffer(signal) {
   let isShown = false;
   async function decide() {
     if (!player()) return;
-    const { userName } = await loadAccount(signal);
+    const account = await loadAccount(signal);
     redraw();
-    if (userName || Date.now() < recall("offerPasswordAfter")) return;
+    if (account.userName || isLimited(account) || Date.now() < recall("offerPasswordAfter")) return;
     const open = (await call("Game/ListOpenGames", {}, signal)).games;
     isShown =
       open.some(({ setup }) => setup.seats.filter((seat) => seat.playerId).length > 1) ||
@@ -63,9 +64,20 @@ export function passwordOffer(signal) {
 }
 
 /** @param {Visit} visit */
-export async function profilePage(visit) {
+export function profilePage(visit) {
   if (!player()) return signInPage(visit);
-  const { signal } = visit;
+  // Signing out must not wait for the server, which may be out of reach.
+  /** @type {Page} */
+  let content = () => h("section.paper.narrow", {}, h("p", {}, t.loading), signOutButton());
+  loadedProfile(visit.signal).then((loaded) => {
+    content = loaded;
+    redraw();
+  }, visit.fail);
+  return () => frame(t.profile, content());
+}
+
+/** @param {AbortSignal} signal @returns {Promise<Page>} */
+async function loadedProfile(signal) {
   const load = () => loadAccount(signal);
   let [account] = await Promise.all([load(), refreshPlayer(signal)]);
   const name = new NameField();
@@ -80,8 +92,9 @@ export async function profilePage(visit) {
     const [userName, password, currentPassword] = ["username", "new-password", "current-password"].map(
       (field) => String(fields.get(field) ?? ""),
     );
+    const before = account.devices.length;
     ({ account } = await call("Lobby/SetPassword", { userName, password, currentPassword }, signal));
-    say(t.passwordSet(account.userName));
+    say(t.passwordSet(account.userName) + (account.devices.length < before ? ` ${t.signedOutOthers}` : ""));
   });
 
   const signOutOthers = action(async () => {
@@ -91,36 +104,48 @@ export async function profilePage(visit) {
     account = await load();
   });
 
-  /** @param {Api.Device} device */
-  const signOut = ({ deviceId, current }) =>
+  /** @param {string} deviceId */
+  const signOutOther = (deviceId) =>
     action(async () => {
-      const help = !current ? t.signOutHelp : account.userName ? t.signOutHereHelp : t.signOutForGood;
-      if (!(await confirmed(t.signOut, help, t.signOut))) return;
-      if (!current) return void ({ account } = await call("Lobby/SignOutDevice", { deviceId }, signal));
-      // Its own streams, or a retry, may be refused before the reply comes.
-      await call("Lobby/SignOutDevice", { deviceId }).catch((error) => {
-        if (!(error instanceof ApiError) || error.reason !== "TOKEN_INVALID") throw error;
-      });
-      await forgetPlayer();
-      forward("/sign-in");
+      if (!(await confirmed(t.signOut, t.signOutHelp, t.signOut))) return;
+      ({ account } = await call("Lobby/SignOutDevice", { deviceId }, signal));
     });
 
   /** @param {Api.Device} device */
-  function deviceRow(device) {
-    const title = device.name || t.unnamedDevice;
-    const since =
-      device.signedIn &&
-      new Date(device.signedIn).toLocaleString(t.code, { dateStyle: "medium", timeStyle: "short" });
+  function deviceRow({ deviceId, name, current, limited, signedIn, linkExpires }) {
+    const title = name || t.unnamedDevice;
+    const facts = [
+      current && t.thisDevice,
+      signedIn && t.signedInSince(shownTime(signedIn)),
+      limited && t.onlyPlays,
+      linkExpires && t.linkUnused(shownTime(linkExpires)),
+    ];
+    const attributes = { key: deviceId, "aria-label": `${t.signOut}: ${title}` };
     return listRow(
       title,
-      [device.current && t.thisDevice, since && t.signedInSince(since)].filter(Boolean).join(" · "),
-      h(
-        "button",
-        { key: device.deviceId, onclick: signOut(device), "aria-label": `${t.signOut}: ${title}` },
-        t.signOut,
-      ),
+      facts.filter(Boolean).join(" · "),
+      current
+        ? signOutButton(account, attributes)
+        : !isLimited(account) && h("button", { ...attributes, onclick: signOutOther(deviceId) }, t.signOut),
     );
   }
+
+  /** @param {Api.PendingLink} link */
+  const pendingLinkNotice = ({ adminName, expires }) =>
+    h(
+      "section.paper.narrow",
+      {},
+      h("h2", {}, t.pendingLink),
+      h("p", {}, t.pendingLinkHelp(adminName || t.admin.operator, shownTime(expires))),
+    );
+
+  const limitedNotice = () =>
+    h(
+      "section.paper.narrow",
+      {},
+      h("p", {}, t.limitedDevice),
+      account.userName && h("a.button", { href: "#/sign-in" }, t.signIn),
+    );
 
   // A password manager offers to save once the form has gone, so each saved account gets a new form.
   let [formKey, formAccount] = [0, account];
@@ -131,7 +156,7 @@ export async function profilePage(visit) {
       "form.paper.narrow",
       { key: formKey, method: "post", onsubmit: savePassword },
       h("h2", {}, title),
-      h("p", {}, t.passwordHelp),
+      h("p", {}, account.userName ? t.changePasswordHelp : t.passwordHelp),
       userNameField(account.userName),
       account.needsCurrentPassword && passwordField(t.currentPassword, "current-password"),
       passwordField(t.newPassword, "new-password"),
@@ -139,19 +164,17 @@ export async function profilePage(visit) {
     );
   }
 
-  return () =>
-    frame(
-      t.profile,
-      h("form.paper.narrow", { onsubmit: saveName }, name.draw(), h("button.primary", {}, t.save)),
-      passwordForm(),
-      h(
-        "section.paper.narrow",
-        {},
-        h("h2", {}, t.devices),
-        h("ul.rows", {}, account.devices.map(deviceRow)),
-        carryOnLink(),
-        h("button", { onclick: signOutOthers }, t.signOutOthers),
-      ),
-      ownDataSection(signal),
-    );
+  return () => [
+    account.pendingLink && pendingLinkNotice(account.pendingLink),
+    h("form.paper.narrow", { onsubmit: saveName }, name.draw(), h("button.primary", {}, t.save)),
+    isLimited(account) ? limitedNotice() : passwordForm(),
+    h(
+      "section.paper.narrow",
+      {},
+      h("h2", {}, t.devices),
+      h("ul.rows", {}, account.devices.map(deviceRow)),
+      !isLimited(account) && [carryOnLink(), h("button", { onclick: signOutOthers }, t.signOutOthers)],
+    ),
+    ownDataSection(signal),
+  ];
 }

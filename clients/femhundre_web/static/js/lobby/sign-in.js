@@ -1,7 +1,7 @@
 // The ways in: a password, a link from the organiser or from another device, and an invitation.
 
-import { call, connection } from "../api/connect.js";
-import { forgetPlayer, playAs, player, refreshPlayer, signedOutPlayer, signIn } from "../api/player.js";
+import { ApiError, connection } from "../api/connect.js";
+import { forgetPlayer, playAs, player, refreshPlayer, signIn, signOutHere } from "../api/player.js";
 import { t } from "../text/language.js";
 import { confirmed } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
@@ -25,6 +25,17 @@ export function passwordField(label, kind) {
   const minlength = kind === "new-password" ? 8 : undefined;
   const input = h("input", { type: "password", name: kind, autocomplete: kind, required: true, minlength });
   return h("label", {}, label, input);
+}
+
+/** @param {Api.Account} [account] Unless the server cannot be asked. @param {object} [attributes] */
+export function signOutButton(account, attributes) {
+  const onclick = action(async () => {
+    const help = !account ? t.signOutUnsure : account.userName ? t.signOutHereHelp : t.signOutForGood;
+    if (!(await confirmed(t.signOut, help, t.signOut))) return;
+    signOutHere(account?.devices.find((device) => device.current)?.deviceId);
+    forward("/sign-in");
+  });
+  return h("button", { ...attributes, onclick }, t.signOut);
 }
 
 async function mayLeavePlayer() {
@@ -64,10 +75,9 @@ export function signInPage({ signal }) {
  */
 export function refusedPage(signal, why, retry) {
   const form = signInForm(signal, retry);
-  const name = signedOutPlayer()?.name ?? "";
   const startAfresh = action(async () => {
     if (!(await confirmed(t.newPlayer, t.newPlayerHelp, t.newPlayer))) return;
-    await forgetPlayer();
+    forgetPlayer();
     retry();
   });
   // After a restore from a backup, the server may know the token again.
@@ -79,29 +89,39 @@ export function refusedPage(signal, why, retry) {
   return () =>
     frame(
       t.refused[why],
-      h("p.paper.narrow", {}, why === "signedOut" ? t.signedOutHelp(name) : t.refusedHelp[why]),
+      h("p.paper.narrow", {}, t.refusedHelp[why]),
       why === "banned" &&
         connection.banReason &&
         h("p.paper.narrow.ban-reason", {}, `${t.fields.reason}: `, h("q", {}, connection.banReason)),
       form(),
-      why === "banned" && ownDataSection(signal),
+      why === "banned" && [ownDataSection(signal), h("p.paper.narrow", {}, signOutButton())],
       why === "signedOut" && h("p.paper.narrow", {}, h("button", { onclick: startAfresh }, t.newPlayer)),
     );
 }
 
-/** It waits for a tap, so that a mail program's preview does not use the link up. @param {Visit} visit @param {string} link */
-export function linkPage({ signal }, link) {
+/**
+ * It waits for a tap, so that a mail program's preview does not use the link up.
+ * @param {AbortSignal} signal @param {string} link @param {() => void} done
+ */
+function linkForm(signal, link, done) {
   const onsubmit = action(async () => {
     if (!(await mayLeavePlayer())) return;
     await signIn({ link }, signal);
-    forward("/profile");
-    say(t.chooseNewPassword);
+    done();
   });
   return () =>
     frame(
       t.signIn,
       h("form.paper.narrow", { onsubmit }, h("p", {}, t.linkHelp), h("button.primary.large", {}, t.signIn)),
     );
+}
+
+/** @param {Visit} visit @param {string} link */
+export function linkPage({ signal }, link) {
+  return linkForm(signal, link, () => {
+    forward("/profile");
+    say(t.chooseNewPassword);
+  });
 }
 
 /** @param {Visit} visit @param {string} invitation */
@@ -125,16 +145,16 @@ export function invitationPage({ signal }, invitation) {
     );
 }
 
-/** @param {Visit} visit @param {string} written The token of another device, as a link holds it. */
-export async function carryOnPage({ signal }, written, path = "/") {
-  history.replaceState(null, "", "#/carry");
-  const deviceToken = decodeURIComponent(written);
-  const arriving = (await call("Lobby/GetPlayer", {}, signal, deviceToken)).player;
-  if (player()?.playerId === arriving.playerId) await refreshPlayer(signal);
-  const present = player();
-  const isWanted = async () =>
-    !present || (await confirmed(t.otherDevice, t.switchPlayer(present.name, arriving.name), t.carryOn));
-  if (present?.playerId !== arriving.playerId && (await isWanted())) await signIn({ deviceToken }, signal);
+/** @param {Visit} visit @param {string} link The code of a player's own link, which begins with their id. */
+export async function carryOnPage({ signal }, link, path = "/") {
+  if (!/^[0-9a-f]{32}-[0-9a-f]{32}$/.test(link)) {
+    // Links once held a lasting token. It is taken out of the history, and sent nowhere.
+    history.replaceState(null, "", "#/sign-in");
+    throw new ApiError("permission_denied", "LINK_INVALID");
+  }
+  const isOwner = () => link.split("-")[0] === player()?.playerId;
+  if (isOwner()) await refreshPlayer(signal);
+  if (!isOwner()) return linkForm(signal, link, () => forward(path));
   forward(path);
   return () => null;
 }

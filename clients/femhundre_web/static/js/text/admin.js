@@ -31,16 +31,20 @@ export const en = {
   makeAdminHelp: (name) => `${name} will be able to do all that you can, including taking away your role.`,
   makeMember: "Remove as admin",
   /** @type {Sentence} */
-  makeMemberHelp: (name) => `${name} stays a member, but can no longer run the club.`,
+  makeMemberHelp: (name) =>
+    `${name} stays a member, but can no longer run the club. Their invitations and sign-in links stop working.`,
   markBot: "Mark as a bot",
   unmarkBot: "Remove bot mark",
   ban: "Ban",
   banReason: "Reason, which they see",
   /** @type {Sentence} */
   banHelp: (name) =>
-    `${name} is shut out at once, and leaves their tables. Their games go on without them. You can lift the ban later.`,
+    `${name} is shut out at once, and leaves their tables. Their games go on without them, and any invitation that they came by is withdrawn. You can lift the ban later.`,
   /** @type {Sentence} */
   bannedSince: (time) => `Banned since ${time}.`,
+  /** @param {string} id */
+  banWithdrew: (id) =>
+    `The invitation that they came by (${id}) is withdrawn. Others who were to use it need a new one.`,
   liftBan: "Lift the ban",
   signInLink: "Sign-in link",
   /** @type {Sentence} */
@@ -156,14 +160,17 @@ export const nb = {
   makeAdmin: "Gjør til admin",
   makeAdminHelp: (name) => `${name} kan da gjøre alt du kan, også ta fra deg rollen.`,
   makeMember: "Fjern som admin",
-  makeMemberHelp: (name) => `${name} er fortsatt medlem, men kan ikke lenger styre klubben.`,
+  makeMemberHelp: (name) =>
+    `${name} er fortsatt medlem, men kan ikke lenger styre klubben. Invitasjonene og innloggingslenkene de har laget, slutter å virke.`,
   markBot: "Merk som bot",
   unmarkBot: "Fjern botmerket",
   ban: "Steng ute",
   banReason: "Grunn, som spilleren ser",
   banHelp: (name) =>
-    `${name} stenges ute med en gang, og går fra bordene sine. Spillene fortsetter uten spilleren. Du kan oppheve utestengingen senere.`,
+    `${name} stenges ute med en gang, og går fra bordene sine. Spillene fortsetter uten spilleren, og en invitasjon som spilleren kom inn med, trekkes tilbake. Du kan oppheve utestengingen senere.`,
   bannedSince: (time) => `Utestengt siden ${time}.`,
+  banWithdrew: (id) =>
+    `Invitasjonen som spilleren kom inn med (${id}), er trukket tilbake. Andre som skulle bruke den, trenger en ny.`,
   liftBan: "Opphev utestengingen",
   signInLink: "Innloggingslenke",
   signInLinkHelp: (name) =>

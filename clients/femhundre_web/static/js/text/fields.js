@@ -33,6 +33,7 @@ export const en = {
     FIELD_TOO_LONG: (field, _min, max) => `${field} may have at most ${max} characters.`,
     FIELD_BAD_CHARACTER: (field) => `${field} holds an invisible character. Type it in afresh.`,
     FIELD_NOT_ALLOWED: (field) => `${field} cannot be used for this now.`,
+    FIELD_TOO_EASY: () => "That password is too easy to guess. Use a few unrelated words, and not your name.",
   },
 };
 
@@ -67,5 +68,7 @@ export const nb = {
     FIELD_TOO_LONG: (field, _min, max) => `${field} kan ha høyst ${max} tegn.`,
     FIELD_BAD_CHARACTER: (field) => `${field} inneholder et usynlig tegn. Skriv det inn på nytt.`,
     FIELD_NOT_ALLOWED: (field) => `${field} kan ikke brukes til dette nå.`,
+    FIELD_TOO_EASY: () =>
+      "Passordet er for lett å gjette. Bruk noen ord som ikke hører sammen, og ikke navnet ditt.",
   },
 };

@@ -3,10 +3,19 @@
 export const en = {
   otherDevice: "Carry on from another device",
   carryOnLink: "Your own link",
-  carryOnHelp: "Whoever opens this link plays as you. Send it to nobody else.",
-  /** @param {string} present @param {string} next */
-  switchPlayer: (present, next) =>
-    `This browser plays as ${present}. If you carry on as ${next}, only ${present}'s own link leads back.`,
+  carryOnHelp:
+    "The link works once, within ten minutes. Whoever opens it plays as you, so send it to nobody else.",
+  makeOwnLink: "Make a link",
+  makeNewLink: "Make a new link",
+  onlyPlays: "Can only play",
+  /** @param {string} time */
+  linkUnused: (time) => `Has an unused link, until ${time}`,
+  limitedDevice:
+    "This device came by your own link, so it can only play. For anything else, use the device that made the link, or sign in with your password or a link from the organiser.",
+  pendingLink: "A sign-in link is waiting",
+  /** @param {string} maker @param {string} time */
+  pendingLinkHelp: (maker, time) =>
+    `A link from ${maker} can sign one device in as you. It works until ${time}. If you did not ask for it, set a password, which ends it.`,
   signOutOthers: "Sign out other devices",
   signOutOthersHelp: "Your other devices and your old links stop working. This browser keeps your games.",
   signedOutOthers: "Your other devices are signed out.",
@@ -16,9 +25,17 @@ export const en = {
 export const nb = {
   otherDevice: "Fortsett på en annen enhet",
   carryOnLink: "Din egen lenke",
-  carryOnHelp: "Den som åpner denne lenken, spiller som deg. Ikke send den til andre.",
-  switchPlayer: (present, next) =>
-    `Denne nettleseren spiller som ${present}. Fortsetter du som ${next}, kommer du bare tilbake med lenken til ${present}.`,
+  carryOnHelp:
+    "Lenken virker én gang, innen ti minutter. Den som åpner den, spiller som deg, så ikke send den til andre.",
+  makeOwnLink: "Lag en lenke",
+  makeNewLink: "Lag en ny lenke",
+  onlyPlays: "Kan bare spille",
+  linkUnused: (time) => `Har en ubrukt lenke, til ${time}`,
+  limitedDevice:
+    "Denne enheten kom inn med din egen lenke, så den kan bare spille. Til alt annet må du bruke enheten som laget lenken, eller logge inn med passordet ditt eller en lenke fra arrangøren.",
+  pendingLink: "En innloggingslenke venter",
+  pendingLinkHelp: (maker, time) =>
+    `En lenke fra ${maker} kan logge inn én enhet som deg. Den virker til ${time}. Har du ikke bedt om den, kan du velge et passord. Da slutter den å virke.`,
   signOutOthers: "Logg ut andre enheter",
   signOutOthersHelp:
     "De andre enhetene og de gamle lenkene dine slutter å virke. Denne nettleseren beholder spillene dine.",

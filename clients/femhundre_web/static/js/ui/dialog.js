@@ -25,18 +25,26 @@ export function dialog(title, close, ...content) {
   );
 }
 
+/** @type {Set<() => void>} */
+const unanswered = new Set();
+
+export function declineQuestions() {
+  for (const decline of unanswered) decline();
+}
+addEventListener("hashchange", declineQuestions);
+
 /** Asks the user to confirm an action. @param {string} title @param {string} text @param {string} yes @returns {Promise<boolean>} */
 export function confirmed(title, text, yes) {
   const holder = document.body.appendChild(document.createElement("div"));
   return new Promise((resolve) => {
     const answer = (/** @type {boolean} */ agreed) => {
-      removeEventListener("hashchange", decline);
+      unanswered.delete(decline);
       render(holder, null);
       holder.remove();
       resolve(agreed);
     };
     const decline = () => answer(false);
-    addEventListener("hashchange", decline);
+    unanswered.add(decline);
     const buttons = [
       h("button", { onclick: decline, autofocus: true }, t.cancel),
       h("button.primary", { onclick: () => answer(true) }, yes),

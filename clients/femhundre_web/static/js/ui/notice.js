@@ -35,12 +35,17 @@ export function announce(sentences) {
   redraw();
 }
 
+export function clearNotices() {
+  [message, announcements] = ["", []];
+}
+
 /** @param {unknown} error */
 export function explain(error) {
   if (!(error instanceof ApiError)) {
     console.error(error);
     return t.unexpected;
   }
+  if (error.fieldError?.field === "authorization") return t.limitedDevice;
   if (error.fieldError && error.fieldError.reason in t.fieldReasons) {
     const { field, reason, min, max } = error.fieldError;
     const subject = /** @type {Record<string, string>} */ (t.fields)[field] ?? t.otherField;

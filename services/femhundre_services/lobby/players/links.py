@@ -7,6 +7,7 @@ from google.protobuf.timestamp_pb2 import Timestamp
 
 from femhundre.v1.admin_pb2 import SecretLink
 from femhundre.v1.errors_pb2 import FIELD_MALFORMED
+from femhundre_services.lobby.players.requests import checked_length
 from femhundre_services.runtime.errors import invalid, too_long
 from femhundre_services.runtime.settings import Settings
 from femhundre_services.runtime.typed_values import page_url
@@ -24,7 +25,11 @@ async def _served_page(store: Store, settings: Settings) -> str:
 
 async def page_address(url: str, store: Store, settings: Settings) -> str:
     """What a link to the page begins with, up to its `#`."""
-    url = url.strip() or settings.public_url or await _served_page(store, settings)
+    url = (
+        checked_length(url, "page_url", _LONGEST_ADDRESS).strip()
+        or settings.public_url
+        or await _served_page(store, settings)
+    )
     if len(url) > _LONGEST_ADDRESS:
         raise too_long("page_url", _LONGEST_ADDRESS)
     try:
