@@ -15,6 +15,7 @@ from femhundre_services.store.archive.schema import GAMES, LOGS, SEATS
 from femhundre_services.store.games import GameLogs
 from femhundre_services.store.opening import open_store
 from femhundre_services.store.results import ResultLog
+from tests.client.seating import run
 from tests.support.archiving import ended_games, move_all, on_both
 from tests.support.games import GameBuilder, store_game
 from tests.support.waiting import eventually
@@ -69,6 +70,18 @@ async def test_games_that_the_archive_lacks_are_named_and_an_import_fills_them_i
         rows
     )
     assert (await read_status(store)).damage == []
+
+
+async def test_a_young_archive_that_is_copied_without_its_write_ahead_log_is_filled_in(
+    store, femhundre, tmp_path
+):
+    await ended_games(store, 2)
+    await move_all(store)
+    await femhundre("export", "--all", "-o", file := tmp_path / "backup.jsonl")
+    # In another process, since closing the file here would drop SQLite's locks on it.
+    await run("cp", store.archive.file, copy := tmp_path / "copy.sqlite")
+    assert "lacks 2 games" in await femhundre("status", archive=f"sqlite:///{copy}", status=1)
+    assert "Games: 2 loaded" in await femhundre("import", file, archive=f"sqlite:///{copy}")
 
 
 @on_both

@@ -1,6 +1,8 @@
 """`femhundre restore`: what it refuses, what it sets aside, and what it keeps of the replaced store."""
 
 import json
+import os
+import shutil
 import sys
 from datetime import timedelta
 from pathlib import Path
@@ -207,6 +209,21 @@ async def test_a_data_folder_that_is_new_in_use_or_too_damaged_to_start(earlier,
     assert "Redis does not start" in (await restore()).stderr
     assert [file.read_bytes() for file in data.glob("replaced/*/redis/appendonlydir/*.incr.aof")] == [spoilt]
     assert (await femhundre("export", "--all", "--data", data)).stdout == earlier
+
+    await femhundre("players", "erase", "Åse", "--yes", "--data", data)
+    shutil.rmtree(data / "redis")
+    shutil.rmtree(data / "replaced")
+    await restore()
+    assert "Åse" not in (await femhundre("games", "--data", data)).stdout
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="needs root")
+async def test_what_root_restores_and_sets_aside_belongs_to_the_folders_owner(earlier, femhundre, tmp_path):
+    (data := tmp_path / "data").mkdir()
+    os.chown(data, 4321, 4321)
+    for _ in range(2):
+        await femhundre("restore", "-", "--data", data, input=earlier)
+    assert {path.stat().st_uid for path in data.rglob("*")} == {4321}
 
 
 @pytest.mark.parametrize("games_loaded", [1, 3])

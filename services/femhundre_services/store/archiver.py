@@ -23,6 +23,7 @@ from femhundre_services.store.archived import (
     results_after,
     save_archived_position,
 )
+from femhundre_services.store.erasure.archive import drop_old_pages
 from femhundre_services.store.errors import ArchiveUnavailable, OperatorError
 from femhundre_services.store.games import GameLogs, GameSetAside, Head, decoded
 from femhundre_services.store.opening import ARCHIVE_KEY, check_archive
@@ -99,6 +100,8 @@ class Archiver:
                     f"It is missing on {', '.join(sorted(others))}"
                 )
             await check_archive(store, archive)
+            # This puts the id in SQLite's main file, so a copy that lacks the -wal file is still recognised.
+            await archive.run(drop_old_pages, _WRITE_SECONDS)
             archive.expected_id = (await store.run(_BIND, [ARCHIVE_KEY], [archive_id])).decode()
 
     async def _read(self, results: Results) -> list[EndedGame]:

@@ -25,6 +25,7 @@ from femhundre_services.operations.backup.replaced_data import (
 )
 from femhundre_services.operations.backup.spool import Spool
 from femhundre_services.operations.local.data_folder import local_redis
+from femhundre_services.operations.local.ownership import give_to_owner
 from femhundre_services.runtime.settings import Settings
 from femhundre_services.store import replaced
 from femhundre_services.store.archive import whole
@@ -32,7 +33,7 @@ from femhundre_services.store.archive.connection import Archive
 from femhundre_services.store.erasure.archive import mark_erased
 from femhundre_services.store.erasure.progress import Erasures
 from femhundre_services.store.errors import OperatorError
-from femhundre_services.store.membership import is_members_only
+from femhundre_services.store.membership import is_members_only, set_access
 from femhundre_services.store.mismatch import has_archive
 from femhundre_services.store.opening import open_store
 from femhundre_services.store.redis.connection import Store
@@ -82,6 +83,7 @@ class Restore:
         try:
             place.mkdir(0o700, parents=True, exist_ok=True)
             with ExitStack() as stack:
+                stack.callback(give_to_owner, place)
                 stack.callback(os.close, lock := os.open(place, os.O_RDONLY))
                 fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
                 yield
@@ -145,6 +147,8 @@ class Restore:
                 self._spool, carried.erased_ids()
             )
             await carried.apply(store, outcome.notes)
+            if settings.access is not None:  # as the next start would
+                await set_access(store, settings.access)
             if store.archive and (erased := await Erasures(store).erased_ids()):
                 await store.archive.run(partial(mark_erased, player_ids=erased))
             await replaced.end_restore(store)

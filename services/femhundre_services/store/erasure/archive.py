@@ -8,7 +8,7 @@ from google.protobuf.message import DecodeError
 from sqlalchemy import Connection, select
 
 from femhundre.v1.archive_pb2 import ArchivedLog
-from femhundre_services.store.archive.database import writing
+from femhundre_services.store.archive.database import sole_writer, writing
 from femhundre_services.store.archive.schema import ERASED_PLAYERS, LOGS, SEATS
 from femhundre_services.store.erasure.scrubbing import blanked, scrub_commit
 from femhundre_services.store.errors import ArchiveUnavailable
@@ -39,13 +39,12 @@ def scrub_logs(connection: Connection, game_ids: Sequence[str], player_ids: Coll
 
 def drop_old_pages(connection: Connection) -> None:
     """SQLite overwrites what is replaced, but its write-ahead log keeps the pages as they were."""
-    if (
-        connection.dialect.name == "sqlite"
-        and connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar()
-    ):
-        raise ArchiveUnavailable(
-            "Another program is reading the archive, so its write-ahead log cannot be emptied"
-        )
+    if connection.dialect.name == "sqlite":
+        with sole_writer(connection):
+            if connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
+                raise ArchiveUnavailable(
+                    "Another program is reading the archive, so its write-ahead log cannot be emptied"
+                )
 
 
 def _scrubbed(stored: bytes, player_ids: Collection[str]) -> bytes:
