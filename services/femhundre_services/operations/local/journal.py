@@ -20,8 +20,8 @@ from femhundre_services.store.errors import OperatorError
 COPIES = "journal-copies"
 
 # Redis syncs each write before it makes the next, so a power cut can turn only the last one into zeros.
-# A move or a sign-up takes under 1 kB, and those that arrive together share a write. An import or a very
-# busy server writes more at once, but so many zeros look just like a disk that has lost many writes.
+# A move takes about 300 bytes and a sign-up 650, and those that arrive together share a write. An import
+# or a very busy server writes more at once, but so many zeros look just like the loss of many writes.
 MOST_ZEROS = 16 * 2**10
 
 _COMMAND = re.compile(rb"\*([1-9]\d{0,8})\r\n")
