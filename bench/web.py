@@ -81,7 +81,7 @@ class _Http(asyncio.Protocol):
             body, kind = struct.pack(">BI", 0, len(body)) + body, "connect+json"
         fields = {
             **headers,
-            "host": "bench",
+            "host": "localhost",
             "content-type": f"application/{kind}",
             "content-length": len(body),
         }

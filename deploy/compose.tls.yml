@@ -3,6 +3,8 @@
 services:
   gateway: &public
     environment:
+      # A browser has already checked the name against the certificate.
+      FEMHUNDRE_ALLOWED_HOSTS: "*"
       FEMHUNDRE_PUBLIC_URL: ${FEMHUNDRE_PUBLIC_URL:-${FEMHUNDRE_LAN_ADDRESS:+https://${FEMHUNDRE_LAN_ADDRESS}:${FEMHUNDRE_WEB_PORT:-8080}}}
   game: *public
   scoring: *public

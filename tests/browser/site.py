@@ -19,7 +19,7 @@ class Site:
     """It can be stopped, and started again on the same ports."""
 
     def __init__(self, settings, running):
-        self.settings = settings
+        self.settings = settings.model_copy(update={"allowed_hosts": (HOSTNAME,)})
         self._running = running
 
     async def start(self, **changes):

@@ -10,6 +10,7 @@ import trustme
 from femhundre_services.gateway import serving
 from femhundre_services.runtime.settings import Settings
 from femhundre_services.store.errors import OperatorError
+from tests.support.waiting import eventually
 
 
 async def test_the_page_is_served_under_a_policy_that_allows_only_its_own_files(gateway):
@@ -31,6 +32,27 @@ async def test_health_and_the_public_address_need_no_service(gateway):
     web = await gateway(public_url="http://192.0.2.7:8080")
     assert (await web.fetch("/healthz")).status == 200
     assert json.loads((await web.fetch("/settings.json")).body) == {"publicUrl": "http://192.0.2.7:8080"}
+
+
+@pytest.mark.slow
+async def test_readiness_follows_the_services_and_the_store(gateway, host, own_redis):
+    async def becomes(status, text):
+        async def has_become():
+            answer = await web.fetch("/readyz")
+            return (answer.status, answer.body) == (status, text)
+
+        await eventually(has_become, 30)
+
+    assert (await (await gateway()).fetch("/readyz")).status == 503
+    web = await gateway((await host("game", "lobby", redis=own_redis.url)).target)
+    await becomes(503, b"not ready: scoring\n")
+    await host("scoring", redis=own_redis.url)
+    await becomes(200, b"ok\n")
+    own_redis.nodes[0].kill()
+    await becomes(503, b"not ready: game, scoring, lobby\n")
+    assert (await web.fetch("/healthz")).status == 200
+    await own_redis.nodes[0].start()
+    await becomes(200, b"ok\n")
 
 
 @pytest.mark.parametrize(

@@ -13,8 +13,8 @@ from typing import Any
 
 import structlog
 import uvicorn
-from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
+from femhundre_services.gateway.upgrades import WithoutOtherUpgrades
 from femhundre_services.runtime import metrics
 from femhundre_services.runtime.background import stop_tasks
 from femhundre_services.runtime.open_files import most_web_connections
@@ -57,7 +57,7 @@ class Waiting:
                 metrics.REFUSED_CONNECTIONS.labels("slow").inc()
 
 
-class _Http(HttpToolsProtocol):
+class _Http(WithoutOtherUpgrades):
     def __init__(self, waiting: Waiting, server: uvicorn.Server) -> None:
         super().__init__(server.config, server.server_state, app_state={})
         self._waiting = waiting
@@ -67,7 +67,8 @@ class _Http(HttpToolsProtocol):
         self._waiting.add(self, transport.abort)
 
     def on_message_complete(self) -> None:
-        if not (self.cycle and self.cycle.response_complete):  # it may have been answered before its end
+        # It may have been answered before its end, or be about to be parsed again for its body.
+        if not (self.cycle and self.cycle.response_complete) and not self.offers_other_upgrade():
             self._waiting.discard(self)
         super().on_message_complete()
 

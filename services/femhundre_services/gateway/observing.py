@@ -23,7 +23,8 @@ def counting_requests(app: ASGIApp) -> ASGIApp:
     async def answer(scope: Scope, receive: Receive, send: Send) -> None:
         # A path is anybody's text, so only its kind becomes a label.
         path = scope["path"]
-        route = "api" if path.startswith("/femhundre.v1.") else "health" if path == "/healthz" else "page"
+        is_check = path in ("/healthz", "/readyz")
+        route = "api" if path.startswith("/femhundre.v1.") else "health" if is_check else "page"
 
         async def send_and_count(message: Message) -> None:
             if message["type"] == "http.response.start":

@@ -8,11 +8,13 @@ from contextlib import asynccontextmanager
 from typing import Any, cast
 
 import uvicorn
+from starlette.types import ASGIApp
 from uvicorn.lifespan.off import LifespanOff
 
 from femhundre_services.gateway.calls import Services
 from femhundre_services.gateway.channels import Channels
 from femhundre_services.gateway.connections import Listener, Waiting
+from femhundre_services.gateway.host_names import HostNames
 from femhundre_services.gateway.observing import counting_requests
 from femhundre_services.gateway.site import site
 from femhundre_services.gateway.socket import Sockets
@@ -36,8 +38,9 @@ async def serving(
     channels = Channels(upstream)
     services = Services(settings, channels, local or {})
     waiting = Waiting(settings.request_timeout)
-    sockets = Sockets(settings, services, waiting)
-    server = _server(settings, services, sockets)
+    names = HostNames(settings)
+    sockets = Sockets(settings, services, waiting, names)
+    server = _server(settings, names.guarding(site(settings, services, channels)), sockets)
     with _listen(settings.host, settings.web_port) as listening:
         # Server.serve would take over the process's signals, so its steps are run one by one.
         await server.startup([])
@@ -54,8 +57,7 @@ async def serving(
             await channels.close()
 
 
-def _server(settings: Settings, services: Services, sockets: Sockets) -> uvicorn.Server:
-    app = site(settings, services)
+def _server(settings: Settings, app: ASGIApp, sockets: Sockets) -> uvicorn.Server:
     config = uvicorn.Config(
         app if settings.metrics_port is None else counting_requests(app),
         http="httptools",

@@ -13,9 +13,11 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from femhundre_services.gateway import kept_player, protos
 from femhundre_services.gateway.calls import Services
+from femhundre_services.gateway.channels import Channels
 from femhundre_services.gateway.endpoints import ServiceEndpoints
 from femhundre_services.gateway.failures import ERROR_TRAILERS
 from femhundre_services.gateway.pulse import with_pulse
+from femhundre_services.gateway.readiness import services_not_ready
 from femhundre_services.gateway.relay import PASSED_HEADERS
 from femhundre_services.runtime.handlers import APIS
 from femhundre_services.runtime.settings import Settings
@@ -50,9 +52,14 @@ STATUS_HEADERS = (
 )
 
 
-def site(settings: Settings, services: Services) -> ASGIApp:
+def site(settings: Settings, services: Services, channels: Channels) -> ASGIApp:
     async def health(request: Request) -> Response:
         return PlainTextResponse("draining\n", 503) if services.draining else PlainTextResponse("ok\n")
+
+    async def readiness(request: Request) -> Response:
+        if not services.draining and (missing := await services_not_ready(channels)):
+            return PlainTextResponse(f"not ready: {', '.join(missing)}\n", 503)
+        return await health(request)
 
     async def page_settings(request: Request) -> Response:
         return JSONResponse({"publicUrl": settings.public_url})
@@ -64,6 +71,7 @@ def site(settings: Settings, services: Services) -> ASGIApp:
             kept_player.ROUTE,
             *protos.ROUTES,
             Route("/healthz", health),
+            Route("/readyz", readiness),
             Route("/settings.json", page_settings),
             Mount("/", ExceptionMiddleware(StaticFiles(directory=STATIC, html=True))),
         ]

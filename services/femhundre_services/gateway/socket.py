@@ -19,6 +19,7 @@ from websockets.server import ServerProtocol
 
 from femhundre_services.gateway.calls import Services
 from femhundre_services.gateway.connections import Waiting
+from femhundre_services.gateway.host_names import UNKNOWN_HOST, HostNames
 from femhundre_services.gateway.socket_calls import BrokenProtocol, SocketCalls
 from femhundre_services.runtime import metrics
 from femhundre_services.runtime.address import client_address, limit_key
@@ -41,7 +42,8 @@ def _text_header(length: int) -> bytes:
 class Sockets:
     """A gateway's open sockets."""
 
-    def __init__(self, settings: Settings, services: Services, waiting: Waiting) -> None:
+    def __init__(self, settings: Settings, services: Services, waiting: Waiting, names: HostNames) -> None:
+        self.names = names
         self.waiting = waiting
         self.settings = settings
         self.services = services
@@ -144,6 +146,8 @@ class Socket(asyncio.Protocol):
         peer = (self._transport.get_extra_info("peername") or ("",))[0]
         forwarded_for = ",".join(request.headers.get_all("x-forwarded-for"))
         self._address = limit_key(client_address(peer, forwarded_for, settings.trusted_proxies))
+        if not sockets.names.allows(host):
+            return parser.reject(HTTPStatus.FORBIDDEN, UNKNOWN_HOST)
         if request.path.partition("?")[0] != PATH:
             return parser.reject(HTTPStatus.NOT_FOUND, f"The WebSocket is at {PATH}.\n")
         if not sockets.allows(origin, host):

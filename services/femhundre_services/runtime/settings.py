@@ -24,11 +24,12 @@ from pydantic import (
 )
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
-from femhundre_services.runtime.typed_values import allowed_origin, page_url, plain_number
+from femhundre_services.runtime.typed_values import allowed_host, allowed_origin, page_url, plain_number
 from femhundre_services.store.errors import OperatorError
 
 _Port = Annotated[int, Field(ge=0, le=65535)]
 _Model = TypeVar("_Model", bound="Settings")
+_Host = Annotated[str, AfterValidator(allowed_host)]
 _Origin = Annotated[str, AfterValidator(allowed_origin)]
 _commas = BeforeValidator(lambda value: re.findall(r"[^\s,;]+", value) if isinstance(value, str) else value)
 # These are only compared, so infinity switches them off. The others go into timers and deadlines.
@@ -62,7 +63,8 @@ class Settings(BaseSettings):
     trusted_proxies: Annotated[tuple[IPvAnyNetwork, ...], NoDecode, _commas] = ()
     """The networks whose x-forwarded-for is believed."""
     allowed_origins: Annotated[tuple[_Origin, ...], NoDecode, _commas] = ()
-    allowed_hosts: Annotated[tuple[str, ...], NoDecode, _commas] = ()
+    allowed_hosts: Annotated[tuple[_Host, ...], NoDecode, _commas] = ()
+    """Names for the page besides the machine's own and that in `public_url`."""
     public_url: Annotated[str, AfterValidator(lambda url: url and page_url(url))] = ""
     log_level: Literal["debug", "info", "warning", "error"] = "info"
     log_format: Literal["json", "text"] = "json"

@@ -73,3 +73,13 @@ def allowed_origin(text: str) -> str:
     if urlsplit(text).path.strip("/"):
         raise ValueError(f"a browser does not tell which page is calling: write {origin} to allow all of it")
     return origin
+
+
+def allowed_host(text: str) -> str:
+    """A host's name as a browser sends it, from the name or from an address that holds it."""
+    if text == "*":
+        return text
+    try:
+        return (urlsplit(origin_of(text if "://" in text else f"http://{text}")).hostname or "").rstrip(".")
+    except ValueError:
+        raise ValueError("name each host in full, as in kort.example, or write only * to allow all") from None
