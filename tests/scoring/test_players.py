@@ -126,12 +126,16 @@ async def test_history_pages_run_newest_first_and_a_new_game_does_not_shift_them
     assert (listed, token) == ([result_of(each) for each in reversed(ended)], "")
 
 
-async def test_a_private_games_id_is_listed_only_to_its_players(store, scoring):
+async def test_pages_of_history_skip_the_private_games_of_others(store, scoring):
     (first, _), (second, token), (_, stranger) = [await add_player(store) for _ in range(3)]
-    ended = await store_ended_game(store, game([first, second], private=True))
+    ended = [await store_ended_game(store, game([first, second], private=n % 3 > 0)) for n in range(7)]
     await caught_up(store)
-    seen = [(await history(scoring, first, t)).games[0].setup.game_id for t in (token, stranger, None)]
-    assert seen == [ended.setup.game_id, "", ""]
+    for caller, expected in ((token, ended), (stranger, ended[::3]), (None, ended[::3])):
+        pages = [await history(scoring, first, caller, page_size=2)]
+        while after := pages[-1].next_page_token:
+            pages.append(await history(scoring, first, caller, page_size=2, page_token=after))
+        assert [each for page in pages for each in page.games] == list(map(result_of, reversed(expected)))
+        assert all(len(page.games) == 2 for page in pages[:-1])
 
 
 async def test_no_player_id_means_the_caller(store, scoring):

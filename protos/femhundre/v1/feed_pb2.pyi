@@ -138,7 +138,7 @@ class ListGamesRequest(_message.Message):
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
     live: _builtins.bool
-    """List the public games that are being played, in place of the ended games."""
+    """List the games that are being played, in place of the ended games."""
     player_id: _builtins.str
     """Only this player's games, including the private ones in which the caller also played. Empty means
     everybody's public games. An admin gets private games either way.

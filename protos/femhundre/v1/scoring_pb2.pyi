@@ -466,10 +466,10 @@ class ListPlayerGamesResponse(_message.Message):
     GAMES_FIELD_NUMBER: _builtins.int
     NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
     next_page_token: _builtins.str
-    """Empty on the last page."""
+    """Empty on the last page. Any other page may be short, or even empty."""
     @_builtins.property
     def games(self) -> _containers.RepeatedCompositeFieldContainer[_result_pb2.GameResult]:
-        """The results, newest first. A private game's id is empty unless the caller played in it."""
+        """The results, newest first."""
 
     def __init__(
         self,

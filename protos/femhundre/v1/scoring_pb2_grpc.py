@@ -119,21 +119,23 @@ class ScoringServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def GetPlayerStats(self, request, context):
-        """Gives a player's statistics and rating. A game counts a moment after it ends.
+        """Gives a player's statistics and rating. A game counts a moment after it ends. Private and practice games
+        count only when the player or an admin asks.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def ListPlayerGames(self, request, context):
-        """Lists a player's ended games, abandoned ones included, newest first.
+        """Lists a player's ended games, abandoned ones included, newest first. Private and practice games are
+        listed only to their players and to admins.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def ListGames(self, request, context):
-        """Lists ended games by player, time, size and rating, or the public games that are being played.
+        """Lists ended games by player, time, size and rating, or the games that are being played.
         A game is listed a moment after it starts or ends.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)

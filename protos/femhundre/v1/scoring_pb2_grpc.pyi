@@ -47,11 +47,15 @@ class ScoringServiceStub:
     ListLeaderboard: _grpc.UnaryUnaryMultiCallable[_scoring_pb2.ListLeaderboardRequest, _scoring_pb2.ListLeaderboardResponse]
     """Lists the rated players, best first. A player whose rank changes between pages may be repeated or missed."""
     GetPlayerStats: _grpc.UnaryUnaryMultiCallable[_scoring_pb2.GetPlayerStatsRequest, _scoring_pb2.GetPlayerStatsResponse]
-    """Gives a player's statistics and rating. A game counts a moment after it ends."""
+    """Gives a player's statistics and rating. A game counts a moment after it ends. Private and practice games
+    count only when the player or an admin asks.
+    """
     ListPlayerGames: _grpc.UnaryUnaryMultiCallable[_scoring_pb2.ListPlayerGamesRequest, _scoring_pb2.ListPlayerGamesResponse]
-    """Lists a player's ended games, abandoned ones included, newest first."""
+    """Lists a player's ended games, abandoned ones included, newest first. Private and practice games are
+    listed only to their players and to admins.
+    """
     ListGames: _grpc.UnaryUnaryMultiCallable[_feed_pb2.ListGamesRequest, _feed_pb2.ListGamesResponse]
-    """Lists ended games by player, time, size and rating, or the public games that are being played.
+    """Lists ended games by player, time, size and rating, or the games that are being played.
     A game is listed a moment after it starts or ends.
     """
     WatchFeed: _grpc.UnaryStreamMultiCallable[_feed_pb2.WatchFeedRequest, _feed_pb2.WatchFeedResponse]
@@ -84,11 +88,15 @@ class ScoringServiceAsyncStub(ScoringServiceStub):
     ListLeaderboard: _aio.UnaryUnaryMultiCallable[_scoring_pb2.ListLeaderboardRequest, _scoring_pb2.ListLeaderboardResponse]  # type: ignore[assignment]
     """Lists the rated players, best first. A player whose rank changes between pages may be repeated or missed."""
     GetPlayerStats: _aio.UnaryUnaryMultiCallable[_scoring_pb2.GetPlayerStatsRequest, _scoring_pb2.GetPlayerStatsResponse]  # type: ignore[assignment]
-    """Gives a player's statistics and rating. A game counts a moment after it ends."""
+    """Gives a player's statistics and rating. A game counts a moment after it ends. Private and practice games
+    count only when the player or an admin asks.
+    """
     ListPlayerGames: _aio.UnaryUnaryMultiCallable[_scoring_pb2.ListPlayerGamesRequest, _scoring_pb2.ListPlayerGamesResponse]  # type: ignore[assignment]
-    """Lists a player's ended games, abandoned ones included, newest first."""
+    """Lists a player's ended games, abandoned ones included, newest first. Private and practice games are
+    listed only to their players and to admins.
+    """
     ListGames: _aio.UnaryUnaryMultiCallable[_feed_pb2.ListGamesRequest, _feed_pb2.ListGamesResponse]  # type: ignore[assignment]
-    """Lists ended games by player, time, size and rating, or the public games that are being played.
+    """Lists ended games by player, time, size and rating, or the games that are being played.
     A game is listed a moment after it starts or ends.
     """
     WatchFeed: _aio.UnaryStreamMultiCallable[_feed_pb2.WatchFeedRequest, _feed_pb2.WatchFeedResponse]  # type: ignore[assignment]
@@ -142,7 +150,9 @@ class ScoringServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _scoring_pb2.GetPlayerStatsRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_scoring_pb2.GetPlayerStatsResponse, _abc.Awaitable[_scoring_pb2.GetPlayerStatsResponse]]:
-        """Gives a player's statistics and rating. A game counts a moment after it ends."""
+        """Gives a player's statistics and rating. A game counts a moment after it ends. Private and practice games
+        count only when the player or an admin asks.
+        """
 
     @_abc_1.abstractmethod
     def ListPlayerGames(
@@ -150,7 +160,9 @@ class ScoringServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _scoring_pb2.ListPlayerGamesRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_scoring_pb2.ListPlayerGamesResponse, _abc.Awaitable[_scoring_pb2.ListPlayerGamesResponse]]:
-        """Lists a player's ended games, abandoned ones included, newest first."""
+        """Lists a player's ended games, abandoned ones included, newest first. Private and practice games are
+        listed only to their players and to admins.
+        """
 
     @_abc_1.abstractmethod
     def ListGames(
@@ -158,7 +170,7 @@ class ScoringServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _feed_pb2.ListGamesRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_feed_pb2.ListGamesResponse, _abc.Awaitable[_feed_pb2.ListGamesResponse]]:
-        """Lists ended games by player, time, size and rating, or the public games that are being played.
+        """Lists ended games by player, time, size and rating, or the games that are being played.
         A game is listed a moment after it starts or ends.
         """
 

@@ -7,14 +7,10 @@ from contextlib import aclosing, suppress
 
 from femhundre.v1.errors_pb2 import FIELD_MALFORMED, ErrorReason
 from femhundre.v1.feed_pb2 import FeedEntry, WatchFeedResponse
-from femhundre.v1.log_pb2 import PlayerRecord
 from femhundre.v1.result_pb2 import GameResult
-from femhundre_services.runtime.access import is_admin
 from femhundre_services.runtime.errors import ApiError, invalid
 from femhundre_services.scoring.feed_logs import FeedLogs
 from femhundre_services.scoring.projections import parse_result
-from femhundre_services.scoring.tally import players_of
-from femhundre_services.store.projections.listing import is_private
 from femhundre_services.store.redis.connection import Store
 from femhundre_services.store.redis.keys import GAME_ID
 from femhundre_services.store.results import RESULTS_CHANNEL, ResultLog
@@ -26,12 +22,6 @@ _RESULTS_PAGE = 100
 _POLL_SECONDS = 5
 
 Filter = Callable[[GameResult], bool]
-
-
-def may_see(caller: PlayerRecord | None, result: GameResult) -> bool:
-    if not is_private(result.setup) or is_admin(caller):
-        return True
-    return caller is not None and caller.player_id in players_of(result)
 
 
 def _entry(position: int, stored: bytes) -> FeedEntry:

@@ -1,6 +1,7 @@
 """Answers ListGames: from the index of ended games, from a player's history, or from the live games."""
 
 import asyncio
+from collections.abc import Callable
 from itertools import product
 
 from google.protobuf.timestamp_pb2 import Timestamp
@@ -15,8 +16,8 @@ from femhundre_services.runtime.call import Call
 from femhundre_services.runtime.errors import invalid, out_of_range
 from femhundre_services.runtime.fields import checked_id
 from femhundre_services.runtime.paging import Page
+from femhundre_services.runtime.privacy import may_learn_of
 from femhundre_services.runtime.settings import Settings
-from femhundre_services.scoring.feed import may_see
 from femhundre_services.scoring.live_games import LiveGames
 from femhundre_services.scoring.projections import parse_result
 from femhundre_services.scoring.scoreboards import Scoreboards
@@ -82,7 +83,7 @@ class GameLists:
 
     async def list_games(self, request: ListGamesRequest, call: Call) -> ListGamesResponse:
         by_player = bool(request.player_id) and not request.live
-        wanted = _Filter(request, with_private=by_player or is_admin(call.caller))
+        wanted = _Filter(request, with_private=bool(request.player_id) or is_admin(call.caller))
         rated = request.rated if request.HasField("rated") else None
         scope = f"{request.live} {wanted.player_id} {wanted.since} {wanted.before} {request.seats} {rated}"
         page = Page(request, self._settings, "[1-9][0-9]{0,11}" if by_player else _PAGE_POSITION, scope)
@@ -101,29 +102,40 @@ class GameLists:
         return games, found[page.size - 1][0] if len(found) > page.size else ""
 
     async def _of_player(self, wanted: _Filter, page: Page, call: Call) -> Found:
-        """Filters the player's history. One call reads only so much of it, so the page may come out short."""
-        games: list[ListedGame] = []
+        def matches(result: GameResult) -> bool:
+            return wanted.matches(Kind.of(result.setup, result.rated), result.end_time)
+
+        results, last = await self.history(wanted.player_id, page, call, matches)
+        return list(map(_ended, results)), last
+
+    async def history(
+        self, player_id: str, page: Page, call: Call, matches: Callable[[GameResult], bool] = lambda _: True
+    ) -> tuple[list[GameResult], str]:
+        """What the caller may learn of a player's history, and the next page's position.
+
+        One call reads only so much of it, so the page may come out short.
+        """
+        shown: dict[int, GameResult] = {}
         last, count = int(page.after or 0), page.size + 1
         for _ in range(_MOST_HISTORY_PAGES):
-            results = await self._tallies.history(wanted.player_id, last, count)
-            for position, result in results:
-                kind = Kind.of(result.setup, result.rated)
-                if wanted.matches(kind, result.end_time) and may_see(call.caller, result):
-                    if len(games) == page.size:
-                        return games, str(last)
-                    games.append(_ended(result))
-                last = position
+            results = await self._tallies.history(player_id, last, count)
+            for last, result in results:
+                if matches(result) and may_learn_of(call.caller, result.setup):
+                    if len(shown) == page.size:
+                        return list(shown.values()), str(min(shown))
+                    shown[last] = result
             if not results:
-                return games, ""
+                return list(shown.values()), ""
             call.allowance.spend()
             count = _HISTORY_PAGE
-        return games, str(last)
+        return list(shown.values()), str(last)
 
     async def _live(self, wanted: _Filter, page: Page, call: Call) -> Found:
         found = [
             game
             for game in await self._live_games.all()
             if wanted.matches(Kind.of(game.setup, game.setup.rated), game.start_time)
+            and may_learn_of(call.caller, game.setup)
             and (not wanted.player_id or any(seat.player_id == wanted.player_id for seat in game.setup.seats))
             and (not page.after or _live_position(game) < page.after)
         ]

@@ -13,14 +13,19 @@ import structlog
 from femhundre_services.runtime import metrics
 from femhundre_services.runtime.background import Loop
 from femhundre_services.runtime.process import Process
-from femhundre_services.scoring.projections import count_results, index_results, score_games
+from femhundre_services.scoring.projections import (
+    count_public_results,
+    count_results,
+    index_results,
+    score_games,
+)
 from femhundre_services.scoring.seasons import bring_up_to_date
 from femhundre_services.store.games import GameLogs
 from femhundre_services.store.projections.consumer import Consumer, Problem, read_batches
 from femhundre_services.store.projections.listing import Listing
 from femhundre_services.store.projections.sheets import Sheets
 from femhundre_services.store.projections.standings import Standings
-from femhundre_services.store.projections.tallies import Tallies
+from femhundre_services.store.projections.tallies import PublicTallies, Tallies
 from femhundre_services.store.redis.connection import Store
 from femhundre_services.store.results import RESULTS_CHANNEL
 from femhundre_services.store.seasons import Seasons
@@ -28,14 +33,15 @@ from femhundre_services.store.wakeups import Wakeups
 
 # A scoreboard read adds the rest of the log itself, so nobody waits for this. Longer makes larger batches.
 _POLL_SECONDS = 2.0
-_TALLIES_SHARE, _LISTING_SHARE, _SEASONS_SHARE = -1, -2, -3  # the other shares are the partitions
+_TALLIES_SHARE, _LISTING_SHARE, _SEASONS_SHARE, _PUBLIC_SHARE = -1, -2, -3, -4  # the others are partitions
 _log = structlog.get_logger()
 
 
 async def projection_lag(store: Store) -> int:
     """The games and results that scoring has yet to read, whether or not any replica is running."""
     reads = [read_batches([Sheets(store, p) for p in group], size=0) for group in store.slot_groups()]
-    results, *groups = await asyncio.gather(read_batches([Tallies(store), Listing(store)], size=0), *reads)
+    of_results = [Tallies(store), PublicTallies(store), Listing(store)]
+    results, *groups = await asyncio.gather(read_batches(of_results, size=0), *reads)
     return max(batch.lag for batch in results) + sum(batch.lag for batches in groups for batch in batches)
 
 
@@ -54,11 +60,11 @@ class Projector:
         store, score = self._store, partial(score_games, GameLogs(self._store))
         games = [{p: Consumer(Sheets(store, p), score, _report) for p in g} for g in store.slot_groups()]
         tallies = {_TALLIES_SHARE: Consumer(Tallies(store), count_results, _report)}
+        public = {_PUBLIC_SHARE: Consumer(PublicTallies(store), count_public_results, _report)}
         listing = {_LISTING_SHARE: Consumer(Listing(store), index_results, _report)}
         return [
             *(partial(self._follow, group) for group in games),
-            partial(self._follow, tallies, RESULTS_CHANNEL),
-            partial(self._follow, listing, RESULTS_CHANNEL),
+            *(partial(self._follow, share, RESULTS_CHANNEL) for share in (tallies, public, listing)),
             self._follow_seasons,
         ]
 
@@ -89,7 +95,8 @@ class Projector:
 
     def _publish_lag(self, first_share: int, lag: int) -> None:
         self._lags[first_share] = lag
-        # Two projections follow the results, and a result that both have yet to read counts once.
-        twice = min(self._lags.get(_TALLIES_SHARE, 0), self._lags.get(_LISTING_SHARE, 0))
-        self._replicas.own.figures["projection_lag"] = total = sum(self._lags.values()) - twice
+        # Several projections follow the results, and a result that all have yet to read counts once.
+        results = max((lag for share, lag in self._lags.items() if share < 0), default=0)
+        games = sum(lag for share, lag in self._lags.items() if share >= 0)
+        self._replicas.own.figures["projection_lag"] = total = games + results
         metrics.PROJECTION_LAG.set(total)

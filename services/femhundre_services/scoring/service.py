@@ -14,16 +14,17 @@ from femhundre_services.runtime.errors import ApiError
 from femhundre_services.runtime.fields import checked_id
 from femhundre_services.runtime.handlers import Handler, Rpc
 from femhundre_services.runtime.paging import Page
+from femhundre_services.runtime.privacy import may_learn_of, may_learn_of_all
 from femhundre_services.runtime.process import Process
-from femhundre_services.scoring.feed import Feed, may_see
+from femhundre_services.scoring.feed import Feed
 from femhundre_services.scoring.feed_logs import PacedFeedLogs
 from femhundre_services.scoring.listing import GameLists
 from femhundre_services.scoring.projector import Projector
 from femhundre_services.scoring.scoreboards import Scoreboards, version_not_reached
 from femhundre_services.scoring.seasons import SeasonCalls
-from femhundre_services.scoring.tally import players_of, stats_of
+from femhundre_services.scoring.tally import stats_of
 from femhundre_services.store.players import PlayerLog
-from femhundre_services.store.projections.tallies import Tallies
+from femhundre_services.store.projections.tallies import PublicTallies, Tallies
 
 _VERSION_WAIT_SECONDS = 3.0
 _PAGE_POSITION = r"[1-9][0-9]{0,11}"
@@ -73,6 +74,7 @@ class ScoringService:
     def __init__(self, process: Process) -> None:
         self._settings = process.settings
         self._tallies = Tallies(process.store)
+        self._public_tallies = PublicTallies(process.store)
         self._scoreboards = Scoreboards(process.store, process.settings.heartbeat)
         self._players = PlayerLog(process.store)
         self._feed = Feed(process.store, PacedFeedLogs(process.store), process.settings.heartbeat)
@@ -117,6 +119,9 @@ class ScoringService:
     ) -> api.GetPlayerStatsResponse:
         player = await self._player(request.player_id, call)
         (tally,) = await self._tallies.read([player.player_id])
+        if not may_learn_of_all(call.caller, player.player_id):
+            rating, (tally,) = tally.rating, await self._public_tallies.read([player.player_id])
+            tally.rating.CopyFrom(rating)  # No private game is rated.
         stats = stats_of(player.player_id, player.name, tally)
         stats.rank = await self._tallies.rank(player.player_id)
         return api.GetPlayerStatsResponse(stats=stats)
@@ -126,18 +131,15 @@ class ScoringService:
     ) -> api.ListPlayerGamesResponse:
         player = await self._player(request.player_id, call)
         page = Page(request, self._settings, _PAGE_POSITION, player.player_id)
-        results = await self._tallies.history(player.player_id, int(page.after or 0), page.size + 1)
-        games = [result for _, result in results[: page.size]]
-        for game in games:
-            if game.setup.private and not (call.caller and call.caller.player_id in players_of(game)):
-                game.setup.game_id = ""
-        token = page.token_after(results[page.size - 1][0]) if len(results) > page.size else ""
-        return api.ListPlayerGamesResponse(games=games, next_page_token=token)
+        games, last = await self.lists.history(player.player_id, page, call)
+        return api.ListPlayerGamesResponse(games=games, next_page_token=last and page.token_after(last))
 
     async def watch_feed(
         self, request: feed_pb2.WatchFeedRequest, call: Call[feed_pb2.WatchFeedResponse]
     ) -> None:
-        messages = self._feed.watch(request.after, logs=request.logs, shows=lambda r: may_see(call.caller, r))
+        messages = self._feed.watch(
+            request.after, logs=request.logs, shows=lambda r: may_learn_of(call.caller, r.setup)
+        )
         async with aclosing(messages):
             async for message in messages:
                 await call.send(message)

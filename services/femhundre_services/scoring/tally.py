@@ -27,8 +27,15 @@ def count(result: GameResult, tallies: Mapping[str, Tally]) -> None:
         if seat.walked_out and occupant.player_id and result.setup.origin == ORIGIN_MATCH:
             tally, now = tallies[occupant.player_id], result.end_time.seconds
             tally.walkouts[:] = [*recent_walkouts(tally, now), now]
+    players = players_of(result)
+    if add_to_sums(result, tallies) and result.rated and len(players) == len(result.seats):
+        rate(result, [tallies[player] for player in players])
+
+
+def add_to_sums(result: GameResult, tallies: Mapping[str, Tally]) -> bool:
+    """False for a game that does not count in statistics."""
     if result.reason not in PLAYED_OUT + ENDED_EARLY:
-        return
+        return False
     for occupant, seat in zip(result.setup.seats, result.seats, strict=True):
         if occupant.player_id:
             tally = tallies[occupant.player_id]
@@ -38,9 +45,7 @@ def count(result: GameResult, tallies: Mapping[str, Tally]) -> None:
             tally.points += seat.total
             tally.rounds_gone_out += seat.rounds_gone_out
             tally.pile_penalties += seat.pile_penalties
-    players = players_of(result)
-    if result.rated and len(players) == len(result.seats):
-        rate(result, [tallies[player] for player in players])
+    return True
 
 
 def stats_of(player_id: str, name: str, tally: Tally) -> PlayerStats:

@@ -10,7 +10,13 @@ from functools import partial
 
 from femhundre_log import LogError, fold, result_of
 from femhundre_services.scoring.audit import audit_sheets
-from femhundre_services.scoring.projections import count_results, count_season, index_results, score_games
+from femhundre_services.scoring.projections import (
+    count_public_results,
+    count_results,
+    count_season,
+    index_results,
+    score_games,
+)
 from femhundre_services.store.games import GameLogs
 from femhundre_services.store.indexes import count_games, feed_pages
 from femhundre_services.store.projections.comparison import compare
@@ -18,7 +24,7 @@ from femhundre_services.store.projections.consumer import Consumer, Problem
 from femhundre_services.store.projections.listing import Listing
 from femhundre_services.store.projections.sheets import Sheets
 from femhundre_services.store.projections.standings import Standings
-from femhundre_services.store.projections.tallies import Tallies
+from femhundre_services.store.projections.tallies import PublicTallies, Tallies
 from femhundre_services.store.redis.connection import Store
 from femhundre_services.store.results import ResultLog
 from femhundre_services.store.seasons import Seasons
@@ -70,6 +76,8 @@ async def rebuild(store: Store, progress: Progress = lambda: None) -> Outcome:
         for game_id in await _games_with_lost_results(store):
             await ResultLog(store).add(result_of(fold(await logs.read(game_id))))
         await Consumer(recount, count_results, outcome.unreadable.add, progress).replace(tallies)
+    async with (public := PublicTallies(store)).draft() as sums:
+        await Consumer(sums, count_public_results, outcome.unreadable.add).replace(public)
     async with (listing := Listing(store)).draft() as index:
         await Consumer(index, index_results, outcome.unreadable.add).replace(listing)
     for season in await Seasons(store).all():
@@ -92,6 +100,8 @@ async def check(store: Store, progress: Progress = lambda: None) -> Outcome:
             differs(Problem("game", game_id, "it has ended, and its result is missing"))
         await compare(tallies, counter := Consumer(recount, count_results, unreadable, progress), differs)
         await counter.catch_up()
+    async with (public := PublicTallies(store)).draft() as sums:
+        await compare(public, Consumer(sums, count_public_results, unreadable), differs)
     async with (listing := Listing(store)).draft() as index:
         await compare(listing, Consumer(index, index_results, unreadable), differs)
     for season in await Seasons(store).all():

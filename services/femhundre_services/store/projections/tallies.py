@@ -41,14 +41,26 @@ def recent_walkouts(tally: Tally, now: float) -> list[int]:
     return [time for time in tally.walkouts if now - time < _WALKOUT_SECONDS]
 
 
-class Tallies(Projection):
-    def __init__(self, store: Store) -> None:
-        super().__init__(store, RESULTS_KEY, *KEYS)
-
+class _ByPlayer(Projection):
     async def read(self, player_ids: Sequence[str]) -> list[Tally]:
         """An empty tally stands for a player who has finished no game."""
         stored = await self.store.call("HMGET", self.keys[0], *player_ids) if player_ids else []
         return [Tally.FromString(tally or b"") for tally in stored]
+
+
+class PublicTallies(_ByPlayer):
+    """The sums over public games alone, which is what others see of a player. It holds no ratings."""
+
+    def __init__(self, store: Store) -> None:
+        super().__init__(store, RESULTS_KEY, "fh:{results}:public-tallies")
+
+    def put(self, player_id: str, tally: Tally) -> Write:
+        return Write(self.keys[0], player_id, tally.SerializeToString())
+
+
+class Tallies(_ByPlayer):
+    def __init__(self, store: Store) -> None:
+        super().__init__(store, RESULTS_KEY, *KEYS)
 
     def put(self, player_id: str, tally: Tally) -> list[Write]:
         """Also ranks a rated player. The score is the ordinal's negative, so that the best come first."""
