@@ -11,7 +11,6 @@ from femhundre_services.store import accounts
 from tests.support.callers import RPCS, refusal, refused
 
 PASSWORD = "blåbær på tur"
-LIMITED = "INVALID_REQUEST", "can only play"
 
 
 @pytest.fixture
@@ -84,16 +83,18 @@ async def test_whoever_finds_a_link_can_play_but_not_take_the_account(stranger, 
         (finder.CreateOwnLink, {}),
         (stranger.SignIn, {"device_token": finder.token}),
     ):
-        with refused(*LIMITED):
+        with refused("DEVICE_LIMITED"):
             await call(**fields)
     for name, rpc in RPCS.items():
         if rpc.containing_service.name == "AdminService":
             call = getattr(finder, name)()
-            with refused(*LIMITED):
+            with refused("DEVICE_LIMITED"):
                 await (call.read() if rpc.server_streaming else call)
 
     await sign_out(kari)
-    assert await refusal(finder.ReplaceToken()) == LIMITED[0], "alone, it still cannot end the recovery link"
+    assert await refusal(finder.ReplaceToken()) == "DEVICE_LIMITED", (
+        "alone, it still cannot end the recovery link"
+    )
     await (await device_by(recovery, stranger)).ReplaceToken()
     assert await refusal(finder.GetPlayer()) == "TOKEN_INVALID"
 

@@ -137,6 +137,8 @@ class _ErrorReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ErrorReas
     """PERMISSION_DENIED. The sign-in link is unknown, used or expired."""
     INVITATION_INVALID: _ErrorReason.ValueType  # 106
     """PERMISSION_DENIED. The invitation is unknown, used up, expired or withdrawn."""
+    DEVICE_LIMITED: _ErrorReason.ValueType  # 107
+    """PERMISSION_DENIED. The device came by the player's own link, and can only play. See Device.limited."""
     SEASON_NOT_FOUND: _ErrorReason.ValueType  # 140
     """NOT_FOUND. No season has that id, or it has been deleted."""
     SEASON_NAME_TAKEN: _ErrorReason.ValueType  # 141
@@ -263,6 +265,8 @@ LINK_INVALID: ErrorReason.ValueType  # 105
 """PERMISSION_DENIED. The sign-in link is unknown, used or expired."""
 INVITATION_INVALID: ErrorReason.ValueType  # 106
 """PERMISSION_DENIED. The invitation is unknown, used up, expired or withdrawn."""
+DEVICE_LIMITED: ErrorReason.ValueType  # 107
+"""PERMISSION_DENIED. The device came by the player's own link, and can only play. See Device.limited."""
 SEASON_NOT_FOUND: ErrorReason.ValueType  # 140
 """NOT_FOUND. No season has that id, or it has been deleted."""
 SEASON_NAME_TAKEN: ErrorReason.ValueType  # 141

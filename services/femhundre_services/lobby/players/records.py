@@ -3,12 +3,12 @@
 from collections.abc import Callable
 
 from femhundre.v1.account_pb2 import ROLE_MEMBER, Account, Device, PendingLink
-from femhundre.v1.errors_pb2 import FIELD_NOT_ALLOWED, ErrorReason
+from femhundre.v1.errors_pb2 import ErrorReason
 from femhundre.v1.lobby_pb2 import Player
 from femhundre.v1.log_pb2 import PlayerRecord
 from femhundre_services.runtime.access import token_invalid
 from femhundre_services.runtime.call import Call
-from femhundre_services.runtime.errors import ApiError, invalid
+from femhundre_services.runtime.errors import ApiError
 from femhundre_services.runtime.process import Process
 from femhundre_services.store.devices import device_id, device_with, devices_of, is_limited, is_unexpired
 from femhundre_services.store.grants import Grants
@@ -40,7 +40,7 @@ def check_not_limited(record: PlayerRecord, token_hash: str) -> None:
             "This device came by your own link, so it can only play. Use the device that made the link, "
             "or sign in with your password or a link from the organiser"
         )
-        raise invalid("authorization", FIELD_NOT_ALLOWED, message)
+        raise ApiError(ErrorReason.DEVICE_LIMITED, message)
 
 
 async def shown_account(store: Store, record: PlayerRecord, token_hash: str) -> Account:

@@ -143,7 +143,7 @@ async function loadedProfile(signal) {
     h(
       "section.paper.narrow",
       {},
-      h("p", {}, t.limitedDevice),
+      h("p", {}, t.reasons.DEVICE_LIMITED),
       account.userName && h("a.button", { href: "#/sign-in" }, t.signIn),
     );
 

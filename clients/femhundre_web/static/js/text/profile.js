@@ -10,8 +10,6 @@ export const en = {
   onlyPlays: "Can only play",
   /** @param {string} time */
   linkUnused: (time) => `Has an unused link, until ${time}`,
-  limitedDevice:
-    "This device came by your own link, so it can only play. For anything else, use the device that made the link, or sign in with your password or a link from the organiser.",
   pendingLink: "A sign-in link is waiting",
   /** @param {string} maker @param {string} time */
   pendingLinkHelp: (maker, time) =>
@@ -31,8 +29,6 @@ export const nb = {
   makeNewLink: "Lag en ny lenke",
   onlyPlays: "Kan bare spille",
   linkUnused: (time) => `Har en ubrukt lenke, til ${time}`,
-  limitedDevice:
-    "Denne enheten kom inn med din egen lenke, så den kan bare spille. Til alt annet må du bruke enheten som laget lenken, eller logge inn med passordet ditt eller en lenke fra arrangøren.",
   pendingLink: "En innloggingslenke venter",
   pendingLinkHelp: (maker, time) =>
     `En lenke fra ${maker} kan logge inn én enhet som deg. Den virker til ${time}. Har du ikke bedt om den, kan du velge et passord. Da slutter den å virke.`,

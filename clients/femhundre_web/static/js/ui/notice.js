@@ -45,7 +45,6 @@ export function explain(error) {
     console.error(error);
     return t.unexpected;
   }
-  if (error.fieldError?.field === "authorization") return t.limitedDevice;
   if (error.fieldError && error.fieldError.reason in t.fieldReasons) {
     const { field, reason, min, max } = error.fieldError;
     const subject = /** @type {Record<string, string>} */ (t.fields)[field] ?? t.otherField;
