@@ -81,6 +81,8 @@ class Game(NamedTuple):
     """By how many milliseconds the game's times are ahead of its server's clock, if that was set back."""
     turn_time: Timestamp = Timestamp()
     """When the present turn began or, if that was later, when its player took the seat back."""
+    imported: int = 0
+    """When this server imported the game, if it was unfinished and has no clock, in Unix milliseconds."""
 
     @property
     def setup(self) -> GameSetup:
@@ -111,15 +113,15 @@ def fold(commits: Iterable[Commit], game: Game | None = None, *, until: int | No
     opening: Any = None
     state: Any = None
     turn_time: Any = None
-    attendance, version, deadline, round_version, last = Attendance(), 0, None, 0, None
+    attendance, version, deadline, round_version, last, imported = Attendance(), 0, None, 0, None, 0
     if game is not None:
-        opening, state, attendance, version, _, _, deadline, round_version, _, turn_time = game
+        opening, state, attendance, version, _, _, deadline, round_version, _, turn_time, imported = game
     mover = state.turn if state else 0  # a deal moves `state.turn` before the next turn begins
     try:
         for commit in commits:
             if version == until:
                 break
-            last, events = commit, commit.events[:]
+            last, events, imported = commit, commit.events[:], commit.imported_ms or imported
             if version + len(events) != commit.version:
                 raise LogError(f"the commit at version {commit.version} does not follow version {version}")
             for event in events if until is None else events[: until - version]:
@@ -167,6 +169,7 @@ def fold(commits: Iterable[Commit], game: Game | None = None, *, until: int | No
         round_version,
         last.clock_ahead_ms,
         turn_time,
+        imported,
     )
 
 

@@ -69,6 +69,7 @@ class Commit(_message.Message):
     RECEIPT_FIELD_NUMBER: _builtins.int
     CLOCK_AHEAD_MS_FIELD_NUMBER: _builtins.int
     TRACEPARENTS_FIELD_NUMBER: _builtins.int
+    IMPORTED_MS_FIELD_NUMBER: _builtins.int
     version: _builtins.int
     """The version of the last of the events."""
     marker: _builtins.int
@@ -78,6 +79,10 @@ class Commit(_message.Message):
     clock_ahead_ms: _builtins.int
     """By how many milliseconds `time` was ahead of the server's clock, which was set back during the game.
     It is not exported, since it says nothing about another server's clock.
+    """
+    imported_ms: _builtins.int
+    """On the last commit that an import stored of an unfinished game with no clock: when, in Unix milliseconds. The time
+    before that does not count against its players. It is not exported.
     """
     @_builtins.property
     def time(self) -> _timestamp_pb2.Timestamp:
@@ -108,10 +113,11 @@ class Commit(_message.Message):
         receipt: Global___Receipt | None = ...,
         clock_ahead_ms: _builtins.int = ...,
         traceparents: _abc.Iterable[_builtins.str] | None = ...,
+        imported_ms: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["receipt", b"receipt", "time", b"time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["clock_ahead_ms", b"clock_ahead_ms", "events", b"events", "maker", b"maker", "marker", b"marker", "receipt", b"receipt", "time", b"time", "traceparents", b"traceparents", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["clock_ahead_ms", b"clock_ahead_ms", "events", b"events", "imported_ms", b"imported_ms", "maker", b"maker", "marker", b"marker", "receipt", b"receipt", "time", b"time", "traceparents", b"traceparents", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

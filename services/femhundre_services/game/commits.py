@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Sequence
+from copy import copy
 
 from femhundre.v1.errors_pb2 import FIELD_NOT_ALLOWED, INVALID_REQUEST
 from femhundre.v1.log_pb2 import Commit, Receipt
@@ -38,6 +39,15 @@ def new_commit(change: Change, before: Game | None, receipt: Receipt | None = No
     if receipt is not None:
         commit.receipt.CopyFrom(receipt)
     return commit
+
+
+def as_imported(commits: Sequence[Commit], game: Game) -> Sequence[Commit]:
+    """A file's commits as they are stored. With no clock, the waits for a player run from the import."""
+    if game.state.ended or game.setup.turn_seconds:
+        return commits
+    last = copy(commits[-1])
+    last.imported_ms = clock.now()
+    return [*commits[:-1], last]
 
 
 def append_of(

@@ -25,7 +25,7 @@ from femhundre_services.runtime import tracing
 from femhundre_services.runtime.background import stop_tasks
 from femhundre_services.runtime.errors import ApiError
 from femhundre_services.runtime.process import Process
-from femhundre_services.store.clock import SYNC_SECONDS, sync
+from femhundre_services.store.clock import STEP, SYNC_SECONDS, sync
 from femhundre_services.store.errors import StoreUnavailable
 from femhundre_services.store.games import Append, GameLogs, Head
 from femhundre_services.store.indexes import bring_deadlines_forward, deadline_step_watch, lease_due_games
@@ -65,8 +65,10 @@ class Deadlines:
         asyncio.get_running_loop().call_later((due - clock.now()) / 1000, self._start, game_id, due)
 
     def served_since(self, game: Game) -> int:
-        """When the last outage that kept this game's players from it ended."""
-        return self._uptime.since(self._logs.group_of(game.setup.game_id), self._process.replicas.alive)
+        """When the last outage that kept this game's players from it ended. Lying in a backup is one too."""
+        since = self._uptime.since(self._logs.group_of(game.setup.game_id), self._process.replicas.alive)
+        # An import lies in the future only if the clock has been set back since, which is a later outage.
+        return game.imported if since < game.imported <= clock.now() + STEP else since
 
     async def poll(self, group: int, partitions: Sequence[int]) -> None:
         """Lease the passed deadlines of one slot group, for ever."""

@@ -15,7 +15,7 @@ from femhundre_log.files.verifying import SoundGame
 from femhundre_log.files.writing import as_exported
 from femhundre_log.table import schedule
 from femhundre_services.game import clock
-from femhundre_services.game.commits import append_of
+from femhundre_services.game.commits import append_of, as_imported
 from femhundre_services.operations.admin.erasing import finished_erasure
 from femhundre_services.operations.backup.spool import Spool
 from femhundre_services.runtime.settings import Settings
@@ -166,6 +166,8 @@ class Importer:
 
     def _due(self, game: Game) -> int:
         """The time that a game spent in a file must not count against its players."""
+        if game.attendance.graces:
+            return clock.now()  # The game service extends each grace when its old time comes.
         if game.deadline is not None:
             return clock.now() + 1000 * game.setup.turn_seconds
         return clock.now() + (0 if schedule.is_servers_turn(game) else clock.patience(game, self._settings))
@@ -202,7 +204,8 @@ class Importer:
         if not await self._logs.exists(game_id):
             if unrated:
                 await self._results.mark_unrated(game_id)
-            loaded = bool(await self._logs.append(append_of(game_id, commits, None, game, due)))
+            append = append_of(game_id, as_imported(commits, game), None, game, due)
+            loaded = bool(await self._logs.append(append))
         elif await self._is_lost_in_archive(game_id, commits):
             await self._fill_in(sound)
             loaded = True
