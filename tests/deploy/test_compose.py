@@ -27,7 +27,7 @@ SERVICES = [f"femhundre.v1.{name}Service" for name in ("Game", "Scoring", "Lobby
 
 @pytest.fixture(scope="module")
 def stack(tmp_path_factory):
-    with deployed(tmp_path_factory.mktemp("compose")) as stack:
+    with deployed(tmp_path_factory.mktemp("compose"), allowed_hosts=HOSTNAME) as stack:
         yield stack
 
 

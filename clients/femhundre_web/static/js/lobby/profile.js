@@ -19,8 +19,6 @@ import { passwordField, signInPage, signOutButton, userNameField } from "./sign-
 
 const REMIND_MS = 5 * 24 * 3600 * 1000;
 
-export { carryOnLink };
-
 /** @param {Api.Account} account */
 const isLimited = (account) => account.devices.some((device) => device.current && device.limited);
 

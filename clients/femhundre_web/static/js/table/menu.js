@@ -1,6 +1,6 @@
 // What can be done in a game besides playing cards.
 
-import { carryOnLink } from "../lobby/profile.js";
+import { carryOnLink } from "../lobby/own-link.js";
 import { rulesText } from "../lobby/rules.js";
 import { describeRules } from "../lobby/table-form.js";
 import { t } from "../text/language.js";
