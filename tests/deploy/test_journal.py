@@ -10,6 +10,12 @@ from tests.stack.processes import wait_until
 pytestmark = pytest.mark.timeout(900)
 
 JOURNAL = "/data/appendonlydir/appendonly.aof.1.incr.aof"
+# The step of an erasure that clears Redis's files.
+CLEAR_FILES = """
+from femhundre_services.cli.options import with_store
+from femhundre_services.store.erasure.redis_files import rewrite_redis_files
+with_store(None, "redis://redis:6379", rewrite_redis_files)
+"""
 
 
 @pytest.fixture(scope="module")
@@ -85,3 +91,13 @@ def test_a_node_of_the_cluster_gets_the_same_care_and_never_comes_back_empty(clo
     node.docker("stop")
     node.run("rm -r /data/appendonlydir")
     assert "appendonlydir is missing" in node.refusal()
+
+
+def test_an_erasure_deletes_the_copies_which_no_service_can_read(redis):
+    redis.crash_in_a_write()
+    redis.docker("build game")
+    assert "Permission denied" in redis.docker(
+        "run --rm -T --entrypoint sh game -c '! cat /journal-copies/* 2>&1'"
+    )
+    redis.docker(f"run --rm -T --entrypoint python game -c '{CLEAR_FILES}'")
+    assert not redis.exec("ls /journal-copies")

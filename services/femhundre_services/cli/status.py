@@ -21,7 +21,7 @@ commands = typer.Typer()
 def status(place: Place, as_json: JsonOption = False) -> None:
     """Show each service's health, scoring's lag, whether the store is durable, and the archive's backlog.
 
-    Exits with 1 if a service has no live replica, the archive does not answer, or a line says PROBLEM.
+    Exits with 1 if a service has no live replica, the archive is down or locked, or a line says PROBLEM.
     """
     from femhundre_services.operations.admin.status import read_status
 

@@ -118,7 +118,7 @@ def shown_status(status: Status) -> GetStatusResponse:
     problems += [*status.damage, *status.room.problems, *status.room.warnings, *store.problems]
     problems += [f"a replica's clock is {skew_in_words(skew)}" for skew in status.clock_skew.values()]
     if archive and not archive.healthy:
-        problems.append("the archive does not answer")
+        problems.append("games cannot move: the archive does not answer, or is locked")
     return GetStatusResponse(
         healthy=status.healthy,
         problems=problems,

@@ -1,7 +1,7 @@
 """Has every Redis server write its files anew, since the old ones hold all that was ever stored."""
 
 import asyncio
-import shutil
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,7 @@ from femhundre_services.store.redis.clients import address_of
 from femhundre_services.store.redis.connection import Store
 from femhundre_services.store.redis.nodes import address_at, node_at, primary_addresses
 
+_COMPOSE_COPIES = Path("/journal-copies")
 _POLL_SECONDS = 0.1
 _REPLICA_SECONDS = 20
 _BUSY = ("aof_rewrite_in_progress", "aof_rewrite_scheduled", "rdb_bgsave_in_progress")
@@ -33,14 +34,22 @@ async def rewrite_redis_files(store: Store) -> list[str]:
 
 
 async def _delete_journal_copies(store: Store) -> None:
-    """Mending a data folder's journal leaves a copy of it there. Such a Redis is on this machine."""
+    """Mending a journal leaves a copy of it, in the data folder or in a volume that compose shares."""
+    folders = [_COMPOSE_COPIES]
     if store.url.startswith("unix:"):
+        with suppress(KeyError, ResponseError):
+            folders.append(Path((await store.call("CONFIG GET", "dir"))["dir"], "journal-copies"))
+    for folder in folders:
         try:
-            shutil.rmtree(Path((await store.call("CONFIG GET", "dir"))["dir"], "journal-copies"))
-        except (FileNotFoundError, KeyError, ResponseError):
-            return
+            await asyncio.to_thread(_empty, folder)
         except OSError as error:
             raise StoreUnavailable(f"Cannot delete {error.filename}: {error.strerror}") from error
+
+
+def _empty(folder: Path) -> None:
+    with suppress(FileNotFoundError):
+        for copy in folder.iterdir():
+            copy.unlink(missing_ok=True)
 
 
 async def _rewrite_replica(store: Store, address: str, offset: int) -> list[str]:
