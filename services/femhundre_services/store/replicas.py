@@ -1,5 +1,6 @@
 """Which replicas are alive. Services never call each other, so each checks in with Redis instead."""
 
+import asyncio
 import json
 import math
 import secrets
@@ -102,6 +103,7 @@ class Replicas:
         self.own = Replica(secrets.token_hex(6), socket.gethostname(), services)
         self.alive: list[Replica] = []
         """As of the last check-in, this one included. Empty while Redis does not answer."""
+        self._checking_in = asyncio.Lock()  # or an older report could overtake a newer one
 
     def count(self, service: str) -> int:
         return sum(service in replica.services for replica in self.alive)
@@ -110,7 +112,8 @@ class Replicas:
         self.own.archive_id = self._store.archive.id if self._store.archive else ""
         self.own.figures["clock_skew"] = clock.skew()
         try:
-            self.alive = await live_replicas(self._store, self.own)
+            async with self._checking_in:
+                self.alive = await live_replicas(self._store, self.own)
         except StoreUnavailable:
             self.alive = []
             raise
