@@ -102,6 +102,8 @@ class History:
     results: list[GameResult] = field(default_factory=list)
     """In the order of the log of results."""
     stats: dict[str, PlayerStats] = field(default_factory=dict)
+    public_stats: dict[str, PlayerStats] = field(default_factory=dict)
+    """The same, as a stranger gets them."""
     leaderboard: list[Standing] = field(default_factory=list)
     audit: list[str] = field(default_factory=list)
     """Where the stored scoreboards, ratings and statistics differ from a rebuild."""

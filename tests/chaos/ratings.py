@@ -5,7 +5,7 @@ Of the server's own work it takes only the order of the results.
 
 import math
 from collections import Counter, defaultdict
-from itertools import pairwise
+from itertools import pairwise, product
 
 from openskill.models import PlackettLuce
 
@@ -58,14 +58,18 @@ class _Ratings:
 
 def in_ratings(history, tally):
     logs = {record.game_id: record.log for record in history.games}
-    ratings, totals = _Ratings(), defaultdict(Counter)
+    ratings, totals, public = _Ratings(), defaultdict(Counter), defaultdict(Counter)
     for result in history.results:
         if log := logs.pop(result.setup.game_id, None):
-            _count(log, ratings, totals, tally)
-    for player, stats in history.stats.items():
-        if _figures(stats) != _expected(totals[player]):
-            yield "rating", f"{player} has the statistics {_figures(stats)}, not {_expected(totals[player])}"
-        yield from _in_rating(player, stats.rating, ratings)
+            _count(log, ratings, [totals] if result.setup.private else [totals, public], tally)
+    for shown, sums in ((history.stats, totals), (history.public_stats, public)):
+        for player, stats in shown.items():
+            if _figures(stats) != _expected(sums[player]):
+                yield (
+                    "rating",
+                    f"{player} has the statistics {_figures(stats)}, not {_expected(sums[player])}",
+                )
+            yield from _in_rating(player, stats.rating, ratings)
     listed = [standing for standing in history.leaderboard if standing.player_id in history.stats]
     if sorted(standing.player_id for standing in listed) != sorted(ratings.games):
         yield "rating", "the leaderboard does not list each rated player once"
@@ -75,7 +79,7 @@ def in_ratings(history, tally):
         yield "rating", "the leaderboard is out of order"
 
 
-def _count(log, ratings, totals, tally):
+def _count(log, ratings, sums, tally):
     replay = Replay()
     for commit in log:
         replay.apply(commit)
@@ -86,7 +90,7 @@ def _count(log, ratings, totals, tally):
     rounds = [event.round_ended for event in events if event.HasField("round_ended")]
     last_score = max((at for at, event in enumerate(events) if event.HasField("round_ended")), default=0)
     penalised = [event.penalised.seat for event in events[:last_score] if event.HasField("penalised")]
-    for seat, player in enumerate(players):
+    for totals, (seat, player) in product(sums, enumerate(players)):
         totals[player].update(
             games=1,
             wins=seat in table.ended.winners,

@@ -190,15 +190,16 @@ class Workload:
         started = [record for record in history.games if record.game_id]
         for first in range(0, len(started), 8):
             await asyncio.gather(*(self._record_game(record, store) for record in started[first : first + 8]))
+        for token in history.tokens:
+            own = await scoring.sign_in(token).stats()
+            history.stats[own.player_id] = own
+            history.public_stats[own.player_id] = await scoring.stats(own.player_id)
         history.leaderboard = [standing async for standing in scoring.leaderboard(page_size=200)]
         outcome = await check(store)
         history.audit = [str(found) for found in (*outcome.differences.first, *outcome.unreadable.first)]
 
     async def _record_game(self, record, store):
         scoring, record.log = self._clients["scoring"], await GameLogs(store).read(record.game_id)
-        for occupant in record.log[0].events[0].game_started.setup.seats if record.log else ():
-            if occupant.player_id:
-                self.history.stats[occupant.player_id] = await scoring.stats(occupant.player_id)
         with suppress(FemhundreError):  # the checker misses what could not be had
             record.board = await scoring.game(record.game_id).scoreboard()
             record.file = await self._clients["game"].game(record.game_id).download_log()
