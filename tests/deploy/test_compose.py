@@ -179,9 +179,11 @@ async def test_a_restore_looks_at_the_file_first_and_needs_no_redis_that_starts(
         assert "cut off" in stack.shell("! deploy/restore cut.gz 2>&1")
         assert stack.containers() == running
 
-        spoil = "for file in /data/appendonlydir/*.incr.aof; do printf oops 1<>$file; done"
+        await player.rename("Åse B")
+        spoil = "for file in /data/appendonlydir/*.incr.aof; do printf oops >>$file; done"
         stack.shell(f"docker compose stop redis; docker compose run --rm --entrypoint sh redis -c '{spoil}'")
         assert "Redis does not start" in stack.shell("deploy/restore 2>&1")
-        assert (await player.player()).name == "Åse"
-    kept = "tar -xOf /archive/replaced/*/redis.tar --wildcards '*.incr.aof' | head -c 4"
+        assert (await player.player()).name == "Åse B"
+        assert stack.femhundre("status")["members_only"]
+    kept = "tar -xOf /archive/replaced/*/redis.tar --wildcards '*.incr.aof' | tail -c 4"
     assert stack.shell(f'docker compose exec -T game sh -c "{kept}"') == "oops"

@@ -181,6 +181,8 @@ def summary(report: "Report", failed: int) -> str:
             f"Damaged games that the backup lacks, and that are set aside: {report.games_set_aside}. "
             "Importing an earlier backup brings back those that had ended"
         )
+    if report.closed_the_club:
+        lines.append("The club is now for members only, as in the backup. FEMHUNDRE_ACCESS=open opens it")
     if failed:
         lines.append(f"Failed verification, and left out: {failed}")
     return "\n".join(lines)

@@ -46,6 +46,9 @@ def restore(
     ] = None,
     check: Annotated[bool, typer.Option("--check", help="Only say whether the file would do.")] = False,
     force: Annotated[bool, typer.Option("--force", help="Go on without the games that fail.")] = False,
+    members_only: Annotated[
+        bool, typer.Option("--members-only", help="Close the club, unless FEMHUNDRE_ACCESS=open is set.")
+    ] = False,
     as_json: JsonOption = False,
 ) -> None:
     """Verify a backup, set the present data aside, and put the backup in its place. Stop the services first.
@@ -74,7 +77,7 @@ def restore(
             print(json.dumps({"failed": failed}) if as_json else "The backup can be restored.")
             return
         with Progress("Loaded", spool.size) as loading:
-            work = Restore(spool, settings, place, loading.step)
+            work = Restore(spool, settings, place, loading.step, closes=members_only)
             if isinstance(store, Path):
                 done = run(work.into_folder(store.expanduser().absolute(), archive))
             else:

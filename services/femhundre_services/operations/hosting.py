@@ -25,10 +25,10 @@ from femhundre_services.runtime.server import serving
 from femhundre_services.runtime.settings import Settings
 from femhundre_services.store import clock
 from femhundre_services.store.erasure.progress import Erasures
-from femhundre_services.store.errors import ArchiveUnavailable, OperatorError
+from femhundre_services.store.errors import ArchiveUnavailable
 from femhundre_services.store.opening import (
     check_archive,
-    durability_problems,
+    check_durability,
     open_store,
     refuse_if_restoring,
 )
@@ -54,19 +54,6 @@ class Hosted:
         listening = self.process.settings.host
         host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(listening, listening)
         return f"[{host}]:{self.port}" if ":" in host else f"{host}:{self.port}"
-
-
-async def _check_durability(store: Store, settings: Settings) -> list[str] | None:
-    """Gives what `durability_problems` does, if the services may run with that."""
-    problems = await durability_problems(store)
-    if problems is None:
-        _log.info("This Redis forbids CONFIG GET, so whether it keeps every write is not checked")
-    elif problems:
-        loss = f"This Redis can lose moves that were acknowledged: {'; '.join(problems)}"
-        if not settings.accept_data_loss:
-            raise OperatorError(f"{loss}. Change that, or accept it with FEMHUNDRE_ACCEPT_DATA_LOSS=true")
-        _log.warning(loss)
-    return problems
 
 
 async def _open_archive(stack: AsyncExitStack, store: Store) -> None:
@@ -122,7 +109,11 @@ async def hosting(settings: Settings, names: Sequence[str] = tuple(SERVICES)) ->
             )
         )
         await check_rights(store)
-        problems = await _check_durability(store, settings)
+        problems = await check_durability(store, accept_loss=settings.accept_data_loss)
+        if problems is None:
+            _log.info("This Redis forbids CONFIG GET, so whether it keeps every write is not checked")
+        elif problems:
+            _log.warning(f"This Redis can lose moves that were acknowledged: {'; '.join(problems)}")
         await _open_archive(stack, store)
         await raise_format(store)
         if "game" in names:

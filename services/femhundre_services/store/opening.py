@@ -151,6 +151,16 @@ async def durability_problems(store: Store) -> list[str] | None:
     )
 
 
+async def check_durability(store: Store, *, accept_loss: bool) -> list[str] | None:
+    """Gives what `durability_problems` does, or refuses a Redis that has any."""
+    if (problems := await durability_problems(store)) and not accept_loss:
+        raise OperatorError(
+            f"This Redis can lose moves that were acknowledged: {'; '.join(problems)}. "
+            "Change that, or accept it with FEMHUNDRE_ACCEPT_DATA_LOSS=true"
+        )
+    return problems
+
+
 async def used_memory(store: Store) -> int:
     """In bytes, over all primaries."""
     return sum(info["used_memory"] for info in await store.ask_primaries("INFO", "memory"))

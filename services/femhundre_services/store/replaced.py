@@ -7,6 +7,7 @@ from pathlib import Path
 
 from redis.connection import Connection
 
+from femhundre_services.store.dropped import DROPPED_KEY
 from femhundre_services.store.opening import FORMAT_KEY, RESTORING_KEY, write_format
 from femhundre_services.store.players import ERASING
 from femhundre_services.store.redis.connection import Store
@@ -17,7 +18,7 @@ FOLDER_NAME = "replaced"
 _BEGIN = Script(__package__, "begin_restore")
 _PLACES = "fh:{meta}:replaced"
 # An erasure that is unfinished has still to clear Redis's files, which outlive the keys.
-_KEPT = {FORMAT_KEY, RESTORING_KEY, _PLACES, ERASING}
+_KEPT = {FORMAT_KEY, RESTORING_KEY, _PLACES, ERASING, DROPPED_KEY}
 
 
 async def begin_restore(store: Store, aside: Path) -> None:

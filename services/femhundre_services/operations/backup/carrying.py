@@ -1,11 +1,11 @@
 """What a restore keeps of the data that it replaces: erasures, and who may come in.
 
-It is read from the folders that restores have set aside. So it outlasts an interruption, and a player
-whom one restore drops is still banned when a later one brings them back.
+It is read from the folder that the restore has set aside, so it outlasts an interruption.
 """
 
 import copy
 import sqlite3
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing, suppress
 from pathlib import Path
@@ -17,8 +17,10 @@ from femhundre.v1.log_pb2 import InvitationRecord, PlayerRecord
 from femhundre_log import LogError
 from femhundre_log.files.reading import ExportFile
 from femhundre_log.files.verifying import verified_parts
-from femhundre_services.operations.backup.replaced_data import ACCOUNTS, ARCHIVE
-from femhundre_services.store import membership
+from femhundre_services.operations.admin import unseating
+from femhundre_services.operations.backup.replaced_data import ACCOUNTS, ARCHIVE, REDIS_FILES
+from femhundre_services.runtime.settings import Settings
+from femhundre_services.store import dropped
 from femhundre_services.store.audit_log import AuditLog
 from femhundre_services.store.errors import OperatorError
 from femhundre_services.store.invitations import Invitations
@@ -30,70 +32,75 @@ Record = TypeVar("Record")
 
 class Carried:
     def __init__(self, aside: Path) -> None:
-        """`aside` is this restore's folder. Those of earlier restores lie beside it."""
+        """Raises OperatorError if what lies in `aside` cannot be read."""
         self._aside = aside
-        self._parts = {file.parent: _parts_of(file) for file in sorted(aside.parent.glob(f"*/{ACCOUNTS}"))}
+        self._parts = _parts_of(aside / ACCOUNTS) if (aside / ACCOUNTS).exists() else []
 
     def erased_ids(self) -> set[str]:
         erased = {record.player_id for record in self._all(PlayerRecord) if record.account.erased}
-        for file in self._aside.parent.glob(f"*/{ARCHIVE}"):  # It knows them even if Redis is lost.
-            with (
-                suppress(sqlite3.Error),
-                closing(sqlite3.connect(f"{file.as_uri()}?mode=ro", uri=True)) as db,
-            ):
-                erased.update(
-                    player_id for (player_id,) in db.execute("SELECT player_id FROM erased_players")
-                )
+        archive = f"{(self._aside / ARCHIVE).as_uri()}?mode=ro"  # It knows them even if Redis is lost.
+        with suppress(sqlite3.Error), closing(sqlite3.connect(archive, uri=True)) as db:
+            erased.update(player_id for (player_id,) in db.execute("SELECT player_id FROM erased_players"))
         return erased
 
-    async def apply(self, store: Store, notes: list[str]) -> None:
+    def may_have_been_closed(self) -> bool:
+        """A Redis that did not start may have lost the very write that closed the club."""
+        return ClubAccess(members_only=True) in self._parts or (self._aside / REDIS_FILES).exists()
+
+    async def apply(self, store: Store, settings: Settings, notes: list[str]) -> None:
         """Call it when the backup has been loaded."""
-        if ClubAccess(members_only=True) in self._parts.get(self._aside, []):
-            await membership.set_access(store, "members")
-        await self._players(PlayerLog(store), notes)
-        await self._invitations(Invitations(store))
+        histories: dict[str, list[PlayerRecord]] = {}
+        for record in self._all(PlayerRecord):
+            histories.setdefault(record.player_id, []).append(record)
+        players, gone = PlayerLog(store), []
+        for player_id, history in histories.items():
+            if (restored := (await players.by_ids([player_id]))[0]) is None:
+                gone.append(history[-1])
+            elif not restored.account.erased:
+                await _append_later_records(players, restored, history, notes)
+        await dropped.remember(store, (record for record in gone if record.revision > 1))
+        await self._end_invitations(Invitations(store), [history[-1] for history in histories.values()])
         for entry in self._all(AuditEntry):
             await AuditLog(store).restore(entry)
+        async for records in players.latest_records():
+            for record in records:
+                if record.account.HasField("ban"):
+                    await unseating.hand_seats_over(store, settings, record.player_id)
 
     def _all(self, kind: type[Record]) -> Iterator[Record]:
-        return (part for parts in self._parts.values() for part in parts if isinstance(part, kind))
+        return (part for part in self._parts if isinstance(part, kind))
 
-    async def _players(self, players: PlayerLog, notes: list[str]) -> None:
-        """Each record holds the whole player, so the later ones are appended with no look at their fields."""
-        latest: dict[str, PlayerRecord] = {}
-        known = set()
-        async for _, record in players.records():
-            latest[record.player_id] = record
-            known.add(_unnumbered(record))
-        previous: dict[str, bytes] = {}
-        for record in self._all(PlayerRecord):
-            player_id, content, stored = record.player_id, _unnumbered(record), latest.get(record.player_id)
-            before, previous[player_id] = previous.get(player_id), content
-            if stored is None or stored.account.erased or content in known:
-                continue
-            # Times decide only between histories that have parted, since a clock can be set back.
-            if before == _unnumbered(stored) or record.time.ToNanoseconds() > stored.time.ToNanoseconds():
-                later = copy.copy(record)
-                later.revision = stored.revision + 1
-                if await players.save(later, stored) is Saved.SAVED:
-                    latest[player_id] = later
-                    known.add(content)
-                else:
-                    notes.append(
-                        f"A later change to player {player_id} conflicts with the backup, and is lost"
-                    )
-
-    async def _invitations(self, invitations: Invitations) -> None:
-        users: dict[str, set[str]] = {}
-        for player in self._all(PlayerRecord):
-            users.setdefault(player.account.invitation_id, set()).add(player.player_id)
+    async def _end_invitations(self, invitations: Invitations, players: list[PlayerRecord]) -> None:
+        """Also those that the backup lacks, so that no later one brings them back open."""
+        uses = Counter(player.account.invitation_id for player in players)
         for record in self._all(InvitationRecord):
-            if (found := await invitations.by_id(record.invitation_id)) is None:
-                continue
+            found = await invitations.by_id(record.invitation_id)
             # Its uses are counted from the players, and those who came after the backup are gone.
-            was_used_up = found.used < record.uses <= len(users.get(record.invitation_id, ()))
-            if record.withdrawn or was_used_up:
-                await invitations.withdraw(record.invitation_id)
+            record.withdrawn |= (found.used if found else 0) < record.uses <= uses[record.invitation_id]
+            if record.withdrawn:
+                await invitations.restore(record)
+
+
+async def _append_later_records(
+    players: PlayerLog, stored: PlayerRecord, history: list[PlayerRecord], notes: list[str]
+) -> None:
+    """Each record holds the whole player, so this needs no list of fields."""
+    same = [index for index, record in enumerate(history) if _unnumbered(record) == _unnumbered(stored)]
+    # Times decide only between histories that have parted, since a clock can be set back.
+    by_time = [record for record in history if record.time.ToNanoseconds() > stored.time.ToNanoseconds()]
+    for record in history[same[-1] + 1 :] if same else by_time:
+        record.revision = stored.revision + 1
+        if (saved := await players.save(record, stored)) is Saved.USER_NAME_TAKEN:
+            record.account.user_name = ""
+            saved = await players.save(record, stored)
+            if record is history[-1]:
+                notes.append(f"Player {record.player_id} has lost their user name to a player in the backup")
+        if saved is Saved.SAVED:
+            stored = record
+        else:
+            notes.append(
+                f"A later change to player {record.player_id} conflicts with the backup, and is lost"
+            )
 
 
 def _parts_of(file: Path) -> list[object]:

@@ -20,7 +20,7 @@ from femhundre_services.operations.admin.erasing import finished_erasure
 from femhundre_services.operations.backup.spool import Spool
 from femhundre_services.runtime.settings import Settings
 from femhundre_services.scoring.tally import is_well_formed
-from femhundre_services.store import membership
+from femhundre_services.store import dropped, membership
 from femhundre_services.store.accounts import PlayerNotFound, erase
 from femhundre_services.store.archived import archived_head
 from femhundre_services.store.audit_log import AuditLog
@@ -58,6 +58,7 @@ class Report:
     """Those that were damaged when the backup was made, and that the store does not have either."""
     games_played_on: int = 0
     """Those of the games present that have gone further in the store than in the file."""
+    closed_the_club: bool = False
 
 
 class Importer:
@@ -79,6 +80,7 @@ class Importer:
         """`erased` are further players to erase, whether or not the file has them."""
         await self._load_access(spool)
         await self._load_players(spool, spool.erased_ids().union(erased))
+        await dropped.catch_up(self._store)
         erased_at_start = await Erasures(self._store).erased_ids()
         # After the players, who count as their uses: otherwise a used-up one would work meanwhile.
         for invitation in spool.club_records(InvitationRecord):
@@ -149,6 +151,7 @@ class Importer:
         """First of all, so that running services never show a closed club's games to strangers."""
         for club in spool.club_records(ClubAccess):
             if club.members_only and self._settings.access != "open":
+                self._report.closed_the_club = not await membership.is_members_only(self._store)
                 await membership.set_access(self._store, "members")
             elif not await membership.is_members_only(self._store):
                 # Or the invitations that its players came by would mark it as closed.

@@ -20,7 +20,7 @@ from femhundre_services.store.redis.connection import Store
 from femhundre_services.store.replaced import dumped_keys
 
 BACKUP, ACCOUNTS = "backup.jsonl.gz", "accounts.jsonl.gz"
-KEYS, ARCHIVE = "redis-keys.resp", "archive.sqlite"
+KEYS, ARCHIVE, REDIS_FILES = "redis-keys.resp", "archive.sqlite", "redis"
 
 
 async def copy_store(store: Store, folder: Path, notes: list[str]) -> None:
@@ -30,11 +30,15 @@ async def copy_store(store: Store, folder: Path, notes: list[str]) -> None:
             stream.write(command)
     if store.archive:
         await copy_archive(store.archive, folder)
+    await copy_accounts(store, folder, notes)
+    await _try_backup(store, folder, notes)
+    sync_folder(folder)
+
+
+async def copy_accounts(store: Store, folder: Path, notes: list[str]) -> None:
     with export_file(folder / ACCOUNTS, secret=True) as write:
         async for text in _accounts(store, notes):
             write(text)
-    await _try_backup(store, folder, notes)
-    sync_folder(folder)
 
 
 async def copy_archive(archive: Archive, folder: Path) -> None:

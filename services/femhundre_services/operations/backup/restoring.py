@@ -18,6 +18,8 @@ from pathlib import Path
 from femhundre_services.operations.backup.carrying import Carried
 from femhundre_services.operations.backup.importing import Importer, Report
 from femhundre_services.operations.backup.replaced_data import (
+    REDIS_FILES,
+    copy_accounts,
     copy_archive,
     copy_store,
     delete_sqlite,
@@ -25,6 +27,8 @@ from femhundre_services.operations.backup.replaced_data import (
 )
 from femhundre_services.operations.backup.spool import Spool
 from femhundre_services.operations.local.data_folder import local_redis
+from femhundre_services.operations.local.journal import salvage
+from femhundre_services.operations.local.journal_files import FOLDER
 from femhundre_services.operations.local.ownership import give_to_owner
 from femhundre_services.runtime.settings import Settings
 from femhundre_services.store import replaced
@@ -32,10 +36,10 @@ from femhundre_services.store.archive import whole
 from femhundre_services.store.archive.connection import Archive
 from femhundre_services.store.erasure.archive import mark_erased
 from femhundre_services.store.erasure.progress import Erasures
-from femhundre_services.store.errors import OperatorError
+from femhundre_services.store.errors import OperatorError, StoreUnavailable
 from femhundre_services.store.membership import is_members_only, set_access
 from femhundre_services.store.mismatch import has_archive
-from femhundre_services.store.opening import open_store
+from femhundre_services.store.opening import check_durability, open_store
 from femhundre_services.store.redis.connection import Store
 from femhundre_services.store.replicas import serving_hosts
 from femhundre_services.store.rights import check_rights
@@ -54,9 +58,16 @@ class Restored:
 
 class Restore:
     def __init__(
-        self, spool: Spool, settings: Settings, place: Path, on_part: Callable[[str | None], None]
+        self,
+        spool: Spool,
+        settings: Settings,
+        place: Path,
+        on_part: Callable[[str | None], None],
+        *,
+        closes: bool = False,
     ) -> None:
-        """The present data goes to a new folder in `place`."""
+        """The present data goes to a new folder in `place`. `closes` makes the club members-only."""
+        self._closes = closes
         self._spool = spool
         self._settings = settings
         self._on_part = on_part
@@ -111,16 +122,26 @@ class Restore:
             if archive is not None:
                 with closing(Archive(archive)) as database:
                     await copy_archive(database, self._aside)
+            await self._salvage_accounts(data / "redis", new / "salvage")
+            (data / "redis").mkdir(exist_ok=True)
             sync_folder(self._aside)
-            with suppress(FileNotFoundError):
-                shutil.move(data / "redis", self._aside / "redis")
+            shutil.move(data / "redis", self._aside / REDIS_FILES)
             (new / "redis").rename(data / "redis")
         finally:
             shutil.rmtree(new, ignore_errors=True)
         self._outcome.notes.append(
-            "The present Redis does not start, so it cannot say whose access has ended since the backup, "
-            "or whether the club was closed. Look over bans, roles and devices"
+            "The present Redis does not start, so its last changes to accounts may be lost. "
+            "Look over bans, roles and devices. The club is closed, unless FEMHUNDRE_ACCESS=open opens it"
         )
+
+    async def _salvage_accounts(self, damaged: Path, scratch: Path) -> None:
+        """From a copy of the journal, as far as that can be read."""
+        with suppress(OSError, OperatorError, StoreUnavailable):
+            shutil.copytree(damaged / FOLDER, scratch / "redis" / FOLDER)
+            salvage(scratch / "redis")
+            with local_redis(scratch) as url:
+                async with open_store(url, restoring=True) as store:
+                    await copy_accounts(store, self._aside, self._outcome.notes)
 
     async def _restore(self, url: str, archive: str | None) -> Restored:
         settings, outcome = self._settings, self._outcome
@@ -134,6 +155,7 @@ class Restore:
         )
         async with opened() as store:
             await check_rights(store)
+            await check_durability(store, accept_loss=settings.accept_data_loss)
             await _refuse_if_serving(store)
             if (aside := await replaced.unfinished_restore(store)) is None:
                 aside = await self._set_aside(store)
@@ -146,9 +168,9 @@ class Restore:
             outcome.report = await Importer(store, settings, self._on_part).load(
                 self._spool, carried.erased_ids()
             )
-            await carried.apply(store, outcome.notes)
-            if settings.access is not None:  # as the next start would
-                await set_access(store, settings.access)
+            await carried.apply(store, settings, outcome.notes)
+            if settings.access or self._closes or carried.may_have_been_closed():
+                await set_access(store, settings.access or "members")
             if store.archive and (erased := await Erasures(store).erased_ids()):
                 await store.archive.run(partial(mark_erased, player_ids=erased))
             await replaced.end_restore(store)
@@ -164,7 +186,7 @@ class Restore:
             except BaseException:
                 shutil.rmtree(self._aside)
                 raise
-        Carried(self._aside)  # It raises now if it is going to.
+        Carried(self._aside)  # If the copy cannot be read, fail now, while the store is still whole.
         await replaced.begin_restore(store, self._aside)
         try:
             await _refuse_if_serving(store)  # A replica may have started meanwhile.

@@ -12,7 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from femhundre_services.operations.local import journal_files
-from femhundre_services.operations.local.journal import Journal
+from femhundre_services.operations.local.journal import Journal, salvage
 from femhundre_services.store.errors import OperatorError
 
 _OFFICIAL_ENTRY_POINT = "docker-entrypoint.sh"
@@ -46,6 +46,8 @@ def _serve(command: list[str]) -> int:
 
 
 def main(command: list[str]) -> None:
+    if command == ["salvage"]:  # for deploy/restore
+        return salvage(_JOURNAL.folder)
     if command[:1] != ["redis-server"]:
         os.execvp(_OFFICIAL_ENTRY_POINT, [_OFFICIAL_ENTRY_POINT, *command])
     # A container's first process ignores every signal that it has no handler for.

@@ -65,8 +65,9 @@ class Journal:
             length = self.whole_length(read_all=True)  # Nothing is cut from a file that is damaged too.
             news = (
                 f"The journal ended in {file.stat().st_size - length:,} bytes of an unfinished write, as a "
-                "crash or a power cut leaves it. They were cut off. Nothing is lost, unless the disk has "
-                f"dropped what it had confirmed. A copy from before is in {self._cut(file, length)}"
+                "crash or a power cut leaves it. They were cut off. If the disk has been damaged, they "
+                "may have held the last few dozen changes. "
+                f"A copy from before is in {self._cut(file, length)}"
             )
         files.note_length(self.folder)
         return news
@@ -125,6 +126,18 @@ class Journal:
             opened.truncate(length)
         files.sync(file)
         return copy
+
+
+def salvage(folder: Path) -> None:
+    """Give up all that follows the damage, so that Redis can load the rest. Only for data that has a copy."""
+    (folder / files.KNOWN_LENGTH).unlink(missing_ok=True)
+    if files.missing_part(folder):
+        files.list_present_files(folder)
+    if (file := files.last_file(folder)) and file.stat().st_size:
+        with file.open("r+b") as opened:
+            with mmap.mmap(opened.fileno(), 0, access=mmap.ACCESS_READ) as data:
+                whole, _ = _read_writes(data, 0, _length_without_zeros(data))
+            opened.truncate(whole)
 
 
 def _read_writes(data: mmap.mmap, at: int, end: int) -> tuple[int, bool]:

@@ -62,6 +62,16 @@ def missing_part(folder: Path, *other_signs: Path) -> str:
     return ""
 
 
+def list_present_files(folder: Path) -> None:
+    """Write a manifest of the files that are there: the newest base, and every file of writes."""
+    present = sorted(filter(_number_of, folder.glob(f"{FOLDER}/*")), key=_number_of)
+    bases = [(file, "b") for file in present if ".base." in file.name]
+    listed = [*bases[-1:], *((file, "i") for file in present if ".incr." in file.name)]
+    if listed:
+        lines = (f"file {file.name} seq {_number_of(file)} type {kind}\n" for file, kind in listed)
+        (folder / FOLDER / MANIFEST).write_text("".join(lines))
+
+
 def known_length(folder: Path, file: Path) -> int:
     """So many of the file's bytes have been whole writes on the disk. No power cut takes those away."""
     with suppress(FileNotFoundError, ValueError):
