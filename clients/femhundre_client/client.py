@@ -166,7 +166,7 @@ class Client:
         return (await self._caller.call(self._lobby.GetAccount, account_pb2.GetAccountRequest())).account
 
     async def own_link(self, *, page_url: str = "") -> admin_pb2.SecretLink:
-        """A link that signs in one more device within ten minutes. That device can only play."""
+        """A link that signs in one more device within ten minutes. That device is limited."""
         request = lobby_pb2.CreateOwnLinkRequest(page_url=page_url)
         return (await self._caller.call(self._lobby.CreateOwnLink, request)).link
 

@@ -56,6 +56,34 @@ async def test_an_admins_grants_end_for_good_with_their_term(admin, new_admin, v
         await visitor.CreatePlayer(name="New", invitation=invitation)
 
 
+@pytest.mark.parametrize("end", ["role", "ban", "erasure", "own erasure"])
+async def test_a_link_that_was_used_beforehand_takes_over_no_account_afterwards(
+    admin, new_admin, visitor, end
+):
+    bo = await new_admin("Bo")
+    await admin.SetPassword(user_name="kari", password="fire ord uten mening")
+    first = (await visitor.SignIn(link=(await grants_of(bo, admin.id))[0])).token
+    second = (await visitor.SignIn(device_token=first)).token
+    match end:
+        case "role":
+            await admin.SetRole(player_id=bo.id, role=ROLE_MEMBER)
+        case "ban":
+            await admin.BanMember(player_id=bo.id)
+        case "erasure":
+            await admin.EraseMember(player_id=bo.id)
+        case "own erasure":
+            await bo.EraseAccount(player_id=bo.id)
+    for device in map(admin.with_token, (first, second)):
+        assert (await device.GetPlayer()).player.player_id == admin.id
+        with refused("WRONG_PASSWORD"):
+            await device.SetPassword(user_name="kari", password="noe helt annet enn før")
+        with refused("DEVICE_LIMITED"):
+            await device.LiftBan(player_id=bo.id)
+        with refused("DEVICE_LIMITED"):
+            await device.ReplaceToken()
+    assert [device.limited for device in (await admin.GetAccount()).account.devices] == [False, True, True]
+
+
 @pytest.mark.parametrize("use", ["link", "invitation", "unban"])
 async def test_a_ban_wins_over_a_use_that_is_under_way(admin, new_admin, visitor, store, monkeypatch, use):
     bo, kari = await new_admin("Bo"), await new_admin("Kari")

@@ -113,7 +113,7 @@ async def test_the_profile_shows_pending_links_and_what_a_device_may_do(visit, c
     second = await visit(link, locale="nb-NO", **PHONE)
     await button(second, "Logg inn").tap()
     await second.get_by_role("link", name="Profil").tap()
-    await expect(second.get_by_text("så den kan bare spille")).to_be_visible()
+    await expect(second.get_by_text("som andre kan ha brukt")).to_be_visible()
     await expect(second.get_by_role("button", name="Logg ut")).to_have_count(1)
     await second.screenshot(path=tmp_path / "limited.png", full_page=True)
 

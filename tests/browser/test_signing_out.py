@@ -97,3 +97,18 @@ async def test_a_token_that_the_store_has_never_seen_is_all_that_is_kept(playing
 
     await store.call("RENAME", "fh:{players}:lost", "fh:{players}:by-token")
     await is_still(playing, site, "Kari")
+
+
+async def test_the_back_button_opens_no_game_of_whoever_has_signed_out(playing, site):
+    await playing.goto(f"{site.url}/#/profile")
+    await heading(playing, "Your devices")
+    await (
+        playing.get_by_role("button", name="Sign out")
+        .and_(playing.get_by_text("Sign out", exact=True))
+        .last.tap()
+    )
+    await button(playing.get_by_role("dialog"), "Sign out").tap()
+    await heading(playing, "Sign in")
+    await playing.go_back()
+    await expect(playing.get_by_label("Your name")).to_be_visible()
+    assert playing.url == f"{site.url}/#/"

@@ -191,7 +191,7 @@ def _in_scores(record, results, game, shown_is_durable):
     ):
         yield "scoreboard", "a watched scoreboard differs from a replay"
     is_outside_seasons = not rounds or any(
-        seat.HasField("leave_time") for seat in _table_after(record.log).seats
+        seat.HasField("leave_time") and not seat.stepped_away for seat in _table_after(record.log).seats
     )
     if any(result.outside_seasons != is_outside_seasons for result in results):
         yield "scoreboard", "its result is wrong about whether it can count in a season"

@@ -269,6 +269,7 @@ class Replay:
     def _give_control(self, seat, control):
         self.table.seats[seat].control = control
         self.table.seats[seat].ClearField("leave_time")
+        self.table.seats[seat].ClearField("stepped_away")
         self._overruled.discard(seat)
         self.left = [other for other in self.left if other != seat]
         if control != pb.CONTROL_PLAYER:
@@ -283,6 +284,8 @@ class Replay:
         self._give_control(event.seat, pb.CONTROL_STAND_IN)
         if self._gives_a_day:
             self.table.seats[event.seat].leave_time.FromMilliseconds(self._time + _DAY)
+            if event.stepped_away:
+                self.table.seats[event.seat].stepped_away = True
         elif event.was_there:
             self._overruled.add(event.seat)
 

@@ -90,6 +90,6 @@ async def test_a_member_moves_between_terminals(host, store, tmp_path):
     assert "Its link is unused" in shown
     assert "A sign-in link from the operator is unused" in shown
     assert "Signed in as Kari" in (await at("home", "account", "sign-in", link))[1]
-    assert "can only play" in (await at("home", "account", "sign-out", "--others"))[2]
+    assert "cannot do this" in (await at("home", "account", "sign-out", "--others"))[2]
     changed = await at("work", "account", "password", "kari", typed="correct horse\nblåbær på tur\n")
     assert "Your other devices are signed out" in changed[1]

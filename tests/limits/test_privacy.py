@@ -94,12 +94,18 @@ async def world(store, replica):
     return await World().build(store, await replica("game", "scoring", "lobby", heartbeat=0.1))
 
 
-@pytest.mark.parametrize("who", ["a stranger", "another player", "her opponent in a public game"])
+@pytest.mark.parametrize(
+    "who", ["a stranger", "another player", "her opponent in a public game", "a limited admin"]
+)
 async def test_no_rpc_tells_of_a_private_game_or_its_players(world, who):
     token = world.pers_token
+    if who == "a limited admin":
+        per = world.server.with_token(token)
+        await accounts.set_role(world.store, (await per.GetPlayer()).player.player_id, ROLE_ADMIN)
+        token = (await world.server.SignIn(link=(await per.CreateOwnLink()).link.url)).token
     # These end the caller's token, so they come last.
     for rpc in sorted(RPCS.values(), key=lambda rpc: rpc.name in ("EraseAccount", "ReplaceToken")):
-        if who != "her opponent in a public game":
+        if who in ("a stranger", "another player"):
             token = None if who == "a stranger" else (await add_player(world.store, "Ola"))[1]
         assert await world.learnt(rpc, token) == set(), rpc.name
 

@@ -45,7 +45,7 @@ def _take_a_step(built, dice):
     elif lot < 0.1:
         built.hand_to_bot(dice.randrange(game.state.seats), by=anyone, **request)
     elif 0.12 < lot < 0.16 and game.attendance.graces:
-        seat, start, end = clock.next_grace(game)
+        seat, start, end, _ = clock.next_grace(game)
         built.end_grace(seat) if lot < 0.15 else built.extend_grace(seat, end + (end - start) // 2, at=end)
     elif lot < 0.12 and game.deadline:
         built.extend_turn()

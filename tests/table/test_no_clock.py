@@ -74,11 +74,19 @@ def test_whoever_resigns_during_their_grace_has_left_at_once():
 
 
 def test_a_game_that_is_played_out_during_a_grace_counts_in_no_season_and_as_no_walkout():
-    within, after = (table(rules={"target": 50}).hand_to_bot(1) for _ in range(2))
+    within, after = (table(rules={"target": 50}).hand_to_bot(1, by=0) for _ in range(2))
     for built, outside, left in ((within, True, []), (after.end_grace(1), False, [1])):
         assert ending(built.play())[0] == "TARGET_REACHED"
         assert (result_of(built.game).outside_seasons, walkouts(built)) == (outside, left)
     assert outcome(within, EndGrace(1)) == "INVALID_REQUEST"
+
+
+def test_stepping_away_keeps_no_game_out_of_a_season_also_after_an_outage():
+    built = table(rules={"target": 50}).hand_to_bot(1)
+    end = time_of(built) + DAY
+    assert view_of(built.extend_grace(1, end + MINUTE, at=end).game).seats[1].stepped_away
+    assert ending(built.play())[0] == "TARGET_REACHED"
+    assert (result_of(built.game).outside_seasons, walkouts(built)) == (False, [1])
 
 
 def test_there_is_no_grace_with_a_clock_with_no_other_person_or_before_version_3():

@@ -42,6 +42,8 @@ def graces(view: View, now: float) -> str:
         first = f"If nobody comes back, you can claim the win in {wait}."
     else:
         first = f"Whoever is away counts as having left in {wait}."
+    if all(seat.stepped_away for seat in view.seats if seat.HasField("leave_time")):
+        return first
     return f"{first} A game that is played out before then, with the bot, counts in no season."
 
 

@@ -136,9 +136,11 @@ def _players_command_behind(commit: Commit, game: Game) -> commands.PlayerComman
             return commands.ClaimWin(events[0].game_ended.winners[0])
         case "seat_handed_to_bot":
             # A log does not show who was away, so any player may have had the host's rights.
-            target, was_there = events[0].seat_handed_to_bot.seat, events[0].seat_handed_to_bot.was_there
+            handed = events[0].seat_handed_to_bot
+            target, was_there = handed.seat, handed.was_there
             others = game.opening.people - game.state.resigned - {target}
-            likeliest = min(others, default=target) if was_there else target
+            is_by_another = was_there or (handed.HasField("leave_time") and not handed.stepped_away)
+            likeliest = min(others, default=target) if is_by_another else target
             caller = commit.receipt.seat if commit.HasField("receipt") else likeliest
             return commands.HandOver(caller, target, target_is_away=not was_there, as_host=True)
         case "player_returned":  # a move by a player who was away brings them back too

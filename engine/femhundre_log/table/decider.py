@@ -191,13 +191,15 @@ def _hand_over(game: Game, command: commands.HandOver, now: int) -> _Events | Re
     is_overdue = target == game.state.turn and now >= overdue_at(game)
     if was_there and not rules.host_takes_any_seat and not is_overdue:
         return STILL_PRESENT
-    return _stand_in(game, target, now, was_there=was_there and rules.ends_early)
+    return _stand_in(game, target, now, was_there=was_there and rules.ends_early, is_own=seat == target)
 
 
-def _stand_in(game: Game, seat: int, now: int, *, was_there: bool = False) -> _Events:
+def _stand_in(game: Game, seat: int, now: int, *, was_there: bool = False, is_own: bool = False) -> _Events:
     handed = pb.Event(seat_handed_to_bot=pb.SeatHandedToBot(seat=seat, was_there=was_there or None))
     if grace := leaving.grace_in(game):
         set_time(handed.seat_handed_to_bot.leave_time, now + grace)
+        if is_own:
+            handed.seat_handed_to_bot.stepped_away = True
     pauses = leaving.after_stand_in(game, seat) == LeavingOutcome.LEAVING_OUTCOME_GAME_PAUSES
     return (handed, _PAUSED) if pauses else (handed,)
 

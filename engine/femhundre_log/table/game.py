@@ -37,6 +37,8 @@ class Grace(NamedTuple):
     start: int
     """When the seat was handed over, or when the grace was last extended."""
     end: int
+    stepped_away: bool
+    """Whether the player handed over their own seat."""
 
 
 class Attendance(NamedTuple):
@@ -207,13 +209,18 @@ def _attendance_after(
     match kind:
         case "seat_handed_to_bot":
             if body.HasField("leave_time"):
-                attendance = attendance._replace(graces=(*attendance.graces, _grace(body, time)))
+                attendance = attendance._replace(
+                    graces=(*attendance.graces, _grace(body, time, body.stepped_away))
+                )
             elif body.was_there:
                 attendance = attendance._replace(overruled=attendance.overruled | {body.seat})
             stand_ins = attendance.stand_ins | {body.seat}
             return attendance._replace(stand_ins=stand_ins, handovers=attendance.handovers + 1)
         case "grace_extended":
-            graces = (_grace(body, time) if old.seat == body.seat else old for old in attendance.graces)
+            graces = (
+                _grace(body, time, old.stepped_away) if old.seat == body.seat else old
+                for old in attendance.graces
+            )
             return attendance._replace(graces=tuple(graces))
         case "player_returned" | "resigned":
             return _count_timeouts(attendance, body.seat, False)._replace(
@@ -224,8 +231,8 @@ def _attendance_after(
     return attendance
 
 
-def _grace(event: SeatHandedToBot | GraceExtended, time: Timestamp) -> Grace:
-    return Grace(event.seat, time.ToMilliseconds(), event.leave_time.ToMilliseconds())
+def _grace(event: SeatHandedToBot | GraceExtended, time: Timestamp, stepped_away: bool) -> Grace:
+    return Grace(event.seat, time.ToMilliseconds(), event.leave_time.ToMilliseconds(), stepped_away)
 
 
 def _deadline_after(deadline: Timestamp | None, turn: int, kind: str, body: Any) -> Timestamp | None:

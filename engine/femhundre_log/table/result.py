@@ -35,13 +35,18 @@ def result_of(game: Game) -> GameResult:
         rounds=len(state.history),
         seats=seats,
         rated=game.setup.rated and not ended.reason.abandoned,
-        outside_seasons=is_unscored or bool(game.attendance.graces) or None,
+        outside_seasons=is_unscored or bool(_excused(game)) or None,
     )
+
+
+def _excused(game: Game) -> set[int]:
+    """The seats that others gave to a bot under a day ago. Stepping away must not undo a loss."""
+    return {grace.seat for grace in game.attendance.graces if not grace.stepped_away}
 
 
 def _walkouts(game: Game, reason: GameEnd) -> tuple[int, ...]:
     """The seats whose players left others at the table, and did not come back."""
-    departures = tuple(seat for seat in game.attendance.departures if not game.attendance.grace_of(seat))
+    departures = tuple(seat for seat in game.attendance.departures if seat not in _excused(game))
     if not VERSIONS[game.opening.rules_version].ends_early:
         return ()
     if reason is GameEnd.CALLED_OFF:

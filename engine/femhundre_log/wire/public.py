@@ -109,6 +109,8 @@ def view_of(game: Game, viewer: int | None = None, *, reveal: bool = False) -> V
     )
     for grace in game.attendance.graces:
         set_time(view.seats[grace.seat].leave_time, grace.end)
+        if grace.stepped_away:
+            view.seats[grace.seat].stepped_away = True
     take_seat(view, game, viewer)
     return view
 

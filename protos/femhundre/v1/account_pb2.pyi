@@ -133,7 +133,8 @@ class Device(_message.Message):
     current: _builtins.bool
     """Whether it is the caller."""
     limited: _builtins.bool
-    """Whether it came by the player's own link, and so may play but not take the account over. It cannot sign
+    """Whether it came by the player's own link, or by that of someone who is no longer an admin.
+    It may then play, but not take the account over. It cannot sign
     other devices in or out, call AdminService, mark the player as a bot, or set a password or erase the player
     without the present password. The limit is lifted while it is the only device and no link is pending.
     """

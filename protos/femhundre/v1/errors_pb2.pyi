@@ -138,7 +138,7 @@ class _ErrorReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ErrorReas
     INVITATION_INVALID: _ErrorReason.ValueType  # 106
     """PERMISSION_DENIED. The invitation is unknown, used up, expired or withdrawn."""
     DEVICE_LIMITED: _ErrorReason.ValueType  # 107
-    """PERMISSION_DENIED. The device came by the player's own link, and can only play. See Device.limited."""
+    """PERMISSION_DENIED. The device came by a link that someone else may have used. See Device.limited."""
     SEASON_NOT_FOUND: _ErrorReason.ValueType  # 140
     """NOT_FOUND. No season has that id, or it has been deleted."""
     SEASON_NAME_TAKEN: _ErrorReason.ValueType  # 141
@@ -266,7 +266,7 @@ LINK_INVALID: ErrorReason.ValueType  # 105
 INVITATION_INVALID: ErrorReason.ValueType  # 106
 """PERMISSION_DENIED. The invitation is unknown, used up, expired or withdrawn."""
 DEVICE_LIMITED: ErrorReason.ValueType  # 107
-"""PERMISSION_DENIED. The device came by the player's own link, and can only play. See Device.limited."""
+"""PERMISSION_DENIED. The device came by a link that someone else may have used. See Device.limited."""
 SEASON_NOT_FOUND: ErrorReason.ValueType  # 140
 """NOT_FOUND. No season has that id, or it has been deleted."""
 SEASON_NAME_TAKEN: ErrorReason.ValueType  # 141

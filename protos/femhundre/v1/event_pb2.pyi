@@ -836,12 +836,15 @@ class SeatHandedToBot(_message.Message):
     SEAT_FIELD_NUMBER: _builtins.int
     WAS_THERE_FIELD_NUMBER: _builtins.int
     LEAVE_TIME_FIELD_NUMBER: _builtins.int
+    STEPPED_AWAY_FIELD_NUMBER: _builtins.int
     seat: _builtins.int
     """The absent player's seat."""
     was_there: _builtins.bool
     """True where another player handed over the seat of one who was not away. Under rules version 2, nobody can
     then claim the win until that player returns or resigns. Otherwise unset, and always under rules version 1.
     """
+    stepped_away: _builtins.bool
+    """True where there is a grace, and the player handed over their own seat. The game then still counts in seasons."""
     @_builtins.property
     def leave_time(self) -> _timestamp_pb2.Timestamp:
         """The end of the player's grace: PlayerLeft follows then, unless they return. Unset where they count as having left
@@ -854,13 +857,19 @@ class SeatHandedToBot(_message.Message):
         seat: _builtins.int = ...,
         was_there: _builtins.bool | None = ...,
         leave_time: _timestamp_pb2.Timestamp | None = ...,
+        stepped_away: _builtins.bool | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_was_there", b"_was_there", "leave_time", b"leave_time", "was_there", b"was_there"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_stepped_away", b"_stepped_away", "_was_there", b"_was_there", "leave_time", b"leave_time", "stepped_away", b"stepped_away", "was_there", b"was_there"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_was_there", b"_was_there", "leave_time", b"leave_time", "seat", b"seat", "was_there", b"was_there"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_stepped_away", b"_stepped_away", "_was_there", b"_was_there", "leave_time", b"leave_time", "seat", b"seat", "stepped_away", b"stepped_away", "was_there", b"was_there"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__stepped_away: _TypeAlias = _typing.Literal["stepped_away"]  # noqa: Y015
+    _WhichOneofArgType__stepped_away: _TypeAlias = _typing.Literal["_stepped_away", b"_stepped_away"]  # noqa: Y015
     _WhichOneofReturnType__was_there: _TypeAlias = _typing.Literal["was_there"]  # noqa: Y015
     _WhichOneofArgType__was_there: _TypeAlias = _typing.Literal["_was_there", b"_was_there"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__stepped_away) -> _WhichOneofReturnType__stepped_away | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__was_there) -> _WhichOneofReturnType__was_there | None: ...
 
 Global___SeatHandedToBot: _TypeAlias = SeatHandedToBot  # noqa: Y015

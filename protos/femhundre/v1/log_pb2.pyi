@@ -245,16 +245,21 @@ class DeviceRecord(_message.Message):
     NAME_FIELD_NUMBER: _builtins.int
     SIGNED_IN_FIELD_NUMBER: _builtins.int
     MAY_RESET_PASSWORD_FIELD_NUMBER: _builtins.int
-    FROM_OWN_LINK_FIELD_NUMBER: _builtins.int
+    LIMITED_FIELD_NUMBER: _builtins.int
     LINK_FIELD_NUMBER: _builtins.int
+    GRANTED_BY_FIELD_NUMBER: _builtins.int
     token_hash: _builtins.str
     """The SHA-256 of its token, in hexadecimal."""
     name: _builtins.str
     """What it called itself."""
     may_reset_password: _builtins.bool
     """Set from its use of a sign-in link until the password is next set: it need not know the present one."""
-    from_own_link: _builtins.bool
-    """Set if it came by a player's own link, until it sets the password or makes such a link itself."""
+    limited: _builtins.bool
+    """Set if it came by a player's own link, or by that of an admin whose term has since ended. Cleared when it sets the
+    password or makes an own link.
+    """
+    granted_by: _builtins.str
+    """The admin by whose link it came, directly or through another device, until it sets the password."""
     @_builtins.property
     def signed_in(self) -> _timestamp_pb2.Timestamp:
         """When it signed in. Unset if that is not known."""
@@ -270,12 +275,13 @@ class DeviceRecord(_message.Message):
         name: _builtins.str = ...,
         signed_in: _timestamp_pb2.Timestamp | None = ...,
         may_reset_password: _builtins.bool = ...,
-        from_own_link: _builtins.bool = ...,
+        limited: _builtins.bool = ...,
         link: Global___SignInLinkRecord | None = ...,
+        granted_by: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["link", b"link", "signed_in", b"signed_in"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["from_own_link", b"from_own_link", "link", b"link", "may_reset_password", b"may_reset_password", "name", b"name", "signed_in", b"signed_in", "token_hash", b"token_hash"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["granted_by", b"granted_by", "limited", b"limited", "link", b"link", "may_reset_password", b"may_reset_password", "name", b"name", "signed_in", b"signed_in", "token_hash", b"token_hash"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -179,6 +179,7 @@ class SeatView(_message.Message):
     HAS_MELDED_FIELD_NUMBER: _builtins.int
     PENALTIES_FIELD_NUMBER: _builtins.int
     LEAVE_TIME_FIELD_NUMBER: _builtins.int
+    STEPPED_AWAY_FIELD_NUMBER: _builtins.int
     control: Global___Control.ValueType
     """Who plays it at present."""
     hand_count: _builtins.int
@@ -189,10 +190,12 @@ class SeatView(_message.Message):
     """Whether it has laid a meld in this round."""
     penalties: _builtins.int
     """The points that it has lost to pile penalties in this round."""
+    stepped_away: _builtins.bool
+    """With `leave_time`: true if the player handed over their own seat. Otherwise unset."""
     @_builtins.property
     def leave_time(self) -> _timestamp_pb2.Timestamp:
         """While a bot stands in for a player who does not yet count as having left: when they will, at the earliest.
-        A game that is played out while any seat has this set counts in no season.
+        A game that is played out while any seat has this set counts in no season, unless that seat has `stepped_away`.
         """
 
     def __init__(
@@ -204,12 +207,15 @@ class SeatView(_message.Message):
         has_melded: _builtins.bool = ...,
         penalties: _builtins.int = ...,
         leave_time: _timestamp_pb2.Timestamp | None = ...,
+        stepped_away: _builtins.bool | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["leave_time", b"leave_time"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_stepped_away", b"_stepped_away", "leave_time", b"leave_time", "stepped_away", b"stepped_away"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["control", b"control", "hand_count", b"hand_count", "has_melded", b"has_melded", "leave_time", b"leave_time", "penalties", b"penalties", "total", b"total"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_stepped_away", b"_stepped_away", "control", b"control", "hand_count", b"hand_count", "has_melded", b"has_melded", "leave_time", b"leave_time", "penalties", b"penalties", "stepped_away", b"stepped_away", "total", b"total"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__stepped_away: _TypeAlias = _typing.Literal["stepped_away"]  # noqa: Y015
+    _WhichOneofArgType__stepped_away: _TypeAlias = _typing.Literal["_stepped_away", b"_stepped_away"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__stepped_away) -> _WhichOneofReturnType__stepped_away | None: ...
 
 Global___SeatView: _TypeAlias = SeatView  # noqa: Y015
 

@@ -94,7 +94,7 @@ def show(
                 f", since {device.signed_in.ToDatetime():%Y-%m-%d}" if device.HasField("signed_in") else ""
             )
             name = plain(device.name) or "Unnamed"
-            marks = " (this one)" * device.current + " (can only play)" * device.limited
+            marks = " (this one)" * device.current + " (limited)" * device.limited
             print(f"{device.device_id}  {name}{since}{marks}")
             if device.HasField("link_expires"):
                 print(f"  Its link is unused, and works until {device.link_expires.ToDatetime():%H:%M} UTC.")

@@ -133,7 +133,7 @@ def _greeting(settings: "Settings", stack: "Stack", place: str) -> str:
     return (
         f"Fem hundre is ready: open {stack.page} to play, or call gRPC at {stack.target}\n"
         f"  Play in the terminal:  {_own_command()} play {server}\n"
-        f"  Watch bots play:       {_own_command()} demo {server}\n"
+        f"  Watch bots play:       {_own_command()} demo{'' if stack.members_only else f' {server}'}\n"
         f"{access}\n"
         f"Games are kept in {place}. Ctrl-C stops."
     )

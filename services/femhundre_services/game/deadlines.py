@@ -211,6 +211,6 @@ def _command_for_grace(game: Game, served_since: int) -> commands.EndGrace | com
 
     Each extension thus keeps the time served since the outage, and daily restarts cannot put it off for ever.
     """
-    (seat, start, end), now = clock.next_grace(game), clock.now_in(game)
+    (seat, start, end, _), now = clock.next_grace(game), clock.now_in(game)
     until = max(start, min(served_since + clock.ahead(game), now)) + end - start
     return commands.EndGrace(seat) if until <= now else commands.ExtendGrace(seat, until)

@@ -6,6 +6,7 @@ from femhundre.v1.account_pb2 import ROLE_ADMIN
 from femhundre.v1.errors_pb2 import ErrorReason
 from femhundre.v1.log_pb2 import PlayerRecord
 from femhundre_services.runtime.errors import ApiError
+from femhundre_services.store.devices import device_with, is_limited
 
 
 class Access(Enum):
@@ -23,6 +24,20 @@ class Access(Enum):
 
 def is_admin(player: PlayerRecord | None) -> bool:
     return player is not None and player.account.role == ROLE_ADMIN
+
+
+def is_limited_token(player: PlayerRecord, token_hash: str) -> bool:
+    device = device_with(player, token_hash)
+    return device is not None and is_limited(player, device)
+
+
+def check_not_limited(player: PlayerRecord, token_hash: str) -> None:
+    if is_limited_token(player, token_hash):
+        message = (
+            "This device came by a link that anyone may have used, so it cannot do this. "
+            "Use another of your devices, or sign in with your password or a new link from the organiser"
+        )
+        raise ApiError(ErrorReason.DEVICE_LIMITED, message)
 
 
 def token_missing() -> ApiError:
@@ -44,16 +59,18 @@ def check_not_banned(player: PlayerRecord) -> None:
         raise ApiError(ErrorReason.PLAYER_BANNED, f"This player is banned{reason and ': '}{reason}")
 
 
-def check_access(access: Access, player: PlayerRecord | None, *, has_token: bool, is_open: bool) -> None:
+def check_access(access: Access, player: PlayerRecord | None, token_hash: str, *, is_open: bool) -> None:
     """`player` is None for a caller with no token or a bad one. An open server lets strangers look."""
     if access is Access.OWN_DATA:
         return
     if player is not None:
         check_not_banned(player)
-        if access is Access.ADMIN and not is_admin(player):
-            raise ApiError(ErrorReason.NOT_ADMIN, "Only an admin may do this")
+        if access is Access.ADMIN:
+            if not is_admin(player):
+                raise ApiError(ErrorReason.NOT_ADMIN, "Only an admin may do this")
+            check_not_limited(player, token_hash)
     elif access is not Access.SIGN_IN:
-        if has_token:
+        if token_hash:
             raise token_invalid()
         if not is_open:
             raise members_only()

@@ -51,7 +51,7 @@ class Admission:
 
     def check_access(self, call: Call) -> None:
         is_open = not self.members_only
-        check_access(call.access, call.caller, has_token=bool(call.token_hash), is_open=is_open)
+        check_access(call.access, call.caller, call.token_hash, is_open=is_open)
 
     @contextmanager
     def stream(self, call: Call) -> Iterator[None]:

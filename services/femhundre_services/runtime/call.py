@@ -10,7 +10,7 @@ from typing_extensions import TypeVar
 
 from femhundre.v1.errors_pb2 import FIELD_MALFORMED, ErrorReason
 from femhundre.v1.log_pb2 import PlayerRecord
-from femhundre_services.runtime.access import Access, token_invalid, token_missing
+from femhundre_services.runtime.access import Access, is_admin, is_limited_token, token_invalid, token_missing
 from femhundre_services.runtime.address import client_address, limit_key
 from femhundre_services.runtime.errors import ApiError, invalid
 from femhundre_services.runtime.rates import Allowance
@@ -80,6 +80,11 @@ class Call(ABC, Generic[Response]):
         if self.token_hash:
             raise token_invalid()
         raise token_missing()
+
+    @property
+    def is_by_admin(self) -> bool:
+        """An admin's limited device has only a member's rights."""
+        return is_admin(self.caller) and not is_limited_token(self.player, self.token_hash)
 
     @property
     def address(self) -> str:

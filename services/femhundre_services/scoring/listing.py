@@ -11,12 +11,11 @@ from femhundre.v1.feed_pb2 import ListedGame, ListGamesRequest, ListGamesRespons
 from femhundre.v1.result_pb2 import GameResult
 from femhundre_engine.rules import MAX_SEATS, MIN_SEATS
 from femhundre_log import LogError
-from femhundre_services.runtime.access import is_admin
 from femhundre_services.runtime.call import Call
 from femhundre_services.runtime.errors import invalid, out_of_range
 from femhundre_services.runtime.fields import checked_id
 from femhundre_services.runtime.paging import Page
-from femhundre_services.runtime.privacy import may_learn_of
+from femhundre_services.runtime.privacy import may_learn_of, may_learn_of_all
 from femhundre_services.runtime.settings import Settings
 from femhundre_services.scoring.live_games import LiveGames
 from femhundre_services.scoring.projections import parse_result
@@ -83,7 +82,7 @@ class GameLists:
 
     async def list_games(self, request: ListGamesRequest, call: Call) -> ListGamesResponse:
         by_player = bool(request.player_id) and not request.live
-        wanted = _Filter(request, with_private=bool(request.player_id) or is_admin(call.caller))
+        wanted = _Filter(request, with_private=bool(request.player_id) or may_learn_of_all(call))
         rated = request.rated if request.HasField("rated") else None
         scope = f"{request.live} {wanted.player_id} {wanted.since} {wanted.before} {request.seats} {rated}"
         page = Page(request, self._settings, "[1-9][0-9]{0,11}" if by_player else _PAGE_POSITION, scope)
@@ -120,7 +119,7 @@ class GameLists:
         for _ in range(_MOST_HISTORY_PAGES):
             results = await self._tallies.history(player_id, last, count)
             for last, result in results:
-                if matches(result) and may_learn_of(call.caller, result.setup):
+                if matches(result) and may_learn_of(call, result.setup):
                     if len(shown) == page.size:
                         return list(shown.values()), str(min(shown))
                     shown[last] = result
@@ -135,7 +134,7 @@ class GameLists:
             game
             for game in await self._live_games.all()
             if wanted.matches(Kind.of(game.setup, game.setup.rated), game.start_time)
-            and may_learn_of(call.caller, game.setup)
+            and may_learn_of(call, game.setup)
             and (not wanted.player_id or any(seat.player_id == wanted.player_id for seat in game.setup.seats))
             and (not page.after or _live_position(game) < page.after)
         ]

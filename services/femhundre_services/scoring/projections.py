@@ -7,13 +7,12 @@ from google.protobuf.message import DecodeError
 
 from femhundre.v1.result_pb2 import GameResult
 from femhundre_log import LogError
-from femhundre_services.runtime.privacy import may_learn_of
 from femhundre_services.scoring.reading import read_sheets
 from femhundre_services.scoring.season_tally import count_in_season, counts_in, people_of
 from femhundre_services.scoring.tally import add_to_sums, count, is_well_formed, players_of
 from femhundre_services.store.games import GameLogs
 from femhundre_services.store.projections.consumer import Changes, Entries, Problem
-from femhundre_services.store.projections.listing import Listing
+from femhundre_services.store.projections.listing import Listing, is_private
 from femhundre_services.store.projections.sheets import Sheets
 from femhundre_services.store.projections.standings import Standings
 from femhundre_services.store.projections.tallies import PublicTallies, Tallies
@@ -52,7 +51,7 @@ async def count_results(stored: Tallies, entries: Entries) -> Changes:
 
 async def count_public_results(stored: PublicTallies, entries: Entries) -> Changes:
     """An unreadable result is left out here, and reported by `count_results`."""
-    results = [r for r in map(parse_result, entries.values()) if r and may_learn_of(None, r.setup)]
+    results = [r for r in map(parse_result, entries.values()) if r and not is_private(r.setup)]
     players = sorted({player for result in results for player in players_of(result)})
     tallies = dict(zip(players, await stored.read(players), strict=True))
     for result in results:

@@ -119,7 +119,7 @@ class ScoringService:
     ) -> api.GetPlayerStatsResponse:
         player = await self._player(request.player_id, call)
         (tally,) = await self._tallies.read([player.player_id])
-        if not may_learn_of_all(call.caller, player.player_id):
+        if not may_learn_of_all(call, player.player_id):
             rating, (tally,) = tally.rating, await self._public_tallies.read([player.player_id])
             tally.rating.CopyFrom(rating)  # No private game is rated.
         stats = stats_of(player.player_id, player.name, tally)
@@ -138,7 +138,7 @@ class ScoringService:
         self, request: feed_pb2.WatchFeedRequest, call: Call[feed_pb2.WatchFeedResponse]
     ) -> None:
         messages = self._feed.watch(
-            request.after, logs=request.logs, shows=lambda r: may_learn_of(call.caller, r.setup)
+            request.after, logs=request.logs, shows=lambda r: may_learn_of(call, r.setup)
         )
         async with aclosing(messages):
             async for message in messages:

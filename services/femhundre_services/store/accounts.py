@@ -58,8 +58,27 @@ async def _change(
             raise PlayerNotFound(f"player {player_id} has been erased")
         if record is before:
             return record
+        # First, so that no crash leaves it undone, and again for a link that is used meanwhile.
+        if ends_term := is_acting_admin(before) and not is_acting_admin(record):
+            await limit_devices_granted_by(store, player_id)
         if await players.save(record, before, unchanged=admin, withdrawn=withdrawn) is Saved.SAVED:
+            if ends_term:
+                await limit_devices_granted_by(store, player_id)
             return record
+
+
+async def limit_devices_granted_by(store: Store, admin_id: str) -> None:
+    """The admin may hold such a device themself. A member who was honestly helped can still play on it."""
+
+    def limit(record: PlayerRecord) -> None:
+        for device in record.account.devices:
+            if device.granted_by == admin_id:
+                device.limited, device.may_reset_password, device.granted_by = True, False, ""
+
+    async for records in PlayerLog(store).latest_records():
+        for record in records:
+            if any(device.granted_by == admin_id for device in record.account.devices):
+                await _change(store, record.player_id, limit)
 
 
 async def rename(store: Store, player_id: str, name: str, *, by: str = "") -> PlayerRecord:

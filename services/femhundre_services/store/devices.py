@@ -27,7 +27,7 @@ def device_id(device: DeviceRecord) -> str:
 
 
 def set_devices(record: PlayerRecord, devices: Sequence[DeviceRecord]) -> None:
-    """Format 1 is kept where it says as much, so that tokens can be replaced during an upgrade."""
+    """A lone device of which only the token is known keeps the shorter form of format 1."""
     devices = list(devices)
     if record.HasField("account"):
         record.account.ClearField("devices")
@@ -65,8 +65,8 @@ def is_unexpired(link: SignInLinkRecord) -> bool:
 
 
 def is_limited(record: PlayerRecord, device: DeviceRecord) -> bool:
-    """Anyone may have found a player's own link, so its device ranks below every other way into the account.
+    """Anyone may have used the link that it came by, so it ranks below every other way into the account.
 
     When those are gone, as after a move to a new phone, it is taken for the owner's.
     """
-    return device.from_own_link and (len(devices_of(record)) > 1 or is_unexpired(record.account.link))
+    return device.limited and (len(devices_of(record)) > 1 or is_unexpired(record.account.link))

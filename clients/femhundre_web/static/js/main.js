@@ -51,6 +51,7 @@ const ROUTES = [
   [/^\/invite\/(\w+)\.?$/, invitationPage],
 ];
 const NO_PLAYER_NEEDED = /^#\/(rules|sign-in|carry|link|erased)\b/;
+const AT_A_GAME = /^#\/(game|watch|replay|review|join|table)\//;
 
 let leaving = new AbortController();
 /** @type {string | undefined} */
@@ -75,6 +76,10 @@ async function route(refusal) {
     connection.banReason = "";
   }
   shownFor = player()?.playerId;
+  // The back button must not open the private games of whoever has signed out. A link has no such mark.
+  const visitor = history.state?.visitor;
+  if (visitor && visitor !== shownFor && !wasSignedOut()) history.replaceState(null, "", "#/");
+  else if (shownFor && AT_A_GAME.test(location.hash)) history.replaceState({ visitor: shownFor }, "");
   const { signal } = leaving;
   /** @param {Page} page */
   const display = (page) => signal.aborted || show(() => [page(), notices()]);

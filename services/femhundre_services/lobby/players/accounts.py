@@ -15,13 +15,16 @@ from femhundre_services.lobby.players.links import page_address, secret_link
 from femhundre_services.lobby.players.passwords import Guesses, check_strength, hash_password, is_same
 from femhundre_services.lobby.players.records import (
     Records,
-    check_not_limited,
-    is_limited_token,
     needs_current_password,
     shown_account,
     shown_player,
 )
-from femhundre_services.runtime.access import check_not_banned, token_invalid
+from femhundre_services.runtime.access import (
+    check_not_banned,
+    check_not_limited,
+    is_limited_token,
+    token_invalid,
+)
 from femhundre_services.runtime.call import Call
 from femhundre_services.runtime.errors import ApiError, invalid
 from femhundre_services.runtime.process import Process
@@ -57,7 +60,7 @@ def _set_password(
     for device in record.account.devices:
         device.may_reset_password = False
         if device.token_hash == caller:
-            device.from_own_link = False
+            device.limited, device.granted_by = False, ""
     if is_change:
         set_devices(record, [each for each in devices_of(record) if each.token_hash == caller])
 
@@ -133,7 +136,8 @@ class AccountCalls:
             raise ApiError(ErrorReason.LINK_INVALID, message)
         check_not_banned(record)
         await self._sign_ins.spend(f"{record.player_id} {'own link' if is_own else 'link'}")
-        device.from_own_link, device.may_reset_password = is_own, not is_own
+        device.limited, device.may_reset_password = is_own, not is_own
+        device.granted_by = backing.admin.player_id if backing and backing.admin else ""
         return await self._records.revise(
             record, partial(_use_link, code, device), backing.admin if backing else None
         )
@@ -141,8 +145,9 @@ class AccountCalls:
     async def _by_token(
         self, record: PlayerRecord | None, token_hash: str, device: DeviceRecord
     ) -> PlayerRecord | None:
-        if record is None or device_with(record, token_hash) is None:
+        if record is None or (parent := device_with(record, token_hash)) is None:
             raise token_invalid()
+        device.granted_by = parent.granted_by
         check_not_banned(record)
         check_not_limited(record, token_hash)
         await self._sign_ins.spend(f"{record.player_id} device_token")
@@ -161,7 +166,7 @@ class AccountCalls:
             for device in devices:
                 if device.token_hash == call.token_hash:
                     device.link.CopyFrom(link)
-                    device.from_own_link = False  # or its own link's device would limit it again
+                    device.limited = False  # or its own link's device would limit it again
             set_devices(record, devices)
 
         # Also before the count, which a limited device must not use up.
@@ -189,9 +194,8 @@ class AccountCalls:
         current = requests.checked_length(request.current_password, "current_password", 256)
         caller = await self._records.latest(call)
         # A limited device has a count of its own, so that it cannot use up the owner's.
-        await self._new_passwords.spend(
-            caller.player_id + " limited" * is_limited_token(caller, call.token_hash)
-        )
+        is_limited = is_limited_token(caller, call.token_hash)
+        await self._new_passwords.spend(f"{caller.player_id} limited" if is_limited else caller.player_id)
         await check_strength(password, user_name, caller.name)
         password_hash = await hash_password(password)
         while True:

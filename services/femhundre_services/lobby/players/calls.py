@@ -8,7 +8,7 @@ from femhundre.v1 import lobby_pb2 as pb
 from femhundre.v1.errors_pb2 import ErrorReason
 from femhundre.v1.log_pb2 import PlayerRecord
 from femhundre_services.lobby.limits import HourlyLimit
-from femhundre_services.lobby.players.records import Records, check_not_limited, shown_player, token_taken
+from femhundre_services.lobby.players.records import Records, shown_player, token_taken
 from femhundre_services.lobby.players.requests import (
     checked_length,
     checked_name,
@@ -16,7 +16,7 @@ from femhundre_services.lobby.players.requests import (
     code_in,
     new_device,
 )
-from femhundre_services.runtime.access import check_not_banned, members_only, token_invalid
+from femhundre_services.runtime.access import check_not_banned, check_not_limited, members_only, token_invalid
 from femhundre_services.runtime.call import Call
 from femhundre_services.runtime.errors import ApiError
 from femhundre_services.runtime.process import Process

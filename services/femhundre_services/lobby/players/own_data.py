@@ -7,12 +7,13 @@ from femhundre.v1.log_pb2 import PlayerRecord
 from femhundre_services.lobby.limits import HourlyLimit
 from femhundre_services.lobby.players.download import download
 from femhundre_services.lobby.players.passwords import Guesses
-from femhundre_services.lobby.players.records import Records, check_not_limited, needs_current_password
+from femhundre_services.lobby.players.records import Records, needs_current_password
 from femhundre_services.lobby.players.requests import checked_length
-from femhundre_services.runtime.access import token_invalid
+from femhundre_services.runtime.access import check_not_limited, is_admin, token_invalid
 from femhundre_services.runtime.call import Call
 from femhundre_services.runtime.errors import invalid
 from femhundre_services.runtime.process import Process
+from femhundre_services.store.accounts import limit_devices_granted_by
 from femhundre_services.store.audit_log import Actor, AuditLog
 from femhundre_services.store.devices import device_with
 from femhundre_services.store.erasure.progress import Erasures
@@ -66,5 +67,7 @@ class OwnDataCalls:
         async def erase() -> bool:
             return await self._records.revise(record, erase_record) is not None
 
+        if is_admin(record):
+            await limit_devices_granted_by(self._store, record.player_id)
         what = AuditEntry(act=Act.ACT_ERASE, player_id=record.player_id)
         await AuditLog(self._store).record(Actor(record.player_id), what, erase)

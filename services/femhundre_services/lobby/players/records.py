@@ -29,20 +29,6 @@ def needs_current_password(record: PlayerRecord, token_hash: str) -> bool:
     return bool(record.account.password_hash) and not (device and device.may_reset_password)
 
 
-def is_limited_token(record: PlayerRecord, token_hash: str) -> bool:
-    device = device_with(record, token_hash)
-    return device is not None and is_limited(record, device)
-
-
-def check_not_limited(record: PlayerRecord, token_hash: str) -> None:
-    if is_limited_token(record, token_hash):
-        message = (
-            "This device came by your own link, so it can only play. Use the device that made the link, "
-            "or sign in with your password or a link from the organiser"
-        )
-        raise ApiError(ErrorReason.DEVICE_LIMITED, message)
-
-
 async def shown_account(store: Store, record: PlayerRecord, token_hash: str) -> Account:
     devices = [
         Device(

@@ -73,5 +73,6 @@ export function graceNote({ seats, setup, claimTime, ended }) {
   );
   if (!sentences.length) return undefined;
   if (claimTime) sentences.push(t.claimAfterThat);
-  return h("p", {}, [...sentences, t.noSeasonBefore].join(" "));
+  if (seats.some((seat) => seat.leaveTime && !seat.steppedAway)) sentences.push(t.noSeasonBefore);
+  return h("p", {}, sentences.join(" "));
 }

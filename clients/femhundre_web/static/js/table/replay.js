@@ -91,7 +91,7 @@ export async function replayPage({ signal }, gameId, { version, withReview }) {
     clearTimeout(addressTimer);
     const address = `#/replay/${gameId}/${steps[shown].version}`;
     addressTimer = setTimeout(
-      () => signal.aborted || history.replaceState(null, "", address),
+      () => signal.aborted || history.replaceState(history.state, "", address),
       ADDRESS_DELAY_MS,
     );
   }

@@ -7,7 +7,7 @@ export const en = {
     "The link works once, within ten minutes. Whoever opens it plays as you, so send it to nobody else.",
   makeOwnLink: "Make a link",
   makeNewLink: "Make a new link",
-  onlyPlays: "Can only play",
+  onlyPlays: "Limited",
   /** @param {string} time */
   linkUnused: (time) => `Has an unused link, until ${time}`,
   pendingLink: "A sign-in link is waiting",
@@ -27,7 +27,7 @@ export const nb = {
     "Lenken virker én gang, innen ti minutter. Den som åpner den, spiller som deg, så ikke send den til andre.",
   makeOwnLink: "Lag en lenke",
   makeNewLink: "Lag en ny lenke",
-  onlyPlays: "Kan bare spille",
+  onlyPlays: "Begrenset",
   linkUnused: (time) => `Har en ubrukt lenke, til ${time}`,
   pendingLink: "En innloggingslenke venter",
   pendingLinkHelp: (maker, time) =>

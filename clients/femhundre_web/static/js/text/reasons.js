@@ -26,7 +26,7 @@ export const en = {
   MEMBERS_ONLY: "This server is for members. Sign in, or use an invitation.",
   PLAYER_BANNED: "You are banned from this server.",
   DEVICE_LIMITED:
-    "This device came by your own link, so it can only play. For anything else, use the device that made the link, or sign in with your password or a link from the organiser.",
+    "This device came by a link that someone else may have used, so it cannot do that. Use another of your devices, or sign in with your password or a new link from the organiser.",
   NOT_ADMIN: "Only an admin may do that.",
   WRONG_PASSWORD: "The user name or the password is wrong.",
   USER_NAME_TAKEN: "Another player has that user name.",
@@ -94,7 +94,7 @@ export const nb = {
   MEMBERS_ONLY: "Denne serveren er for medlemmer. Logg inn, eller bruk en invitasjon.",
   PLAYER_BANNED: "Du er utestengt fra denne serveren.",
   DEVICE_LIMITED:
-    "Denne enheten kom inn med din egen lenke, så den kan bare spille. Til alt annet må du bruke enheten som laget lenken, eller logge inn med passordet ditt eller en lenke fra arrangøren.",
+    "Denne enheten kom inn med en lenke som andre kan ha brukt, så den kan ikke gjøre dette. Bruk en annen av enhetene dine, eller logg inn med passordet ditt eller en ny lenke fra arrangøren.",
   NOT_ADMIN: "Bare en administrator kan gjøre det.",
   WRONG_PASSWORD: "Brukernavnet eller passordet er feil.",
   USER_NAME_TAKEN: "En annen spiller har det brukernavnet.",
