@@ -151,6 +151,7 @@ class GameService:
                 await asyncio.create_task(watcher.run(request, game))
         finally:
             self._watchers.remove(watcher)
+            watcher.aside = bytes  # It refers back to the watcher, and a cycle would wait for the collector.
 
     async def send_heartbeats(self) -> None:
         await visit_every(self._settings.heartbeat / 2, self._watchers, Watcher.tick)
