@@ -56,8 +56,9 @@ async def test_at_three_times_its_capacity_a_service_sheds_load_and_recovers(dea
 
 @pytest.mark.slow
 async def test_memory_stays_flat_over_ten_thousand_games(store, serve, connect):
-    service, logs = await serve("game", cached_games=500, max_queue_seconds=60, **UNLIMITED), GameLogs(store)
-    stub, (commit,) = await connect(service), played(setup_of(), moves=0)
+    # A game's presence is kept for a third of `away_after`, which must be over long before the test is.
+    service = await serve("game", cached_games=500, max_queue_seconds=60, away_after=6, **UNLIMITED)
+    stub, logs, (commit,) = await connect(service), GameLogs(store), played(setup_of(), moves=0)
 
     async def visit(number):
         game_id = commit.events[0].game_started.setup.game_id = f"{number:08x}{'0' * 24}"
