@@ -132,7 +132,7 @@ async def test_a_day_in_which_the_server_was_down_begins_again(deal, replica):
 
 async def test_a_restart_every_day_does_not_put_the_claim_off_for_ever(deal, replica, serving_since):
     def extended_by_an_hour(game):
-        seat, _, end = left_ago(27 * 3600)(game).game.attendance.graces[0]
+        seat, _, end, _ = left_ago(27 * 3600)(game).game.attendance.graces[0]
         return game.extend_grace(seat, end + HOUR, at=end)
 
     serving_since(now() - HOUR)

@@ -125,6 +125,7 @@ def test_each_kind_of_event_that_holds_cards_is_known_to_the_engines_redaction()
                 "deadline",
                 "was_there",
                 "leave_time",
+                "stepped_away",
             }
 
 

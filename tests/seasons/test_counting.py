@@ -94,7 +94,7 @@ async def test_a_stand_in_costs_a_player_the_game_only_if_they_never_return(admi
 @pytest.mark.parametrize(("rules_version", "lines"), [(2, 2), (3, 0)])
 @pytest.mark.parametrize(
     "ending",
-    [lambda game: game.play(2).hand_to_bot(0).play(), lambda game: game.resign(0).claim_win(1)],
+    [lambda game: game.play(2).hand_to_bot(0, by=1).play(), lambda game: game.resign(0).claim_win(1)],
     ids=["played out within the grace", "no scored round"],
 )
 async def test_from_version_3_a_short_absence_or_no_scored_round_keeps_a_game_out(
