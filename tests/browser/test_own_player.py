@@ -160,8 +160,16 @@ async def test_a_sign_up_whose_reply_was_lost_makes_one_player(visit, site, stor
     assert await count_players(store) == 1
 
 
-async def test_a_player_outlives_the_erasing_of_the_storage(visit, site, client):
+@pytest.mark.parametrize("when", ["afterwards", "while the cookie is being set"])
+async def test_a_player_outlives_the_erasing_of_the_storage(visit, site, client, when):
     page = await visit(token=(await client.sign_up("Kari")).token)
+
+    async def erase_first(route):
+        await page.evaluate("localStorage.clear()")
+        await route.continue_()
+
+    if when != "afterwards":
+        await page.route("**/kept/player", erase_first, times=1)
     async with page.expect_response("**/kept/player"):
         await page.reload()
     assert await page.evaluate("(localStorage.clear(), document.cookie)") == ""
