@@ -27,7 +27,7 @@ Hear = Callable[[bytes], None]
 class _Socket(asyncio.Protocol):
     def __init__(self, hear: Hear) -> None:
         self._hear = hear
-        self._parser = ClientProtocol(parse_uri("ws://bench/socket"))
+        self._parser = ClientProtocol(parse_uri("ws://localhost/socket"))
         self.opened = asyncio.Event()
 
     def connection_made(self, transport: Any) -> None:
