@@ -16,6 +16,16 @@ def position(cursor):
     return cursor.version, cursor.marker
 
 
+def changed(view, message):
+    """The view after the message's changes, as the Python client makes it. None if they do not fit it."""
+    view = View.FromString(view.SerializeToString())
+    try:
+        apply_changes(view, message.update, message.changes)
+    except (ValueError, IndexError):  # a count below zero, or a meld that is not there
+        return None
+    return view
+
+
 def in_contents(record, watches, history, tally):
     """`watches` holds each watch's parsed messages with their times."""
     updates, views = defaultdict(list), defaultdict(list)
@@ -53,7 +63,7 @@ def in_contents(record, watches, history, tally):
 
 
 def _collect(viewer, messages, updates, views, tally):
-    """Changes are applied as the Python client does, so that the view which they add up to is checked."""
+    """Changes are applied, so that the view which they add up to is checked."""
     view, cursor = None, None
     for at, message in messages:
         if message is None:
@@ -77,8 +87,12 @@ def _collect(viewer, messages, updates, views, tally):
                     f"viewer {viewer} got changes at {cursor.version}, but not the view before",
                 )
                 continue
-            view = View.FromString(view.SerializeToString())
-            apply_changes(view, message.update, message.changes)
+            if (view := changed(view, message)) is None:
+                yield (
+                    "wrong view",
+                    f"viewer {viewer} got changes at {cursor.version} that do not fit the view",
+                )
+                continue
         else:
             continue
         views[position(view.cursor)].append((at, viewer, view))

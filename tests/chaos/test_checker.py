@@ -93,7 +93,7 @@ def hide_changes_of_history(patch, store):
         try:
             await original(watcher, game)
         except ApiError:
-            watcher._cursor, watcher._view_is_owed = watcher._live.head, True
+            watcher._cursor, watcher._view_is_due = watcher._live.head, watcher._with_views
 
     wrap(patch, watch.Watcher, "_send_next", send_next)
 
@@ -150,6 +150,11 @@ def misname_the_maker(patch, store):
 
 def miscount_the_stock(patch, store):
     wrap(patch, engine, "view", lambda original, *asked: replace(original(*asked), stock_count=52))
+
+
+def empty_the_stock(patch, store):
+    """The changes for the next draw cannot be applied to such a view."""
+    wrap(patch, engine, "view", lambda original, *asked: replace(original(*asked), stock_count=0))
 
 
 def forget_a_legal_move(patch, store):
@@ -260,6 +265,7 @@ async def test_sound_services_give_no_violation(store, host):
         ("leak", show_face_down_cards),
         ("wrong update", misname_the_maker),
         ("wrong view", miscount_the_stock),
+        ("wrong view", empty_the_stock),
         ("wrong view", forget_a_legal_move),
         ("stuck", stop_the_bots),
         ("early", replace_players_at_once),

@@ -20,19 +20,24 @@ from femhundre.v1.view_pb2 import (
     View,
 )
 from femhundre_engine import BOTS
-from femhundre_log.wire.changes import apply_changes
 from femhundre_log.wire.codec import encode_move
 from femhundre_log.wire.public import decode_view
-from tests.chaos.contents import position
+from tests.chaos.contents import changed, position
 from tests.chaos.history import Answer, Reply, Request, Watch
 
 HEARTBEAT = 1
 _PATIENCE = 2.5
 _PASSING = ("STORE_UNAVAILABLE", "OVERLOADED", "RATE_LIMITED", "DRAINING")
-_BROKEN = (grpc.aio.AioRpcError, asyncio.InvalidStateError, TimeoutError)
 # How often a player does each of these.
 _ANY_LEGAL_MOVE, _SENDS_TWICE_AT_ONCE, _REPEATS_AN_OLD_REQUEST = 0.05, 0.02, 0.03
 _ASKS_FOR_THE_VIEW, _CLAIMS_THE_WIN, _TRIES_TO_TAKE_A_SEAT = 0.1, 0.1, 0.01
+
+
+class _ChangesDoNotFit(Exception):
+    """The checker reports this. The viewer only needs a new stream, which begins with a whole view."""
+
+
+_BROKEN = (grpc.aio.AioRpcError, asyncio.InvalidStateError, TimeoutError, _ChangesDoNotFit)
 
 
 def _shows_the_table(message):
@@ -94,7 +99,9 @@ class Spectator:
             if message.HasField("view"):
                 self.view = message.view
             elif message.HasField("changes"):
-                apply_changes(self.view, message.update, message.changes)
+                if (view := changed(self.view, message)) is None:
+                    raise _ChangesDoNotFit
+                self.view = view
             await self._hear(message, stream)
 
     async def _hear(self, message, stream):
