@@ -78,4 +78,5 @@ async def store(redis_url, topology):
 @pytest.fixture
 def settings(settings, topology):
     usual = {"wait_replicas": topology.wait_replicas, "redis_timeout": 10}
+    usual["accept_data_loss"] = isinstance(topology, Cluster) and not topology.wait_replicas
     return lambda **overrides: settings(**usual | overrides)

@@ -192,3 +192,13 @@ async def test_a_cancellation_is_never_lost_in_a_call_to_redis(store):
         task.cancel()
         await asyncio.wait([task], timeout=10)
         assert task.cancelled(), f"lost after {turns} turns of the loop"
+
+
+@pytest.mark.slow
+async def test_a_cluster_whose_replicas_are_not_waited_for_is_refused(host, tmp_path):
+    with Cluster(tmp_path) as cluster:
+        url = (await cluster.start()).url
+        with pytest.raises(OperatorError, match=r"WAIT_REPLICAS is 0.*FEMHUNDRE_ACCEPT_DATA_LOSS"):
+            await host(redis=url)
+        await host(redis=url, wait_replicas=1)
+        await host(redis=url, accept_data_loss=True)

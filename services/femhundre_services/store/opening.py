@@ -152,13 +152,23 @@ async def durability_problems(store: Store) -> list[str] | None:
 
 
 async def check_durability(store: Store, *, accept_loss: bool) -> list[str] | None:
-    """Gives what `durability_problems` does, or refuses a Redis that has any."""
-    if (problems := await durability_problems(store)) and not accept_loss:
+    """Refuses a Redis that can lose moves. If that is accepted, says how, as `durability_problems` does."""
+    problems = await durability_problems(store)
+    if await _fails_over_unawaited(store):
+        problems = [*(problems or ()), "the Cluster has replicas, and FEMHUNDRE_WAIT_REPLICAS is 0, not 1"]
+    if problems and not accept_loss:
         raise OperatorError(
             f"This Redis can lose moves that were acknowledged: {'; '.join(problems)}. "
             "Change that, or accept it with FEMHUNDRE_ACCEPT_DATA_LOSS=true"
         )
     return problems
+
+
+async def _fails_over_unawaited(store: Store) -> bool:
+    """A Cluster promotes a replica by itself, whether or not that has the last writes."""
+    if not store.is_cluster or store.wait_replicas:
+        return False
+    return any(info["connected_slaves"] for info in await store.ask_primaries("INFO", "replication"))
 
 
 async def used_memory(store: Store) -> int:
