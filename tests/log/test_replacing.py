@@ -8,6 +8,7 @@ from datetime import timedelta
 from pathlib import Path
 
 import pytest
+from structlog.testing import capture_logs
 
 from femhundre.v1.account_pb2 import ROLE_ADMIN, ROLE_MEMBER
 from femhundre.v1.log_pb2 import AccountRecord, PlayerRecord
@@ -287,6 +288,20 @@ async def test_a_data_folder_that_is_new_in_use_or_too_damaged_to_start(earlier,
     shutil.rmtree(data / "replaced")
     await restore()
     assert "Åse" not in (await femhundre("games", "--data", data)).stdout
+
+
+async def test_commands_say_once_and_in_words_where_an_erased_name_may_be_left(
+    seats, store, femhundre, tmp_path
+):
+    await add_game(store, seats, moves=1)  # A restore has to erase a player who is still seated.
+    earlier = (await femhundre("export", "--all")).stdout
+    restore = ("restore", "-", "--aside", tmp_path / "aside")
+    await femhundre(*restore, input=earlier)
+    with capture_logs() as logged:
+        erased = await femhundre("players", "erase", "Åse", "--yes")
+        restored = await femhundre(*restore, input=earlier)
+    assert [done.output.count("may still hold the names") for done in (erased, restored)] == [1, 1]
+    assert [line for line in logged if line["log_level"] != "debug"] == []
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="needs root")

@@ -183,6 +183,7 @@ def summary(report: "Report", failed: int) -> str:
         )
     if report.closed_the_club:
         lines.append("The club is now for members only, as in the backup. FEMHUNDRE_ACCESS=open opens it")
+    lines += report.erasure_warnings
     if failed:
         lines.append(f"Failed verification, and left out: {failed}")
     return "\n".join(lines)

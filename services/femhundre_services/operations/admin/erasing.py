@@ -5,7 +5,7 @@ crash the work simply starts again.
 """
 
 import asyncio
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from functools import partial
 from time import monotonic
@@ -46,7 +46,7 @@ async def take_a_turn(store: Store, settings: Settings) -> None:
     """For a replica: do the work unless another is at it, and then rest."""
     began = monotonic()
     try:
-        await finish_erasures(store, settings)
+        await finish_erasures(store, settings, _log.warning)
     except StoreUnavailable as error:
         _log.warning("an erasure must wait", cause=str(error))
         await asyncio.sleep(_LONGEST_REST_SECONDS)
@@ -63,8 +63,13 @@ async def finished_erasure(store: Store, settings: Settings, player_id: str) -> 
     return erasure
 
 
-async def finish_erasures(store: Store, settings: Settings) -> bool:
-    """False if there was nothing to do, or another process is doing it."""
+async def finish_erasures(
+    store: Store, settings: Settings, warn: Callable[[str], None] = lambda text: None
+) -> bool:
+    """False if there was nothing to do, or another process is doing it.
+
+    `warn` hears where a name may be left, which is also stored with each erasure.
+    """
     erasures = Erasures(store)
     async with erasures.lease() as is_ours:
         if not is_ours or not (player_ids := await erasures.unfinished_ids()):
@@ -82,7 +87,7 @@ async def finish_erasures(store: Store, settings: Settings) -> bool:
             raise
         await erasures.finish(player_ids, warnings)
     for warning in warnings:
-        _log.warning(warning)
+        warn(warning)
     _log.debug("players erased", player_ids=sorted(player_ids))
     return True
 

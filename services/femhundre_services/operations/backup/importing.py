@@ -59,6 +59,8 @@ class Report:
     games_played_on: int = 0
     """Those of the games present that have gone further in the store than in the file."""
     closed_the_club: bool = False
+    erasure_warnings: list[str] = field(default_factory=list)
+    """Where the names of the players whom it erased may be left."""
 
 
 class Importer:
@@ -141,11 +143,16 @@ class Importer:
         """No service may be running to do it. Doing one again also makes that player resign."""
         erasures = Erasures(self._store)
         for player_id in await erasures.unfinished_ids():
-            await finished_erasure(self._store, self._settings, player_id)
+            await self._finish_erasure(player_id)
         if again:
             await erasures.reopen(again)
         for player_id in again:
-            await finished_erasure(self._store, self._settings, player_id)
+            await self._finish_erasure(player_id)
+
+    async def _finish_erasure(self, player_id: str) -> None:
+        erasure = await finished_erasure(self._store, self._settings, player_id)
+        told = self._report.erasure_warnings
+        told += [warning for warning in erasure.warnings if warning not in told]
 
     async def _load_access(self, spool: Spool) -> None:
         """First of all, so that running services never show a closed club's games to strangers."""
