@@ -104,7 +104,9 @@ async def test_an_older_redis_is_named_and_its_backup_has_the_archives_games(
     file = tmp_path / "now.jsonl"
     assert said in await femhundre("export", "--all", "-o", file, status=1)
     await femhundre("compare", file, whole)
-    await femhundre("verify", file)
+    assert "PARTIAL. Redis was older than the archive" in await femhundre("verify", file)
+    assert json.loads(await femhundre("verify", file, "--json"))["games_ahead_of_redis"] == 2
+    assert "PARTIAL" not in await femhundre("verify", whole)
     assert f"PROBLEM  {said}" in await femhundre("status", status=1)
     assert said in await errors_at_start(host)
     assert await GameLogs(store).read(begun.id) == begun.commits

@@ -7,7 +7,7 @@ from contextlib import closing
 from typing import NamedTuple
 
 from femhundre.v1.audit_pb2 import AuditEntry
-from femhundre.v1.export_pb2 import ClubAccess, ExportLine, LeftOutGame
+from femhundre.v1.export_pb2 import ClubAccess, ExportLine, LeftOutGame, OlderRedis
 from femhundre.v1.log_pb2 import Commit, InvitationRecord, PlayerRecord
 from femhundre.v1.result_pb2 import GameResult
 from femhundre.v1.season_pb2 import SeasonRecord
@@ -40,7 +40,7 @@ class Rejected(NamedTuple):
         return f"line {self.error.line}: game {plain(self.game_id[:32])}: {self.error.reason}"
 
 
-ClubRecord = InvitationRecord | SeasonRecord | AuditEntry | ClubAccess | LeftOutGame
+ClubRecord = InvitationRecord | SeasonRecord | AuditEntry | ClubAccess | LeftOutGame | OlderRedis
 Part = SoundGame | Rejected | GameResult | PlayerRecord | ClubRecord
 
 
@@ -107,6 +107,8 @@ def has_id_and_tokens(record: PlayerRecord) -> bool:
 def _checked_club_record(number: int, line: ExportLine) -> ClubRecord:
     if line.HasField("club"):
         return line.club
+    if line.HasField("older_redis"):
+        return line.older_redis
     if line.HasField("invitation"):
         code_hash, invitation_id = line.invitation.code_hash, line.invitation.invitation_id
         if not (_TOKEN_HASH.fullmatch(code_hash) and invitation_id and code_hash.startswith(invitation_id)):

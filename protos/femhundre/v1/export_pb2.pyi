@@ -139,6 +139,7 @@ class ExportLine(_message.Message):
     AUDIT_ENTRY_FIELD_NUMBER: _builtins.int
     CLUB_FIELD_NUMBER: _builtins.int
     LEFT_OUT_FIELD_NUMBER: _builtins.int
+    OLDER_REDIS_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def header(self) -> Global___ExportHeader:
         """Always the first line."""
@@ -179,6 +180,10 @@ class ExportLine(_message.Message):
     def left_out(self) -> Global___LeftOutGame:
         """In a backup of format 3, between the games and the results: a game whose events the backup lacks."""
 
+    @_builtins.property
+    def older_redis(self) -> Global___OlderRedis:
+        """In a backup of format 3, between the games and the results: Redis was older than the archive."""
+
     def __init__(
         self,
         *,
@@ -192,16 +197,39 @@ class ExportLine(_message.Message):
         audit_entry: _audit_pb2.AuditEntry | None = ...,
         club: Global___ClubAccess | None = ...,
         left_out: Global___LeftOutGame | None = ...,
+        older_redis: Global___OlderRedis | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["audit_entry", b"audit_entry", "club", b"club", "footer", b"footer", "game", b"game", "header", b"header", "invitation", b"invitation", "kind", b"kind", "left_out", b"left_out", "player", b"player", "result", b"result", "season", b"season"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["audit_entry", b"audit_entry", "club", b"club", "footer", b"footer", "game", b"game", "header", b"header", "invitation", b"invitation", "kind", b"kind", "left_out", b"left_out", "older_redis", b"older_redis", "player", b"player", "result", b"result", "season", b"season"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["audit_entry", b"audit_entry", "club", b"club", "footer", b"footer", "game", b"game", "header", b"header", "invitation", b"invitation", "kind", b"kind", "left_out", b"left_out", "player", b"player", "result", b"result", "season", b"season"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["audit_entry", b"audit_entry", "club", b"club", "footer", b"footer", "game", b"game", "header", b"header", "invitation", b"invitation", "kind", b"kind", "left_out", b"left_out", "older_redis", b"older_redis", "player", b"player", "result", b"result", "season", b"season"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["header", "game", "result", "player", "footer", "invitation", "season", "audit_entry", "club", "left_out"]  # noqa: Y015
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["header", "game", "result", "player", "footer", "invitation", "season", "audit_entry", "club", "left_out", "older_redis"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
 
 Global___ExportLine: _TypeAlias = ExportLine  # noqa: Y015
+
+@_typing.final
+class OlderRedis(_message.Message):
+    """The backup is partial. It has the archive's games, but may lack the players' later changes."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    GAMES_AHEAD_FIELD_NUMBER: _builtins.int
+    games_ahead: _builtins.int
+    """How many of the archive's games had no result in Redis."""
+    def __init__(
+        self,
+        *,
+        games_ahead: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["games_ahead", b"games_ahead"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___OlderRedis: _TypeAlias = OlderRedis  # noqa: Y015
 
 @_typing.final
 class LeftOutGame(_message.Message):

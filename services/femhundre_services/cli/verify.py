@@ -25,7 +25,7 @@ def verify(file: FileArgument, as_json: JsonOption = False) -> None:
 
     The exit status is 0 if all is well, or 1 with the first bad line and why.
     """
-    from femhundre.v1.export_pb2 import LeftOutGame
+    from femhundre.v1.export_pb2 import LeftOutGame, OlderRedis
     from femhundre_log import LineError
     from femhundre_log.files.reading import ExportFile
     from femhundre_log.files.verifying import Rejected, SoundGame, verified_parts
@@ -45,6 +45,8 @@ def verify(file: FileArgument, as_json: JsonOption = False) -> None:
                     problems.append(_problem(part.error.line, part.error.reason, part.game_id))
                 elif isinstance(part, LeftOutGame):
                     counts.update(games_set_aside=part.set_aside, games_left_out=not part.set_aside)
+                elif isinstance(part, OlderRedis):
+                    counts.update(games_ahead_of_redis=part.games_ahead)
                 elif part.DESCRIPTOR.name in _COUNTED_AS:
                     counts[_COUNTED_AS[part.DESCRIPTOR.name]] += 1
         except LineError as error:
@@ -100,4 +102,6 @@ def _backup_verdict(counts: Counter[str], problems: int) -> str:
         )
         + f"\nPARTIAL. Damaged games that it lacks: {counts['games_left_out']}"
         * bool(counts["games_left_out"])
+        + "\nPARTIAL. Redis was older than the archive, so it may lack the players' later changes"
+        * bool(counts["games_ahead_of_redis"])
     )

@@ -3,7 +3,7 @@
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import suppress
 
-from femhundre.v1.export_pb2 import ClubAccess, ExportLine, LeftOutGame
+from femhundre.v1.export_pb2 import ClubAccess, ExportLine, LeftOutGame, OlderRedis
 from femhundre.v1.log_pb2 import Commit
 from femhundre.v1.result_pb2 import GameResult
 from femhundre_log import Game, LogError, fold, result_of
@@ -91,6 +91,8 @@ async def backup(
         note(f"Games that are set aside, and so not in the backup: {len(set_aside)}")
     for game_id in sorted(left_out | set_aside):
         yield lines.line(ExportLine(left_out=LeftOutGame(game_id=game_id, set_aside=game_id in set_aside)))
+    if ahead:
+        yield lines.line(ExportLine(older_redis=OlderRedis(games_ahead=len(ahead))))
     async for result in _results(store, last_result, note):
         yield lines.line(ExportLine(result=result))
     async for line in club_lines(store, note):
