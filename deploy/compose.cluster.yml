@@ -6,8 +6,8 @@ x-service: &service
   environment:
     # Docker's DNS answers this name with the nodes that are running.
     FEMHUNDRE_REDIS: redis+cluster://nodes:6379
-    # Each primary has one replica, so its games pause while either of the two is away. With 0 they
-    # play on, and a failover may lose their last moves.
+    # Each primary has one replica, so its games pause while either of the two is away. With 0, and
+    # FEMHUNDRE_ACCEPT_DATA_LOSS=true, they play on, and a failover may lose their last moves.
     FEMHUNDRE_WAIT_REPLICAS: ${FEMHUNDRE_WAIT_REPLICAS:-1}
   networks: [default, store]
   depends_on:

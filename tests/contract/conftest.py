@@ -53,6 +53,7 @@ def started(tmp_path_factory):
             )
             servers.node_timeout = 30_000  # no failover that a test has not asked for
             servers.wait_replicas = wait_replicas
+            servers.loses_writes = kind is Cluster and not wait_replicas
             return asyncio.run(servers.start())
 
         yield start
@@ -76,7 +77,14 @@ async def store(redis_url, topology):
 
 
 @pytest.fixture
-def settings(settings, topology):
-    usual = {"wait_replicas": topology.wait_replicas, "redis_timeout": 10}
-    usual["accept_data_loss"] = isinstance(topology, Cluster) and not topology.wait_replicas
-    return lambda **overrides: settings(**usual | overrides)
+def topology_settings(topology):
+    return {
+        "wait_replicas": topology.wait_replicas,
+        "accept_data_loss": topology.loses_writes,
+        "redis_timeout": 10,
+    }
+
+
+@pytest.fixture
+def settings(settings, topology_settings):
+    return lambda **overrides: settings(**topology_settings | overrides)

@@ -27,7 +27,12 @@ def head_of(commit):
 async def test_the_url_alone_selects_the_topology(topology, redis_url):
     async with open_store(topology.url_of(topology.nodes[0]), timeout=10) as store:
         assert store.is_cluster == isinstance(topology, Cluster)
-        assert await durability_problems(store) == []
+        unawaited = ["the Cluster has replicas, and FEMHUNDRE_WAIT_REPLICAS is 0, not 1"]
+        assert await durability_problems(store) == (unawaited if store.is_cluster else [])
+
+
+async def test_a_topology_is_durable_unless_it_fails_over_without_waiting(topology, store):
+    assert bool(await durability_problems(store)) == topology.loses_writes
 
 
 async def test_only_a_writer_who_has_seen_the_head_appends(store):

@@ -2,9 +2,17 @@
 
 from pathlib import Path
 
+import pytest
+
 from femhundre_services.store.indexes import all_game_ids
 from tests.log.conftest import femhundre  # noqa: F401
 from tests.support.archiving import ended_games
+
+
+@pytest.fixture(autouse=True)
+def operators_environment(topology_settings, monkeypatch):
+    for name, value in topology_settings.items():
+        monkeypatch.setenv(f"FEMHUNDRE_{name.upper()}", str(value))
 
 
 async def test_a_restore_replaces_the_games_of_every_node_and_can_be_undone(store, femhundre, tmp_path):  # noqa: F811

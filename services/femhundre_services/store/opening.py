@@ -137,11 +137,12 @@ async def _read_format(store: Store) -> None:
 async def durability_problems(store: Store) -> list[str] | None:
     """The ways in which this Redis is set up to lose acknowledged moves. None if it will not say."""
     wanted = {"appendonly": "yes", "appendfsync": "always", "maxmemory-policy": "noeviction"}
+    in_failover = await _failover_problems(store)
     try:
         configs = await store.ask_primaries("CONFIG GET", *wanted)
     except ResponseError:
-        return None
-    return sorted(
+        return in_failover or None
+    return in_failover + sorted(
         {
             f"{name} is {config.get(name)}, not {value}"
             for config in configs
@@ -153,10 +154,7 @@ async def durability_problems(store: Store) -> list[str] | None:
 
 async def check_durability(store: Store, *, accept_loss: bool) -> list[str] | None:
     """Refuses a Redis that can lose moves. If that is accepted, says how, as `durability_problems` does."""
-    problems = await durability_problems(store)
-    if await _fails_over_unawaited(store):
-        problems = [*(problems or ()), "the Cluster has replicas, and FEMHUNDRE_WAIT_REPLICAS is 0, not 1"]
-    if problems and not accept_loss:
+    if (problems := await durability_problems(store)) and not accept_loss:
         raise OperatorError(
             f"This Redis can lose moves that were acknowledged: {'; '.join(problems)}. "
             "Change that, or accept it with FEMHUNDRE_ACCEPT_DATA_LOSS=true"
@@ -164,11 +162,13 @@ async def check_durability(store: Store, *, accept_loss: bool) -> list[str] | No
     return problems
 
 
-async def _fails_over_unawaited(store: Store) -> bool:
+async def _failover_problems(store: Store) -> list[str]:
     """A Cluster promotes a replica by itself, whether or not that has the last writes."""
     if not store.is_cluster or store.wait_replicas:
-        return False
-    return any(info["connected_slaves"] for info in await store.ask_primaries("INFO", "replication"))
+        return []
+    if not any(info["connected_slaves"] for info in await store.ask_primaries("INFO", "replication")):
+        return []
+    return ["the Cluster has replicas, and FEMHUNDRE_WAIT_REPLICAS is 0, not 1"]
 
 
 async def used_memory(store: Store) -> int:
