@@ -23,6 +23,18 @@ async def grants_of(admin, player_id):
     return link, (await admin.CreateInvitation(uses=5)).link.url
 
 
+async def end_term(end, admin, bo):
+    match end:
+        case "role":
+            await admin.SetRole(player_id=bo.id, role=ROLE_MEMBER)
+        case "ban":
+            await admin.BanMember(player_id=bo.id)
+        case "erasure":
+            await admin.EraseMember(player_id=bo.id)
+        case "own erasure":
+            await bo.EraseAccount(player_id=bo.id)
+
+
 async def are_ended(visitor, link, invitation):
     with refused("LINK_INVALID"):
         await visitor.SignIn(link=link)
@@ -35,13 +47,7 @@ async def test_an_admins_grants_end_for_good_with_their_term(admin, new_admin, v
     bo = await new_admin("Bo")
     grants = await grants_of(bo, admin.id)
     assert (await admin.GetAccount()).account.pending_link.admin_name == "Bo"
-    match end:
-        case "role":
-            await admin.SetRole(player_id=bo.id, role=ROLE_MEMBER)
-        case "ban":
-            await admin.BanMember(player_id=bo.id)
-        case "erasure":
-            await admin.EraseMember(player_id=bo.id)
+    await end_term(end, admin, bo)
     await are_ended(visitor, *grants)
     assert not (await admin.GetAccount()).account.HasField("pending_link")
     assert [each.state for each in (await admin.ListInvitations()).invitations] == [
@@ -64,15 +70,7 @@ async def test_a_link_that_was_used_beforehand_takes_over_no_account_afterwards(
     await admin.SetPassword(user_name="kari", password="fire ord uten mening")
     first = (await visitor.SignIn(link=(await grants_of(bo, admin.id))[0])).token
     second = (await visitor.SignIn(device_token=first)).token
-    match end:
-        case "role":
-            await admin.SetRole(player_id=bo.id, role=ROLE_MEMBER)
-        case "ban":
-            await admin.BanMember(player_id=bo.id)
-        case "erasure":
-            await admin.EraseMember(player_id=bo.id)
-        case "own erasure":
-            await bo.EraseAccount(player_id=bo.id)
+    await end_term(end, admin, bo)
     for device in map(admin.with_token, (first, second)):
         assert (await device.GetPlayer()).player.player_id == admin.id
         with refused("WRONG_PASSWORD"):

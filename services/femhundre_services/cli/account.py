@@ -3,13 +3,14 @@
 import json
 import sys
 from collections.abc import Awaitable, Callable
-from pathlib import Path
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from femhundre_services.cli.erasure import OutputOption, YesOption, confirm_erasure, save_download
 from femhundre_services.cli.invitation import UrlOption, print_qr_code, warn_if_local
+from femhundre_services.cli.option_groups import with_options
 from femhundre_services.cli.options import check_text, run
 from femhundre_services.cli.remote import (
     LOCAL_SERVER,
@@ -33,26 +34,30 @@ commands.add_typer(_account, name="account")
 _UserNameArgument = Annotated[str, typer.Argument(metavar="USER_NAME", help="The name to sign in with.")]
 
 
-def _at_server(
-    work: Callable[["Client", "TokenFile"], Awaitable[None]],
-    server: str,
-    tls: bool,
-    ca_file: Path | None,
-    token_file: Path | None,
-    token: str | None = None,
-    *,
-    signed_in: bool = True,
-) -> None:
-    """Run `work`, as the player whom `femhundre play` would choose unless `signed_in` is false."""
+@dataclass(frozen=True)
+class _Server:
+    token_file: TokenFileOption = None
+    server: ServerOption = LOCAL_SERVER
+    tls: TlsOption = False
+    ca_file: CaFileOption = None
+
+
+@dataclass(frozen=True)
+class _Player(_Server):
+    token: TokenOption = None
+
+
+def _at_server(at: _Server, work: Callable[["Client", "TokenFile"], Awaitable[None]]) -> None:
+    """Run `work`. For a `_Player` it is signed in, as the one whom `femhundre play` would choose."""
     from femhundre_client.terminal.tokens import TokenFile
 
     async def connect() -> None:
-        tokens = TokenFile(token_file, server)
-        async with connected(server, tls, ca_file) as client:
+        tokens = TokenFile(at.token_file, at.server)
+        async with connected(at.server, at.tls, at.ca_file) as client:
             tokens.back(client)
-            if not signed_in:
+            if not isinstance(at, _Player):
                 return await work(client, tokens)
-            if chosen := token or next(iter(tokens.tokens()), None):
+            if chosen := at.token or next(iter(tokens.tokens()), None):
                 return await work(client.sign_in(chosen), tokens)
             raise OperatorError(
                 "nobody is signed in here: use `femhundre account sign-in` or `femhundre play`"
@@ -75,13 +80,8 @@ def _read_password(prompt: str, *, twice: bool = False) -> str:
 
 
 @_account.command()
-def show(
-    token: TokenOption = None,
-    token_file: TokenFileOption = None,
-    server: ServerOption = LOCAL_SERVER,
-    tls: TlsOption = False,
-    ca_file: CaFileOption = None,
-) -> None:
+@with_options(_Player)
+def show(at: _Player) -> None:
     """Show who you are, the devices that are signed in, and the links that could sign in another."""
     from femhundre_log.files.story import plain
 
@@ -105,18 +105,12 @@ def show(
                 f"until {pending.expires.ToDatetime():%Y-%m-%d %H:%M} UTC. Setting a password ends it."
             )
 
-    _at_server(work, server, tls, ca_file, token_file, token)
+    _at_server(at, work)
 
 
 @_account.command()
-def password(
-    user_name: _UserNameArgument,
-    token: TokenOption = None,
-    token_file: TokenFileOption = None,
-    server: ServerOption = LOCAL_SERVER,
-    tls: TlsOption = False,
-    ca_file: CaFileOption = None,
-) -> None:
+@with_options(_Player)
+def password(at: _Player, user_name: _UserNameArgument) -> None:
     """Set or change your user name and password. Piped in, the current password (if any) comes first."""
     from femhundre_log.files.story import plain
 
@@ -131,18 +125,12 @@ def password(
         if len(account.devices) < len(before.devices):
             print("Your other devices are signed out.")
 
-    _at_server(work, server, tls, ca_file, token_file, token)
+    _at_server(at, work)
 
 
 @_account.command()
-def link(
-    url: UrlOption = None,
-    token: TokenOption = None,
-    token_file: TokenFileOption = None,
-    server: ServerOption = LOCAL_SERVER,
-    tls: TlsOption = False,
-    ca_file: CaFileOption = None,
-) -> None:
+@with_options(_Player)
+def link(at: _Player, url: UrlOption = None) -> None:
     """Print a link and a QR code with which to play on one more device."""
     check_text({"the page's address": url})
 
@@ -154,18 +142,16 @@ def link(
         if sys.stdout.isatty():
             print_qr_code(made.url)
 
-    _at_server(work, server, tls, ca_file, token_file, token)
+    _at_server(at, work)
 
 
 @_account.command("sign-in")
+@with_options(_Server)
 def sign_in(
+    at: _Server,
     who: Annotated[
         str, typer.Argument(metavar="USER_NAME_OR_LINK", help="Your user name, or a sign-in link.")
     ],
-    token_file: TokenFileOption = None,
-    server: ServerOption = LOCAL_SERVER,
-    tls: TlsOption = False,
-    ca_file: CaFileOption = None,
 ) -> None:
     """Sign this terminal in. `femhundre play` then plays as that player."""
     from femhundre_client.terminal.session import DEVICE_NAME
@@ -183,20 +169,17 @@ def sign_in(
         tokens.remember(me.token)
         print(f"Signed in as {plain((await me.player()).name)}.")
 
-    _at_server(work, server, tls, ca_file, token_file, signed_in=False)
+    _at_server(at, work)
 
 
 @_account.command("sign-out")
+@with_options(_Player)
 def sign_out(
+    at: _Player,
     device_id: Annotated[
         str | None, typer.Argument(metavar="[DEVICE_ID]", help="A device that `account show` lists.")
     ] = None,
     others: Annotated[bool, typer.Option("--others", help="Every device but this one.")] = False,
-    token: TokenOption = None,
-    token_file: TokenFileOption = None,
-    server: ServerOption = LOCAL_SERVER,
-    tls: TlsOption = False,
-    ca_file: CaFileOption = None,
 ) -> None:
     """Sign out one device, or all the others."""
     if others == (device_id is not None):
@@ -215,52 +198,35 @@ def sign_out(
         await me.sign_out_device(device.device_id)
         print("The device is signed out.")
 
-    _at_server(work, server, tls, ca_file, token_file, token)
+    _at_server(at, work)
 
 
 @_account.command()
-def bot(
-    token: TokenOption = None,
-    token_file: TokenFileOption = None,
-    server: ServerOption = LOCAL_SERVER,
-    tls: TlsOption = False,
-    ca_file: CaFileOption = None,
-) -> None:
+@with_options(_Player)
+def bot(at: _Player) -> None:
     """Mark your player as a program's. Only the server's operator can undo it."""
     from femhundre_log.files.story import plain
 
     async def work(me: "Client", _: "TokenFile") -> None:
         print(f"{plain((await me.mark_as_bot()).name)} is marked as a bot.")
 
-    _at_server(work, server, tls, ca_file, token_file, token)
+    _at_server(at, work)
 
 
 @_account.command()
-def download(
-    output: OutputOption = None,
-    token: TokenOption = None,
-    token_file: TokenFileOption = None,
-    server: ServerOption = LOCAL_SERVER,
-    tls: TlsOption = False,
-    ca_file: CaFileOption = None,
-) -> None:
+@with_options(_Player)
+def download(at: _Player, output: OutputOption = None) -> None:
     """Print all that the server keeps about you, as JSON."""
 
     async def work(me: "Client", _: "TokenFile") -> None:
         save_download(await me.download_account(), output)
 
-    _at_server(work, server, tls, ca_file, token_file, token)
+    _at_server(at, work)
 
 
 @_account.command()
-def erase(
-    yes: YesOption = False,
-    token: TokenOption = None,
-    token_file: TokenFileOption = None,
-    server: ServerOption = LOCAL_SERVER,
-    tls: TlsOption = False,
-    ca_file: CaFileOption = None,
-) -> None:
+@with_options(_Player)
+def erase(at: _Player, yes: YesOption = False) -> None:
     """Erase your names, password and devices for good. You resign your open games."""
     from femhundre_client import ErrorReason, FemhundreError
 
@@ -287,4 +253,4 @@ def erase(
         assert me.token
         tokens.forget(me.token)
 
-    _at_server(work, server, tls, ca_file, token_file, token)
+    _at_server(at, work)

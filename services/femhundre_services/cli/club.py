@@ -1,16 +1,15 @@
 """What the commands that run the club share. An operator names a store, and an admin names a server."""
 
-import inspect
 import os
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
-from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Annotated, TypeAlias, TypeVar
 
 import typer
 
+from femhundre_services.cli.option_groups import with_options
 from femhundre_services.cli.options import (
     ArchiveOption,
     DataOption,
@@ -56,26 +55,14 @@ class Place:
     ca_file: CaFileOption = None
 
 
-def with_place(command: Callable[..., None]) -> Callable[..., None]:
-    """Gives a command the options of `Place`, and passes them as its first argument."""
-    shared = inspect.signature(Place).parameters
-    own = list(inspect.signature(command).parameters.values())[1:]
-    context = inspect.Parameter("context", inspect.Parameter.POSITIONAL_OR_KEYWORD, annotation=typer.Context)
+def _check_place(typed: set[str]) -> None:
+    if "server" in typed and typed & {"data", "redis", "archive"}:
+        raise OperatorError("name either a server with --server, or a store with --data or --redis")
+    if "server" not in typed and typed & {"token", "tls", "ca_file"}:
+        raise OperatorError("--token, --tls and --ca-file need --server")
 
-    @wraps(command)
-    def with_options(context: typer.Context, **options: Any) -> None:
-        sources = {name: context.get_parameter_source(name) for name in shared}
-        typed = {name for name, source in sources.items() if source and source.name == "COMMANDLINE"}
-        if "server" in typed and typed & {"data", "redis", "archive"}:
-            raise OperatorError("name either a server with --server, or a store with --data or --redis")
-        if "server" not in typed and typed & {"token", "tls", "ca_file"}:
-            raise OperatorError("--token, --tls and --ca-file need --server")
-        command(Place(**{name: options.pop(name) for name in shared}), **options)
 
-    parameters = [context, *own, *shared.values()]
-    with_options.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    with_options.__annotations__ = {each.name: each.annotation for each in parameters}
-    return with_options
+with_place = with_options(Place, _check_place)
 
 
 def saved_token(place: Place) -> str:

@@ -31,6 +31,10 @@ def _seats(game: Game, players: frozenset[str]) -> list[int]:
     return [seat for seat, occupant in enumerate(game.setup.seats) if occupant.player_id in players]
 
 
+def _may_replace_others(game: Game) -> bool:
+    return leaving.allows_hand_overs(game) and len(game.opening.people) > 1
+
+
 def acting_host(game: Game, away: Sequence[int]) -> int:
     """The log's host or, while that player is away, the next one round the table who is there."""
     first, seats = game.host(), game.state.seats
@@ -52,7 +56,7 @@ class Company:
 
     def presence(self, game: Game, away: list[int]) -> api.Presence:
         presence = api.Presence(away_seats=away)
-        if leaving.allows_hand_overs(game) and len(game.opening.people) > 1:
+        if _may_replace_others(game):
             seats = {*away, game.state.turn} if self._overdue_in(game) <= 0 else away
             presence.replaceable_seats.extend(s for s in sorted(seats) if game.control(s) == CONTROL_PLAYER)
         return presence
@@ -101,7 +105,7 @@ class Company:
             if timer:
                 timer.cancel()
             live.watchers.discard(wake)
-            if leaving.allows_hand_overs(latest) and len(latest.opening.people) > 1:
+            if _may_replace_others(latest):
                 wait = self._overdue_in(latest)
                 timer = asyncio.get_running_loop().call_later(
                     (wait if wait > 0 else _LOOK_AGAIN) / 1000, wake

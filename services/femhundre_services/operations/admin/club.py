@@ -182,9 +182,10 @@ class Club:
 
         async def issue() -> PlayerRecord:
             await self._check_not_opponents(player_id)
-            return (await accounts.issue_link(self.store, player_id, lasts, secret, by=self.actor.player_id))[
-                0
-            ]
+            record, _ = await accounts.issue_link(
+                self.store, player_id, lasts, secret, by=self.actor.player_id
+            )
+            return record
 
         await self._change(AuditEntry(act=Act.ACT_CREATE_LINK, player_id=player_id), issue)
         record, code = await self._player(player_id), accounts.link_code(player_id, secret)

@@ -1,7 +1,6 @@
 """Copies the data that a restore is about to replace into a folder, whatever state that data is in."""
 
 import math
-import os
 import shutil
 from collections.abc import AsyncIterator
 from contextlib import suppress
@@ -11,6 +10,7 @@ from pathlib import Path
 from femhundre_log.files.writing import ExportLines
 from femhundre_services.operations.backup.export_file import export_file, export_stream
 from femhundre_services.operations.backup.exporting import backup, club_lines
+from femhundre_services.operations.local.journal_files import sync
 from femhundre_services.store.archive import whole
 from femhundre_services.store.archive.connection import Archive
 from femhundre_services.store.archive.database import make_engine, parsed_url
@@ -68,11 +68,7 @@ def delete_sqlite(file: Path) -> None:
 def sync_folder(folder: Path) -> None:
     """Put the names of its files, and its own, on disk. The originals are deleted next."""
     for each in (folder, *folder.parents[:2]):
-        descriptor = os.open(each, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
+        sync(each)
 
 
 async def _accounts(store: Store, notes: list[str]) -> AsyncIterator[str]:

@@ -26,7 +26,7 @@ from femhundre_services.operations.backup.replaced_data import (
     sync_folder,
 )
 from femhundre_services.operations.backup.spool import Spool
-from femhundre_services.operations.local.data_folder import local_redis
+from femhundre_services.operations.local.data_folder import local_redis, refuse_if_in_use
 from femhundre_services.operations.local.journal import salvage
 from femhundre_services.operations.local.journal_files import FOLDER
 from femhundre_services.operations.local.ownership import give_to_owner
@@ -76,7 +76,7 @@ class Restore:
 
     async def into_folder(self, data: Path, archive: str | None) -> Restored:
         with self._alone(), ExitStack() as stack:
-            _refuse_if_in_use(data)
+            refuse_if_in_use(data)
             try:
                 url = stack.enter_context(local_redis(data))
             except OperatorError as error:
@@ -117,7 +117,7 @@ class Restore:
                     raise cause from None
                 async with open_store(url, restoring=True) as store:
                     await replaced.begin_restore(store, self._aside)
-            _refuse_if_in_use(data)
+            refuse_if_in_use(data)
             self._aside.mkdir(0o700)
             if archive is not None:
                 with closing(Archive(archive)) as database:
@@ -208,11 +208,3 @@ async def _empty(store: Store) -> None:
 async def _refuse_if_serving(store: Store) -> None:
     if hosts := await serving_hosts(store):
         raise OperatorError(f"femhundre is serving this store, on {', '.join(hosts)}: stop it first")
-
-
-def _refuse_if_in_use(data: Path) -> None:
-    with suppress(FileNotFoundError, NotADirectoryError), (data / "redis" / "owner.lock").open() as lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise OperatorError(f"another femhundre is using the data folder {data}: stop it first") from None

@@ -76,6 +76,12 @@ def private_socket() -> Iterator[Path]:
         yield Path(folder) / "sock"
 
 
+def refuse_if_in_use(data: Path) -> None:
+    with suppress(FileNotFoundError, NotADirectoryError), (data / "redis" / "owner.lock").open() as owner:
+        if not _try_lock(owner):
+            raise OperatorError(f"another femhundre is using the data folder {data}: stop it first")
+
+
 def _check_journal(folder: Path) -> None:
     Journal(folder, folder / COPIES).check_files(folder.with_name(_ARCHIVE))
 
