@@ -39,8 +39,8 @@ lint-api: $(VENV)/.has-lint
 	@fresh=$$(mktemp -d) && trap 'rm -r "$$fresh"' EXIT && sh protos/generate "$$fresh" && \
 		diff -rq -x '*.proto' -x '__*' "$$fresh/femhundre/v1" protos/femhundre/v1 || \
 		{ echo "The generated code is stale: run make generate" >&2; exit 1; }
-	@$(PY) protos/write_reference.py | cmp -s - docs/reference.md || \
-		{ echo "docs/reference.md is stale: run make generate" >&2; exit 1; }
+	@$(PY) protos/write_reference.py | cmp -s - docs/api/reference.md || \
+		{ echo "docs/api/reference.md is stale: run make generate" >&2; exit 1; }
 
 lint-web: $(VENV)/.has-lint clients/web-check/node_modules
 	npm --prefix clients/web-check run --silent check
@@ -51,7 +51,7 @@ format: $(VENV)/.has-lint ## Format the Python and .proto files
 
 generate: $(VENV)/.has-lint ## Generate Python and the API reference from the .proto files
 	sh protos/generate
-	$(PY) protos/write_reference.py >docs/reference.md
+	$(PY) protos/write_reference.py >docs/api/reference.md
 
 baseline: $(VENV)/.has-lint ## Record today's API as the one that later changes must not break
 	"$(BIN)/buf" build --exclude-source-info --output $(BASELINE)

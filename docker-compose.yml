@@ -1,4 +1,4 @@
-# `docker compose up --build --wait`, then open http://127.0.0.1:8080. See docs/operations.md.
+# `docker compose up --build --wait`, then open http://127.0.0.1:8080. See docs/hosting/operations.md.
 name: femhundre
 
 x-container: &container

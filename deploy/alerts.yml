@@ -1,4 +1,4 @@
-# Prometheus alerting rules. See docs/monitoring.md.
+# Prometheus alerting rules. See docs/hosting/monitoring.md.
 groups:
   - name: femhundre
     rules:

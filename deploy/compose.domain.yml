@@ -1,4 +1,4 @@
-# On the internet, with certificates that Caddy gets and renews by itself. See docs/going-public.md.
+# On the internet, with certificates that Caddy gets and renews by itself. See docs/hosting/going-public.md.
 #   FEMHUNDRE_DOMAIN=kort.example.org docker compose -f docker-compose.yml -f deploy/compose.domain.yml up --build --wait
 
 x-public: &public

@@ -1,4 +1,4 @@
-"""Prints docs/reference.md, from the comments of the services' .proto files and of those that they import."""
+"""Prints docs/api/reference.md, from the comments in the services' .proto files and their imports."""
 
 import subprocess
 import sys
@@ -19,8 +19,8 @@ HERE = Path(__file__).parent
 PACKAGE = ".femhundre.v1."
 INTRODUCTION = """# API reference
 
-Every call, message and field of `femhundre.v1`. [The API](api.md) tells how they fit together.
-`make generate` writes this page from [the .proto files](../protos/femhundre/v1): edit those instead.
+Every call, message and field of `femhundre.v1`. [The API](guide.md) tells how they fit together.
+`make generate` writes this page from [the .proto files](../../protos/femhundre/v1): edit those instead.
 """
 
 # A comment is found by its element's path: the field numbers and indexes that lead to it in descriptor.proto.

@@ -1,4 +1,4 @@
-"""What a seat knows, as arrays whose shapes are the same at every table. docs/learning.md has the layout."""
+"""What a seat knows, as arrays of one shape at every table. docs/python/learning.md has the layout."""
 
 import struct
 from array import array

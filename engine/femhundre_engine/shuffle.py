@@ -1,4 +1,4 @@
-"""All randomness in a game, derived from its seed. docs/shuffle.md specifies it for other languages."""
+"""All randomness in a game, derived from its seed. docs/playing/shuffle.md specifies it."""
 
 import hashlib
 import hmac

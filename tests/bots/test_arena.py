@@ -54,7 +54,7 @@ def test_equal_bots_get_equal_results_and_what_they_print_stays_out_of_the_json(
 
 
 def test_the_bot_in_the_docs_plays(tmp_path):
-    page = (Path(__file__).parents[2] / "docs" / "bots.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[2] / "docs/python/bots.md").read_text(encoding="utf-8")
     (tmp_path / "mybot.py").write_text(re.search(r"```python\n(# mybot.py.*?)```", page, re.DOTALL)[1])
     result = arena("mybot:bold", "steady", "--games", "2", "--timing", cwd=tmp_path)
     assert re.search(r"mybot:bold +[012] +\d+\.0% +[\d.]+% to [\d.]+% +-?\d+ +\d\.\d\d", result.stdout), (

@@ -1,4 +1,4 @@
-"""Works out every player's statistics and rating from the games' logs and docs/scoring.md.
+"""Works out every player's statistics and rating from the games' logs and docs/api/scoring.md.
 
 Of the server's own work it takes only the order of the results.
 """

@@ -1,4 +1,4 @@
-"""What a log gives each viewer, worked out from the .proto files and docs/rules.md.
+"""What a log gives each viewer, worked out from the .proto files and docs/playing/rules.md.
 
 It must import nothing of the engine or the services, so that a fault in theirs cannot hide itself.
 """

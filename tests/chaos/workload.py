@@ -100,7 +100,7 @@ class Workload:
         await self._seat(record, people, leaving, dice)
 
     async def _play_rated(self, record, dice):
-        """Most end early, in any of the ways that docs/scoring.md tells apart."""
+        """Most end early, in any of the ways that docs/api/scoring.md tells apart."""
         size = dice.choice((2, 2, 3))
         async with self._rated_queue:  # one table at a time, since all share the unnamed pool
             while len(self._regulars) < size:

@@ -63,7 +63,7 @@ def test_both_clients_are_made_with_the_same_arguments():
 
 @pytest.mark.slow
 async def test_the_manuals_example_runs_inside_a_running_event_loop_as_in_a_notebook(stack):
-    cell = blocks("blocking.md", "python").replace("127.0.0.1:50051", stack.target)
+    cell = blocks("python/blocking.md", "python").replace("127.0.0.1:50051", stack.target)
     notebook = f"import asyncio\nasync def cell(): exec({cell!r}, {{}})\nasyncio.run(cell())"
     status, out, err = await run(sys.executable, "-c", notebook)
     assert (status, err) == (0, "")

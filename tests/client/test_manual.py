@@ -36,14 +36,14 @@ async def shell(script, **env):
 
 def test_the_table_of_errors_is_the_enum_with_the_codes_that_are_sent():
     listed = re.findall(
-        r"^\| `(\w+)` \| `([A-Z_]+)` \| .+ \|$", (ROOT / "docs/api.md").read_text(), re.MULTILINE
+        r"^\| `(\w+)` \| `([A-Z_]+)` \| .+ \|$", (ROOT / "docs/api/guide.md").read_text(), re.MULTILINE
     )
     assert sorted(listed) == sorted((name, CODES[code].name) for name, code in ErrorReason.items() if code)
 
 
 @needs("grpcurl", "jq")
 async def test_the_grpcurl_commands_play_a_turn(stack):
-    out = await shell(blocks("api.md", "sh", "A turn with grpcurl"), SERVER=stack.target)
+    out = await shell(blocks("api/guide.md", "sh", "A turn with grpcurl"), SERVER=stack.target)
     assert "femhundre.v1.ScoringService" in out
     assert '"discarded"' in out
 
@@ -51,20 +51,22 @@ async def test_the_grpcurl_commands_play_a_turn(stack):
 @needs("curl", "jq")
 async def test_the_curl_commands_play_a_turn(settings):
     async with whole_stack(settings()) as stack:
-        out = await shell(blocks("api.md", "sh", "A turn with curl"), WEB=stack.page, no_proxy="127.0.0.1")
+        out = await shell(
+            blocks("api/guide.md", "sh", "A turn with curl"), WEB=stack.page, no_proxy="127.0.0.1"
+        )
     assert '"discarded"' in out
     assert "TOKEN_MISSING" in out
 
 
 async def test_the_python_examples_run_in_order(stack, capsys):
-    source = blocks("python.md", "python").replace("127.0.0.1:50051", stack.target)
-    await eval(compile(source, "docs/python.md", "exec", flags=ast.PyCF_ALLOW_TOP_LEVEL_AWAIT), {})
+    source = blocks("python/client.md", "python").replace("127.0.0.1:50051", stack.target)
+    await eval(compile(source, "docs/python/client.md", "exec", flags=ast.PyCF_ALLOW_TOP_LEVEL_AWAIT), {})
     assert "ALREADY_DRAWN" in capsys.readouterr().out
 
 
 async def test_the_terminal_script_plays_its_moves(stack, tmp_path):
     script = f'femhundre() {{ "{sys.executable}" -m femhundre_services "$@"; }}\n' + blocks(
-        "terminal.md", "sh"
+        "playing/terminal.md", "sh"
     )
     out = await shell(
         script, FEMHUNDRE_SERVER=stack.target, FEMHUNDRE_TOKEN_FILE=str(tmp_path / "tokens.json")

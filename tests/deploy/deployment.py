@@ -47,7 +47,7 @@ class Deployment:
         return done.stdout
 
     def follow_manual(self, heading):
-        return self.shell(commands_in("operations.md", heading))
+        return self.shell(commands_in("hosting/operations.md", heading))
 
     def femhundre(self, arguments):
         return json.loads(self.shell(f"docker compose exec -T game femhundre {arguments} --json"))

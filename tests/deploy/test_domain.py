@@ -27,7 +27,7 @@ OVERLAY = "deploy/compose.domain.yml"
 
 def follow_guide(stack, heading):
     """As written, but for the name, the ports and the place of cron's file."""
-    commands = commands_in("going-public.md", heading).replace("kort.example.org", "localhost")
+    commands = commands_in("hosting/going-public.md", heading).replace("kort.example.org", "localhost")
     return stack.shell(commands.replace(OVERLAY, f"{OVERLAY}:ports.yml").replace("/etc/cron.d/", "cron-"))
 
 

@@ -31,7 +31,7 @@ def test_the_command_prints_a_verdict_for_each_case():
 
 
 def test_the_example_in_the_docs_prints_what_they_show():
-    page = (Path(__file__).parents[2] / "docs" / "rules.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[2] / "docs/playing/rules.md").read_text(encoding="utf-8")
     case, verdict = re.search(r"\$ echo (.*) \| femhundre referee -\n(.*\n)", page).groups()
     assert referee(*shlex.split(case)).stdout == verdict
 

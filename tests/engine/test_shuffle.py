@@ -13,7 +13,7 @@ from femhundre_engine.cards import PACK
 from femhundre_engine.shuffle import first_dealer, shuffled
 from tests.engine.tables import after, attempt, position, seed
 
-PAGE = (Path(__file__).parents[2] / "docs" / "shuffle.md").read_text(encoding="utf-8")
+PAGE = (Path(__file__).parents[2] / "docs/playing/shuffle.md").read_text(encoding="utf-8")
 SEED = bytes(range(32))
 
 

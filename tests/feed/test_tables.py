@@ -20,7 +20,7 @@ from tests.feed.games import end_game
 from tests.scoring.club import game
 from tests.support.games import GameBuilder, store_ended_game
 
-MANUAL = (ROOT / "docs/feed.md").read_text()
+MANUAL = (ROOT / "docs/api/feed.md").read_text()
 
 
 def extra(module):

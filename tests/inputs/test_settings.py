@@ -136,7 +136,7 @@ def test_a_port_that_is_too_large_does_not_wrap_round(variables, stack):
 
 
 def test_no_variable_of_the_manual_or_the_compose_files_is_reported(variables):
-    files = [*ROOT.glob("docs/*.md"), *ROOT.glob("deploy/*.yml"), ROOT / "docker-compose.yml"]
+    files = [*ROOT.glob("docs/**/*.md"), *ROOT.glob("deploy/*.yml"), ROOT / "docker-compose.yml"]
     names = {name for file in files for name in re.findall(r"FEMHUNDRE_(\w+)", file.read_text())}
     variables(**dict.fromkeys(names, "1"))
     assert "LAN_ADDRESS" in names

@@ -24,7 +24,7 @@ NEEDED = {
 
 @pytest.mark.parametrize(("language", "suffix"), [("java", "java"), ("go", "go"), ("typescript", "ts")])
 def test_the_code_on_the_page_is_part_of_the_example(language, suffix):
-    shown = blocks(f"{language}.md", suffix)
+    shown = blocks(f"api/{language}.md", suffix)
     [example] = (EXAMPLES / language).glob(f"*.{suffix}")
     assert "makemoves" in shown.lower()
     assert " ".join(shown.split()) in " ".join(example.read_text().split())
@@ -39,7 +39,7 @@ async def test_the_commands_on_the_page_play_a_whole_game(language, settings, tm
         str(each) for each in needed if not (each.exists() if isinstance(each, Path) else shutil.which(each))
     ]
     if missing and os.environ.get("FEMHUNDRE_TEST_EXTRAS") != "required":
-        pytest.skip(f"not installed: {', '.join(missing)} (see docs/{language}.md)")
+        pytest.skip(f"not installed: {', '.join(missing)} (see docs/api/{language}.md)")
     # Without modules, Go looks for a package by its name under GOPATH.
     folder = tmp_path / "src/example.com/bot"
     shutil.copytree(EXAMPLES / language, folder, ignore=shutil.ignore_patterns("node_modules"))
@@ -48,7 +48,7 @@ async def test_the_commands_on_the_page_play_a_whole_game(language, settings, tm
 
     async with whole_stack(settings()) as stack, Client(stack.target) as server:
         out = await shell(
-            'cd "$FOLDER"\n' + blocks(f"{language}.md", "sh"),
+            'cd "$FOLDER"\n' + blocks(f"api/{language}.md", "sh"),
             FOLDER=str(folder),
             WEB=stack.page,
             SERVER=stack.target,
@@ -62,5 +62,5 @@ async def test_the_commands_on_the_page_play_a_whole_game(language, settings, tm
     assert max(ended.totals) >= 500
     if language == "java":
         generated = "".join(path.read_text() for path in folder.glob("gen/**/*.java"))
-        for getter in re.findall(r"`(get(?:Pile|Stock)\w+\(\))`", (ROOT / "docs/java.md").read_text()):
+        for getter in re.findall(r"`(get(?:Pile|Stock)\w+\(\))`", (ROOT / "docs/api/java.md").read_text()):
             assert getter in generated

@@ -1,4 +1,4 @@
-"""Requests that changed nothing, sent again after other changes: the table in docs/lobby.md."""
+"""Requests that changed nothing, sent again after other changes: the table in docs/api/lobby.md."""
 
 import pytest
 

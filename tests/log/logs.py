@@ -27,7 +27,7 @@ def text_from(records):
 
 
 def digest_of(records):
-    """As docs/logs.md describes it."""
+    """As docs/api/logs.md describes it."""
     lines = (json.dumps(each, sort_keys=True, separators=(",", ":"), ensure_ascii=False) for each in records)
     return hashlib.sha256("".join(line + "\n" for line in lines).encode(errors="surrogatepass")).hexdigest()
 

@@ -113,7 +113,7 @@ def test_replay_shows_a_log_that_the_rules_would_refuse_but_not_nonsense():
 
 
 def test_the_manuals_three_lines_run(tmp_path):
-    manual = (Path(__file__).parents[2] / "docs" / "logs.md").read_text()
+    manual = (Path(__file__).parents[2] / "docs/api/logs.md").read_text()
     (tmp_path / "game.jsonl").write_text(TEXT)
     code = re.search(r"```python\n(.*?)```", manual, re.S)[1]
     ran = subprocess.run(

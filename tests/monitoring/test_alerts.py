@@ -103,5 +103,5 @@ def test_the_rules_name_only_metrics_that_exist():
 
 
 def test_the_manual_names_every_alert():
-    manual = (ROOT / "docs" / "monitoring.md").read_text()
+    manual = (ROOT / "docs/hosting/monitoring.md").read_text()
     assert [name for name in ALERTS if f"`{name}`" not in manual] == []

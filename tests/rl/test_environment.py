@@ -176,7 +176,7 @@ def test_actions_and_observations_keep_their_places_for_agents_that_are_already_
 
 
 def test_the_manuals_example_runs(capsys):
-    exec(re.search(r"```python\n(.*?)```", (ROOT / "docs/learning.md").read_text(), re.S)[1], {})
+    exec(re.search(r"```python\n(.*?)```", (ROOT / "docs/python/learning.md").read_text(), re.S)[1], {})
     assert "place" in capsys.readouterr().out
 
 

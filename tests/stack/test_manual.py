@@ -5,7 +5,7 @@ from femhundre_services.runtime import metrics
 from femhundre_services.runtime.settings import Settings
 
 DOCS = Path(__file__).parents[2] / "docs"
-MANUAL = (DOCS / "operations.md").read_text()
+MANUAL = (DOCS / "hosting/operations.md").read_text()
 
 
 def test_the_manual_gives_every_setting_with_its_default():
@@ -19,4 +19,4 @@ def test_the_manual_gives_every_setting_with_its_default():
 def test_the_manual_names_every_metric():
     names = [metric.describe()[0].name for name, metric in vars(metrics).items() if name.isupper()]
     assert names
-    assert [name for name in names if f"`{name}" not in (DOCS / "monitoring.md").read_text()] == []
+    assert [name for name in names if f"`{name}" not in (DOCS / "hosting/monitoring.md").read_text()] == []

@@ -12,7 +12,9 @@ from tests.support.archiving import ended_games
 from tests.support.topologies import Cluster
 
 ROOT = Path(__file__).parents[2]
-DOCUMENTED = re.search(r"ACL SETUSER femhundre on >PASSWORD (.*)", (ROOT / "docs/trouble.md").read_text())[1]
+DOCUMENTED = re.search(
+    r"ACL SETUSER femhundre on >PASSWORD (.*)", (ROOT / "docs/hosting/trouble.md").read_text()
+)[1]
 ADVICE = re.escape(f"ACL SETUSER NAME {DOCUMENTED}") + "$"
 
 

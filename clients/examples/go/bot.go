@@ -1,4 +1,4 @@
-// A bot on grpc-go that plays a whole game. docs/go.md says how to build and run it.
+// A bot on grpc-go that plays a whole game. docs/api/go.md says how to build and run it.
 package main
 
 import (

@@ -1,4 +1,4 @@
-// A bot on grpc-java that plays a whole game. docs/java.md says how to build and run it.
+// A bot on grpc-java that plays a whole game. docs/api/java.md says how to build and run it.
 
 import femhundre.v1.*;
 import io.grpc.ManagedChannel;

@@ -1,4 +1,4 @@
-// A bot on Connect's web client that plays a whole game. docs/typescript.md says how to build and run it.
+// A bot on Connect's web client that plays a whole game. docs/api/typescript.md says how to build and run it.
 
 import { createClient } from "@connectrpc/connect";
 import { createConnectTransport } from "@connectrpc/connect-web";

@@ -1,1 +1,1 @@
-"""Judges a decision by what its player could know. docs/review.md gives the method."""
+"""Judges a decision by what its player could know. docs/playing/review.md gives the method."""

@@ -353,7 +353,7 @@ Global___WatchGameRequest: _TypeAlias = WatchGameRequest  # noqa: Y015
 class ViewChanges(_message.Message):
     """What a client needs, beside an update's events, to bring the previous view up to date without knowing the
     rules. It comes only with updates that hold nothing but Drew, Took, Melded, LaidOff, Discarded and
-    TurnBegan, and only if the update before came with a view or changes. docs/api.md says how to apply it.
+    TurnBegan, and only if the update before came with a view or changes. docs/api/guide.md says how to apply it.
     """
 
     DESCRIPTOR: _descriptor.Descriptor

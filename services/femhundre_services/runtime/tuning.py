@@ -1,4 +1,4 @@
-"""Settings of the whole process that make a busy server cheaper. docs/performance.md says by how much."""
+"""Process settings that make a busy server cheaper. docs/internals/performance.md says by how much."""
 
 import gc
 import os

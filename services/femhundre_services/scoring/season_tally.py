@@ -1,4 +1,4 @@
-"""Which games count in a season, and what each adds. docs/seasons.md states these rules."""
+"""Which games count in a season, and what each adds. docs/hosting/seasons.md states these rules."""
 
 from collections.abc import Mapping
 

@@ -1,6 +1,6 @@
 """A position's features: the inputs of the value network, each scaled to roughly 0 to 1.
 
-A change here needs new weights: see docs/bots.md.
+A change here needs new weights: see docs/python/bots.md.
 """
 
 from collections import Counter

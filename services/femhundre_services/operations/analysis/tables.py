@@ -1,4 +1,4 @@
-"""The columns of each table, and the rows that one ended game gives it. docs/feed.md describes them."""
+"""The columns of each table, and the rows that one ended game gives it. docs/api/feed.md describes them."""
 
 from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC, datetime
