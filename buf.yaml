@@ -12,3 +12,8 @@ lint:
 breaking:
   use:
     - FILE
+    # An enum value may be deleted once its number and its name are reserved.
+    - ENUM_VALUE_NO_DELETE_UNLESS_NAME_RESERVED
+    - ENUM_VALUE_NO_DELETE_UNLESS_NUMBER_RESERVED
+  except:
+    - ENUM_VALUE_NO_DELETE

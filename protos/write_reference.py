@@ -15,6 +15,8 @@ from google.protobuf.descriptor_pb2 import (
     ServiceDescriptorProto,
 )
 
+from femhundre.v1.errors_pb2 import grpc_code, retry
+
 HERE = Path(__file__).parent
 PACKAGE = ".femhundre.v1."
 INTRODUCTION = """# API reference
@@ -85,10 +87,16 @@ class FilePages:
 
     def enum(self, enum: EnumDescriptorProto, at: Location, prefix: str = "") -> str:
         rows = [
-            (f"`{value.name}`", str(value.number), self.comment(*at, MEMBERS, index))
+            [f"`{value.name}`", str(value.number), self.comment(*at, MEMBERS, index)]
             for index, value in enumerate(enum.value)
         ]
-        return self.section(prefix + enum.name, at, ("Value", "Number", "Meaning"), rows)
+        columns = ["Value", "Number", "Meaning"]
+        if enum.name == "ErrorReason":
+            columns += ["gRPC code", "Retry"]
+            for row, value in zip(rows, enum.value, strict=True):
+                options = value.options.Extensions
+                row += [options[grpc_code], "Yes" if options[retry] else "No"] if value.number else ["", ""]
+        return self.section(prefix + enum.name, at, columns, rows)
 
     def message(self, message: DescriptorProto, at: Location, prefix: str = "") -> Iterator[str]:
         name, rows, groups = prefix + message.name, [], {}

@@ -8,34 +8,11 @@ from grpc.aio import AioRpcError
 
 from femhundre.v1.errors_pb2 import ErrorReason, FieldError, FieldReason
 from femhundre.v1.game_pb2 import Refusal
+from femhundre_log.wire.reasons import CODE_NAMES, RETRIED
 
 _REASONS = dict(ErrorReason.items())
 _FIELD_REASONS = dict(FieldReason.items())
 
-# The reasons for which a later retry may succeed.
-_TRANSIENT = {
-    ErrorReason.RATE_LIMITED: StatusCode.RESOURCE_EXHAUSTED,
-    ErrorReason.OVERLOADED: StatusCode.RESOURCE_EXHAUSTED,
-    ErrorReason.STORE_UNAVAILABLE: StatusCode.UNAVAILABLE,
-    ErrorReason.DRAINING: StatusCode.UNAVAILABLE,
-    ErrorReason.UPGRADE_IN_PROGRESS: StatusCode.UNAVAILABLE,
-    ErrorReason.SEASON_BEING_COUNTED: StatusCode.UNAVAILABLE,
-}
-# A refusal on the Play stream has no status code, so it gets the one that the unary call would give.
-_REFUSAL_CODES = _TRANSIENT | {
-    ErrorReason.PICKUP_NOT_ALONE: StatusCode.INVALID_ARGUMENT,
-    ErrorReason.INVALID_REQUEST: StatusCode.INVALID_ARGUMENT,
-    ErrorReason.REQUEST_ID_REUSED: StatusCode.INVALID_ARGUMENT,
-    ErrorReason.TOKEN_MISSING: StatusCode.UNAUTHENTICATED,
-    ErrorReason.TOKEN_INVALID: StatusCode.UNAUTHENTICATED,
-    ErrorReason.INTERNAL_ERROR: StatusCode.INTERNAL,
-    ErrorReason.GAME_NOT_FOUND: StatusCode.NOT_FOUND,
-    ErrorReason.NOT_SEATED: StatusCode.PERMISSION_DENIED,
-    ErrorReason.VERSION_CONFLICT: StatusCode.ABORTED,
-    ErrorReason.HISTORY_CHANGED: StatusCode.ABORTED,
-    ErrorReason.GAME_UNREADABLE: StatusCode.DATA_LOSS,
-    ErrorReason.GAME_SET_ASIDE: StatusCode.DATA_LOSS,
-}
 # The services give every error a reason. Without one, these are how gRPC and proxies report a lost call.
 _TRANSPORT_CODES = {
     StatusCode.UNAVAILABLE,
@@ -72,7 +49,7 @@ class FemhundreError(Exception):
     def transient(self) -> bool:
         """Whether the same request may succeed later. If so, it may also have taken effect already."""
         if self.reason:
-            return self.reason in _TRANSIENT
+            return self.reason in RETRIED
         if self.code is StatusCode.RESOURCE_EXHAUSTED:
             return "larger than max" not in self.message
         return self.code in _TRANSPORT_CODES
@@ -101,7 +78,8 @@ class FemhundreError(Exception):
     def _from_refusal(cls, refusal: Refusal) -> Self:
         known = refusal.reason in ErrorReason.values()
         reason = refusal.reason if known else ErrorReason.ERROR_REASON_UNSPECIFIED
-        code = _REFUSAL_CODES.get(reason, StatusCode.FAILED_PRECONDITION)
+        # A refusal on the Play stream has no status code, so it gets the one that the unary call would give.
+        code = StatusCode[CODE_NAMES.get(reason, "FAILED_PRECONDITION")]
         failure = cls(code, refusal.message, reason, refusal.retry_after_ms / 1000)
         if refusal.HasField("field_error"):
             failure.field_error = refusal.field_error

@@ -8,7 +8,7 @@ from femhundre.v1.errors_pb2 import ErrorReason, FieldReason
 EXPLAIN = """async (errors) => {
   const [{ ApiError }, { explain }, texts] = await Promise.all(
     ["api/connect", "ui/notice", "text/language"].map((name) => import(`./js/${name}.js`)));
-  const say = () => errors.map(([reason, cause]) => explain(new ApiError("", reason, "English", cause)));
+  const say = () => errors.map(([reason, fieldError]) => explain(new ApiError({ reason, fieldError })));
   const english = say();
   texts.switchLanguage();
   return [english, say()];

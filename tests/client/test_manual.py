@@ -8,9 +8,7 @@ import sys
 
 import pytest
 
-from femhundre.v1.errors_pb2 import ErrorReason
 from femhundre_services.operations.local.stack import whole_stack
-from femhundre_services.runtime.errors import CODES
 from tests.client.seating import ROOT, run
 
 EXAMPLES = ROOT / "clients/examples"
@@ -32,13 +30,6 @@ async def shell(script, **env):
     status, out, err = await run("bash", "-euo", "pipefail", "-c", script, **env)
     assert status == 0, err
     return out
-
-
-def test_the_table_of_errors_is_the_enum_with_the_codes_that_are_sent():
-    listed = re.findall(
-        r"^\| `(\w+)` \| `([A-Z_]+)` \| .+ \|$", (ROOT / "docs/api/guide.md").read_text(), re.MULTILINE
-    )
-    assert sorted(listed) == sorted((name, CODES[code].name) for name, code in ErrorReason.items() if code)
 
 
 @needs("grpcurl", "jq")

@@ -12,7 +12,6 @@ from femhundre.v1.errors_pb2 import ErrorReason as Reason
 from femhundre.v1.move_pb2 import Move
 from femhundre_log import view_of
 from femhundre_services.operations.hosting import hosting
-from femhundre_services.runtime.errors import CODES
 from femhundre_services.store.redis.keys import stream_key
 from tests.support.callers import refused
 from tests.support.games import add_player
@@ -44,10 +43,6 @@ async def test_a_refusal_names_its_reason_and_changes_nothing(deal, stub):
     Status.FromString(caught.value.trailing_metadata()["grpc-status-details-bin"]).details[0].Unpack(info)
     assert (info.reason, info.domain) == ("NOT_YOUR_TURN", "femhundre")
     assert (await table.stored()).version == before.version
-
-
-def test_every_reason_has_a_code():
-    assert set(CODES) == set(Reason.values()) - {Reason.ERROR_REASON_UNSPECIFIED}
 
 
 async def test_only_the_seats_own_token_can_move(deal, stub, store):

@@ -4,8 +4,10 @@ isort:skip_file
 """
 
 from google.protobuf import descriptor as _descriptor
+from google.protobuf import descriptor_pb2 as _descriptor_pb2
 from google.protobuf import message as _message
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
+from google.protobuf.internal import extension_dict as _extension_dict
 import builtins as _builtins
 import sys
 import typing as _typing
@@ -26,253 +28,249 @@ class _ErrorReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ErrorReas
     ERROR_REASON_UNSPECIFIED: _ErrorReason.ValueType  # 0
     """Never sent."""
     GAME_OVER: _ErrorReason.ValueType  # 1
-    """FAILED_PRECONDITION. The game has ended."""
+    """The game has ended."""
     NOT_YOUR_TURN: _ErrorReason.ValueType  # 2
-    """FAILED_PRECONDITION. Another seat is to move."""
+    """Another seat is to move."""
     ALREADY_DRAWN: _ErrorReason.ValueType  # 3
-    """FAILED_PRECONDITION. A turn has one pickup."""
+    """A turn has one pickup."""
     MUST_DRAW_FIRST: _ErrorReason.ValueType  # 4
-    """FAILED_PRECONDITION. A turn begins with a pickup."""
+    """A turn begins with a pickup."""
     FIRST_DRAW_FROM_STOCK: _ErrorReason.ValueType  # 5
-    """FAILED_PRECONDITION. A round's first turn must draw from the stock."""
+    """A round's first turn must draw from the stock."""
     MUST_MELD_FIRST: _ErrorReason.ValueType  # 6
-    """FAILED_PRECONDITION. Laying off and taking the whole pile need a meld of one's own in this round."""
+    """Laying off and taking the whole pile need a meld of one's own in this round."""
     NO_SUCH_MELD: _ErrorReason.ValueType  # 7
-    """FAILED_PRECONDITION. No meld has that number."""
+    """No meld has that number."""
     CARD_NOT_IN_HAND: _ErrorReason.ValueType  # 8
-    """FAILED_PRECONDITION. The hand does not hold those cards."""
+    """The hand does not hold those cards."""
     NOT_A_MELD: _ErrorReason.ValueType  # 9
-    """FAILED_PRECONDITION. The cards are neither a set nor a run."""
+    """The cards are neither a set nor a run."""
     DOES_NOT_FIT: _ErrorReason.ValueType  # 10
-    """FAILED_PRECONDITION. The cards do not extend that meld."""
+    """The cards do not extend that meld."""
     PICKUP_NOT_ALONE: _ErrorReason.ValueType  # 11
-    """INVALID_ARGUMENT. A pickup must be the only move of its request."""
+    """A pickup must be the only move of its request."""
     MOVE_AFTER_TURN_END: _ErrorReason.ValueType  # 12
-    """FAILED_PRECONDITION. The request goes on after the move that ends the turn."""
+    """The request goes on after the move that ends the turn."""
     INVALID_REQUEST: _ErrorReason.ValueType  # 20
-    """INVALID_ARGUMENT. A field is missing, malformed or out of range. See FieldError."""
+    """A field is missing, malformed or out of range. See FieldError."""
     REQUEST_ID_REUSED: _ErrorReason.ValueType  # 21
-    """INVALID_ARGUMENT. The caller has used this request id for a different request."""
+    """The caller has used this request id for a different request."""
     TOKEN_MISSING: _ErrorReason.ValueType  # 22
-    """UNAUTHENTICATED. The call needs the header `authorization: Bearer TOKEN`."""
+    """The call needs the header `authorization: Bearer TOKEN`."""
     TOKEN_INVALID: _ErrorReason.ValueType  # 23
-    """UNAUTHENTICATED. The token is unknown, or has been replaced."""
+    """The token is unknown, or has been replaced."""
     RATE_LIMITED: _ErrorReason.ValueType  # 24
-    """RESOURCE_EXHAUSTED. Too many calls, wrong codes, or new players, games, names or tokens.
+    """Too many calls, wrong codes, or new players, games, names or tokens.
     Wait for the retry delay.
     """
     TOO_MANY_STREAMS: _ErrorReason.ValueType  # 25
-    """RESOURCE_EXHAUSTED. The player or address has too many streams open. Close one."""
+    """The player or address has too many streams open. Close one."""
     OVERLOADED: _ErrorReason.ValueType  # 26
-    """RESOURCE_EXHAUSTED. The service is shedding load. Wait for the retry delay."""
+    """The service is shedding load. Wait for the retry delay."""
     STORE_UNAVAILABLE: _ErrorReason.ValueType  # 27
-    """UNAVAILABLE. Redis or the archive did not answer, or is full. The request may have taken effect: send it again with the same request id."""
+    """Redis or the archive did not answer, or is full. The request may have taken effect: send it again with the same request id."""
     DRAINING: _ErrorReason.ValueType  # 28
-    """UNAVAILABLE. This replica is stopping. Call again, and resume streams from their cursor."""
+    """This replica is stopping. Call again, and resume streams from their cursor."""
     INTERNAL_ERROR: _ErrorReason.ValueType  # 29
-    """INTERNAL. A fault in the server, which its log describes."""
-    UPGRADE_IN_PROGRESS: _ErrorReason.ValueType  # 39
-    """UNAVAILABLE. No longer sent."""
+    """A fault in the server, which its log describes."""
     GAME_NOT_FOUND: _ErrorReason.ValueType  # 40
-    """NOT_FOUND. No game has that id."""
+    """No game has that id."""
     NOT_SEATED: _ErrorReason.ValueType  # 41
-    """PERMISSION_DENIED. The caller does not hold the seat or the place that this needs."""
+    """The caller does not hold the seat or the place that this needs."""
     VERSION_CONFLICT: _ErrorReason.ValueType  # 42
-    """ABORTED. The game is not at the expected version. Look again, then decide."""
+    """The game is not at the expected version. Look again, then decide."""
     HISTORY_CHANGED: _ErrorReason.ValueType  # 43
-    """ABORTED. The cursor is not in the game's log, as after a restore. Drop what you know and start over."""
+    """The cursor is not in the game's log, as after a restore. Drop what you know and start over."""
     VERSION_NOT_REACHED: _ErrorReason.ValueType  # 44
-    """OUT_OF_RANGE. The game has not reached that version."""
+    """The game has not reached that version."""
     GAME_NOT_OVER: _ErrorReason.ValueType  # 45
-    """FAILED_PRECONDITION. This is possible only once the game has ended."""
+    """This is possible only once the game has ended."""
     SEAT_RESIGNED: _ErrorReason.ValueType  # 46
-    """FAILED_PRECONDITION. The seat's player has resigned."""
+    """The seat's player has resigned."""
     GAME_HAS_CLOCK: _ErrorReason.ValueType  # 47
-    """FAILED_PRECONDITION. The game has a clock, which deals with absent players."""
+    """The game has a clock, which deals with absent players."""
     GAME_IS_RATED: _ErrorReason.ValueType  # 48
-    """FAILED_PRECONDITION. A rated game gives no hints."""
+    """A rated game gives no hints."""
     NOT_HOST: _ErrorReason.ValueType  # 49
-    """PERMISSION_DENIED. Only the host may do this."""
+    """Only the host may do this."""
     GAME_UNREADABLE: _ErrorReason.ValueType  # 50
-    """DATA_LOSS. The game's stored log is damaged."""
+    """The game's stored log is damaged."""
     GAME_SET_ASIDE: _ErrorReason.ValueType  # 51
-    """DATA_LOSS. The game's stored log was damaged, so an operator has set the game aside. It cannot go on."""
+    """The game's stored log was damaged, so an operator has set the game aside. It cannot go on."""
     WIN_NOT_CLAIMABLE: _ErrorReason.ValueType  # 55
-    """FAILED_PRECONDITION. The win cannot be claimed now. View.may_claim_win says when it can."""
+    """The win cannot be claimed now. View.may_claim_win says when it can."""
     PLAYER_IS_PRESENT: _ErrorReason.ValueType  # 56
-    """PERMISSION_DENIED. That seat's player is there, and their turn has not lasted five minutes."""
+    """That seat's player is there, and their turn has not lasted five minutes."""
     PLAYER_NOT_FOUND: _ErrorReason.ValueType  # 60
-    """NOT_FOUND. No player has that id."""
+    """No player has that id."""
     TOKEN_TAKEN: _ErrorReason.ValueType  # 61
-    """ALREADY_EXISTS. The chosen token is, or has been, in use. Choose another."""
+    """The chosen token is, or has been, in use. Choose another."""
     TABLE_NOT_FOUND: _ErrorReason.ValueType  # 62
-    """NOT_FOUND. No table has that id or code, or it has expired."""
+    """No table has that id or code, or it has expired."""
     TABLE_FULL: _ErrorReason.ValueType  # 63
-    """FAILED_PRECONDITION. The table has no free seat."""
+    """The table has no free seat."""
     TABLE_NOT_OPEN: _ErrorReason.ValueType  # 64
-    """FAILED_PRECONDITION. The table has started or closed."""
+    """The table has started or closed."""
     TABLE_NOT_FULL: _ErrorReason.ValueType  # 65
-    """FAILED_PRECONDITION. A seat is empty, or its player has yet to accept."""
+    """A seat is empty, or its player has yet to accept."""
     REMOVED_FROM_TABLE: _ErrorReason.ValueType  # 66
-    """PERMISSION_DENIED. The host has removed the caller from this table."""
+    """The host has removed the caller from this table."""
     TOO_MANY_TABLES: _ErrorReason.ValueType  # 67
-    """RESOURCE_EXHAUSTED. The player sits at too many open tables. Leave one."""
+    """The player sits at too many open tables. Leave one."""
     TICKET_REPLACED: _ErrorReason.ValueType  # 68
-    """ABORTED. The player has queued again on another stream, which now holds their one ticket."""
+    """The player has queued again on another stream, which now holds their one ticket."""
     GAME_NOT_CREATED: _ErrorReason.ValueType  # 69
-    """ABORTED. The server could not create the game, so its table or ticket has ended. Make a new one."""
+    """The server could not create the game, so its table or ticket has ended. Make a new one."""
     TOO_MANY_GAMES: _ErrorReason.ValueType  # 70
-    """RESOURCE_EXHAUSTED. The player has too many open games. Finish or resign one."""
+    """The player has too many open games. Finish or resign one."""
     MEMBERS_ONLY: _ErrorReason.ValueType  # 100
-    """UNAUTHENTICATED. The server is for members only. Sign in, or sign up with an invitation."""
+    """The server is for members only. Sign in, or sign up with an invitation."""
     PLAYER_BANNED: _ErrorReason.ValueType  # 101
-    """PERMISSION_DENIED. The player is banned."""
+    """The player is banned."""
     NOT_ADMIN: _ErrorReason.ValueType  # 102
-    """PERMISSION_DENIED. Only an admin may do this."""
+    """Only an admin may do this."""
     WRONG_PASSWORD: _ErrorReason.ValueType  # 103
-    """PERMISSION_DENIED. The user name or the password is wrong."""
+    """The user name or the password is wrong."""
     USER_NAME_TAKEN: _ErrorReason.ValueType  # 104
-    """ALREADY_EXISTS. Another player has that user name."""
+    """Another player has that user name."""
     LINK_INVALID: _ErrorReason.ValueType  # 105
-    """PERMISSION_DENIED. The sign-in link is unknown, used or expired."""
+    """The sign-in link is unknown, used or expired."""
     INVITATION_INVALID: _ErrorReason.ValueType  # 106
-    """PERMISSION_DENIED. The invitation is unknown, used up, expired or withdrawn."""
+    """The invitation is unknown, used up, expired or withdrawn."""
     DEVICE_LIMITED: _ErrorReason.ValueType  # 107
-    """PERMISSION_DENIED. The device came by a link that someone else may have used. See Device.limited."""
+    """The device came by a link that someone else may have used. See Device.limited."""
     SEASON_NOT_FOUND: _ErrorReason.ValueType  # 140
-    """NOT_FOUND. No season has that id, or it has been deleted."""
+    """No season has that id, or it has been deleted."""
     SEASON_NAME_TAKEN: _ErrorReason.ValueType  # 141
-    """ALREADY_EXISTS. Another season has that name."""
+    """Another season has that name."""
     SEASON_BEING_COUNTED: _ErrorReason.ValueType  # 142
-    """UNAVAILABLE. The games of a new or changed season are still being counted. Try again."""
+    """The games of a new or changed season are still being counted. Try again."""
 
 class ErrorReason(_ErrorReason, metaclass=_ErrorReasonEnumTypeWrapper):
     """Why a call failed. The value's name is the `reason` of the google.rpc.ErrorInfo in the status details
-    (domain "femhundre"), and also stands in the trailer `femhundre-reason`. Each comment gives the gRPC code.
+    (domain "femhundre"), and also stands in the trailer `femhundre-reason`.
     """
 
 ERROR_REASON_UNSPECIFIED: ErrorReason.ValueType  # 0
 """Never sent."""
 GAME_OVER: ErrorReason.ValueType  # 1
-"""FAILED_PRECONDITION. The game has ended."""
+"""The game has ended."""
 NOT_YOUR_TURN: ErrorReason.ValueType  # 2
-"""FAILED_PRECONDITION. Another seat is to move."""
+"""Another seat is to move."""
 ALREADY_DRAWN: ErrorReason.ValueType  # 3
-"""FAILED_PRECONDITION. A turn has one pickup."""
+"""A turn has one pickup."""
 MUST_DRAW_FIRST: ErrorReason.ValueType  # 4
-"""FAILED_PRECONDITION. A turn begins with a pickup."""
+"""A turn begins with a pickup."""
 FIRST_DRAW_FROM_STOCK: ErrorReason.ValueType  # 5
-"""FAILED_PRECONDITION. A round's first turn must draw from the stock."""
+"""A round's first turn must draw from the stock."""
 MUST_MELD_FIRST: ErrorReason.ValueType  # 6
-"""FAILED_PRECONDITION. Laying off and taking the whole pile need a meld of one's own in this round."""
+"""Laying off and taking the whole pile need a meld of one's own in this round."""
 NO_SUCH_MELD: ErrorReason.ValueType  # 7
-"""FAILED_PRECONDITION. No meld has that number."""
+"""No meld has that number."""
 CARD_NOT_IN_HAND: ErrorReason.ValueType  # 8
-"""FAILED_PRECONDITION. The hand does not hold those cards."""
+"""The hand does not hold those cards."""
 NOT_A_MELD: ErrorReason.ValueType  # 9
-"""FAILED_PRECONDITION. The cards are neither a set nor a run."""
+"""The cards are neither a set nor a run."""
 DOES_NOT_FIT: ErrorReason.ValueType  # 10
-"""FAILED_PRECONDITION. The cards do not extend that meld."""
+"""The cards do not extend that meld."""
 PICKUP_NOT_ALONE: ErrorReason.ValueType  # 11
-"""INVALID_ARGUMENT. A pickup must be the only move of its request."""
+"""A pickup must be the only move of its request."""
 MOVE_AFTER_TURN_END: ErrorReason.ValueType  # 12
-"""FAILED_PRECONDITION. The request goes on after the move that ends the turn."""
+"""The request goes on after the move that ends the turn."""
 INVALID_REQUEST: ErrorReason.ValueType  # 20
-"""INVALID_ARGUMENT. A field is missing, malformed or out of range. See FieldError."""
+"""A field is missing, malformed or out of range. See FieldError."""
 REQUEST_ID_REUSED: ErrorReason.ValueType  # 21
-"""INVALID_ARGUMENT. The caller has used this request id for a different request."""
+"""The caller has used this request id for a different request."""
 TOKEN_MISSING: ErrorReason.ValueType  # 22
-"""UNAUTHENTICATED. The call needs the header `authorization: Bearer TOKEN`."""
+"""The call needs the header `authorization: Bearer TOKEN`."""
 TOKEN_INVALID: ErrorReason.ValueType  # 23
-"""UNAUTHENTICATED. The token is unknown, or has been replaced."""
+"""The token is unknown, or has been replaced."""
 RATE_LIMITED: ErrorReason.ValueType  # 24
-"""RESOURCE_EXHAUSTED. Too many calls, wrong codes, or new players, games, names or tokens.
+"""Too many calls, wrong codes, or new players, games, names or tokens.
 Wait for the retry delay.
 """
 TOO_MANY_STREAMS: ErrorReason.ValueType  # 25
-"""RESOURCE_EXHAUSTED. The player or address has too many streams open. Close one."""
+"""The player or address has too many streams open. Close one."""
 OVERLOADED: ErrorReason.ValueType  # 26
-"""RESOURCE_EXHAUSTED. The service is shedding load. Wait for the retry delay."""
+"""The service is shedding load. Wait for the retry delay."""
 STORE_UNAVAILABLE: ErrorReason.ValueType  # 27
-"""UNAVAILABLE. Redis or the archive did not answer, or is full. The request may have taken effect: send it again with the same request id."""
+"""Redis or the archive did not answer, or is full. The request may have taken effect: send it again with the same request id."""
 DRAINING: ErrorReason.ValueType  # 28
-"""UNAVAILABLE. This replica is stopping. Call again, and resume streams from their cursor."""
+"""This replica is stopping. Call again, and resume streams from their cursor."""
 INTERNAL_ERROR: ErrorReason.ValueType  # 29
-"""INTERNAL. A fault in the server, which its log describes."""
-UPGRADE_IN_PROGRESS: ErrorReason.ValueType  # 39
-"""UNAVAILABLE. No longer sent."""
+"""A fault in the server, which its log describes."""
 GAME_NOT_FOUND: ErrorReason.ValueType  # 40
-"""NOT_FOUND. No game has that id."""
+"""No game has that id."""
 NOT_SEATED: ErrorReason.ValueType  # 41
-"""PERMISSION_DENIED. The caller does not hold the seat or the place that this needs."""
+"""The caller does not hold the seat or the place that this needs."""
 VERSION_CONFLICT: ErrorReason.ValueType  # 42
-"""ABORTED. The game is not at the expected version. Look again, then decide."""
+"""The game is not at the expected version. Look again, then decide."""
 HISTORY_CHANGED: ErrorReason.ValueType  # 43
-"""ABORTED. The cursor is not in the game's log, as after a restore. Drop what you know and start over."""
+"""The cursor is not in the game's log, as after a restore. Drop what you know and start over."""
 VERSION_NOT_REACHED: ErrorReason.ValueType  # 44
-"""OUT_OF_RANGE. The game has not reached that version."""
+"""The game has not reached that version."""
 GAME_NOT_OVER: ErrorReason.ValueType  # 45
-"""FAILED_PRECONDITION. This is possible only once the game has ended."""
+"""This is possible only once the game has ended."""
 SEAT_RESIGNED: ErrorReason.ValueType  # 46
-"""FAILED_PRECONDITION. The seat's player has resigned."""
+"""The seat's player has resigned."""
 GAME_HAS_CLOCK: ErrorReason.ValueType  # 47
-"""FAILED_PRECONDITION. The game has a clock, which deals with absent players."""
+"""The game has a clock, which deals with absent players."""
 GAME_IS_RATED: ErrorReason.ValueType  # 48
-"""FAILED_PRECONDITION. A rated game gives no hints."""
+"""A rated game gives no hints."""
 NOT_HOST: ErrorReason.ValueType  # 49
-"""PERMISSION_DENIED. Only the host may do this."""
+"""Only the host may do this."""
 GAME_UNREADABLE: ErrorReason.ValueType  # 50
-"""DATA_LOSS. The game's stored log is damaged."""
+"""The game's stored log is damaged."""
 GAME_SET_ASIDE: ErrorReason.ValueType  # 51
-"""DATA_LOSS. The game's stored log was damaged, so an operator has set the game aside. It cannot go on."""
+"""The game's stored log was damaged, so an operator has set the game aside. It cannot go on."""
 WIN_NOT_CLAIMABLE: ErrorReason.ValueType  # 55
-"""FAILED_PRECONDITION. The win cannot be claimed now. View.may_claim_win says when it can."""
+"""The win cannot be claimed now. View.may_claim_win says when it can."""
 PLAYER_IS_PRESENT: ErrorReason.ValueType  # 56
-"""PERMISSION_DENIED. That seat's player is there, and their turn has not lasted five minutes."""
+"""That seat's player is there, and their turn has not lasted five minutes."""
 PLAYER_NOT_FOUND: ErrorReason.ValueType  # 60
-"""NOT_FOUND. No player has that id."""
+"""No player has that id."""
 TOKEN_TAKEN: ErrorReason.ValueType  # 61
-"""ALREADY_EXISTS. The chosen token is, or has been, in use. Choose another."""
+"""The chosen token is, or has been, in use. Choose another."""
 TABLE_NOT_FOUND: ErrorReason.ValueType  # 62
-"""NOT_FOUND. No table has that id or code, or it has expired."""
+"""No table has that id or code, or it has expired."""
 TABLE_FULL: ErrorReason.ValueType  # 63
-"""FAILED_PRECONDITION. The table has no free seat."""
+"""The table has no free seat."""
 TABLE_NOT_OPEN: ErrorReason.ValueType  # 64
-"""FAILED_PRECONDITION. The table has started or closed."""
+"""The table has started or closed."""
 TABLE_NOT_FULL: ErrorReason.ValueType  # 65
-"""FAILED_PRECONDITION. A seat is empty, or its player has yet to accept."""
+"""A seat is empty, or its player has yet to accept."""
 REMOVED_FROM_TABLE: ErrorReason.ValueType  # 66
-"""PERMISSION_DENIED. The host has removed the caller from this table."""
+"""The host has removed the caller from this table."""
 TOO_MANY_TABLES: ErrorReason.ValueType  # 67
-"""RESOURCE_EXHAUSTED. The player sits at too many open tables. Leave one."""
+"""The player sits at too many open tables. Leave one."""
 TICKET_REPLACED: ErrorReason.ValueType  # 68
-"""ABORTED. The player has queued again on another stream, which now holds their one ticket."""
+"""The player has queued again on another stream, which now holds their one ticket."""
 GAME_NOT_CREATED: ErrorReason.ValueType  # 69
-"""ABORTED. The server could not create the game, so its table or ticket has ended. Make a new one."""
+"""The server could not create the game, so its table or ticket has ended. Make a new one."""
 TOO_MANY_GAMES: ErrorReason.ValueType  # 70
-"""RESOURCE_EXHAUSTED. The player has too many open games. Finish or resign one."""
+"""The player has too many open games. Finish or resign one."""
 MEMBERS_ONLY: ErrorReason.ValueType  # 100
-"""UNAUTHENTICATED. The server is for members only. Sign in, or sign up with an invitation."""
+"""The server is for members only. Sign in, or sign up with an invitation."""
 PLAYER_BANNED: ErrorReason.ValueType  # 101
-"""PERMISSION_DENIED. The player is banned."""
+"""The player is banned."""
 NOT_ADMIN: ErrorReason.ValueType  # 102
-"""PERMISSION_DENIED. Only an admin may do this."""
+"""Only an admin may do this."""
 WRONG_PASSWORD: ErrorReason.ValueType  # 103
-"""PERMISSION_DENIED. The user name or the password is wrong."""
+"""The user name or the password is wrong."""
 USER_NAME_TAKEN: ErrorReason.ValueType  # 104
-"""ALREADY_EXISTS. Another player has that user name."""
+"""Another player has that user name."""
 LINK_INVALID: ErrorReason.ValueType  # 105
-"""PERMISSION_DENIED. The sign-in link is unknown, used or expired."""
+"""The sign-in link is unknown, used or expired."""
 INVITATION_INVALID: ErrorReason.ValueType  # 106
-"""PERMISSION_DENIED. The invitation is unknown, used up, expired or withdrawn."""
+"""The invitation is unknown, used up, expired or withdrawn."""
 DEVICE_LIMITED: ErrorReason.ValueType  # 107
-"""PERMISSION_DENIED. The device came by a link that someone else may have used. See Device.limited."""
+"""The device came by a link that someone else may have used. See Device.limited."""
 SEASON_NOT_FOUND: ErrorReason.ValueType  # 140
-"""NOT_FOUND. No season has that id, or it has been deleted."""
+"""No season has that id, or it has been deleted."""
 SEASON_NAME_TAKEN: ErrorReason.ValueType  # 141
-"""ALREADY_EXISTS. Another season has that name."""
+"""Another season has that name."""
 SEASON_BEING_COUNTED: ErrorReason.ValueType  # 142
-"""UNAVAILABLE. The games of a new or changed season are still being counted. Try again."""
+"""The games of a new or changed season are still being counted. Try again."""
 Global___ErrorReason: _TypeAlias = ErrorReason  # noqa: Y015
 
 class _FieldReason:
@@ -362,3 +360,10 @@ class FieldError(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__min) -> _WhichOneofReturnType__min | None: ...
 
 Global___FieldError: _TypeAlias = FieldError  # noqa: Y015
+
+GRPC_CODE_FIELD_NUMBER: _builtins.int
+RETRY_FIELD_NUMBER: _builtins.int
+grpc_code: _extension_dict._ExtensionFieldDescriptor[_descriptor_pb2.EnumValueOptions, _builtins.str]
+"""The name of the gRPC status code that an error with this reason has."""
+retry: _extension_dict._ExtensionFieldDescriptor[_descriptor_pb2.EnumValueOptions, _builtins.bool]
+"""Whether to send the same request again. Such an error, and no other, comes with a retry delay."""

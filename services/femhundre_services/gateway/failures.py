@@ -16,7 +16,8 @@ from femhundre.v1.errors_pb2 import FIELD_MALFORMED, ErrorReason
 from femhundre_services.runtime.errors import ApiError, invalid
 
 REASON_TRAILER = "femhundre-reason"
-ERROR_TRAILERS = (REASON_TRAILER, "femhundre-field-error")
+RETRY_TRAILER = "femhundre-retry-after-ms"
+ERROR_TRAILERS = (REASON_TRAILER, RETRY_TRAILER, "femhundre-field-error")
 
 log = structlog.get_logger()
 
@@ -28,8 +29,10 @@ class Failure(ConnectError):
         status = status_pb2.Status.FromString(trailers.get("grpc-status-details-bin", b""))
         details = [protobuf.wkt.Any(type_url=each.type_url, value=each.value) for each in status.details]
         super().__init__(code, message, map(ErrorDetail, details))
-        self.status = status
         self.trailers: dict[str, str] = {name: trailers[name] for name in ERROR_TRAILERS if name in trailers}
+        retry = error_details_pb2.RetryInfo()
+        if any(detail.Unpack(retry) for detail in status.details):
+            self.trailers[RETRY_TRAILER] = str(retry.retry_delay.ToMilliseconds())
 
 
 def relayed(error: grpc.aio.AioRpcError) -> ConnectError:
@@ -61,9 +64,8 @@ def error_fields(error: Exception) -> dict[str, object]:
         fields["reason"] = public.trailers[REASON_TRAILER]
         if field_error := public.trailers.get("femhundre-field-error"):
             fields["fieldError"] = json.loads(field_error)
-        retry = error_details_pb2.RetryInfo()
-        if any(detail.Unpack(retry) for detail in public.status.details):
-            fields["retryAfterMs"] = retry.retry_delay.ToMilliseconds()
+        if delay := public.trailers.get(RETRY_TRAILER):
+            fields["retryAfterMs"] = int(delay)
     return fields
 
 

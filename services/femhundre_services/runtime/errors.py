@@ -1,4 +1,4 @@
-"""The errors that clients see: one table from reason to gRPC code."""
+"""The errors that clients see. errors.proto gives each reason's gRPC code, and whether to retry."""
 
 from typing import Final
 
@@ -8,28 +8,8 @@ from google.rpc import error_details_pb2, status_pb2
 from grpc import StatusCode
 
 from femhundre.v1.errors_pb2 import FIELD_OUT_OF_RANGE, FIELD_TOO_LONG, ErrorReason, FieldError, FieldReason
+from femhundre_log.wire.reasons import CODE_NAMES, RETRIED
 
-_REASONS_BY_CODE = {
-    StatusCode.INVALID_ARGUMENT: "INVALID_REQUEST PICKUP_NOT_ALONE REQUEST_ID_REUSED",
-    StatusCode.UNAUTHENTICATED: "TOKEN_MISSING TOKEN_INVALID MEMBERS_ONLY",
-    StatusCode.PERMISSION_DENIED: """
-        NOT_SEATED NOT_HOST PLAYER_IS_PRESENT REMOVED_FROM_TABLE
-        PLAYER_BANNED NOT_ADMIN WRONG_PASSWORD LINK_INVALID INVITATION_INVALID DEVICE_LIMITED""",
-    StatusCode.NOT_FOUND: "GAME_NOT_FOUND PLAYER_NOT_FOUND TABLE_NOT_FOUND SEASON_NOT_FOUND",
-    StatusCode.ALREADY_EXISTS: "USER_NAME_TAKEN TOKEN_TAKEN SEASON_NAME_TAKEN",
-    StatusCode.FAILED_PRECONDITION: """
-        GAME_OVER NOT_YOUR_TURN ALREADY_DRAWN MUST_DRAW_FIRST FIRST_DRAW_FROM_STOCK MUST_MELD_FIRST
-        NO_SUCH_MELD CARD_NOT_IN_HAND NOT_A_MELD DOES_NOT_FIT MOVE_AFTER_TURN_END GAME_NOT_OVER
-        WIN_NOT_CLAIMABLE
-        SEAT_RESIGNED GAME_HAS_CLOCK GAME_IS_RATED TABLE_FULL TABLE_NOT_OPEN TABLE_NOT_FULL""",
-    StatusCode.ABORTED: "VERSION_CONFLICT HISTORY_CHANGED TICKET_REPLACED GAME_NOT_CREATED",
-    StatusCode.OUT_OF_RANGE: "VERSION_NOT_REACHED",
-    StatusCode.RESOURCE_EXHAUSTED: "RATE_LIMITED TOO_MANY_STREAMS OVERLOADED TOO_MANY_TABLES TOO_MANY_GAMES",
-    StatusCode.UNAVAILABLE: "STORE_UNAVAILABLE DRAINING UPGRADE_IN_PROGRESS SEASON_BEING_COUNTED",
-    StatusCode.DATA_LOSS: "GAME_UNREADABLE GAME_SET_ASIDE",
-    StatusCode.INTERNAL: "INTERNAL_ERROR",
-}
-CODES = {ErrorReason.Value(name): code for code, names in _REASONS_BY_CODE.items() for name in names.split()}
 _LIMITS: Final = ("min", "max")
 
 
@@ -45,7 +25,7 @@ class ApiError(Exception):
 
     @property
     def code(self) -> StatusCode:
-        return CODES[self.reason]
+        return StatusCode[CODE_NAMES[self.reason]]
 
     def trailers(self) -> tuple[tuple[str, str | bytes], ...]:
         name = ErrorReason.Name(self.reason)
@@ -61,7 +41,7 @@ class ApiError(Exception):
             bad_request.field_violations.add(field=cause.field, reason=reason, description=self.message)
             status.details.add().Pack(bad_request)
             trailers.append(("femhundre-field-error", MessageToJson(cause, indent=None)))
-        if self.retry_after:
+        if self.retry_after_ms:
             delay = Duration()
             delay.FromMilliseconds(self.retry_after_ms)
             status.details.add().Pack(error_details_pb2.RetryInfo(retry_delay=delay))
@@ -69,7 +49,8 @@ class ApiError(Exception):
 
     @property
     def retry_after_ms(self) -> int:
-        return int(self.retry_after * 1000) + 1 if self.retry_after else 0
+        """Above 0 exactly if the reason is one to retry. The page goes by that, and needs no table."""
+        return int(self.retry_after * 1000) + 1 if self.reason in RETRIED else 0
 
 
 def invalid(

@@ -1,12 +1,12 @@
 // The public API: over the tab's WebSocket, or over HTTP where that cannot be opened.
 
-import { ApiError, isOutage, unreachable } from "./errors.js";
+import { ApiError, isOutage, isWorthWaiting, unreachable } from "./errors.js";
 import { callOverHttp, streamOverHttp } from "./http.js";
 import { noteRefused, openSocket } from "./socket.js";
 import { recall } from "./stored.js";
-import { backOff, linked } from "./waiting.js";
+import { backOff, linked, sleep } from "./waiting.js";
 
-export { ApiError, isOutage };
+export { ApiError };
 
 /** @template T @typedef {{ [Field in keyof T]?: T[Field] extends object | undefined ? Some<T[Field]> : T[Field] }} Some */
 /** @typedef {{ method: string, headers: Record<string, string>, request: object }} Opening A call's first message. */
@@ -48,11 +48,13 @@ export function randomId() {
  * @returns {Promise<Api.Calls[Method][1]>}
  */
 export async function call(method, request, signal, token) {
+  const began = performance.now();
   for (let failures = 0; ; failures++) {
     try {
       for await (const response of attempt(method, request, signal, { token })) return response;
     } catch (error) {
-      if (!isOutage(error)) throw error;
+      if (!isWorthWaiting(error, performance.now() - began)) throw error;
+      await sleep(error.retryAfterMs, signal);
     }
     await backOff(failures, signal);
   }

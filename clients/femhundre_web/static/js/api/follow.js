@@ -1,4 +1,4 @@
-import { ApiError, isOutage } from "./errors.js";
+import { isTransient } from "./errors.js";
 import { onCrowded } from "./http.js";
 import { backOff, linked, sleep } from "./waiting.js";
 
@@ -19,8 +19,8 @@ export async function follow(signal, watch) {
     } catch (error) {
       signal.throwIfAborted();
       if (attempt.signal.aborted) await sleep(CROWDED_OUT_MS, signal);
-      const isBusy = error instanceof ApiError && error.code === "resource_exhausted";
-      if (!attempt.signal.aborted && !isBusy && !isOutage(error)) throw error;
+      else if (isTransient(error)) await sleep(error.retryAfterMs, signal);
+      else throw error;
       failures = attempt.signal.aborted || Date.now() - began > 5000 ? 0 : failures + 1;
     } finally {
       attempt.abort();

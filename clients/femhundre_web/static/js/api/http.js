@@ -66,19 +66,20 @@ async function post({ method, headers }, more, body, signal) {
   const response = await fetch(method, request);
   // The server gives a reason with each of its own refusals.
   if (PROXY_REFUSALS.includes(response.status) && !response.headers.has("trailer-femhundre-reason"))
-    throw new ApiError("permission_denied", "PROXY_REFUSED");
+    throw new ApiError({ reason: "PROXY_REFUSED" });
   return response;
 }
 
 /** @param {{ code?: string, message?: string }} error @param {(name: string) => string | null | undefined} trailer */
 function refusal({ code = "unavailable", message }, trailer) {
   const cause = trailer("femhundre-field-error");
-  return new ApiError(
+  return new ApiError({
     code,
-    trailer("femhundre-reason") ?? "",
     message,
-    cause ? JSON.parse(cause) : undefined,
-  );
+    reason: trailer("femhundre-reason") ?? "",
+    fieldError: cause ? JSON.parse(cause) : undefined,
+    retryAfterMs: Number(trailer("femhundre-retry-after-ms") ?? 0),
+  });
 }
 
 /** A byte of flags, four of length, and the message. @param {unknown} message */

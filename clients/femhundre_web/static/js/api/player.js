@@ -180,7 +180,7 @@ function deviceName() {
 
 /** Signs up, or renames the player if there is one already. @param {string} name @param {AbortSignal} signal */
 export async function playAs(name, signal, invitation = "") {
-  if (wasSignedOut()) throw new ApiError("unauthenticated", "TOKEN_INVALID");
+  if (wasSignedOut()) throw new ApiError({ reason: "TOKEN_INVALID" });
   if (!player()) await signUp(name, signal, invitation);
   else if (name !== player()?.name) await rename(name, signal);
 }

@@ -100,7 +100,7 @@ class Socket {
         if (!unread.length) await new Promise((resolve) => (wake = () => resolve(undefined)));
         signal.throwIfAborted();
         const { response, error, end } = unread.shift();
-        if (error) throw new ApiError(error.code, error.reason ?? "", error.message, error.fieldError);
+        if (error) throw new ApiError(error);
         if (response) yield response;
         if (end) return;
         signal.throwIfAborted();

@@ -1,7 +1,8 @@
 // Waiting for a match. The ticket's request id is in the address, so a reload keeps its place.
 
-import { call, isOutage, stream } from "../api/connect.js";
-import { backOff } from "../api/waiting.js";
+import { call, stream } from "../api/connect.js";
+import { isWorthWaiting } from "../api/errors.js";
+import { backOff, sleep } from "../api/waiting.js";
 import { picture } from "../cards/card.js";
 import { t } from "../text/language.js";
 import { h } from "../ui/dom.js";
@@ -38,7 +39,8 @@ export function queuePage({ signal, fail }, sizes, botsAfter, requestId, program
           redraw();
         }
       } catch (error) {
-        if (!isOutage(error)) throw error;
+        if (!isWorthWaiting(error)) throw error;
+        await sleep(error.retryAfterMs, signal);
       }
       await backOff(failures, signal);
     }

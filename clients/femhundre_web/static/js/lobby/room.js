@@ -51,10 +51,10 @@ export async function roomPage({ signal, fail }, tableId) {
     const [before, viewer] = [table, player()?.playerId];
     if (news.table && news.table.revision >= table.revision) table = news.table;
     if (viewer && table.removedPlayerIds.includes(viewer))
-      return fail(new ApiError("permission_denied", "REMOVED_FROM_TABLE"));
+      return fail(new ApiError({ reason: "REMOVED_FROM_TABLE" }));
     if (table.state === "TABLE_STATE_OPEN") announce(tableNews(before, table, viewer));
     if (table.gameId) forward(`/game/${table.gameId}`);
-    else if (table.state === "TABLE_STATE_CLOSED") fail(new ApiError("not_found", "TABLE_NOT_FOUND"));
+    else if (table.state === "TABLE_STATE_CLOSED") fail(new ApiError({ reason: "TABLE_NOT_FOUND" }));
     redraw();
   }
 

@@ -150,7 +150,7 @@ export async function carryOnPage({ signal }, link, path = "/") {
   if (!/^[0-9a-f]{32}-[0-9a-f]{32}$/.test(link)) {
     // Links once held a lasting token. It is taken out of the history, and sent nowhere.
     history.replaceState(null, "", "#/sign-in");
-    throw new ApiError("permission_denied", "LINK_INVALID");
+    throw new ApiError({ reason: "LINK_INVALID" });
   }
   const isOwner = () => link.split("-")[0] === player()?.playerId;
   if (isOwner()) await refreshPlayer(signal);

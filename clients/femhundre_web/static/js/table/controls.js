@@ -105,7 +105,7 @@ export class Controls {
     const { setup, cursor, ended } = this.#view;
     this.#sending = true;
     try {
-      if (!this.#toMove) throw new ApiError("failed_precondition", ended ? "GAME_OVER" : "NOT_YOUR_TURN");
+      if (!this.#toMove) throw new ApiError({ reason: ended ? "GAME_OVER" : "NOT_YOUR_TURN" });
       if (!(await isWanted(move, this.#view))) return;
       say("");
       // A request that is retried after an outage must not apply to a table that has changed.

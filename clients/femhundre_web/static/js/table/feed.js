@@ -105,8 +105,7 @@ export class Feed {
       this.#play.send({ moves: request });
     });
     const refusal = answer?.refusal;
-    if (refusal && !refusal.retryAfterMs)
-      throw new ApiError("failed_precondition", refusal.reason, refusal.message, refusal.fieldError);
+    if (refusal && !refusal.retryAfterMs) throw new ApiError(refusal);
     if (answer && !refusal) return;
     const { update, view } = await call("Game/MakeMoves", { ...request, includeView: true }, this.#signal);
     if (update && view) this.#accept([update], view);
