@@ -14,6 +14,8 @@ from femhundre_log.files.story import plain
 
 from .screen import Screen
 
+_MARKED = {codecs.BOM_UTF8[:2]: "utf-8-sig", codecs.BOM_UTF16_LE: "utf-16", codecs.BOM_UTF16_BE: "utf-16"}
+
 
 class PipeScreen(Screen):
     """Reads lines from a script or another program, and prints the scene before each read."""
@@ -45,18 +47,11 @@ class PipeScreen(Screen):
 
 
 def _script_lines() -> Iterator[str]:
-    """Standard input as UTF-8, as UTF-16 after its mark, or else in the terminal's own encoding."""
+    """Standard input in the encoding that its byte order mark names, or with none in the terminal's."""
     # Not sys.stdin: a thread that holds the lock of its buffer would abort Python's shutdown.
     stream = io.BufferedReader(io.FileIO(0, closefd=False))
-    if stream.peek(2).startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        yield from io.TextIOWrapper(stream, "utf-16", "replace")
-        return
-    for line in io.TextIOWrapper(stream, "utf-8-sig", "surrogateescape"):
-        raw = line.encode(errors="surrogateescape")
-        try:
-            yield raw.decode()
-        except UnicodeDecodeError:
-            yield raw.decode(sys.stdin.encoding, "replace")
+    encoding = _MARKED.get(stream.peek(2)[:2], sys.stdin.encoding)
+    yield from io.TextIOWrapper(stream, encoding, "replace")
 
 
 def _read_line(lines: Iterator[str], result: asyncio.Future[str]) -> None:
