@@ -76,7 +76,7 @@ async def test_a_command_that_cannot_run_says_why(
     server, bo = ("--server", stack.target), await visitor.sign_up("Bo")
     for words, cause in [
         ((*server, "--redis", redis_url), "either a server"),
-        (("--token", bo.token), "need --server"),
+        (("--token", bo.token), "needs --server"),
         (server, "account sign-in"),
     ]:
         assert cause in (await femhundre("players", "ban", "Bo", *words, status=1)).failure

@@ -12,6 +12,7 @@ import http.client
 import inspect
 import json
 import pkgutil
+import re
 import tempfile
 import typing
 from collections.abc import Mapping
@@ -165,7 +166,7 @@ def commands(application):
 def _commands(path, command):
     arguments, options = [], {}
     for parameter in command.params:
-        variables = parameter.envvar or []
+        variables = parameter.envvar or re.findall(r"FEMHUNDRE_\w+", parameter.help or "")
         described = {
             "required": parameter.required,
             "repeats": parameter.multiple or parameter.nargs == -1,

@@ -8,10 +8,12 @@ from ipaddress import ip_network
 from pathlib import Path
 
 import pytest
+import typer
 from typer.testing import CliRunner
 
-from femhundre_services.cli.environment import tidy_variables
+from femhundre_services.cli.environment import OPTION_VARIABLES
 from femhundre_services.cli.main import app
+from femhundre_services.cli.options import archive_url, chosen_store
 from femhundre_services.runtime.settings import Settings, load_settings, server_settings
 from femhundre_services.store.errors import OperatorError
 from femhundre_services.store.redis.clients import make_client
@@ -56,7 +58,6 @@ def femhundre(*words):
 )
 def test_a_setting_is_read_as_it_was_meant(variables, name, typed, meant):
     variables(**{name: typed})
-    tidy_variables()
     assert getattr(server_settings(), name.lower()) == meant
 
 
@@ -120,19 +121,19 @@ def test_a_command_is_stopped_only_by_a_setting_that_it_reads(variables, redis_u
 )
 def test_a_misspelt_variable_is_reported_and_stops_nothing(variables, monkeypatch, typed, meant):
     monkeypatch.setenv(typed, "secret")
-    result = femhundre("--version")
+    result = femhundre("arena", "--help")
     assert result.exit_code == 0
     assert result.stderr == f"femhundre: {typed!r} is not a setting, and is ignored: did you mean {meant}?\n"
 
 
 def test_a_store_in_lower_case_is_not_passed_over_in_silence(variables, monkeypatch):
     monkeypatch.setenv("femhundre_redis", "redis://host")
-    assert "only by `serve`: did you mean FEMHUNDRE_REDIS?" in femhundre("--version").stderr
+    assert "only by `serve`: did you mean FEMHUNDRE_REDIS?" in femhundre("arena", "--help").stderr
 
 
 def test_a_port_that_is_too_large_does_not_wrap_round(variables, stack):
     result = femhundre("leaderboard", "--server", f"127.0.0.1:{stack.port + 2**16}")
-    assert "'--server': a port is at most 65535" in result.said
+    assert "a port is at most 65535" in result.said
 
 
 def test_no_variable_of_the_manual_or_the_compose_files_is_reported(variables):
@@ -140,7 +141,7 @@ def test_no_variable_of_the_manual_or_the_compose_files_is_reported(variables):
     names = {name for file in files for name in re.findall(r"FEMHUNDRE_(\w+)", file.read_text())}
     variables(**dict.fromkeys(names, "1"))
     assert "LAN_ADDRESS" in names
-    assert femhundre("--version").stderr == ""
+    assert femhundre("arena", "--help").stderr == ""
 
 
 @pytest.mark.parametrize(
@@ -160,6 +161,36 @@ def test_no_option_takes_a_thousand_for_one(variables, words):
     assert result.exit_code == 2
     assert f"'{words.split()[-2]}'" in result.said
     assert "as in 1000" in result.said
+
+
+def parameters_of(command):
+    yield from command.params
+    for subcommand in getattr(command, "commands", {}).values():
+        yield from parameters_of(subcommand)
+
+
+def test_every_option_is_read_as_the_manual_says():
+    command = typer.main.get_command(app)
+    context = typer.Context(command)
+    for parameter in parameters_of(command):
+        kind = parameter.type_descriptor
+        if kind.annotation in (int, float) or kind.is_path:
+            with pytest.raises(typer.BadParameter, match=r"as in 1000|the path is empty"):
+                parameter.process_value(context, "" if kind.is_path else "1.000")
+        if parameter.envvar and parameter.name != "seed":
+            assert parameter.envvar in OPTION_VARIABLES
+            assert parameter.process_value(context, '""\r') == parameter.default
+
+
+def test_an_option_overrides_the_store_and_archive_of_the_environment(variables, tmp_path):
+    variables(REDIS="redis://one", ARCHIVE="postgresql://one", DATA='""')
+    assert (chosen_store(None, None), archive_url(None, None, None)) == ("redis://one", "postgresql://one")
+    assert chosen_store(tmp_path, None) == tmp_path
+    assert str(tmp_path) in archive_url(tmp_path, None, None)
+    variables(DATA=str(tmp_path))
+    assert chosen_store(None, "redis://two") == "redis://two"
+    with pytest.raises(OperatorError, match="not both"):
+        chosen_store(None, None)
 
 
 def test_an_empty_path_is_not_taken_for_the_current_folder(variables):

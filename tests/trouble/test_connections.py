@@ -65,17 +65,15 @@ async def test_a_connection_that_wastes_time_is_closed_and_a_quiet_live_one_is_n
         assert (await quiet.call("LobbyService/CreatePlayer", {"name": "Åse"}))["token"]
 
 
-async def test_so_it_is_with_tls_and_on_the_grpc_and_metrics_ports(host, gateway, tmp_path):
+async def test_so_it_is_with_tls_and_on_the_grpc_port(host, gateway, tmp_path):
     authority, tls_cert, tls_key = certificates(tmp_path)
     web = await gateway(tls_cert=tls_cert, tls_key=tls_key, request_timeout=1)
-    hosted = await host("lobby", metrics_port=(metrics_port := lasting_port()), request_timeout=1)
+    hosted = await host("lobby", request_timeout=1)
     await all_closed(
         tls=until_closed(web.port),
         half_a_hello=until_closed(web.port, b"\x16\x03\x01\x02\x00"),
         grpc=until_closed(hosted.port),
         half_a_preface=until_closed(hosted.port, b"PRI * HTTP/2.0\r\n"),
-        metrics=until_closed(metrics_port),
-        slow_metrics=until_closed(metrics_port, b"GET /", b"a"),
     )
     context = ssl.create_default_context(cafile=authority)
     assert await asyncio.to_thread(read, f"https://127.0.0.1:{web.port}/healthz", context) == "ok\n"
@@ -137,7 +135,6 @@ async def test_up_raises_its_limit_of_files_and_serves_through_a_flood_that_is_l
                     connection.send(GET[: 20 * (number % 2)] if port != ports["port"] else b"")
 
         flood(ports["web-port"])
-        flood(ports["metrics-port"])
         async with Client(f"127.0.0.1:{ports['port']}") as server:
             player = await server.sign_up("Åse")
             flood(ports["port"])

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from femhundre_services.cli.options import JsonOption
+from femhundre_services.cli.values import NUMBER, PATH, or_unset
 
 if TYPE_CHECKING:
     from femhundre_services.operations.arena.match import Standing
@@ -21,20 +22,28 @@ def arena(
         list[str], typer.Argument(metavar="BOT BOT...", help="2 to 8 of: easy, steady, sharp, module:name.")
     ],
     games: Annotated[
-        int, typer.Option(envvar="FEMHUNDRE_GAMES", min=1, help="How many games to play.")
+        int,
+        NUMBER,
+        or_unset(240),
+        typer.Option(envvar="FEMHUNDRE_GAMES", min=1, help="How many games to play."),
     ] = 240,
     seed: Annotated[
         str, typer.Option(envvar="FEMHUNDRE_SEED", help="Any text. The same seed gives the same games.")
     ] = "0",
     workers: Annotated[
-        int | None, typer.Option(envvar="FEMHUNDRE_WORKERS", min=1, help="Processes. Default: one a core.")
+        int | None,
+        NUMBER,
+        or_unset(),
+        typer.Option(envvar="FEMHUNDRE_WORKERS", min=1, help="Processes. Default: one a core."),
     ] = None,
     rule: Annotated[
         list[str] | None,
         typer.Option(metavar="NAME=VALUE", help="A house rule, such as target=200. Repeatable."),
     ] = None,
     logs: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Write each game there, for `replay` and `verify`.")
+        Path | None,
+        PATH,
+        typer.Option(metavar="DIR", help="Write each game there, for `replay` and `verify`."),
     ] = None,
     timing: Annotated[bool, typer.Option("--timing", help="Also report each bot's CPU time a move.")] = False,
     as_json: JsonOption = False,

@@ -8,6 +8,7 @@ import typer
 
 from femhundre_services.cli.club import AnyClub, Place, with_club, with_place
 from femhundre_services.cli.options import JsonOption
+from femhundre_services.cli.values import NUMBER
 
 if TYPE_CHECKING:
     from femhundre.v1.admin_pb2 import NamedAuditEntry
@@ -65,7 +66,9 @@ def _as_line(named: "NamedAuditEntry") -> str:
 @with_place
 def audit(
     place: Place,
-    last: Annotated[int | None, typer.Option(min=1, metavar="N", help="Only the latest N acts.")] = None,
+    last: Annotated[
+        int | None, NUMBER, typer.Option(min=1, metavar="N", help="Only the latest N acts.")
+    ] = None,
     as_json: JsonOption = False,
 ) -> None:
     """List what admins and operators have done, oldest first, with the names that players have now."""

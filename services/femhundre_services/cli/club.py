@@ -1,6 +1,5 @@
 """What the commands that run the club share. An operator names a store, and an admin names a server."""
 
-import os
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
@@ -18,7 +17,9 @@ from femhundre_services.cli.options import (
     run,
     with_store,
 )
-from femhundre_services.cli.remote import CaFileOption, TlsOption, TokenOption, connected
+from femhundre_services.cli.remote import CaFileOption, TlsOption, connected
+from femhundre_services.cli.values import ADDRESS
+from femhundre_services.runtime.typed_values import variable
 from femhundre_services.store.errors import OperatorError
 
 if TYPE_CHECKING:
@@ -38,7 +39,11 @@ PlayerArgument = Annotated[
 # FEMHUNDRE_SERVER is not read: it is often set for playing, and these commands mean the store by default.
 _ServerOption = Annotated[
     str | None,
+    ADDRESS,
     typer.Option("--server", metavar="HOST:PORT", help="Do it as an admin of this server, not on a store."),
+]
+_TokenOption = Annotated[
+    str | None, typer.Option("--token", help="Be the player who has this token. Default: FEMHUNDRE_TOKEN.")
 ]
 
 
@@ -50,19 +55,18 @@ class Place:
     redis: RedisOption = None
     archive: ArchiveOption = None
     server: _ServerOption = None
-    token: TokenOption = None
+    token: _TokenOption = None
     tls: TlsOption = False
     ca_file: CaFileOption = None
 
+    def __post_init__(self) -> None:
+        if self.server is not None and (self.data or self.redis or self.archive):
+            raise OperatorError("name either a server with --server, or a store with --data or --redis")
+        if self.server is None and self.token:
+            raise OperatorError("--token needs --server")
 
-def _check_place(typed: set[str]) -> None:
-    if "server" in typed and typed & {"data", "redis", "archive"}:
-        raise OperatorError("name either a server with --server, or a store with --data or --redis")
-    if "server" not in typed and typed & {"token", "tls", "ca_file"}:
-        raise OperatorError("--token, --tls and --ca-file need --server")
 
-
-with_place = with_options(Place, _check_place)
+with_place = with_options(Place)
 
 
 def saved_token(place: Place) -> str:
@@ -70,11 +74,9 @@ def saved_token(place: Place) -> str:
     from femhundre_client.terminal.tokens import TokenFile
 
     assert place.server is not None
-    path = os.environ.get("FEMHUNDRE_TOKEN_FILE")
+    token, path = place.token or variable("TOKEN"), variable("TOKEN_FILE")
     try:
-        tokens = (
-            [place.token] if place.token else TokenFile(Path(path) if path else None, place.server).tokens()
-        )
+        tokens = [token] if token else TokenFile(Path(path) if path else None, place.server).tokens()
     except ValueError as error:
         raise OperatorError(str(error)) from None
     if not tokens:

@@ -13,6 +13,7 @@ import typer
 
 from femhundre_services.cli.options import JsonOption, run
 from femhundre_services.cli.remote import CaFileOption, TlsOption, connected
+from femhundre_services.cli.values import ADDRESS, NUMBER, or_unset
 
 if TYPE_CHECKING:
     from femhundre.v1.scoring_pb2 import Scoreboard
@@ -26,13 +27,15 @@ RATING_WAIT_SECONDS = 10
 
 @commands.command()
 def demo(
-    players: Annotated[int, typer.Option(min=2, max=len(NAMES), help="How many play.")] = 4,
+    players: Annotated[int, NUMBER, typer.Option(min=2, max=len(NAMES), help="How many play.")] = 4,
     rated: Annotated[
         bool,
         typer.Option("--rated", help="Queue with everyone else, so that the game counts towards ratings."),
     ] = False,
     server: Annotated[
         str | None,
+        ADDRESS,
+        or_unset(),
         typer.Option(
             envvar="FEMHUNDRE_SERVER", metavar="HOST:PORT", help="The server. Default: a temporary one."
         ),

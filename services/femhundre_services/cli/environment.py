@@ -1,29 +1,21 @@
-"""Tidies the FEMHUNDRE_ variables before anything reads them, and reports those that nothing reads."""
+"""Reports the FEMHUNDRE_ variables that nothing reads."""
 
 import difflib
 import os
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 
-from femhundre_services.runtime.typed_values import home_expanded
-
+_OF_OPTIONS = "DATA REDIS ARCHIVE SERVER TLS CA_FILE TOKEN TOKEN_FILE NAME BELL LAN GAMES SEED WORKERS"
+OPTION_VARIABLES = {f"FEMHUNDRE_{name}" for name in _OF_OPTIONS.split()}
 # Only the compose files read these.
 COMPOSE_VARIABLES = {"FEMHUNDRE_CLUSTER_NET", "FEMHUNDRE_DOMAIN", "FEMHUNDRE_LAN_ADDRESS"}
 # The tests' variables, and those that Kubernetes makes for a Service whose name begins with femhundre.
 _NOT_TYPED = re.compile(r"FEMHUNDRE_TEST_.*|.*_SERVICE_(HOST|PORT.*)|.*_PORT_\d+_(TCP|UDP).*")
 
 
-def tidy_variables() -> None:
-    """`docker run --env-file` keeps a value's quotes, and a shell keeps the CR of a file from Windows."""
-    for name, value in os.environ.items():
-        # Any text is a seed, and a tidier one would give other games.
-        if name.upper().startswith("FEMHUNDRE_") and name != "FEMHUNDRE_SEED":
-            os.environ[name] = home_expanded(re.sub(r"""^(["'])(.*)\1$""", r"\2", value.strip()))
-
-
-def unknown_variables(of_options: Collection[str]) -> Iterator[str]:
+def unknown_variables() -> Iterator[str]:
     """A warning for each variable that looks like ours, but is neither an option's nor a setting."""
-    known = {*of_options, *COMPOSE_VARIABLES}
+    known = {*OPTION_VARIABLES, *COMPOSE_VARIABLES}
     others = [
         name
         for name, value in os.environ.items()
@@ -38,7 +30,7 @@ def unknown_variables(of_options: Collection[str]) -> Iterator[str]:
     endings = [name.removeprefix("FEMHUNDRE_") for name in known | settings]
     for name in sorted(others):
         # Settings are read in any letter case, and options are not.
-        if name.upper() not in settings or name.upper() in of_options:
+        if name.upper() not in settings or name.upper() in OPTION_VARIABLES:
             ending = re.split("HUNDRED?.", name.upper(), maxsplit=1)[1]
             near = difflib.get_close_matches(ending, endings, n=1)
             advice = f": did you mean FEMHUNDRE_{near[0]}?" if near else ""

@@ -6,11 +6,13 @@ from typing import Annotated
 
 import typer
 
+from femhundre_services.cli.values import PATH
 from femhundre_services.store.errors import OperatorError
 
 YesOption = Annotated[bool, typer.Option("--yes", help="Do not ask first.")]
 OutputOption = Annotated[
     Path | None,
+    PATH,
     typer.Option("--output", "-o", metavar="FILE", help="A new file, in place of standard output."),
 ]
 _WORD = "erase"

@@ -14,6 +14,7 @@ from femhundre_services.cli.files import FileArgument, log_file
 from femhundre_services.cli.options import ArchiveOption, DataOption, JsonOption, RedisOption, with_store
 from femhundre_services.cli.output import print_error
 from femhundre_services.cli.progress import Progress
+from femhundre_services.cli.values import GAME, PATH
 from femhundre_services.store.errors import OperatorError
 
 if TYPE_CHECKING:
@@ -28,7 +29,9 @@ _OTHER_FORMATS = {".csv", ".tsv", ".parquet", ".xlsx", ".xls", ".ods", ".zip", "
 
 @commands.command()
 def export(
-    game_id: Annotated[str | None, typer.Argument(metavar="[GAME_ID]", help="The game to write.")] = None,
+    game_id: Annotated[
+        str | None, GAME, typer.Argument(metavar="[GAME_ID]", help="The game to write.")
+    ] = None,
     everything: Annotated[
         bool, typer.Option("--all", help="Write a backup: all games, results and players.")
     ] = False,
@@ -38,6 +41,7 @@ def export(
     ] = None,
     output: Annotated[
         Path | None,
+        PATH,
         typer.Option("--output", "-o", metavar="FILE", help="Gzipped if it ends in .gz. Default: stdout."),
     ] = None,
     data: DataOption = None,

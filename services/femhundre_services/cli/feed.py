@@ -2,7 +2,6 @@
 
 import json
 import math
-import os
 import sys
 from contextlib import aclosing
 from functools import lru_cache
@@ -13,7 +12,9 @@ import typer
 from femhundre_services.cli.club import Place, saved_token
 from femhundre_services.cli.options import ArchiveOption, DataOption, RedisOption, check_text, run, with_store
 from femhundre_services.cli.output import print_error
-from femhundre_services.cli.remote import LOCAL_SERVER, CaFileOption, ServerOption, TlsOption, connected
+from femhundre_services.cli.remote import LOCAL_SERVER, CaFileOption, TlsOption, connected
+from femhundre_services.cli.values import ADDRESS, or_unset
+from femhundre_services.runtime.typed_values import variable
 from femhundre_services.store.errors import OperatorError
 
 if TYPE_CHECKING:
@@ -28,16 +29,21 @@ commands = typer.Typer()
 
 @commands.command()
 def feed(
-    context: typer.Context,
     after: Annotated[str, typer.Option(metavar="CURSOR", help="Start after the line with this cursor.")] = "",
     logs: Annotated[bool, typer.Option("--logs", help="Add each game's whole log.")] = False,
     follow: Annotated[bool, typer.Option("--follow", "-f", help="Go on waiting for games to end.")] = False,
     everything: Annotated[
         bool, typer.Option("--all", help="Every private game too, as the admin who is signed in here.")
     ] = False,
-    server: ServerOption = LOCAL_SERVER,
+    server: Annotated[
+        str | None,
+        ADDRESS,
+        typer.Option(metavar="HOST:PORT", help=f"Default: FEMHUNDRE_SERVER, or {LOCAL_SERVER}."),
+    ] = None,
     token: Annotated[
-        str | None, typer.Option(envvar="FEMHUNDRE_TOKEN", help="Include this player's private games.")
+        str | None,
+        or_unset(),
+        typer.Option(envvar="FEMHUNDRE_TOKEN", help="Include this player's private games."),
     ] = None,
     tls: TlsOption = False,
     ca_file: CaFileOption = None,
@@ -51,26 +57,14 @@ def feed(
     """
     check_text({"the cursor": after})
     after = after.strip().strip('"')  # `jq .cursor` leaves the quotes on
-    if _reads_store(context):
+    if server is None and data is None and redis is None:
+        names_a_store = variable("DATA") or variable("REDIS")
+        server = variable("SERVER") or (None if names_a_store else LOCAL_SERVER)
+    if server is None:
         with_store(data, redis, lambda store: _from_store(store, after, logs, follow), archive=archive)
     else:
-        place = Place(server=server, token=token, tls=tls, ca_file=ca_file)
+        place = Place(data, redis, server=server, token=token, tls=tls, ca_file=ca_file)
         run(_from_server(place, everything, after, logs, follow))
-
-
-def _reads_store(context: typer.Context) -> bool:
-    """An option on the command line overrides the environment, where a server overrides a store."""
-    typed = {name for name in ("server", "data", "redis") if _is_typed(context, name)}
-    if "server" in typed and len(typed) > 1:
-        raise OperatorError("name either a server with --server, or a store with --data or --redis")
-    if typed:
-        return "server" not in typed
-    return not os.environ.get("FEMHUNDRE_SERVER") and bool(context.params["data"] or context.params["redis"])
-
-
-def _is_typed(context: typer.Context, option: str) -> bool:
-    source = context.get_parameter_source(option)
-    return source is not None and source.name == "COMMANDLINE"
 
 
 async def _from_server(place: Place, everything: bool, after: str, logs: bool, follow: bool) -> None:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, BinaryIO
 
 import typer
 
+from femhundre_services.cli.values import PATH
 from femhundre_services.store.errors import OperatorError
 from femhundre_services.store.redis.keys import GAME_ID
 
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
     from femhundre_log import Replay
 
 FileArgument = Annotated[
-    str, typer.Argument(metavar="FILE", help="An export, gzipped or not, or - for standard input.")
+    str, PATH, typer.Argument(metavar="FILE", help="An export, gzipped or not, or - for standard input.")
 ]
 
 

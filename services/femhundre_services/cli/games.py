@@ -13,6 +13,7 @@ from femhundre_services.cli.club import Place, signed_in, the_player_id, with_cl
 from femhundre_services.cli.dates import parse_moment
 from femhundre_services.cli.options import JsonOption, run, with_store
 from femhundre_services.cli.progress import Progress
+from femhundre_services.cli.values import GAME
 from femhundre_services.store.errors import OperatorError
 
 if TYPE_CHECKING:
@@ -128,7 +129,7 @@ def _print_games(found: Iterable[dict[str, Any]]) -> None:
 @with_place
 def abandon(
     place: Place,
-    game_id: Annotated[str, typer.Argument(metavar="GAME_ID", help="The game to end.")],
+    game_id: Annotated[str, GAME, typer.Argument(metavar="GAME_ID", help="The game to end.")],
     as_json: JsonOption = False,
 ) -> None:
     """End a game for good, with no winner and no effect on ratings."""

@@ -7,8 +7,11 @@ from typing import Annotated
 import segno
 import typer
 
+from femhundre_services.cli.values import STRIPPED
+
 UrlOption = Annotated[
     str | None,
+    STRIPPED,
     typer.Option(
         "--url", metavar="URL", help="The page's address. Default: FEMHUNDRE_PUBLIC_URL, or the running one."
     ),

@@ -8,6 +8,7 @@ import typer
 from femhundre_services.cli.club import AnyClub, Place, with_club, with_place
 from femhundre_services.cli.invitation import UrlOption, print_qr_code, warn_if_local
 from femhundre_services.cli.options import JsonOption, check_text
+from femhundre_services.cli.values import NUMBER
 from femhundre_services.store.errors import OperatorError
 
 if TYPE_CHECKING:
@@ -54,8 +55,12 @@ async def _oldest_first(club: AnyClub) -> list["Invitation"]:
 @with_place
 def invite(
     place: Place,
-    uses: Annotated[int, typer.Option(min=1, max=100_000, metavar="N", help="How many may sign up.")] = 1,
-    days: Annotated[int, typer.Option(min=1, max=3650, metavar="N", help="For how long it works.")] = 7,
+    uses: Annotated[
+        int, NUMBER, typer.Option(min=1, max=100_000, metavar="N", help="How many may sign up.")
+    ] = 1,
+    days: Annotated[
+        int, NUMBER, typer.Option(min=1, max=3650, metavar="N", help="For how long it works.")
+    ] = 7,
     url: UrlOption = None,
     list_all: Annotated[bool, typer.Option("--list", help="List the invitations instead.")] = False,
     withdraw: Annotated[

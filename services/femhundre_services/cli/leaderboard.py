@@ -15,6 +15,7 @@ from femhundre_services.cli.remote import (
     connected,
     server_options,
 )
+from femhundre_services.cli.values import NUMBER
 
 if TYPE_CHECKING:
     from femhundre.v1.scoring_pb2 import Standing
@@ -24,7 +25,7 @@ commands = typer.Typer()
 
 @commands.command()
 def leaderboard(
-    top: Annotated[int | None, typer.Option(min=1, metavar="N", help="Only the best N.")] = None,
+    top: Annotated[int | None, NUMBER, typer.Option(min=1, metavar="N", help="Only the best N.")] = None,
     server: ServerOption = LOCAL_SERVER,
     tls: TlsOption = False,
     ca_file: CaFileOption = None,

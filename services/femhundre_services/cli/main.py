@@ -8,8 +8,8 @@ from typing import Annotated
 
 import typer
 
+from femhundre_services.cli.environment import unknown_variables
 from femhundre_services.cli.output import OutputClosed, guarded_output, print_error
-from femhundre_services.cli.usage import PlainUsage
 from femhundre_services.store.errors import OperatorError, StoreUnavailable
 
 _MODULES = """
@@ -18,9 +18,7 @@ _MODULES = """
     players invite seasons audit rebuild set_aside archive referee arena
 """
 
-app = typer.Typer(
-    cls=PlainUsage, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode="markdown"
-)
+app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode="markdown")
 for _name in _MODULES.split():
     app.add_typer(import_module(f"{__package__}.{_name}").commands)
 
@@ -38,6 +36,8 @@ def _femhundre(
     ] = False,
 ) -> None:
     """Fem hundre, the Norwegian rummy, as event-sourced gRPC services. Start with `femhundre up`."""
+    for warning in unknown_variables():
+        print_error(warning)
 
 
 def main() -> None:

@@ -1,6 +1,5 @@
 """The options that several commands share, and the store that they name."""
 
-import os
 from collections.abc import Awaitable, Callable, Coroutine, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -8,6 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
 
+from femhundre_services.cli.values import PATH, STRIPPED
+from femhundre_services.runtime.typed_values import variable
 from femhundre_services.store.errors import OperatorError
 
 if TYPE_CHECKING:
@@ -15,25 +16,28 @@ if TYPE_CHECKING:
 
 Result = TypeVar("Result")
 
+# These have no `envvar`, so that None means "not typed". `chosen_store` and `archive_url` read the variables.
 DataOption = Annotated[
     Path | None,
+    PATH,
     typer.Option(
-        "--data", envvar="FEMHUNDRE_DATA", metavar="DIR", help="The data folder. Default: the user's own."
+        "--data", metavar="DIR", help="The data folder. Default: FEMHUNDRE_DATA, or the user's own."
     ),
 ]
 RedisOption = Annotated[
     str | None,
+    STRIPPED,
     typer.Option(
-        "--redis", envvar="FEMHUNDRE_REDIS", metavar="URL", help="A Redis server or Cluster to use instead."
+        "--redis", metavar="URL", help="A Redis or Cluster to use instead. Default: FEMHUNDRE_REDIS."
     ),
 ]
 ArchiveOption = Annotated[
     str | None,
+    STRIPPED,
     typer.Option(
         "--archive",
-        envvar="FEMHUNDRE_ARCHIVE",
         metavar="URL",
-        help="The archive of ended games: sqlite:///PATH or postgresql://…. Default: the data folder's own.",
+        help="The archive: sqlite:///PATH or postgresql://…. Default: FEMHUNDRE_ARCHIVE, or the folder's.",
     ),
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
@@ -78,11 +82,10 @@ def archive_url(data: Path | None, redis: str | None, archive: str | None) -> st
     from femhundre_services.operations.local.data_folder import local_archive
 
     chosen = chosen_store(data, redis)
-    if isinstance(chosen, str):
-        return archive
     # Where --data has overridden the environment's Redis, it overrides that Redis's archive too.
-    is_another_stores = redis is not None and archive == os.environ.get("FEMHUNDRE_ARCHIVE")
-    return local_archive(chosen) if archive is None or is_another_stores else archive
+    if archive is None and not (data and variable("REDIS")):
+        archive = variable("ARCHIVE")
+    return local_archive(chosen) if archive is None and isinstance(chosen, Path) else archive
 
 
 def store_name(data: Path | None, redis: str | None) -> str:
@@ -94,15 +97,14 @@ def store_name(data: Path | None, redis: str | None) -> str:
 
 
 def chosen_store(data: Path | None, redis: str | None) -> str | Path:
-    """A Redis's URL, or a data folder."""
+    """A Redis's URL, or a data folder. The variables count only if neither option is given."""
     from femhundre_services.operations.local.data_folder import default_data_dir
 
+    if data is None and redis is None:
+        folder, redis = variable("DATA"), variable("REDIS")
+        data = Path(folder) if folder else None
     if data is not None and redis is not None:
-        # An option on the command line overrides an environment variable.
-        redis_typed = redis != os.environ.get("FEMHUNDRE_REDIS")
-        if redis_typed == (data != Path(os.environ.get("FEMHUNDRE_DATA", "\0"))):
-            raise OperatorError("Name the store with either --data or --redis, not both")
-        redis = redis if redis_typed else None
+        raise OperatorError("Name the store with either --data or --redis, not both")
     return redis if redis is not None else data or default_data_dir()
 
 

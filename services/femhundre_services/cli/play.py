@@ -20,6 +20,7 @@ from femhundre_services.cli.remote import (
     connected,
     server_options,
 )
+from femhundre_services.cli.values import GAME, NUMBER, or_unset
 from femhundre_services.store.errors import OperatorError
 
 if TYPE_CHECKING:
@@ -48,16 +49,19 @@ def play(
         ),
     ] = None,
     queue: Annotated[bool, typer.Option("--queue", help="Find a match.")] = False,
-    table: Annotated[int | None, typer.Option(metavar="SEATS", help="Make a private table.")] = None,
+    table: Annotated[int | None, NUMBER, typer.Option(metavar="SEATS", help="Make a private table.")] = None,
     join: Annotated[
         str | None, typer.Option("--join", "--code", metavar="CODE", help="Join a private table.")
     ] = None,
     resume: Annotated[bool, typer.Option("--resume", help="Go back to your latest open game.")] = False,
-    game: Annotated[str | None, typer.Option(metavar="GAME_ID", help="Go back to this game.")] = None,
-    size: Annotated[list[int] | None, typer.Option(help="A table size to queue for. Repeatable.")] = None,
+    game: Annotated[str | None, GAME, typer.Option(metavar="GAME_ID", help="Go back to this game.")] = None,
+    size: Annotated[
+        list[Annotated[int, NUMBER]] | None, typer.Option(help="A table size to queue for. Repeatable.")
+    ] = None,
     pool: Annotated[str, typer.Option(help="Queue only with those who name this pool.")] = "",
     bots_after: Annotated[
         float | None,
+        NUMBER,
         typer.Option(min=0, max=86_400, metavar="SECONDS", help="Let bots fill in after this wait."),
     ] = None,
     rule: Annotated[
@@ -66,14 +70,18 @@ def play(
     ] = None,
     clock: Annotated[
         int | None,
+        NUMBER,
         typer.Option(min=0, max=86_400, metavar="SECONDS", help="The time for a turn at your table."),
     ] = None,
     seed: Annotated[str, typer.Option(help="Get the same deals against bots each time.")] = "",
     bell: Annotated[
-        bool, typer.Option(envvar="FEMHUNDRE_BELL", help="Ring the bell when it is your turn.")
+        bool,
+        or_unset(True),
+        typer.Option(envvar="FEMHUNDRE_BELL", help="Ring the bell when it is your turn."),
     ] = True,
     name: Annotated[
         str | None,
+        or_unset(),
         typer.Option(envvar="FEMHUNDRE_NAME", help="Play as this player of yours, or as a new one."),
     ] = None,
     token: TokenOption = None,
@@ -153,7 +161,7 @@ def _refuse_unused(way: str, given: Mapping[str, object]) -> None:
 
 @commands.command()
 def watch(
-    game_id: Annotated[str, typer.Argument(help="The game.")],
+    game_id: Annotated[str, GAME, typer.Argument(metavar="GAME_ID", help="The game.")],
     server: ServerOption = LOCAL_SERVER,
     tls: TlsOption = False,
     ca_file: CaFileOption = None,

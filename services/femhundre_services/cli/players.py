@@ -22,6 +22,7 @@ from femhundre_services.cli.club import (
 from femhundre_services.cli.erasure import OutputOption, YesOption, confirm_erasure, save_download
 from femhundre_services.cli.invitation import UrlOption, warn_if_local
 from femhundre_services.cli.options import ArchiveOption, DataOption, JsonOption, RedisOption, check_text
+from femhundre_services.cli.values import NUMBER
 
 if TYPE_CHECKING:
     from femhundre.v1.admin_pb2 import Member, SecretLink
@@ -217,7 +218,9 @@ def token(
 def link(
     place: Place,
     player: PlayerArgument,
-    hours: Annotated[int, typer.Option(min=1, max=720, metavar="N", help="For how long it works.")] = 24,
+    hours: Annotated[
+        int, NUMBER, typer.Option(min=1, max=720, metavar="N", help="For how long it works.")
+    ] = 24,
     url: UrlOption = None,
     as_json: JsonOption = False,
 ) -> None:

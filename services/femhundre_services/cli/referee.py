@@ -8,6 +8,7 @@ import typer
 
 from femhundre_services.cli.files import open_input
 from femhundre_services.cli.output import print_error
+from femhundre_services.cli.values import PATH
 
 commands = typer.Typer()
 
@@ -17,7 +18,7 @@ Outcome = Literal["settled", "differs", "malformed"]
 @commands.command()
 def referee(
     file: Annotated[
-        str, typer.Argument(metavar="FILE", help="One JSON case a line, or - for standard input.")
+        str, PATH, typer.Argument(metavar="FILE", help="One JSON case a line, or - for standard input.")
     ],
     _: Annotated[bool, typer.Option("--json", help="Print JSON, as this command always does.")] = False,
 ) -> None:

@@ -8,6 +8,7 @@ import typer
 
 from femhundre_services.cli.files import game_in_file, is_game_id
 from femhundre_services.cli.options import ArchiveOption, DataOption, JsonOption, RedisOption, with_store
+from femhundre_services.cli.values import FILE_OR_GAME, GAME, NUMBER
 from femhundre_services.store.errors import OperatorError
 
 if TYPE_CHECKING:
@@ -20,17 +21,23 @@ commands = typer.Typer()
 @commands.command()
 def replay(
     source: Annotated[
-        str, typer.Argument(metavar="FILE|GAME_ID", help="An export, - for standard input, or a stored game.")
+        str,
+        FILE_OR_GAME,
+        typer.Argument(metavar="FILE|GAME_ID", help="An export, - for standard input, or a stored game."),
     ],
     at: Annotated[
-        int | None, typer.Option(metavar="VERSION", help="Stop after this event, from 1. Default: the last.")
+        int | None,
+        NUMBER,
+        typer.Option(metavar="VERSION", help="Stop after this event, from 1. Default: the last."),
     ] = None,
     seat: Annotated[
-        int | None, typer.Option(metavar="N", help="Show only what this seat saw. Seats count from 0.")
+        int | None,
+        NUMBER,
+        typer.Option(metavar="N", help="Show only what this seat saw. Seats count from 0."),
     ] = None,
     story: Annotated[bool, typer.Option("--story", help="Tell the game move by move.")] = False,
     game: Annotated[
-        str | None, typer.Option(metavar="GAME_ID", help="The game to show, if the file is a backup.")
+        str | None, GAME, typer.Option(metavar="GAME_ID", help="The game to show, if the file is a backup.")
     ] = None,
     data: DataOption = None,
     redis: RedisOption = None,

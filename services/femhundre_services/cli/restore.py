@@ -22,6 +22,7 @@ from femhundre_services.cli.options import (
 )
 from femhundre_services.cli.output import print_error
 from femhundre_services.cli.progress import Progress
+from femhundre_services.cli.values import PATH
 from femhundre_services.store.errors import OperatorError
 
 if TYPE_CHECKING:
@@ -38,6 +39,7 @@ def restore(
     archive: ArchiveOption = None,
     aside: Annotated[
         Path | None,
+        PATH,
         typer.Option(
             metavar="DIR",
             help="Where to set the present data aside. Default: `replaced`, beside an SQLite archive or "
@@ -115,8 +117,10 @@ def _outcome(done: "Restored") -> list[str]:
 
 @commands.command()
 def compare(
-    new: Annotated[str, typer.Argument(metavar="NEW", help="A backup, or - for standard input.")],
-    old: Annotated[str, typer.Argument(metavar="OLD", help="An earlier one. With - twice, it follows NEW.")],
+    new: Annotated[str, PATH, typer.Argument(metavar="NEW", help="A backup, or - for standard input.")],
+    old: Annotated[
+        str, PATH, typer.Argument(metavar="OLD", help="An earlier one. With - twice, it follows NEW.")
+    ],
 ) -> None:
     """Say whether a backup holds all that an earlier one does. If so the exit status is 0, and OLD can go."""
     from femhundre_log.files.lines import read_json_lines

@@ -18,6 +18,7 @@ from femhundre_services.cli.remote import (
     TokenOption,
     connected,
 )
+from femhundre_services.cli.values import FILE_OR_GAME, GAME, NUMBER
 from femhundre_services.store.errors import OperatorError
 
 if TYPE_CHECKING:
@@ -35,16 +36,18 @@ commands = typer.Typer()
 def review(
     source: Annotated[
         str,
+        FILE_OR_GAME,
         typer.Argument(
             metavar="FILE|GAME_ID", help="A game's id on the server, an export, or - for standard input."
         ),
     ],
     seat: Annotated[
         int | None,
+        NUMBER,
         typer.Option(metavar="N", help="The seat, from 0. Default: your own, or else every player's."),
     ] = None,
     game: Annotated[
-        str | None, typer.Option(metavar="GAME_ID", help="The game to review, if the file is a backup.")
+        str | None, GAME, typer.Option(metavar="GAME_ID", help="The game to review, if the file is a backup.")
     ] = None,
     server: ServerOption = LOCAL_SERVER,
     tls: TlsOption = False,

@@ -12,6 +12,8 @@ from femhundre_services.cli.club import Place, as_operator, signed_in, with_club
 from femhundre_services.cli.dates import parse_day
 from femhundre_services.cli.options import JsonOption, check_text, run
 from femhundre_services.cli.remote import connected
+from femhundre_services.cli.values import PATH
+from femhundre_services.runtime.typed_values import variable
 from femhundre_services.store.errors import OperatorError
 
 if TYPE_CHECKING:
@@ -42,7 +44,8 @@ def _reading(place: Place, work: Callable[[Reader], Awaitable[Result]]) -> Resul
 
     async def on_server(address: str) -> Result:
         async with connected(address, place.tls, place.ca_file) as client:
-            return await work(client.sign_in(place.token.strip()) if place.token else client)
+            token = place.token or variable("TOKEN")
+            return await work(client.sign_in(token.strip()) if token else client)
 
     if place.server is not None:
         return run(on_server(place.server))
@@ -151,7 +154,7 @@ def export(
     place: Place,
     season: SeasonArgument,
     output: Annotated[
-        Path | None, typer.Option("-o", "--output", metavar="FILE", help="Default: standard output.")
+        Path | None, PATH, typer.Option("-o", "--output", metavar="FILE", help="Default: standard output.")
     ] = None,
     semicolons: Annotated[bool, typer.Option("--semicolons", help="For Excel in Norwegian.")] = False,
 ) -> None:

@@ -8,6 +8,7 @@ import typer
 
 from femhundre_services.cli.options import port_option, run
 from femhundre_services.cli.remote import LOCAL_SERVER
+from femhundre_services.cli.values import ADDRESS, NUMBER, STRIPPED, or_unset
 
 if TYPE_CHECKING:
     from femhundre_services.runtime.settings import Settings
@@ -24,26 +25,36 @@ class Service(StrEnum):
 
 @commands.command()
 def serve(
-    service: Service,
+    service: Annotated[Service, typer.Argument(case_sensitive=False)],
     redis: Annotated[
-        str | None, typer.Option(metavar="URL", help="The Redis to use. Default: redis://127.0.0.1:6379.")
+        str | None,
+        STRIPPED,
+        typer.Option(metavar="URL", help="The Redis to use. Default: redis://127.0.0.1:6379."),
     ] = None,
     archive: Annotated[
         str | None,
+        STRIPPED,
         typer.Option(metavar="URL", help="The archive of ended games: sqlite:///PATH or postgresql://…."),
     ] = None,
     host: Annotated[str | None, typer.Option(help="The address to listen on. Default: 127.0.0.1.")] = None,
     port: Annotated[
         int | None,
+        NUMBER,
         port_option("--port", "--web-port", help="The port. Default: 50051, and 8080 for the gateway."),
     ] = None,
-    metrics_port: Annotated[int | None, port_option(help="Serve Prometheus metrics on this port.")] = None,
+    metrics_port: Annotated[
+        int | None, NUMBER, port_option(help="Serve Prometheus metrics on this port.")
+    ] = None,
     gateway_port: Annotated[
         int | None,
+        NUMBER,
         port_option(help="Also run a gateway on this port, which calls this service directly."),
     ] = None,
     server: Annotated[
-        str, typer.Option(envvar="FEMHUNDRE_SERVER", metavar="HOST:PORT", help="What the gateway calls.")
+        str,
+        ADDRESS,
+        or_unset(LOCAL_SERVER),
+        typer.Option(envvar="FEMHUNDRE_SERVER", metavar="HOST:PORT", help="What the gateway calls."),
     ] = LOCAL_SERVER,
 ) -> None:
     """Run one service until SIGTERM or Ctrl-C. Every setting is also a FEMHUNDRE_* variable."""
@@ -71,7 +82,6 @@ async def _serve(service: Service, settings: "Settings", upstream: str, *, with_
 
     from femhundre_services.operations.hosting import hosting, stop_signal
     from femhundre_services.runtime import metrics
-    from femhundre_services.runtime.metrics_port import serving_metrics
     from femhundre_services.runtime.tuning import tune_process
 
     log = structlog.get_logger().bind(service=service.value)
@@ -84,9 +94,7 @@ async def _serve(service: Service, settings: "Settings", upstream: str, *, with_
             ports["port"] = hosted.port
         elif settings.metrics_port is not None:
             metrics.keep_only_the_gateways()
-            stack.enter_context(
-                serving_metrics(settings.host, settings.metrics_port, settings.request_timeout)
-            )
+            stack.enter_context(metrics.serving(settings.host, settings.metrics_port))
         if hosted is None or with_gateway:
             from femhundre_services import gateway
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from femhundre_services.cli.options import ArchiveOption, DataOption, JsonOption, RedisOption, with_store
+from femhundre_services.cli.values import GAME, NUMBER
 from femhundre_services.store.errors import OperatorError
 
 if TYPE_CHECKING:
@@ -16,9 +17,12 @@ commands = typer.Typer()
 
 @commands.command("set-aside")
 def set_aside(
-    game_id: Annotated[str | None, typer.Argument(metavar="[GAME_ID]", help="The damaged game.")] = None,
+    game_id: Annotated[
+        str | None, GAME, typer.Argument(metavar="[GAME_ID]", help="The damaged game.")
+    ] = None,
     result: Annotated[
         int | None,
+        NUMBER,
         typer.Option(min=1, metavar="POSITION", help="A damaged result instead, as `rebuild` names it."),
     ] = None,
     force: Annotated[

@@ -22,6 +22,7 @@ from femhundre_services.cli.options import (
     store_name,
 )
 from femhundre_services.cli.output import discard
+from femhundre_services.cli.values import NUMBER, PATH, or_unset
 
 if TYPE_CHECKING:
     from femhundre_services.operations.local.stack import Stack
@@ -33,10 +34,12 @@ commands = typer.Typer()
 @commands.command()
 def up(
     port: Annotated[
-        int | None, port_option(help="The gRPC port; 0 takes a free one. Default: 50051.")
+        int | None, NUMBER, port_option(help="The gRPC port; 0 takes a free one. Default: 50051.")
     ] = None,
     web_port: Annotated[
-        int | None, port_option(help="The browser table's port. Default: 8080, or the next that is free.")
+        int | None,
+        NUMBER,
+        port_option(help="The browser table's port. Default: 8080, or the next that is free."),
     ] = None,
     data: DataOption = None,
     redis: RedisOption = None,
@@ -44,10 +47,12 @@ def up(
     host: Annotated[str | None, typer.Option(help="The address to listen on. Default: 127.0.0.1.")] = None,
     lan: Annotated[
         bool,
+        or_unset(False),
         typer.Option("--lan", envvar="FEMHUNDRE_LAN", help="Open it to the home network, with a QR code."),
     ] = False,
     tls_cert: Annotated[
         Path | None,
+        PATH,
         typer.Option(
             exists=True,
             dir_okay=False,
@@ -56,9 +61,13 @@ def up(
         ),
     ] = None,
     tls_key: Annotated[
-        Path | None, typer.Option(exists=True, dir_okay=False, metavar="FILE", help="The certificate's key.")
+        Path | None,
+        PATH,
+        typer.Option(exists=True, dir_okay=False, metavar="FILE", help="The certificate's key."),
     ] = None,
-    metrics_port: Annotated[int | None, port_option(help="Serve Prometheus metrics on this port.")] = None,
+    metrics_port: Annotated[
+        int | None, NUMBER, port_option(help="Serve Prometheus metrics on this port.")
+    ] = None,
 ) -> None:
     """Run the game, scoring and lobby services and the browser table, until Ctrl-C.
 

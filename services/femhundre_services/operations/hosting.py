@@ -18,7 +18,6 @@ from femhundre_services.runtime.dispatch import Method, methods_of
 from femhundre_services.runtime.handlers import SERVICES, Handler
 from femhundre_services.runtime.identity import Identities
 from femhundre_services.runtime.members_only import apply_access_settings, follow_access
-from femhundre_services.runtime.metrics_port import serving_metrics
 from femhundre_services.runtime.process import Process
 from femhundre_services.runtime.room import watch_room
 from femhundre_services.runtime.server import serving
@@ -148,9 +147,7 @@ async def hosting(settings: Settings, names: Sequence[str] = tuple(SERVICES)) ->
             for name in SERVICES:
                 metrics.REPLICAS.labels(name).set_function(partial(process.replicas.count, name))
             metrics.STORE_UP.set_function(lambda: bool(process.replicas.alive))
-            stack.enter_context(
-                serving_metrics(settings.host, settings.metrics_port, settings.request_timeout)
-            )
+            stack.enter_context(metrics.serving(settings.host, settings.metrics_port))
         own_socket = settings.private_socket or stack.enter_context(private_socket())
         methods = methods_of(services, process)
         port = await stack.enter_async_context(serving(process, methods, own_socket))

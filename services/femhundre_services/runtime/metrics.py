@@ -1,8 +1,13 @@
 """The Prometheus metrics. No label holds a player's text, a game's id or a card."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import prometheus_client
 from prometheus_client import Counter, Gauge, Histogram
 from prometheus_client.metrics import MetricWrapperBase
+
+from femhundre_services.store.errors import OperatorError
 
 CALLS = Counter("femhundre_calls", "Calls and moves on streams, by outcome", ["method", "reason"])
 CALL_SECONDS = Histogram(
@@ -53,6 +58,20 @@ GATEWAY_CALL_SECONDS = Histogram(
 )
 GATEWAY_STREAMS = Gauge("femhundre_gateway_open_streams", "Streams open through this gateway", ["transport"])
 GATEWAY_SOCKETS = Gauge("femhundre_gateway_open_sockets", "WebSockets open on this gateway")
+
+
+@contextmanager
+def serving(host: str, port: int) -> Iterator[None]:
+    """Serve the metrics from threads, so that they can be read while the event loop is busy."""
+    try:
+        server, _ = prometheus_client.start_http_server(port, host)
+    except OSError as error:
+        raise OperatorError(f"Cannot serve metrics on {host} port {port}: {error.strerror}") from None
+    with server:
+        try:
+            yield
+        finally:
+            server.shutdown()
 
 
 def keep_only_the_gateways() -> None:

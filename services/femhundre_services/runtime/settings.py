@@ -24,7 +24,13 @@ from pydantic import (
 )
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
-from femhundre_services.runtime.typed_values import allowed_host, allowed_origin, page_url, plain_number
+from femhundre_services.runtime.typed_values import (
+    allowed_host,
+    allowed_origin,
+    page_url,
+    plain_number,
+    unquoted,
+)
 from femhundre_services.store.errors import OperatorError
 
 _Port = Annotated[int, Field(ge=0, le=65535)]
@@ -39,7 +45,7 @@ _MAY_BE_INFINITE = re.compile(r"calls_per_.*|max_queue_seconds|rating_window.*")
 class Settings(BaseSettings):
     """Times are in seconds."""
 
-    model_config = SettingsConfigDict(env_prefix="FEMHUNDRE_", env_ignore_empty=True, frozen=True)
+    model_config = SettingsConfigDict(env_prefix="FEMHUNDRE_", frozen=True)
 
     # The store
     redis: str = "redis://127.0.0.1:6379"
@@ -129,6 +135,12 @@ class Settings(BaseSettings):
     """Table talk per minute, with bursts of five."""
     cached_games: PositiveInt = 2000
     """Games kept in memory beyond those being watched."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_quotes_or_blanks(cls, given: dict[str, Any]) -> dict[str, Any]:
+        values = {name: unquoted(value) if isinstance(value, str) else value for name, value in given.items()}
+        return {name: value for name, value in values.items() if value != ""}
 
     @field_validator("*", mode="before")
     @classmethod

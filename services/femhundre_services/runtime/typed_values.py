@@ -3,12 +3,23 @@
 Each function raises ValueError, saying what to write instead, where the text could be misread.
 """
 
+import os
 import re
 from pathlib import Path
 from urllib.parse import urlsplit
 
 _GROUPED = re.compile(r"[1-9]\d{0,2}([.,]\d{3})+")
 _USUAL_PORTS = {"http": 80, "https": 443}
+
+
+def unquoted(value: str) -> str:
+    """`docker run --env-file` keeps a value's quotes, and a shell keeps the CR of a file from Windows."""
+    return home_expanded(re.sub(r"""^(["'])(.*)\1$""", r"\2", value.strip()))
+
+
+def variable(name: str) -> str | None:
+    """The value of FEMHUNDRE_ plus this name. An empty one counts as unset."""
+    return unquoted(os.environ.get(f"FEMHUNDRE_{name}", "")) or None
 
 
 def plain_number(text: str) -> str:
@@ -54,10 +65,10 @@ def origin_of(url: str) -> str:
     try:
         parts = urlsplit(url)
         host, port = (parts.hostname or "").encode("idna").decode(), parts.port
-        is_sound = parts.scheme in _USUAL_PORTS and re.fullmatch(r"[-\w.:]+", host) and not parts.username
+        is_valid = parts.scheme in _USUAL_PORTS and re.fullmatch(r"[-\w.:]+", host) and not parts.username
     except ValueError:
-        is_sound = False
-    if not is_sound:
+        is_valid = False
+    if not is_valid:
         raise ValueError("write an address that begins with https:// or http://, as in https://kort.example")
     host = f"[{host}]" if ":" in host else host
     return f"{parts.scheme}://{host}" + ("" if port in (None, _USUAL_PORTS[parts.scheme]) else f":{port}")

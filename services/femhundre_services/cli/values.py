@@ -1,0 +1,58 @@
+"""How an option's text is read. Each of these goes in the option's annotation, where Typer applies it."""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+import typer
+from pydantic import BeforeValidator, WrapValidator
+
+from femhundre_services.runtime.typed_values import home_expanded, plain_number, server_address, unquoted
+from femhundre_services.store.redis.keys import GAME_ID
+
+
+def _read_by(read: Callable[[str], str]) -> BeforeValidator:
+    def validate(value: Any) -> Any:
+        try:
+            return read(value) if isinstance(value, str) else value
+        except ValueError as error:
+            raise typer.BadParameter(str(error)) from None
+
+    return BeforeValidator(validate)
+
+
+def _path(text: str) -> str:
+    """An unset variable in a script gives an empty path, which would mean the current folder."""
+    if not text.strip():
+        raise ValueError("the path is empty")
+    return home_expanded(text.removesuffix("\r"))
+
+
+def _game_id(text: str) -> str:
+    """The id, or the one in a link from the browser's address bar."""
+    link = re.search(r"#/(?:game|watch|replay)/([0-9a-f]{32})", text)
+    return link[1] if link else text.strip()
+
+
+NUMBER = _read_by(plain_number)
+PATH = _read_by(_path)
+STRIPPED = _read_by(str.strip)
+ADDRESS = _read_by(server_address)
+GAME = _read_by(lambda text: _game_id(text).lower())
+FILE_OR_GAME = _read_by(
+    lambda text: _game_id(text) if GAME_ID.fullmatch(_game_id(text).lower()) else _path(text)
+)
+
+
+def or_unset(default: object = None) -> WrapValidator:
+    """For an option with a variable: drops the quotes, and gives the default if they held nothing.
+
+    It must come after the option's other validators, so that it runs first.
+    """
+
+    def validate(value: Any, read: Callable[[Any], Any]) -> Any:
+        if not value or not isinstance(value, str):
+            return read(value)
+        return read(text) if (text := unquoted(value)) else default
+
+    return WrapValidator(validate)
