@@ -29,11 +29,11 @@ from femhundre.v1.game_pb2_grpc import GameServiceStub
 from femhundre.v1.result_pb2 import GameResult
 from femhundre.v1.scoring_pb2_grpc import ScoringServiceStub
 from femhundre_client import Client
-from femhundre_services.store.archived import archived_position
-from femhundre_services.store.archiver import Archiver
-from femhundre_services.store.games import GameLogs
+from femhundre_services.game.archiving.archiver import Archiver
+from femhundre_services.store.archive.marks import archived_position
 from femhundre_services.store.redis.connection import Store
-from femhundre_services.store.results import ResultLog
+from femhundre_services.store.shared.games import GameLogs
+from femhundre_services.store.shared.results import ResultLog
 
 GAMES = 100_000
 _VIEWS = 40

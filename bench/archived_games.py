@@ -17,18 +17,18 @@ from bench.games import ended_game
 from femhundre.v1.archive_pb2 import ArchivedLog
 from femhundre.v1.result_pb2 import GameResult
 from femhundre_log import result_of
-from femhundre_services.game.commits import append_of
+from femhundre_services.game.archiving.archiver import Archiver
+from femhundre_services.game.play.commits import append_of
+from femhundre_services.scoring.sheets.sheets import Sheets
 from femhundre_services.store.archive import rows
 from femhundre_services.store.archive.database import writing
+from femhundre_services.store.archive.marks import save_archived_position
 from femhundre_services.store.archive.schema import LOGS
-from femhundre_services.store.archived import save_archived_position
-from femhundre_services.store.archiver import Archiver
-from femhundre_services.store.games import GameLogs, Head
 from femhundre_services.store.projections.consumer import Changes, Consumer, Entries
-from femhundre_services.store.projections.sheets import Sheets
 from femhundre_services.store.redis.connection import Store
 from femhundre_services.store.redis.keys import ARCHIVED, partition_key, partition_of
-from femhundre_services.store.results import ResultLog
+from femhundre_services.store.shared.games import GameLogs, Head
+from femhundre_services.store.shared.results import ResultLog
 from tests.support.games import GameBuilder
 
 SECONDS_APART = 30

@@ -15,8 +15,8 @@ import uvloop
 from redis.asyncio import Redis
 
 from femhundre.v1 import game_pb2 as api
-from femhundre_services.game.service import LINGER_SECONDS
-from femhundre_services.runtime.server import server_options
+from femhundre_services.game.calls import LINGER_SECONDS
+from femhundre_services.runtime.serving.server import server_options
 from femhundre_services.runtime.settings import Settings
 from femhundre_services.runtime.tuning import tune_process
 from femhundre_services.store.redis.batching import Batcher

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 
 from femhundre.v1.setup_pb2 import ORIGIN_MATCH, Occupant
 from femhundre_log import result_of
-from femhundre_services.game.commits import append_of
-from femhundre_services.store.games import GameLogs
+from femhundre_services.game.play.commits import append_of
 from femhundre_services.store.redis.connection import Store
-from femhundre_services.store.results import ResultLog
+from femhundre_services.store.shared.games import GameLogs
+from femhundre_services.store.shared.results import ResultLog
 from tests.support.games import GameBuilder, add_player
 
 SEATS = 4

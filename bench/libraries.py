@@ -18,7 +18,7 @@ from bench.figures import Figure, Samples
 from bench.games import store_ended_games
 from bench.servers import servers
 from femhundre_log import fold
-from femhundre_services.store.games import GameLogs
+from femhundre_services.store.shared.games import GameLogs
 
 _GAMES = 40
 _SECONDS = 1.0

@@ -26,9 +26,9 @@ from femhundre.v1.setup_pb2 import Occupant
 from femhundre_services.lobby.queue import ticket_rules
 from femhundre_services.lobby.queue.matcher import Plan, Window, best_plan
 from femhundre_services.lobby.queue.matchmaker import LONGEST_DELAY, Matchmaker
+from femhundre_services.lobby.queue.tickets import Tickets
 from femhundre_services.operations.local.data_folder import local_redis
 from femhundre_services.runtime.settings import Settings
-from femhundre_services.store.lobby.tickets import Tickets
 from femhundre_services.store.opening import open_store
 from femhundre_services.store.redis.connection import Store
 

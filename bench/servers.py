@@ -15,7 +15,7 @@ from pathlib import Path
 import psutil
 
 from femhundre_services.operations.local.data_folder import local_redis
-from femhundre_services.scoring.projector import projection_lag
+from femhundre_services.runtime.projector import projection_lag
 from femhundre_services.store.opening import durability_problems, open_store
 from femhundre_services.store.redis.connection import Store
 from tests.support.topologies import Single

@@ -12,11 +12,11 @@ from redis import Redis
 
 from femhundre.v1.setup_pb2 import Occupant
 from femhundre_client import Client
-from femhundre_services.operations.hosting import hosting
+from femhundre_services.operations.hosting.services import hosting
 from femhundre_services.operations.local.data_folder import local_redis
 from femhundre_services.runtime.settings import Settings
-from femhundre_services.store.games import GameLogs
 from femhundre_services.store.opening import open_store
+from femhundre_services.store.shared.games import GameLogs
 from tests.support.callers import Caller
 from tests.support.children import Service
 from tests.support.games import GameBuilder, add_player

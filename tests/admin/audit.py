@@ -1,5 +1,5 @@
 from femhundre.v1.audit_pb2 import Act
-from femhundre_services.store.audit_log import AuditLog
+from femhundre_services.store.shared.audit_log import AuditLog
 
 
 async def acts(store):

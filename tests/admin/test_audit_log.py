@@ -9,10 +9,10 @@ from femhundre.v1.account_pb2 import ROLE_ADMIN
 from femhundre.v1.admin_pb2 import INVITATION_STATE_OPEN, INVITATION_STATE_WITHDRAWN
 from femhundre.v1.audit_pb2 import ACT_BAN, AuditEntry
 from femhundre_client import Client, Patience
+from femhundre_services.accounts.invitations.records import Invitations
 from femhundre_services.store.accounts import issue_link
-from femhundre_services.store.audit_log import Actor, AuditLog
 from femhundre_services.store.errors import StoreUnavailable
-from femhundre_services.store.invitations import Invitations
+from femhundre_services.store.shared.audit_log import Actor, AuditLog
 from tests.admin.audit import acts
 from tests.support.callers import refused
 from tests.support.relay import Relay

@@ -4,7 +4,7 @@ import json
 
 from femhundre.v1.account_pb2 import ROLE_ADMIN
 from femhundre_client import Client
-from femhundre_services.operations.local.stack import whole_stack
+from femhundre_services.operations.hosting.stack import whole_stack
 from femhundre_services.store import accounts
 from tests.support.games import add_player
 

@@ -8,9 +8,9 @@ from femhundre.v1.account_pb2 import ROLE_ADMIN, ROLE_MEMBER
 from femhundre.v1.lobby_records_pb2 import TICKET_STATE_CANCELLED
 from femhundre.v1.table_pb2 import TABLE_STATE_CLOSED
 from femhundre.v1.view_pb2 import CONTROL_PLAYER
+from femhundre_services.lobby.queue.tickets import Tickets
 from femhundre_services.store import accounts
-from femhundre_services.store.lobby.tickets import Tickets
-from femhundre_services.store.players import PlayerLog
+from femhundre_services.store.shared.players import PlayerLog
 from tests.admin.audit import acts
 from tests.support.callers import refused, rest_of
 from tests.support.games import GameBuilder, add_player

@@ -8,7 +8,7 @@ import pytest
 from femhundre.v1.account_pb2 import ROLE_ADMIN, ROLE_MEMBER
 from femhundre.v1.admin_pb2 import INVITATION_STATE_WITHDRAWN
 from femhundre_services.store import accounts
-from femhundre_services.store.players import PlayerLog
+from femhundre_services.store.shared.players import PlayerLog
 from tests.support.callers import refused
 from tests.support.released import released_program
 
@@ -131,10 +131,10 @@ RELEASED_CLUB = """
 import asyncio, json, sys
 from femhundre.v1.account_pb2 import ROLE_ADMIN, ROLE_MEMBER
 from femhundre_client import Client
-from femhundre_services.operations.admin.club import Club
-from femhundre_services.operations.hosting import hosting
+from femhundre_services.accounts.members.feature import Club
+from femhundre_services.operations.hosting.services import hosting
 from femhundre_services.runtime.settings import Settings
-from femhundre_services.store.audit_log import Actor
+from femhundre_services.store.shared.audit_log import Actor
 
 async def main():
     settings = Settings(redis=sys.argv[1], port=0, metrics_port=0, access="members")

@@ -7,9 +7,9 @@ import pytest
 from femhundre.v1.setup_pb2 import Rules
 from femhundre.v1.view_pb2 import Cursor
 from femhundre_log import result_of
-from femhundre_services.scoring.projector import projection_lag
-from femhundre_services.store.archived import count_archived
-from femhundre_services.store.results import ResultLog
+from femhundre_services.runtime.projector import projection_lag
+from femhundre_services.store.archive.marks import count_archived
+from femhundre_services.store.shared.results import ResultLog
 from tests.support.archiving import ended_games, is_in_redis, move_all, on_both
 from tests.support.callers import refusal, refused, rest_of
 from tests.support.games import setup_of

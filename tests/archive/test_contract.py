@@ -9,15 +9,15 @@ from alembic.migration import MigrationContext
 from sqlalchemy import exc, select, text
 
 from femhundre_log import LogError, fold, result_of
-from femhundre_services.game.commits import append_of
+from femhundre_services.game.play.commits import append_of
 from femhundre_services.store.archive import rows
 from femhundre_services.store.archive.connection import Archive
+from femhundre_services.store.archive.marks import count_archived, evict
 from femhundre_services.store.archive.schema import GAMES, LOGS, METADATA, REVISION, SEATS
-from femhundre_services.store.archived import count_archived, evict
 from femhundre_services.store.errors import ArchiveUnavailable, OperatorError
-from femhundre_services.store.games import GameLogs, Head
 from femhundre_services.store.opening import check_archive, open_store
 from femhundre_services.store.redis.keys import stream_key
+from femhundre_services.store.shared.games import GameLogs, Head
 from tests.support.archiving import ended_games, is_in_redis, move_all, on_both
 from tests.support.games import GameBuilder
 

@@ -1,8 +1,8 @@
 """An erasure in each kind of archive. tests/erasure looks at the bytes."""
 
 from femhundre_log import fold
-from femhundre_services.operations.admin import erasing
-from femhundre_services.store.games import GameLogs
+from femhundre_services.accounts.erasure import erasing
+from femhundre_services.store.shared.games import GameLogs
 from tests.support.archiving import move_all, on_postgresql
 from tests.support.erasing import erase, player_with_a_past
 

@@ -9,12 +9,14 @@ import pytest
 from grpc.aio import AioRpcError
 
 from femhundre_log import read_game
+from femhundre_services.game.archiving import archiver
 from femhundre_services.operations.backup.exporting import backup
-from femhundre_services.store import archived, archiver, games
-from femhundre_services.store.archived import count_archived, count_waiting
+from femhundre_services.store.archive import marks as archived
+from femhundre_services.store.archive.marks import count_archived, count_waiting
 from femhundre_services.store.errors import ArchiveUnavailable, OperatorError, StoreUnavailable
-from femhundre_services.store.games import GameLogs
 from femhundre_services.store.opening import open_store
+from femhundre_services.store.shared import games
+from femhundre_services.store.shared.games import GameLogs
 from tests.support.archiving import ended_games, is_in_redis, move_all, on_both, on_postgresql
 from tests.support.callers import refused
 from tests.support.children import killed_at_the_end

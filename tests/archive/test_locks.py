@@ -11,8 +11,9 @@ import psycopg
 import pytest
 from sqlalchemy import event
 
-from femhundre_services.store.archive import database, reviews
-from femhundre_services.store.archived import archive_status
+from femhundre_services.game.review import rows as reviews
+from femhundre_services.store.archive import database
+from femhundre_services.store.archive.marks import archive_status
 from tests.support.archiving import ended_games, move_all, on_both
 
 WRITER = """

@@ -10,11 +10,11 @@ from structlog.testing import capture_logs
 
 from femhundre.v1.setup_pb2 import Rules
 from femhundre_log import result_of
-from femhundre_services.operations.admin.status import read_status
+from femhundre_services.operations.status.reading import read_status
 from femhundre_services.store.archive.schema import GAMES, LOGS, SEATS
-from femhundre_services.store.games import GameLogs
 from femhundre_services.store.opening import open_store
-from femhundre_services.store.results import ResultLog
+from femhundre_services.store.shared.games import GameLogs
+from femhundre_services.store.shared.results import ResultLog
 from tests.client.seating import run
 from tests.support.archiving import ended_games, move_all, on_both
 from tests.support.games import GameBuilder, store_game

@@ -6,9 +6,9 @@ import shutil
 import pytest
 
 from femhundre_client import Client
-from femhundre_services.operations.hosting import hosting
+from femhundre_services.operations.hosting.services import hosting
 from femhundre_services.operations.local.data_folder import local_archive, local_redis
-from femhundre_services.store.archived import count_archived
+from femhundre_services.store.archive.marks import count_archived
 from tests.archive.test_answers import scored
 from tests.formats.make import TIMELESS
 from tests.formats.test_release import GAMES, LIVE, SAMPLES, assert_answers_as_then, play_a_round

@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from femhundre_services.operations.local.stack import whole_stack
+from femhundre_services.operations.hosting.stack import whole_stack
 
 HOSTNAME = "cards.test"
 PATIENCE_MS = 60_000

@@ -6,8 +6,8 @@ import pytest
 from playwright.async_api import expect
 
 from femhundre_client import Client, Role
+from femhundre_services.accounts.invitations.records import Invitations
 from femhundre_services.store import accounts
-from femhundre_services.store.invitations import Invitations
 from tests.browser.clicks import button, hand
 from tests.support.waiting import eventually
 

@@ -6,8 +6,8 @@ import pytest
 from playwright.async_api import expect
 
 from femhundre.v1.account_pb2 import ROLE_ADMIN
+from femhundre_services.accounts.erasure.progress import Erasures
 from femhundre_services.store import accounts
-from femhundre_services.store.erasure.progress import Erasures
 from tests.browser.clicks import button
 from tests.browser.test_accounts import PHONE, heading
 from tests.support.erasing import NAMES, player_with_a_past

@@ -8,7 +8,7 @@ from playwright.async_api import expect
 
 import femhundre_engine as engine
 from femhundre.v1.projection_pb2 import Tally
-from femhundre_services.store.projections.tallies import Tallies
+from femhundre_services.scoring.ratings.tallies import Tallies
 from tests.browser.clicks import button
 from tests.browser.scenes import hoarder, scene
 from tests.support.games import add_player

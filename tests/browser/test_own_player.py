@@ -8,9 +8,9 @@ import asyncio
 import pytest
 from playwright.async_api import expect
 
-from femhundre_services.lobby.players.calls import PlayerCalls
-from femhundre_services.runtime.admission import Admission
-from femhundre_services.store.players import PlayerLog
+from femhundre_services.accounts.players.calls import PlayerCalls
+from femhundre_services.runtime.serving.admission import Admission
+from femhundre_services.store.shared.players import PlayerLog
 from tests.browser.clicks import button, hand, token_of
 
 pytestmark = pytest.mark.slow

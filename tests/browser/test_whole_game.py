@@ -19,7 +19,7 @@ def short_game(monkeypatch):
     setup = setup_of(2, rules={"target": 50})
     shortest = min((played(setup, seed) for seed in range(10)), key=len)
     seed = bytes.fromhex(shortest[0].events[0].game_started.seed)
-    monkeypatch.setattr("femhundre_services.game.creation.seed_of", lambda match: seed)
+    monkeypatch.setattr("femhundre_services.game.play.creation.seed_of", lambda match: seed)
 
 
 async def invite_and_start(visit):

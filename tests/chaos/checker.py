@@ -10,7 +10,7 @@ from typing import NamedTuple
 from femhundre.v1.event_pb2 import MAKER_PLAYER
 from femhundre.v1.game_pb2 import MakeMovesResponse, PlayResponse
 from femhundre_log import LogError, fold, read_game, result_of
-from femhundre_services.game.receipts import receipt_of
+from femhundre_services.game.play.receipts import receipt_of
 from tests.chaos.contents import CARD, in_contents, position
 from tests.chaos.deadlines import Timekeeper
 from tests.chaos.ratings import in_ratings

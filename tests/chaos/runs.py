@@ -6,7 +6,7 @@ import sys
 import time
 from contextlib import asynccontextmanager
 
-from femhundre_services.store.archived import count_archived
+from femhundre_services.store.archive.marks import count_archived
 from femhundre_services.store.opening import open_store
 from tests.chaos import faults
 from tests.chaos.checker import RESUME_SECONDS

@@ -16,16 +16,21 @@ from femhundre_log import fold
 from femhundre_log.table import commands, decider, schedule
 from femhundre_log.wire import public
 from femhundre_services import gateway
-from femhundre_services.game import clock, deadlines, live, step, watch
-from femhundre_services.game.deadlines import Deadlines
-from femhundre_services.game.receipts import Receipts
-from femhundre_services.game.uptime import Uptime
-from femhundre_services.operations.hosting import hosting
+from femhundre_services.game.deadlines import acting as deadlines
+from femhundre_services.game.deadlines import clock
+from femhundre_services.game.deadlines.acting import Deadlines
+from femhundre_services.game.deadlines.uptime import Uptime
+from femhundre_services.game.play import live
+from femhundre_services.game.play.receipts import Receipts
+from femhundre_services.game.watch import step
+from femhundre_services.game.watch import watcher as watch
+from femhundre_services.operations.hosting.services import hosting
 from femhundre_services.runtime.errors import ApiError
 from femhundre_services.runtime.settings import Settings
-from femhundre_services.scoring import sheet, tally
-from femhundre_services.store.games import GameLogs
+from femhundre_services.scoring.ratings import counting as tally
+from femhundre_services.scoring.sheets import sums as sheet
 from femhundre_services.store.redis.keys import stream_key
+from femhundre_services.store.shared.games import GameLogs
 from tests.chaos import viewers
 from tests.chaos.checker import violations_in
 from tests.chaos.history import History

@@ -15,12 +15,12 @@ from femhundre.v1.view_pb2 import CONTROL_PLAYER
 from femhundre_client import Client, FemhundreError, Patience
 from femhundre_client.connection import CHANNEL_OPTIONS
 from femhundre_engine import Rules
-from femhundre_services.operations.admin.rebuild import check
+from femhundre_services.operations.repair.rebuild import check
 from femhundre_services.runtime.background import stop_tasks
-from femhundre_services.scoring.projector import projection_lag
-from femhundre_services.store.games import GameLogs
-from femhundre_services.store.indexes import count_in_partitions
-from femhundre_services.store.results import ResultLog
+from femhundre_services.runtime.projector import projection_lag
+from femhundre_services.store.shared.games import GameLogs
+from femhundre_services.store.shared.indexes import count_in_partitions
+from femhundre_services.store.shared.results import ResultLog
 from tests.chaos.history import GameRecord
 from tests.chaos.sockets import SocketStub
 from tests.chaos.viewers import HEARTBEAT, EventSpectator, LateSpectator, Player, Spectator, StreamPlayer

@@ -8,8 +8,8 @@ from grpc import StatusCode
 
 from femhundre_client import Client, ErrorReason, FemhundreError, Patience
 from femhundre_client.terminal.tokens import TokenFile
+from femhundre_services.accounts.invitations.records import Invitations
 from femhundre_services.store import accounts
-from femhundre_services.store.invitations import Invitations
 from tests.client.proxy import proxying
 from tests.client.seating import FEMHUNDRE, run
 

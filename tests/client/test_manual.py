@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from femhundre_services.operations.local.stack import whole_stack
+from femhundre_services.operations.hosting.stack import whole_stack
 from tests.client.seating import ROOT, run
 
 EXAMPLES = ROOT / "clients/examples"

@@ -12,7 +12,7 @@ from typer.testing import CliRunner
 from femhundre_client import Client
 from femhundre_services.cli.main import app
 from femhundre_services.cli.remote import connected
-from femhundre_services.operations.local.stack import whole_stack
+from femhundre_services.operations.hosting.stack import whole_stack
 from femhundre_services.store.errors import OperatorError
 from tests.client.seating import FEMHUNDRE
 

@@ -10,7 +10,7 @@ from grpc import StatusCode
 
 from femhundre_client import Client, ErrorReason, FemhundreError, Patience, play_bot
 from femhundre_engine import BOTS
-from femhundre_services.operations.hosting import hosting
+from femhundre_services.operations.hosting.services import hosting
 from femhundre_services.runtime.errors import ApiError
 from tests.client.seating import against_a_bot, kinds_in_log, two_players
 from tests.support.waiting import eventually

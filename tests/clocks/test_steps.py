@@ -12,12 +12,12 @@ from femhundre.v1.setup_pb2 import BOT_LEVEL_STEADY
 from femhundre.v1.table_pb2 import TABLE_STATE_CLOSED, TABLE_STATE_OPEN
 from femhundre.v1.talk_pb2 import PHRASE_HELLO, PHRASE_OOPS
 from femhundre_log.table.schedule import millis
-from femhundre_services.operations.admin.status import read_status
+from femhundre_services.operations.status.reading import read_status
 from femhundre_services.store import clock
-from femhundre_services.store.games import GameLogs
-from femhundre_services.store.lobby.counters import add_to_hourly_count
+from femhundre_services.store.counters import add_to_hourly_count
 from femhundre_services.store.opening import open_store
 from femhundre_services.store.replicas import live_replicas
+from femhundre_services.store.shared.games import GameLogs
 from tests.log.logs import read, text_of
 from tests.support.callers import refused, rest_of
 from tests.support.children import Service, lasting_port

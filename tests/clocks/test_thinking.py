@@ -9,8 +9,8 @@ from femhundre.v1.event_pb2 import MAKER_BOT
 from femhundre.v1.setup_pb2 import BOT_LEVEL_SHARP, Occupant
 from femhundre_log.table.schedule import is_servers_turn
 from femhundre_services.store import clock
-from femhundre_services.store.games import GameLogs
-from femhundre_services.store.indexes import due_game_ids
+from femhundre_services.store.shared.games import GameLogs
+from femhundre_services.store.shared.indexes import due_game_ids
 from tests.support.games import GameBuilder, add_player
 from tests.support.tables import until_event
 from tests.support.waiting import eventually

@@ -1,8 +1,8 @@
 """What only a Cluster does."""
 
-from femhundre_services.store.games import GameLogs
 from femhundre_services.store.opening import open_store
 from femhundre_services.store.redis.keys import stream_key
+from femhundre_services.store.shared.games import GameLogs
 from tests.support.children import lasting_port
 from tests.support.games import add_player, played, setup_of, store_game
 

@@ -8,12 +8,12 @@ from femhundre_client import play_bot
 from femhundre_engine import BOTS, Rules
 from femhundre_log import fold, result_of
 from femhundre_services.store.errors import StoreUnavailable
-from femhundre_services.store.games import Append, GameLogs, Head, appended
-from femhundre_services.store.indexes import all_game_ids, lease_due_games, open_game_ids
 from femhundre_services.store.opening import durability_problems, open_store
-from femhundre_services.store.players import PlayerLog, hash_token
 from femhundre_services.store.redis.keys import partition_of, stream_key
-from femhundre_services.store.results import ResultLog
+from femhundre_services.store.shared.games import Append, GameLogs, Head, appended
+from femhundre_services.store.shared.indexes import all_game_ids, lease_due_games, open_game_ids
+from femhundre_services.store.shared.players import PlayerLog, hash_token
+from femhundre_services.store.shared.results import ResultLog
 from femhundre_services.store.wakeups import partition_wakeups
 from tests.support.games import add_player, played, setup_of, store_game
 from tests.support.topologies import Cluster

@@ -2,8 +2,8 @@
 
 import asyncio
 
-from femhundre_services.store.games import Append, GameLogs, Head, appended
 from femhundre_services.store.redis.keys import partition_of, wake_channel
+from femhundre_services.store.shared.games import Append, GameLogs, Head, appended
 from tests.support.games import played, setup_of
 from tests.support.waiting import eventually
 

@@ -3,10 +3,10 @@
 import pytest
 
 from femhundre_log import LogError
-from femhundre_services.store import games
-from femhundre_services.store.games import GameLogs, Head
-from femhundre_services.store.indexes import read_feed
 from femhundre_services.store.redis.keys import FEED_CHANNEL, partition_key, stream_key
+from femhundre_services.store.shared import games
+from femhundre_services.store.shared.games import GameLogs, Head
+from femhundre_services.store.shared.indexes import read_feed
 from femhundre_services.store.wakeups import Wakeups
 from tests.support.games import played, setup_of, store_game
 

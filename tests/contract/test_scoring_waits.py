@@ -6,12 +6,12 @@ from functools import partial
 import pytest
 
 from femhundre_services.scoring.projections import score_games
+from femhundre_services.scoring.sheets.sheets import Sheets
 from femhundre_services.store.errors import StoreUnavailable
-from femhundre_services.store.games import GameLogs
 from femhundre_services.store.opening import open_store
 from femhundre_services.store.projections.consumer import Consumer
-from femhundre_services.store.projections.sheets import Sheets
 from femhundre_services.store.redis.keys import stream_key
+from femhundre_services.store.shared.games import GameLogs
 from tests.scoring.club import game, scoreboard
 from tests.support.callers import refusal
 from tests.support.games import store_game

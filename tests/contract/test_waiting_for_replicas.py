@@ -5,9 +5,9 @@ import pytest
 from femhundre.v1.errors_pb2 import ErrorReason
 from femhundre_client import Client, FemhundreError, Patience
 from femhundre_services.store.errors import StoreUnavailable
-from femhundre_services.store.games import Append, GameLogs, Head
 from femhundre_services.store.opening import open_store
 from femhundre_services.store.redis.keys import stream_key
+from femhundre_services.store.shared.games import Append, GameLogs, Head
 from tests.support.games import add_player, played, setup_of, store_game
 
 ONLY = "wait"

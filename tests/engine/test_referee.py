@@ -7,7 +7,7 @@ import pytest
 from typer.testing import CliRunner
 
 from femhundre_engine.referee import MalformedCase, read_case, settle
-from femhundre_services.cli.referee import commands
+from femhundre_services.cli.offline.referee import commands
 
 CASES_FILE = Path(__file__).with_name("rules.jsonl")
 CASES = [json.loads(line) for line in CASES_FILE.read_text(encoding="utf-8").splitlines()]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from femhundre_services.operations.admin import erasing
+from femhundre_services.accounts.erasure import erasing
 from tests.archive.conftest import archive_url, femhundre, settings, sqlite_url, store  # noqa: F401
 
 

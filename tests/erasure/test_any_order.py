@@ -5,9 +5,9 @@ import shutil
 import pytest
 
 from femhundre_log import fold
-from femhundre_services.store.erasure.progress import Erasures
-from femhundre_services.store.games import GameLogs
+from femhundre_services.accounts.erasure.progress import Erasures
 from femhundre_services.store.opening import open_store
+from femhundre_services.store.shared.games import GameLogs
 from tests.archive.test_restore import snapshot
 from tests.support.erasing import NAMES, erase, player_with_a_past
 from tests.support.games import add_player

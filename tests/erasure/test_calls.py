@@ -7,9 +7,9 @@ import pytest
 
 from femhundre.v1.account_pb2 import ROLE_ADMIN
 from femhundre_client import Client, FemhundreError
-from femhundre_services.operations.admin import erasing
+from femhundre_services.accounts.erasure import erasing
+from femhundre_services.accounts.erasure.progress import Erasures
 from femhundre_services.store import accounts
-from femhundre_services.store.erasure.progress import Erasures
 from tests.support.callers import refused, rest_of
 from tests.support.erasing import NAMES, player_with_a_past
 from tests.support.games import GameBuilder, add_player

@@ -12,23 +12,24 @@ import pytest
 
 from femhundre.v1.log_pb2 import Commit, Match
 from femhundre_log import LogError, fold, result_of
-from femhundre_services.operations.admin import erasing
-from femhundre_services.operations.admin.rebuild import check
+from femhundre_services.accounts.erasure import erasing
+from femhundre_services.accounts.erasure.progress import Erasures
+from femhundre_services.operations.repair.rebuild import check
 from femhundre_services.scoring.projections import score_games
-from femhundre_services.store import accounts, set_aside
+from femhundre_services.scoring.ratings.tallies import Tallies
+from femhundre_services.scoring.sheets.sheets import Sheets
+from femhundre_services.store import accounts
+from femhundre_services.store import rewriting as streams
 from femhundre_services.store.archive import rows
-from femhundre_services.store.erasure import streams
-from femhundre_services.store.erasure.progress import Erasures
-from femhundre_services.store.erasure.scrubbing import scrub_record, scrub_result
 from femhundre_services.store.errors import ArchiveUnavailable, StoreUnavailable
-from femhundre_services.store.games import GameLogs
-from femhundre_services.store.matches import MATCHES_KEY
-from femhundre_services.store.players import PLAYERS_KEY, PlayerLog
 from femhundre_services.store.projections.consumer import Consumer, read_batches
-from femhundre_services.store.projections.sheets import Sheets
-from femhundre_services.store.projections.tallies import Tallies
 from femhundre_services.store.redis.keys import partition_of, stream_key
-from femhundre_services.store.results import RESULTS_KEY, ResultLog
+from femhundre_services.store.shared import set_aside
+from femhundre_services.store.shared.games import GameLogs
+from femhundre_services.store.shared.matches import MATCHES_KEY
+from femhundre_services.store.shared.players import PLAYERS_KEY, PlayerLog
+from femhundre_services.store.shared.results import RESULTS_KEY, ResultLog
+from femhundre_services.store.shared.scrubbing import scrub_record, scrub_result
 from tests.support.erasing import NAMES, erase, player_with_a_past
 from tests.support.games import SETTINGS, GameBuilder, add_player, setup_of
 from tests.support.traces import backup_text, change_archived, compressed_in, files_with, keys_with

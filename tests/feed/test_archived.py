@@ -1,7 +1,7 @@
 """Nobody can tell from the feed or the listing where a game lies."""
 
 from femhundre_client import Client
-from femhundre_services.store.archiver import Archiver
+from femhundre_services.game.archiving.archiver import Archiver
 from tests.scoring.club import caught_up, members, season
 
 

@@ -11,10 +11,11 @@ from femhundre.v1.account_pb2 import ROLE_ADMIN
 from femhundre.v1.log_pb2 import PlayerRecord
 from femhundre.v1.setup_pb2 import ORIGIN_PRACTICE
 from femhundre_client import Client, ErrorReason, FemhundreError
-from femhundre_services.scoring import feed, feed_logs
-from femhundre_services.store.players import PlayerLog, hash_token, new_token
+from femhundre_services.scoring.feed import logs as feed_logs
+from femhundre_services.scoring.feed import reading as feed
 from femhundre_services.store.redis.keys import stream_key
-from femhundre_services.store.results import RESULTS_KEY
+from femhundre_services.store.shared.players import PlayerLog, hash_token, new_token
+from femhundre_services.store.shared.results import RESULTS_KEY
 from tests.client.seating import run
 from tests.feed.games import end_game, end_games
 from tests.scoring.club import caught_up, game, id_of

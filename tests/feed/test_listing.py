@@ -9,10 +9,11 @@ import pytest
 
 from femhundre.v1.setup_pb2 import ORIGIN_PRACTICE
 from femhundre_log import result_of
-from femhundre_services.operations.admin.rebuild import check, rebuild
-from femhundre_services.scoring import listing, live_games
-from femhundre_services.store.projections.listing import KEYS
-from femhundre_services.store.results import ResultLog
+from femhundre_services.operations.repair.rebuild import check, rebuild
+from femhundre_services.scoring.history import feature as listing
+from femhundre_services.scoring.history import live_games
+from femhundre_services.scoring.history.listing import KEYS
+from femhundre_services.store.shared.results import ResultLog
 from tests.feed.games import end_game, end_games
 from tests.scoring.club import caught_up
 from tests.support.callers import refused

@@ -15,13 +15,13 @@ from pathlib import Path
 
 from femhundre_client import Client
 from femhundre_log.files.writing import FORMAT_VERSION as FILE_FORMAT
-from femhundre_services.operations.admin.actions import abandon_game
+from femhundre_services.game.outside import abandon_game
 from femhundre_services.operations.backup.exporting import backup
-from femhundre_services.operations.hosting import hosting
+from femhundre_services.operations.hosting.services import hosting
 from femhundre_services.operations.local.data_folder import local_archive, local_redis
 from femhundre_services.operations.local.redis_program import OLDEST, version_of
+from femhundre_services.runtime.projector import projection_lag
 from femhundre_services.runtime.settings import Settings
-from femhundre_services.scoring.projector import projection_lag
 from femhundre_services.store.opening import FORMAT_VERSION as STORE_FORMAT
 from femhundre_services.store.opening import open_store
 from tests.formats.club import club_shown, found_club

@@ -14,9 +14,9 @@ from femhundre_client import Client
 from femhundre_log import read_game
 from femhundre_log.files.writing import FORMAT_VERSION as FILE_FORMAT
 from femhundre_log.files.writing import as_json
-from femhundre_services.operations.admin.rebuild import check
-from femhundre_services.operations.hosting import hosting
+from femhundre_services.operations.hosting.services import hosting
 from femhundre_services.operations.local.data_folder import local_archive, local_redis
+from femhundre_services.operations.repair.rebuild import check
 from femhundre_services.store.errors import OperatorError
 from femhundre_services.store.opening import FORMAT_KEY, open_store
 from femhundre_services.store.opening import FORMAT_VERSION as STORE_FORMAT

@@ -20,7 +20,7 @@ from femhundre_log import read_game
 from femhundre_log.files.reading import ExportFile
 from femhundre_log.files.verifying import SoundGame, verified_parts
 from femhundre_log.files.writing import game_lines
-from femhundre_services.operations.hosting import hosting
+from femhundre_services.operations.hosting.services import hosting
 from femhundre_services.operations.local.data_folder import local_redis
 from tests.formats.answers import as_json, as_known_then, game_answers, player_answers
 from tests.formats.make import TIMELESS

@@ -12,7 +12,7 @@ from femhundre_log import LineError, LogError
 from femhundre_log.files.lines import read_json_lines
 from femhundre_log.files.reading import ExportFile
 from femhundre_log.files.verifying import verified_parts
-from femhundre_services.cli.replay_text import story_lines, table_lines
+from femhundre_services.cli.offline.replay_text import story_lines, table_lines
 from tests.log.logs import events_of, forged, read, records_of, resealed, text_from, text_of
 from tests.support.random_games import eventful_game
 

@@ -14,11 +14,11 @@ from femhundre_log import fold
 from femhundre_log.table.schedule import millis
 from femhundre_log.wire.codec import decode_move
 from femhundre_log.wire.public import events_seen
-from femhundre_services.game.clock import now
-from femhundre_services.game.uptime import Uptime
-from femhundre_services.operations.hosting import hosting
-from femhundre_services.store.indexes import count_in_partitions
-from femhundre_services.store.results import ResultLog
+from femhundre_services.game.deadlines.clock import now
+from femhundre_services.game.deadlines.uptime import Uptime
+from femhundre_services.operations.hosting.services import hosting
+from femhundre_services.store.shared.indexes import count_in_partitions
+from femhundre_services.store.shared.results import ResultLog
 from tests.support.callers import refused
 from tests.support.tables import kinds, until_event
 from tests.support.waiting import eventually

@@ -11,9 +11,9 @@ from femhundre.v1.game_pb2 import WatchGameResponse
 from femhundre.v1.setup_pb2 import ORIGIN_MATCH
 from femhundre_log import fold, view_of
 from femhundre_log.wire.changes import apply_changes
-from femhundre_services.game.step import Step
+from femhundre_services.game.watch.step import Step
 from femhundre_services.gateway.codec import to_json
-from femhundre_services.store.games import Head
+from femhundre_services.store.shared.games import Head
 from femhundre_web import STATIC
 from tests.support.games import GameBuilder, steady
 

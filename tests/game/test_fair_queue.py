@@ -4,8 +4,8 @@ import asyncio
 
 import pytest
 
-from femhundre_services.game import fair_queue
-from femhundre_services.game.fair_queue import FairQueue
+from femhundre_services.game.bots import fair_queue
+from femhundre_services.game.bots.fair_queue import FairQueue
 
 
 @pytest.fixture

@@ -11,7 +11,7 @@ from femhundre.v1 import game_pb2 as api
 from femhundre.v1.errors_pb2 import ErrorReason as Reason
 from femhundre.v1.move_pb2 import Move
 from femhundre_log import view_of
-from femhundre_services.operations.hosting import hosting
+from femhundre_services.operations.hosting.services import hosting
 from femhundre_services.store.redis.keys import stream_key
 from tests.support.callers import refused
 from tests.support.games import add_player

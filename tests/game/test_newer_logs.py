@@ -2,9 +2,9 @@
 
 import pytest
 
-from femhundre_services.game.commits import append_of
+from femhundre_services.game.play.commits import append_of
 from femhundre_services.operations.backup.exporting import UnreadableGame, stored_game
-from femhundre_services.store.games import GameLogs
+from femhundre_services.store.shared.games import GameLogs
 from tests.support.callers import refused
 from tests.support.games import GameBuilder
 from tests.table.test_versions import FROM_A_NEWER_PROGRAM

@@ -7,8 +7,8 @@ import pytest
 from femhundre.v1.event_pb2 import MAKER_SERVER
 from femhundre_log.table import schedule
 from femhundre_log.table.schedule import millis
-from femhundre_services.game.clock import now
-from femhundre_services.game.uptime import Uptime
+from femhundre_services.game.deadlines.clock import now
+from femhundre_services.game.deadlines.uptime import Uptime
 from tests.log.logs import read, text_of
 from tests.support.callers import refused
 from tests.support.tables import kinds, until_caught_up, until_event

@@ -7,7 +7,7 @@ import grpc
 import pytest
 
 from femhundre.v1.view_pb2 import CONTROL_STAND_IN
-from femhundre_services.operations.hosting import hosting
+from femhundre_services.operations.hosting.services import hosting
 from tests.support.callers import refusal
 from tests.support.waiting import eventually
 

@@ -4,8 +4,8 @@ import pytest
 
 from femhundre.v1.event_pb2 import Event
 from femhundre.v1.log_pb2 import Commit
-from femhundre_services.store.games import Append, Head
 from femhundre_services.store.redis.keys import partition_of, stream_key, wake_channel
+from femhundre_services.store.shared.games import Append, Head
 from tests.support.callers import refused
 from tests.support.tables import until_caught_up
 

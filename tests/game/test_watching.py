@@ -7,7 +7,7 @@ import grpc
 from femhundre.v1.errors_pb2 import ErrorReason as Reason
 from femhundre.v1.view_pb2 import Cursor
 from femhundre_log import fold
-from femhundre_services.operations.hosting import hosting
+from femhundre_services.operations.hosting.services import hosting
 from femhundre_services.store.redis.keys import stream_key
 from tests.support.callers import refused, rest_of
 from tests.support.games import played, setup_of, store_game

@@ -13,7 +13,7 @@ from femhundre_client.terminal.options import with_house_rules
 from femhundre_client.terminal.tokens import TokenFile
 from femhundre_engine import Rules
 from femhundre_services.cli.main import app
-from femhundre_services.store.players import BadName, normalise_name
+from femhundre_services.store.shared.players import BadName, normalise_name
 from tests.client.seating import FEMHUNDRE, ROOT, against_a_bot, running
 
 CASES = [json.loads(line) for line in (ROOT / "tests/engine/rules.jsonl").read_text().splitlines()]

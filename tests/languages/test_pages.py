@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from femhundre_client import Client
-from femhundre_services.operations.local.stack import whole_stack
+from femhundre_services.operations.hosting.stack import whole_stack
 from tests.client.seating import ROOT
 from tests.client.test_manual import EXAMPLES, blocks, shell
 

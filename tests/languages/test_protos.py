@@ -4,7 +4,7 @@ import importlib
 import io
 import zipfile
 
-from femhundre_services.operations.local.stack import whole_stack
+from femhundre_services.operations.hosting.stack import whole_stack
 from tests.client.seating import ROOT
 from tests.gateway.web import Web
 

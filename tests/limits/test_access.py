@@ -12,7 +12,7 @@ import pytest
 
 import femhundre.v1
 from femhundre.v1.account_pb2 import ROLE_ADMIN
-from femhundre_services.operations.local.stack import whole_stack
+from femhundre_services.operations.hosting.stack import whole_stack
 from femhundre_services.store import accounts
 from tests.gateway.web import envelope
 from tests.support.callers import path_of, reason_of, refused, rest_of

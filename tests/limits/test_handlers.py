@@ -7,9 +7,9 @@ from contextlib import asynccontextmanager
 import pytest
 
 from femhundre.v1 import scoring_pb2 as api
-from femhundre_services.operations.hosting import hosting
-from femhundre_services.runtime.access import Access
-from femhundre_services.runtime.handlers import Rpc
+from femhundre_services.operations.hosting.services import hosting
+from femhundre_services.runtime.serving.access import Access
+from femhundre_services.runtime.serving.handlers import Rpc
 from femhundre_services.scoring import service
 
 MISSING = "no handler of the right types for GetScoreboard$"
@@ -41,7 +41,7 @@ async def test_a_service_with_a_wrong_table_does_not_start(settings, monkeypatch
 
 
 def test_no_service_is_loaded_before_it_is_hosted():
-    program = "import sys, femhundre_services.operations.hosting; print(*sys.modules)"
+    program = "import sys, femhundre_services.operations.hosting.services; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
-    assert "femhundre_services.runtime.server" in loaded
+    assert "femhundre_services.runtime.serving.server" in loaded
     assert not {f"femhundre_services.{name}" for name in ("game", "scoring", "lobby")} & set(loaded)

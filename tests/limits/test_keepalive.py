@@ -6,7 +6,7 @@ import grpc
 import pytest
 
 from femhundre_services.gateway.channels import OPTIONS as GATEWAY_OPTIONS
-from femhundre_services.runtime.server import server_options
+from femhundre_services.runtime.serving.server import server_options
 from femhundre_services.runtime.settings import Settings
 from tests.support.relay import Relay
 

@@ -9,8 +9,8 @@ import grpc
 import pytest
 
 from femhundre.v1.game_pb2 import GetViewRequest, WatchGameRequest
-from femhundre_services.game.live import LiveGame
-from femhundre_services.store.games import Append, GameLogs, Head
+from femhundre_services.game.play.live import LiveGame
+from femhundre_services.store.shared.games import Append, GameLogs, Head
 from tests.support.games import played, setup_of
 from tests.support.tables import until_caught_up
 from tests.support.waiting import eventually

@@ -9,10 +9,10 @@ from google.protobuf.message_factory import GetMessageClass
 from femhundre.v1.account_pb2 import ROLE_ADMIN
 from femhundre.v1.setup_pb2 import Occupant
 from femhundre_log.files.names import seat_names
-from femhundre_services.operations.admin.club import Club
+from femhundre_services.accounts.members.feature import Club
 from femhundre_services.runtime.settings import Settings
 from femhundre_services.store import accounts
-from femhundre_services.store.audit_log import Actor
+from femhundre_services.store.shared.audit_log import Actor
 from tests.support.callers import RPCS, reason_of, refused
 from tests.support.games import GameBuilder, add_player
 

@@ -14,8 +14,8 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from femhundre.v1.errors_pb2 import ErrorReason as Reason
 from femhundre_client import Client, FemhundreError, Patience
-from femhundre_services.operations.hosting import hosting
-from femhundre_services.runtime.handlers import SERVICES
+from femhundre_services.operations.hosting.services import hosting
+from femhundre_services.runtime.serving.handlers import SERVICES
 from tests.chaos.contents import CARD
 from tests.support.callers import refused, rest_of
 from tests.support.children import lasting_port

@@ -12,9 +12,9 @@ from grpc_health.v1.health_pb2_grpc import HealthStub
 from femhundre.v1.errors_pb2 import ErrorReason as Reason
 from femhundre_client import Client
 from femhundre_services.store.errors import OperatorError, StoreUnavailable
-from femhundre_services.store.games import GameLogs, appended
 from femhundre_services.store.opening import FORMAT_KEY, FORMAT_VERSION, open_store
 from femhundre_services.store.redis.keys import partition_of, wake_channel
+from femhundre_services.store.shared.games import GameLogs, appended
 from femhundre_services.store.wakeups import Wakeups
 from tests.support.callers import refused
 from tests.support.games import add_player, played, setup_of, store_game

@@ -4,7 +4,7 @@ import pytest
 
 from femhundre.v1.scoring_pb2 import ListLeaderboardRequest, ListPlayerGamesRequest
 from femhundre_services.runtime.errors import ApiError
-from femhundre_services.runtime.paging import Page
+from femhundre_services.runtime.serving.paging import Page
 from femhundre_services.runtime.settings import Settings
 from tests.support.callers import refused
 

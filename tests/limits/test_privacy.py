@@ -10,12 +10,12 @@ from google.protobuf.message_factory import GetMessageClass
 
 from femhundre.v1.account_pb2 import ROLE_ADMIN
 from femhundre.v1.setup_pb2 import BOT_LEVEL_EASY, ORIGIN_PRACTICE, Occupant
-from femhundre_services.operations.admin.club import Club
-from femhundre_services.operations.admin.rebuild import check, rebuild
+from femhundre_services.accounts.members.feature import Club
+from femhundre_services.operations.repair.rebuild import check, rebuild
 from femhundre_services.runtime.settings import Settings
+from femhundre_services.scoring.ratings.tallies import PublicTallies
 from femhundre_services.store import accounts
-from femhundre_services.store.audit_log import Actor
-from femhundre_services.store.projections.tallies import PublicTallies
+from femhundre_services.store.shared.audit_log import Actor
 from tests.scoring.club import caught_up
 from tests.support.callers import RPCS
 from tests.support.games import GameBuilder, add_player, store_ended_game

@@ -5,8 +5,8 @@ import re
 import grpc
 
 from femhundre.v1.game_pb2 import PlayRequest
-from femhundre_services.store.games import GameLogs
-from femhundre_services.store.players import new_token
+from femhundre_services.store.shared.games import GameLogs
+from femhundre_services.store.shared.players import new_token
 from tests.support.callers import RPCS, path_of, reason_of
 from tests.support.games import played, setup_of, store_game
 

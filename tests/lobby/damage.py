@@ -1,8 +1,8 @@
 """The ways in which a match can turn out impossible to create."""
 
-from femhundre_services.game import creation
-from femhundre_services.store.matches import MATCHES_KEY
+from femhundre_services.game.play import creation
 from femhundre_services.store.redis.keys import stream_key
+from femhundre_services.store.shared.matches import MATCHES_KEY
 from tests.lobby.seating import pending_matches
 from tests.support.waiting import eventually
 

@@ -1,8 +1,8 @@
 """Reads who was seated where."""
 
 from femhundre_log import fold
-from femhundre_services.store.games import GameLogs
-from femhundre_services.store.matches import match_pages
+from femhundre_services.store.shared.games import GameLogs
+from femhundre_services.store.shared.matches import match_pages
 from tests.support.callers import rest_of
 
 

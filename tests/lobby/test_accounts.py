@@ -9,10 +9,10 @@ from ipaddress import ip_network
 import pytest
 
 from femhundre.v1.account_pb2 import Credentials
-from femhundre_services.lobby.players import passwords
+from femhundre_services.accounts.sign_in import passwords
 from femhundre_services.store import accounts
-from femhundre_services.store.devices import MOST_DEVICES
-from femhundre_services.store.players import PlayerLog, new_token, revised
+from femhundre_services.store.shared.devices import MOST_DEVICES
+from femhundre_services.store.shared.players import PlayerLog, new_token, revised
 from tests.support.callers import refusal, refused, rest_of
 
 PASSWORD = "blåbær på tur"

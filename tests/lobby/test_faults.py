@@ -5,13 +5,14 @@ import pytest
 from femhundre.v1.lobby_records_pb2 import TICKET_STATE_PARKED
 from femhundre.v1.table_pb2 import TABLE_STATE_STARTING
 from femhundre_client import Client
-from femhundre_services.operations.hosting import hosting
-from femhundre_services.store import players
-from femhundre_services.store.indexes import all_game_ids, count_in_partitions
-from femhundre_services.store.lobby import records, tables
-from femhundre_services.store.lobby import tickets as stored_tickets
-from femhundre_services.store.matches import MATCHES_KEY
+from femhundre_services.lobby.queue import tickets as stored_tickets
+from femhundre_services.lobby.tables import records as tables
+from femhundre_services.operations.hosting.services import hosting
+from femhundre_services.store import records
 from femhundre_services.store.opening import open_store
+from femhundre_services.store.shared import players
+from femhundre_services.store.shared.indexes import all_game_ids, count_in_partitions
+from femhundre_services.store.shared.matches import MATCHES_KEY
 from tests.lobby.seating import matched, pending_matches, setup_in
 from tests.support.callers import refused, rest_of
 from tests.support.relay import Relay

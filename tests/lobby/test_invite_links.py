@@ -2,7 +2,7 @@
 
 import pytest
 
-from femhundre_services.store.lobby import tables
+from femhundre_services.lobby.tables import records as tables
 from tests.support.callers import refused
 from tests.support.waiting import eventually
 

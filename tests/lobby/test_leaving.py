@@ -5,7 +5,7 @@ from time import time
 
 from femhundre.v1.event_pb2 import GAME_END_WIN_CLAIMED
 from femhundre.v1.projection_pb2 import Tally
-from femhundre_services.store.projections.tallies import Tallies
+from femhundre_services.scoring.ratings.tallies import Tallies
 from tests.lobby.seating import matched
 from tests.support.callers import refused, rest_of
 from tests.support.waiting import eventually

@@ -3,8 +3,8 @@
 import asyncio
 from datetime import timedelta
 
-from femhundre_services.store.invitations import Invitations
-from femhundre_services.store.players import new_token
+from femhundre_services.accounts.invitations.records import Invitations
+from femhundre_services.store.shared.players import new_token
 from tests.support.callers import reason_of, refused
 
 WEEK = timedelta(days=7)

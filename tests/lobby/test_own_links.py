@@ -6,7 +6,7 @@ from datetime import timedelta
 import pytest
 
 from femhundre.v1.account_pb2 import ROLE_ADMIN
-from femhundre_services.lobby.players import accounts as account_calls
+from femhundre_services.accounts.sign_in import feature as account_calls
 from femhundre_services.store import accounts
 from tests.support.callers import RPCS, refusal, refused
 

@@ -1,7 +1,7 @@
 import asyncio
 from dataclasses import replace
 
-from femhundre_services.store.players import PlayerLog
+from femhundre_services.store.shared.players import PlayerLog
 from tests.support.callers import refused, rest_of
 
 TOKEN = "a token of the client's own choice".replace(" ", "-")

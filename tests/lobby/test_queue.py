@@ -6,9 +6,9 @@ from prometheus_client import REGISTRY
 
 from femhundre.v1.projection_pb2 import Tally
 from femhundre.v1.setup_pb2 import BOT_LEVEL_SHARP, ORIGIN_MATCH
-from femhundre_services.store.games import GameLogs
-from femhundre_services.store.indexes import count_in_partitions
-from femhundre_services.store.projections.tallies import Tallies
+from femhundre_services.scoring.ratings.tallies import Tallies
+from femhundre_services.store.shared.games import GameLogs
+from femhundre_services.store.shared.indexes import count_in_partitions
 from tests.lobby.seating import matched, pending_matches, setup_in
 from tests.support.callers import refused, rest_of
 from tests.support.waiting import eventually

@@ -9,7 +9,7 @@ from femhundre.v1.setup_pb2 import (
     ORIGIN_TABLE,
 )
 from femhundre.v1.table_pb2 import TABLE_STATE_CLOSED, TABLE_STATE_STARTED
-from femhundre_services.store.games import GameLogs
+from femhundre_services.store.shared.games import GameLogs
 from tests.lobby.seating import players_at, setup_in
 from tests.support.callers import reason_of, refused, rest_of
 

@@ -12,14 +12,14 @@ import pytest
 
 from femhundre.v1.log_pb2 import Commit
 from femhundre_log import fold, result_of
-from femhundre_services.game import clock
+from femhundre_services.game.deadlines import clock
 from femhundre_services.operations.backup.exporting import backup
 from femhundre_services.operations.backup.importing import Importer
 from femhundre_services.store.accounts import issue_token
-from femhundre_services.store.games import GameLogs
-from femhundre_services.store.players import PlayerLog, hash_token
 from femhundre_services.store.redis.keys import partition_key, partition_of, stream_key
-from femhundre_services.store.results import ResultLog
+from femhundre_services.store.shared.games import GameLogs
+from femhundre_services.store.shared.players import PlayerLog, hash_token
+from femhundre_services.store.shared.results import ResultLog
 from tests.log.logs import records_of, resealed, short_game, text_from, text_of
 from tests.support.games import SETTINGS, add_player, played, store_game
 from tests.support.waiting import eventually

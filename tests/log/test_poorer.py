@@ -7,12 +7,12 @@ import pytest
 
 from femhundre_log import fold
 from femhundre_log.files import reading, verifying
-from femhundre_services.operations.admin.status import read_status
+from femhundre_services.operations.status.reading import read_status
 from femhundre_services.store.accounts import erase, rename
-from femhundre_services.store.games import GameLogs
 from femhundre_services.store.redis.keys import stream_key
-from femhundre_services.store.results import RESULTS_KEY
-from femhundre_services.store.set_aside import set_aside_ids
+from femhundre_services.store.shared.games import GameLogs
+from femhundre_services.store.shared.results import RESULTS_KEY
+from femhundre_services.store.shared.set_aside import set_aside_ids
 from tests.log.logs import short_game
 from tests.log.test_backup import add_game, games, id_of, result_ids  # noqa: F401
 from tests.support.damage import damage_entry

@@ -13,19 +13,20 @@ from structlog.testing import capture_logs
 from femhundre.v1.account_pb2 import ROLE_ADMIN, ROLE_MEMBER
 from femhundre.v1.log_pb2 import AccountRecord, PlayerRecord
 from femhundre_log import fold
+from femhundre_services.accounts.invitations.records import Invitations
+from femhundre_services.accounts.membership import mode as membership
+from femhundre_services.accounts.players.dropped import DROPPED_KEY
 from femhundre_services.operations.backup import restoring
 from femhundre_services.operations.backup.carrying import Carried
 from femhundre_services.operations.backup.importing import Importer
 from femhundre_services.operations.local.data_folder import local_redis
-from femhundre_services.store import accounts, membership, replaced
-from femhundre_services.store.devices import device_with
-from femhundre_services.store.dropped import DROPPED_KEY
+from femhundre_services.store import accounts, replaced
 from femhundre_services.store.errors import OperatorError
-from femhundre_services.store.games import GameLogs
-from femhundre_services.store.invitations import Invitations
 from femhundre_services.store.opening import FORMAT_KEY
-from femhundre_services.store.players import PlayerLog, hash_token, revised
 from femhundre_services.store.redis.keys import stream_key
+from femhundre_services.store.shared.devices import device_with
+from femhundre_services.store.shared.games import GameLogs
+from femhundre_services.store.shared.players import PlayerLog, hash_token, revised
 from tests.log.logs import short_game, text_of
 from tests.log.test_backup import add_game, id_of, logs_of, result_ids
 from tests.support.damage import damage_entry

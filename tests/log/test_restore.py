@@ -7,7 +7,7 @@ from contextlib import nullcontext
 import pytest
 
 from femhundre_client import Client
-from femhundre_services.operations.hosting import hosting
+from femhundre_services.operations.hosting.services import hosting
 from femhundre_services.operations.local.data_folder import local_redis
 from tests.log.service import finish, play_a_little, shown, start_game
 

@@ -1,9 +1,9 @@
 """With no clock, the time that a game lay in a file does not count against its players."""
 
 from femhundre_log.table.schedule import millis
-from femhundre_services.game.clock import now
-from femhundre_services.game.uptime import Uptime
-from femhundre_services.store.games import GameLogs
+from femhundre_services.game.deadlines.clock import now
+from femhundre_services.game.deadlines.uptime import Uptime
+from femhundre_services.store.shared.games import GameLogs
 from tests.log.logs import text_of
 from tests.support.callers import refused
 from tests.support.games import GameBuilder, add_player

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from femhundre_services.runtime import metrics
+from femhundre_services.runtime.telemetry import metrics
 
 ROOT = Path(__file__).parents[2]
 RULES = ROOT / "deploy" / "alerts.yml"

@@ -12,7 +12,7 @@ from opentelemetry.proto.collector.trace.v1 import trace_service_pb2 as otlp
 from opentelemetry.proto.collector.trace.v1 import trace_service_pb2_grpc as otlp_grpc
 
 import femhundre_engine as engine
-from femhundre_services.runtime import tracing
+from femhundre_services.runtime.telemetry import tracing
 from femhundre_services.store.errors import OperatorError
 from tests.gateway.web import Web
 from tests.support.children import lasting_port
@@ -181,6 +181,6 @@ def test_a_setting_that_cannot_work_is_named(name, value, monkeypatch):
 
 def test_without_the_extra_the_error_says_what_to_install(monkeypatch):
     monkeypatch.setenv("OTEL_TRACES_EXPORTER", "console")
-    monkeypatch.setitem(sys.modules, "femhundre_services.runtime.tracer", None)
+    monkeypatch.setitem(sys.modules, "femhundre_services.runtime.telemetry.tracer", None)
     with pytest.raises(OperatorError, match=r"femhundre\[tracing\]"), tracing.tracing_as("test"):
         pass

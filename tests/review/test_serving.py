@@ -7,8 +7,8 @@ import pytest
 from femhundre.v1.setup_pb2 import Rules
 from femhundre_client import blocking
 from femhundre_log import Replay
-from femhundre_services.game import reviewing
-from femhundre_services.store.reviews import kept_review
+from femhundre_services.game.review import feature as reviewing
+from femhundre_services.game.review.kept import kept_review
 from tests.support.callers import refused, rest_of
 from tests.support.reviews import Thoughts, careless
 from tests.support.waiting import eventually

@@ -6,7 +6,7 @@ from functools import cache
 import femhundre_engine as engine
 from femhundre.v1.log_pb2 import Commit
 from femhundre_log.wire.codec import encode_round_end
-from femhundre_services.scoring.projector import projection_lag
+from femhundre_services.runtime.projector import projection_lag
 from tests.support.games import add_player, played, setup_of, steady, store_ended_game
 from tests.support.waiting import eventually
 

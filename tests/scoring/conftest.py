@@ -1,6 +1,6 @@
 import pytest
 
-from femhundre_services.scoring import projector
+from femhundre_services.runtime import projector
 
 
 @pytest.fixture(autouse=True)

@@ -4,16 +4,16 @@ from functools import partial
 
 import pytest
 
-from femhundre_services.operations.admin.rebuild import check, rebuild
 from femhundre_services.operations.backup import exporting
+from femhundre_services.operations.repair.rebuild import check, rebuild
+from femhundre_services.runtime.projector import projection_lag
 from femhundre_services.scoring.projections import count_results, score_games
-from femhundre_services.scoring.projector import projection_lag
-from femhundre_services.store.games import GameLogs
+from femhundre_services.scoring.ratings.tallies import Tallies
+from femhundre_services.scoring.sheets.sheets import Sheets
 from femhundre_services.store.projections.consumer import Consumer, Problem, read_batches
-from femhundre_services.store.projections.sheets import Sheets
-from femhundre_services.store.projections.tallies import Tallies
 from femhundre_services.store.redis.keys import partition_key, stream_key
-from femhundre_services.store.results import RESULTS_KEY, ResultLog
+from femhundre_services.store.shared.games import GameLogs
+from femhundre_services.store.shared.results import RESULTS_KEY, ResultLog
 from tests.scoring.club import caught_up, game, history, members, season, stats
 from tests.support.games import store_ended_game, store_game
 

@@ -9,7 +9,7 @@ from femhundre.v1.projection_pb2 import Tally
 from femhundre.v1.result_pb2 import GameResult, SeatResult
 from femhundre.v1.scoring_pb2 import Rating
 from femhundre.v1.setup_pb2 import ORIGIN_MATCH, GameSetup, Occupant
-from femhundre_services.scoring.tally import count, stats_of
+from femhundre_services.scoring.ratings.counting import count, stats_of
 
 HOUR = 3600
 

@@ -7,17 +7,17 @@ from redis.exceptions import ConnectionError as NotUp
 
 from femhundre.v1.projection_pb2 import ScoreSheet
 from femhundre_log import result_of
-from femhundre_services.operations.admin.rebuild import check, rebuild
-from femhundre_services.operations.hosting import hosting
+from femhundre_services.operations.hosting.services import hosting
 from femhundre_services.operations.local.redis_program import find_redis_server
-from femhundre_services.runtime import metrics
+from femhundre_services.operations.repair.rebuild import check, rebuild
+from femhundre_services.runtime.projector import projection_lag
+from femhundre_services.runtime.telemetry import metrics
 from femhundre_services.scoring import projections
-from femhundre_services.scoring.projector import projection_lag
+from femhundre_services.scoring.sheets.sheets import Sheets
 from femhundre_services.store.opening import open_store
 from femhundre_services.store.projections import consumer
-from femhundre_services.store.projections.sheets import Sheets
 from femhundre_services.store.redis.keys import partition_of
-from femhundre_services.store.results import ResultLog
+from femhundre_services.store.shared.results import ResultLog
 from tests.scoring.club import (
     assert_agrees,
     caught_up,

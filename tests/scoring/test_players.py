@@ -7,9 +7,9 @@ from femhundre.v1.log_pb2 import PlayerRecord
 from femhundre.v1.setup_pb2 import BOT_LEVEL_STEADY, Occupant
 from femhundre_log import result_of
 from femhundre_log.files.names import standing_names
-from femhundre_services.store.players import PlayerLog
-from femhundre_services.store.projections.tallies import Tallies, skill_of
-from femhundre_services.store.results import RESULTS_KEY, ResultLog
+from femhundre_services.scoring.ratings.tallies import Tallies, skill_of
+from femhundre_services.store.shared.players import PlayerLog
+from femhundre_services.store.shared.results import RESULTS_KEY, ResultLog
 from tests.scoring.club import caught_up, game, history, leaderboard, members, season, stats
 from tests.support.callers import refusal
 from tests.support.games import GameBuilder, add_player, store_ended_game

@@ -7,17 +7,17 @@ import pytest
 
 from femhundre.v1.projection_pb2 import ScoreSheet, Tally
 from femhundre.v1.setup_pb2 import ORIGIN_MATCH
-from femhundre_services.operations.admin.rebuild import check, rebuild
 from femhundre_services.operations.local.data_folder import local_redis
-from femhundre_services.scoring.projector import projection_lag
+from femhundre_services.operations.repair.rebuild import check, rebuild
+from femhundre_services.runtime.projector import projection_lag
+from femhundre_services.scoring.ratings.tallies import KEYS, history_member
+from femhundre_services.scoring.sheets.sheets import Sheets
 from femhundre_services.store.errors import OperatorError
-from femhundre_services.store.games import Append, GameLogs, Head
 from femhundre_services.store.opening import open_store
 from femhundre_services.store.projections import consumer
 from femhundre_services.store.projections.projection import CHECKPOINT_FIELD
-from femhundre_services.store.projections.sheets import Sheets
-from femhundre_services.store.projections.tallies import KEYS, history_member
 from femhundre_services.store.redis.keys import partition_of, stream_key
+from femhundre_services.store.shared.games import Append, GameLogs, Head
 from tests.scoring.club import caught_up, everything, game, members, scoreboard, season, stats
 from tests.support.children import killed_at_the_end
 from tests.support.games import GameBuilder, store_ended_game, store_game

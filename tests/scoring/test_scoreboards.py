@@ -9,8 +9,8 @@ from femhundre.v1.event_pb2 import GAME_END_OPERATOR
 from femhundre_client import play_bot
 from femhundre_log import fold
 from femhundre_services.scoring import service
-from femhundre_services.store.projections.sheets import Sheets
-from femhundre_services.store.projections.tallies import KEYS
+from femhundre_services.scoring.ratings.tallies import KEYS
+from femhundre_services.scoring.sheets.sheets import Sheets
 from femhundre_services.store.redis.keys import partition_of, stream_key
 from tests.scoring.club import assert_agrees, caught_up, game, id_of, members, reckless, rounds_of, scoreboard
 from tests.support.callers import refusal

@@ -4,7 +4,7 @@ from datetime import datetime
 
 from femhundre.v1.event_pb2 import GAME_END_TARGET_REACHED
 from femhundre.v1.result_pb2 import GameResult, SeatResult
-from femhundre_services.store.results import ResultLog
+from femhundre_services.store.shared.results import ResultLog
 from tests.support.games import setup_of
 
 AUTUMN = {"name": "Høst 2026", "first_day": "2026-08-15", "last_day": "2026-11-30"}

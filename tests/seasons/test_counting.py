@@ -4,7 +4,7 @@ import pytest
 
 from femhundre.v1 import event_pb2
 from femhundre.v1.setup_pb2 import BOT_LEVEL_EASY, ORIGIN_PRACTICE, Occupant, Rules
-from femhundre_services.store.results import ResultLog
+from femhundre_services.store.shared.results import ResultLog
 from tests.seasons.results import add_result, create, standings
 from tests.support.games import GameBuilder, store_ended_game
 

@@ -11,7 +11,7 @@ from femhundre.v1.audit_pb2 import Act
 from femhundre.v1.export_pb2 import ExportLine
 from femhundre.v1.setup_pb2 import Rules
 from femhundre_log.files.writing import ExportLines
-from femhundre_services.store.audit_log import AuditLog
+from femhundre_services.store.shared.audit_log import AuditLog
 from tests.seasons.results import AUTUMN, add_result, create, standings
 from tests.support.callers import refused
 from tests.support.games import GameBuilder, add_player, store_ended_game

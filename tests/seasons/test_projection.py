@@ -5,14 +5,15 @@ import asyncio
 import pytest
 
 from femhundre.v1.setup_pb2 import Rules
-from femhundre_services.operations.admin import rebuild
-from femhundre_services.operations.admin.club import Club
+from femhundre_services.accounts.members.feature import Club
+from femhundre_services.operations.repair import rebuild
+from femhundre_services.runtime import projector
 from femhundre_services.runtime.settings import Settings
-from femhundre_services.scoring import projector, seasons
+from femhundre_services.scoring.seasons import calls as seasons
+from femhundre_services.scoring.seasons.standings import Standings, standings_keys
 from femhundre_services.store import accounts
-from femhundre_services.store.audit_log import Actor
 from femhundre_services.store.opening import open_store
-from femhundre_services.store.projections.standings import Standings, standings_keys
+from femhundre_services.store.shared.audit_log import Actor
 from tests.seasons.results import add_result, create, standings
 from tests.support.archiving import is_in_redis, move_all
 from tests.support.callers import refused

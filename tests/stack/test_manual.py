@@ -1,8 +1,8 @@
 import re
 from pathlib import Path
 
-from femhundre_services.runtime import metrics
 from femhundre_services.runtime.settings import Settings
+from femhundre_services.runtime.telemetry import metrics
 
 DOCS = Path(__file__).parents[2] / "docs"
 MANUAL = (DOCS / "hosting/operations.md").read_text()

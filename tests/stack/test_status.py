@@ -5,8 +5,8 @@ import pytest
 from redis import Redis
 
 from femhundre_client import Client
-from femhundre_services.operations.admin.status import read_status
 from femhundre_services.operations.local.data_folder import local_redis
+from femhundre_services.operations.status.reading import read_status
 from femhundre_services.store.errors import OperatorError
 
 

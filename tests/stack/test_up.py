@@ -12,8 +12,8 @@ import trustme
 
 from femhundre.v1 import game_pb2, game_pb2_grpc
 from femhundre_client import Client
-from femhundre_services.operations.local.home_network import likeliest
-from femhundre_services.operations.local.stack import whole_stack
+from femhundre_services.operations.hosting.home_network import likeliest
+from femhundre_services.operations.hosting.stack import whole_stack
 from femhundre_services.runtime.settings import Settings
 from tests.stack.processes import gone
 

@@ -3,7 +3,7 @@
 import pytest
 
 from femhundre.v1.setup_pb2 import Rules
-from femhundre_services.store.archiver import Archiver
+from femhundre_services.game.archiving.archiver import Archiver
 from femhundre_services.store.redis.keys import stream_key
 from tests.support.games import GameBuilder, store_ended_game
 

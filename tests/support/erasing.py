@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from femhundre.v1.setup_pb2 import Occupant, Rules
-from femhundre_services.operations.admin.erasing import finished_erasure
-from femhundre_services.operations.admin.rebuild import rebuild
+from femhundre_services.accounts.erasure.erasing import finished_erasure
+from femhundre_services.operations.repair.rebuild import rebuild
 from femhundre_services.store import accounts
 from tests.support.archiving import move_all
 from tests.support.games import SETTINGS, GameBuilder, add_player, store_ended_game

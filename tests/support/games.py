@@ -8,14 +8,14 @@ from femhundre.v1.log_pb2 import PlayerRecord
 from femhundre.v1.setup_pb2 import ORIGIN_TABLE, GameSetup, Occupant
 from femhundre_log import fold, result_of
 from femhundre_log.table import commands, schedule
-from femhundre_services.game import clock
-from femhundre_services.game.commits import append_of, decided, new_commit
-from femhundre_services.game.creation import first_commit
-from femhundre_services.game.receipts import receipt_of
+from femhundre_services.game.deadlines import clock
+from femhundre_services.game.play.commits import append_of, decided, new_commit
+from femhundre_services.game.play.creation import first_commit
+from femhundre_services.game.play.receipts import receipt_of
 from femhundre_services.runtime.settings import Settings
-from femhundre_services.store.games import GameLogs
-from femhundre_services.store.players import PlayerLog, hash_token, new_token
-from femhundre_services.store.results import ResultLog
+from femhundre_services.store.shared.games import GameLogs
+from femhundre_services.store.shared.players import PlayerLog, hash_token, new_token
+from femhundre_services.store.shared.results import ResultLog
 
 SETTINGS = Settings()
 

@@ -7,7 +7,7 @@ import femhundre_engine as engine
 from femhundre.v1.setup_pb2 import BOT_LEVEL_STEADY, Occupant, Rules
 from femhundre.v1.view_pb2 import CONTROL_PLAYER
 from femhundre_log.table import schedule
-from femhundre_services.game import clock
+from femhundre_services.game.deadlines import clock
 from femhundre_services.runtime.errors import ApiError
 from tests.support.games import SETTINGS, GameBuilder, setup_of
 

@@ -4,7 +4,7 @@ import asyncio
 
 import femhundre_engine as engine
 from femhundre.v1.setup_pb2 import Rules
-from femhundre_services.game.thinking import Thinker
+from femhundre_services.game.bots.thinking import Thinker
 from tests.support.games import GameBuilder, steady
 
 

@@ -10,7 +10,7 @@ from redis.exceptions import ConnectionError as ConnectionLost
 
 from femhundre_log import read_game
 from femhundre_log.files.writing import game_lines
-from femhundre_services.store.games import GameLogs
+from femhundre_services.store.shared.games import GameLogs
 from tests.support.callers import refused
 from tests.support.games import GameBuilder
 from tests.support.relay import Relay

@@ -22,7 +22,7 @@ from femhundre_log.table.commands import (
 from femhundre_log.table.decider import decide
 from femhundre_log.table.refusals import Refused
 from femhundre_log.table.schedule import millis
-from femhundre_services.game.commits import new_commit
+from femhundre_services.game.play.commits import new_commit
 from tests.support.games import GameBuilder, setup_of
 
 LATER = 4_000_000_000_000  # after every deadline

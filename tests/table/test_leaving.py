@@ -12,8 +12,8 @@ from femhundre_log import LineError, fold, read_game, result_of, view_of
 from femhundre_log.files.writing import game_lines
 from femhundre_log.table.commands import ClaimWin, EndGrace, HandOver, Resign, TimeOut
 from femhundre_log.table.decider import Change, decide
-from femhundre_services.game.commits import new_commit
-from femhundre_services.scoring.sheet import ScoreSheet, enter
+from femhundre_services.game.play.commits import new_commit
+from femhundre_services.scoring.sheets.sums import ScoreSheet, enter
 from tests.support.random_games import eventful_game
 from tests.table.test_decider import BOT, KARI, LATER, outcome, table
 

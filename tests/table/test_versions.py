@@ -15,7 +15,7 @@ from femhundre_log.table.schedule import millis
 from femhundre_log.table.versions import VERSIONS
 from femhundre_log.wire.codec import DECODERS, TABLE_EVENTS
 from femhundre_log.wire.public import Publication
-from femhundre_services.game.commits import new_commit
+from femhundre_services.game.play.commits import new_commit
 from tests.support.games import GameBuilder, setup_of
 
 UNKNOWN_FIELD = b"\xc0\x3e\x01"  # field number 1000, with the value 1

@@ -7,7 +7,7 @@ import pytest
 
 from femhundre_client import Client
 from femhundre_services.store.errors import OperatorError
-from femhundre_services.store.rights import ACL_RULES, NEEDED
+from femhundre_services.store.redis.rights import ACL_RULES, NEEDED
 from tests.support.archiving import ended_games
 from tests.support.topologies import Cluster
 

@@ -11,10 +11,10 @@ from structlog.testing import capture_logs
 
 from femhundre_client import Client
 from femhundre_services.operations.local.data_folder import local_archive, local_redis
-from femhundre_services.runtime import metrics
+from femhundre_services.runtime.telemetry import metrics
+from femhundre_services.store.capacity import measure_room
 from femhundre_services.store.errors import ArchiveUnavailable, OperatorError, StoreUnavailable
 from femhundre_services.store.opening import open_store
-from femhundre_services.store.room import measure_room
 from tests.stack.conftest import FEMHUNDRE
 from tests.stack.test_local_redis import journal_of
 from tests.support.archiving import ended_games, is_in_redis, move_all

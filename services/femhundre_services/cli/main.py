@@ -12,15 +12,18 @@ from femhundre_services.cli.environment import unknown_variables
 from femhundre_services.cli.output import OutputClosed, guarded_output, print_error
 from femhundre_services.store.errors import OperatorError, StoreUnavailable
 
+# In the order of `femhundre --help`. Each imports what is slow only when one of its commands runs.
 _MODULES = """
-    up demo play account leaderboard feed serve
-    status replay review verify export restore games
-    players invite seasons audit rebuild set_aside archive referee arena
+    cli.hosting.up cli.hosting.demo cli.play accounts.sign_in.commands scoring.ratings.commands
+    scoring.feed.commands cli.hosting.serve operations.status.commands cli.offline.replay game.review.commands
+    cli.offline.verify cli.storage.export cli.storage.restore game.commands accounts.members.commands
+    accounts.invitations.commands scoring.seasons.commands accounts.audit.commands cli.storage.rebuild
+    cli.storage.set_aside game.archiving.commands cli.offline.referee operations.arena.commands
 """
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode="markdown")
 for _name in _MODULES.split():
-    app.add_typer(import_module(f"{__package__}.{_name}").commands)
+    app.add_typer(import_module(f"femhundre_services.{_name}").commands)
 
 
 def _print_version(asked: bool) -> None:

@@ -120,10 +120,10 @@ def with_store(
     import structlog
     from redis.exceptions import ResponseError
 
-    from femhundre_services.runtime.logs import configure_logs
     from femhundre_services.runtime.settings import load_settings
+    from femhundre_services.runtime.telemetry.log_lines import configure_logs
     from femhundre_services.store.opening import open_store
-    from femhundre_services.store.rights import check_rights, is_about_rights, lacking_rights
+    from femhundre_services.store.redis.rights import check_rights, is_about_rights, lacking_rights
 
     async def opened(url: str) -> Result:
         settings = load_settings()

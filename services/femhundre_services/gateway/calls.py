@@ -8,12 +8,12 @@ from femhundre.v1.errors_pb2 import ErrorReason
 from femhundre_services.gateway.channels import Channels
 from femhundre_services.gateway.observing import ObservedMethod
 from femhundre_services.gateway.relay import RelayedMethod
-from femhundre_services.runtime import tracing
-from femhundre_services.runtime.call import Call
-from femhundre_services.runtime.dispatch import Method
 from femhundre_services.runtime.errors import ApiError
-from femhundre_services.runtime.handlers import APIS
+from femhundre_services.runtime.serving.call import Call
+from femhundre_services.runtime.serving.dispatch import Method
+from femhundre_services.runtime.serving.handlers import APIS
 from femhundre_services.runtime.settings import Settings
+from femhundre_services.runtime.telemetry import tracing
 
 RPCS = {f"{service.full_name}/{rpc.name}": rpc for service in APIS.values() for rpc in service.methods}
 

@@ -15,9 +15,9 @@ import structlog
 import uvicorn
 
 from femhundre_services.gateway.upgrades import WithoutOtherUpgrades
-from femhundre_services.runtime import metrics
 from femhundre_services.runtime.background import stop_tasks
 from femhundre_services.runtime.open_files import most_web_connections
+from femhundre_services.runtime.telemetry import metrics
 
 _FULL = (
     b"HTTP/1.1 503 Service Unavailable\r\nretry-after: 5\r\nconnection: close\r\n\r\nThe server is full.\n"

@@ -17,7 +17,7 @@ from femhundre_services.gateway.calls import Services
 from femhundre_services.gateway.codec import BinaryCodec, JsonCodec, Serialised
 from femhundre_services.gateway.failures import ErrorTranslator
 from femhundre_services.gateway.relay import PASSED_HEADERS
-from femhundre_services.runtime.call import Call
+from femhundre_services.runtime.serving.call import Call
 from femhundre_services.runtime.settings import Settings
 
 Context = RequestContext[Any, Any]

@@ -13,10 +13,10 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from femhundre.v1.game_pb2 import PlayRequest
 from femhundre_services.gateway.relay import RelayedMethod
-from femhundre_services.runtime import metrics, tracing
-from femhundre_services.runtime.call import Call
-from femhundre_services.runtime.dispatch import Method
 from femhundre_services.runtime.errors import ApiError
+from femhundre_services.runtime.serving.call import Call
+from femhundre_services.runtime.serving.dispatch import Method
+from femhundre_services.runtime.telemetry import metrics, tracing
 
 
 def counting_requests(app: ASGIApp) -> ASGIApp:

@@ -9,7 +9,7 @@ from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
-from femhundre_services.runtime.handlers import APIS
+from femhundre_services.runtime.serving.handlers import APIS
 
 
 @cache

@@ -8,7 +8,7 @@ from grpc_health.v1.health_pb2_grpc import HealthStub
 
 from femhundre_services.gateway.channels import Channels
 from femhundre_services.runtime.errors import ApiError
-from femhundre_services.runtime.handlers import SERVICES
+from femhundre_services.runtime.serving.handlers import SERVICES
 
 _TIMEOUT_SECONDS = 2
 

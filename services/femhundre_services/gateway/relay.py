@@ -10,9 +10,9 @@ from google.protobuf.descriptor import MethodDescriptor
 from femhundre.v1.errors_pb2 import FIELD_BAD_CHARACTER
 from femhundre_services.gateway.channels import Channels
 from femhundre_services.gateway.failures import relayed
-from femhundre_services.runtime.address import client_address
-from femhundre_services.runtime.call import Call
 from femhundre_services.runtime.errors import invalid
+from femhundre_services.runtime.serving.address import client_address
+from femhundre_services.runtime.serving.call import Call
 from femhundre_services.runtime.settings import Settings
 
 PASSED_HEADERS = ("authorization", "femhundre-game", "traceparent")

@@ -19,7 +19,7 @@ from femhundre_services.gateway.observing import counting_requests
 from femhundre_services.gateway.site import site
 from femhundre_services.gateway.socket import Sockets
 from femhundre_services.runtime.background import in_background
-from femhundre_services.runtime.dispatch import Method
+from femhundre_services.runtime.serving.dispatch import Method
 from femhundre_services.runtime.settings import Settings
 from femhundre_services.store.errors import OperatorError
 

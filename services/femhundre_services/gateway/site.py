@@ -19,7 +19,7 @@ from femhundre_services.gateway.failures import ERROR_TRAILERS
 from femhundre_services.gateway.pulse import with_pulse
 from femhundre_services.gateway.readiness import services_not_ready
 from femhundre_services.gateway.relay import PASSED_HEADERS
-from femhundre_services.runtime.handlers import APIS
+from femhundre_services.runtime.serving.handlers import APIS
 from femhundre_services.runtime.settings import Settings
 from femhundre_web import STATIC
 

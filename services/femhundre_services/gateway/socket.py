@@ -21,10 +21,10 @@ from femhundre_services.gateway.calls import Services
 from femhundre_services.gateway.connections import Waiting
 from femhundre_services.gateway.host_names import UNKNOWN_HOST, HostNames
 from femhundre_services.gateway.socket_calls import BrokenProtocol, SocketCalls
-from femhundre_services.runtime import metrics
-from femhundre_services.runtime.address import client_address, limit_key
 from femhundre_services.runtime.background import visit_every
+from femhundre_services.runtime.serving.address import client_address, limit_key
 from femhundre_services.runtime.settings import Settings
+from femhundre_services.runtime.telemetry import metrics
 
 PATH = "/socket"
 # A message over the limit fails its own call. Only one that is this many times too long ends the connection.

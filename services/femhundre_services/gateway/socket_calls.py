@@ -15,8 +15,8 @@ from femhundre_services.gateway.calls import RPCS, Services, draining
 from femhundre_services.gateway.codec import from_json, shared_json, to_json
 from femhundre_services.gateway.failures import error_fields
 from femhundre_services.gateway.relay import PASSED_HEADERS
-from femhundre_services.runtime.call import Call
 from femhundre_services.runtime.errors import ApiError, invalid
+from femhundre_services.runtime.serving.call import Call
 from femhundre_services.runtime.settings import Settings
 
 if TYPE_CHECKING:

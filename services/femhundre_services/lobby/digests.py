@@ -9,7 +9,7 @@ from femhundre.v1.lobby_pb2 import FindMatchRequest
 from femhundre.v1.lobby_records_pb2 import RequestDigest
 from femhundre.v1.table_pb2 import AddBotRequest, ClearSeatRequest, CreateTableRequest, UpdateTableRequest
 from femhundre_services.runtime.errors import ApiError
-from femhundre_services.runtime.fields import checked_request_id
+from femhundre_services.runtime.serving.fields import checked_request_id
 
 Repeatable = AddBotRequest | ClearSeatRequest | CreateTableRequest | FindMatchRequest | UpdateTableRequest
 

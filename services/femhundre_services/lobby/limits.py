@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from femhundre.v1.errors_pb2 import ErrorReason
 from femhundre_services.runtime.errors import ApiError
-from femhundre_services.store.indexes import count_open_games
-from femhundre_services.store.lobby.counters import add_to_hourly_count
+from femhundre_services.store.counters import add_to_hourly_count
 from femhundre_services.store.redis.connection import Store
+from femhundre_services.store.shared.indexes import count_open_games
 
 
 class HourlyLimit(NamedTuple):

@@ -8,26 +8,26 @@ from femhundre.v1 import account_pb2 as account_api
 from femhundre.v1 import erasure_pb2 as erasure_api
 from femhundre.v1 import lobby_pb2 as api
 from femhundre.v1 import table_pb2 as table_api
-from femhundre_services.lobby.handover import Handover
+from femhundre_services.accounts.erasure.calls import OwnDataCalls
+from femhundre_services.accounts.players.calls import PlayerCalls
+from femhundre_services.accounts.sign_in.feature import AccountCalls
 from femhundre_services.lobby.limits import HourlyLimit, OpenGamesLimit
-from femhundre_services.lobby.players.accounts import AccountCalls
-from femhundre_services.lobby.players.calls import PlayerCalls
-from femhundre_services.lobby.players.own_data import OwnDataCalls
+from femhundre_services.lobby.matches.feature import Handover
 from femhundre_services.lobby.queue import ticket_rules
 from femhundre_services.lobby.queue.calls import QueueCalls
 from femhundre_services.lobby.queue.matchmaker import Matchmaker
+from femhundre_services.lobby.queue.tickets import Tickets
 from femhundre_services.lobby.tables import seating
 from femhundre_services.lobby.tables.absence import Absence
 from femhundre_services.lobby.tables.calls import TableCalls
+from femhundre_services.lobby.tables.records import Tables
 from femhundre_services.lobby.tables.rematch import RematchWatch
-from femhundre_services.runtime.access import Access
 from femhundre_services.runtime.background import in_background
-from femhundre_services.runtime.handlers import Handler, Rpc
 from femhundre_services.runtime.process import Process
-from femhundre_services.store.games import GameLogs
-from femhundre_services.store.lobby.tables import Tables
-from femhundre_services.store.lobby.tickets import Tickets
+from femhundre_services.runtime.serving.access import Access
+from femhundre_services.runtime.serving.handlers import Handler, Rpc
 from femhundre_services.store.presence import Presence
+from femhundre_services.store.shared.games import GameLogs
 
 
 def _handlers(

@@ -3,9 +3,9 @@
 import hmac
 from typing import Protocol
 
-from femhundre_services.runtime.call import Call
-from femhundre_services.runtime.fields import checked_request_id
-from femhundre_services.store.audit_log import Actor
+from femhundre_services.runtime.serving.call import Call
+from femhundre_services.runtime.serving.fields import checked_request_id
+from femhundre_services.store.shared.audit_log import Actor
 
 
 class Repeatable(Protocol):

@@ -1,8 +1,8 @@
 """Keeps a replica's knowledge of who may come in up to date with the store."""
 
-from femhundre_services.runtime.admission import Admission
+from femhundre_services.accounts.membership import mode as membership
+from femhundre_services.runtime.serving.admission import Admission
 from femhundre_services.runtime.settings import Settings
-from femhundre_services.store import membership
 from femhundre_services.store.redis.connection import Store
 from femhundre_services.store.ticks import sleep_to_tick
 

@@ -7,16 +7,16 @@ from google.protobuf.message import DecodeError
 
 from femhundre.v1.result_pb2 import GameResult
 from femhundre_log import LogError
-from femhundre_services.scoring.reading import read_sheets
-from femhundre_services.scoring.season_tally import count_in_season, counts_in, people_of
-from femhundre_services.scoring.tally import add_to_sums, count, is_well_formed, players_of
-from femhundre_services.store.games import GameLogs
+from femhundre_services.scoring.history.listing import Listing, is_private
+from femhundre_services.scoring.ratings.counting import add_to_sums, count, is_well_formed, players_of
+from femhundre_services.scoring.ratings.tallies import PublicTallies, Tallies
+from femhundre_services.scoring.seasons.counting import count_in_season, counts_in, people_of
+from femhundre_services.scoring.seasons.standings import Standings
+from femhundre_services.scoring.sheets.reading import read_sheets
+from femhundre_services.scoring.sheets.sheets import Sheets
 from femhundre_services.store.projections.consumer import Changes, Entries, Problem
-from femhundre_services.store.projections.listing import Listing, is_private
-from femhundre_services.store.projections.sheets import Sheets
-from femhundre_services.store.projections.standings import Standings
-from femhundre_services.store.projections.tallies import PublicTallies, Tallies
-from femhundre_services.store.results import ResultLog
+from femhundre_services.store.shared.games import GameLogs
+from femhundre_services.store.shared.results import ResultLog
 
 
 async def score_games(logs: GameLogs, sheets: Sheets, entries: Entries) -> Changes:

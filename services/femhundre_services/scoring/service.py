@@ -7,24 +7,24 @@ from femhundre.v1 import feed_pb2, season_pb2
 from femhundre.v1 import scoring_pb2 as api
 from femhundre.v1.errors_pb2 import ErrorReason
 from femhundre.v1.log_pb2 import PlayerRecord
-from femhundre_services.runtime.access import Access
 from femhundre_services.runtime.background import in_background
-from femhundre_services.runtime.call import Call
 from femhundre_services.runtime.errors import ApiError
-from femhundre_services.runtime.fields import checked_id
-from femhundre_services.runtime.handlers import Handler, Rpc
-from femhundre_services.runtime.paging import Page
-from femhundre_services.runtime.privacy import may_learn_of, may_learn_of_all
 from femhundre_services.runtime.process import Process
-from femhundre_services.scoring.feed import Feed
-from femhundre_services.scoring.feed_logs import PacedFeedLogs
-from femhundre_services.scoring.listing import GameLists
-from femhundre_services.scoring.projector import Projector
-from femhundre_services.scoring.scoreboards import Scoreboards, version_not_reached
-from femhundre_services.scoring.seasons import SeasonCalls
-from femhundre_services.scoring.tally import stats_of
-from femhundre_services.store.players import PlayerLog
-from femhundre_services.store.projections.tallies import PublicTallies, Tallies
+from femhundre_services.runtime.projector import Projector
+from femhundre_services.runtime.serving.access import Access
+from femhundre_services.runtime.serving.call import Call
+from femhundre_services.runtime.serving.fields import checked_id
+from femhundre_services.runtime.serving.handlers import Handler, Rpc
+from femhundre_services.runtime.serving.paging import Page
+from femhundre_services.runtime.serving.privacy import may_learn_of, may_learn_of_all
+from femhundre_services.scoring.feed.logs import PacedFeedLogs
+from femhundre_services.scoring.feed.reading import Feed
+from femhundre_services.scoring.history.feature import GameLists
+from femhundre_services.scoring.ratings.counting import stats_of
+from femhundre_services.scoring.ratings.tallies import PublicTallies, Tallies
+from femhundre_services.scoring.seasons.calls import SeasonCalls
+from femhundre_services.scoring.sheets.scoreboards import Scoreboards, version_not_reached
+from femhundre_services.store.shared.players import PlayerLog
 
 _VERSION_WAIT_SECONDS = 3.0
 _PAGE_POSITION = r"[1-9][0-9]{0,11}"

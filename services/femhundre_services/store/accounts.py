@@ -9,13 +9,20 @@ from datetime import timedelta
 
 from femhundre.v1.account_pb2 import ROLE_MEMBER, Role
 from femhundre.v1.log_pb2 import DeviceRecord, InvitationRecord, IssuerRecord, PlayerRecord, SignInLinkRecord
+from femhundre_services.accounts.invitations.records import Invitation, Invitations
 from femhundre_services.store import clock
-from femhundre_services.store.devices import is_unexpired, keep_only
-from femhundre_services.store.erasure.scrubbing import erase_record
 from femhundre_services.store.errors import OperatorError
-from femhundre_services.store.invitations import Invitation, Invitations
-from femhundre_services.store.players import PlayerLog, Saved, hash_token, is_acting_admin, new_token, revised
 from femhundre_services.store.redis.connection import Store
+from femhundre_services.store.shared.devices import is_unexpired, keep_only
+from femhundre_services.store.shared.players import (
+    PlayerLog,
+    Saved,
+    hash_token,
+    is_acting_admin,
+    new_token,
+    revised,
+)
+from femhundre_services.store.shared.scrubbing import erase_record
 
 
 class PlayerNotFound(OperatorError):

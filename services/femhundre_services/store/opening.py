@@ -11,7 +11,7 @@ from femhundre_services.store import clock
 from femhundre_services.store.errors import ArchiveUnavailable, OperatorError, StoreUnavailable
 from femhundre_services.store.redis.clients import address_of, make_client, seeds_of
 from femhundre_services.store.redis.connection import Store
-from femhundre_services.store.rights import is_about_rights, lacking_rights
+from femhundre_services.store.redis.rights import is_about_rights, lacking_rights
 
 if TYPE_CHECKING:
     from femhundre_services.store.archive.connection import Archive

@@ -7,12 +7,12 @@ from pathlib import Path
 
 from redis.connection import Connection
 
-from femhundre_services.store.dropped import DROPPED_KEY
+from femhundre_services.accounts.players.dropped import DROPPED_KEY
 from femhundre_services.store.opening import FORMAT_KEY, RESTORING_KEY, write_format
-from femhundre_services.store.players import ERASING
 from femhundre_services.store.redis.connection import Store
 from femhundre_services.store.redis.nodes import keys_matching
 from femhundre_services.store.redis.script import Script
+from femhundre_services.store.shared.players import ERASING
 
 FOLDER_NAME = "replaced"
 _BEGIN = Script(__package__, "begin_restore")

@@ -14,14 +14,14 @@ from femhundre_services.lobby.occupants import person
 from femhundre_services.lobby.queue import ticket_rules
 from femhundre_services.lobby.queue.holding import hold_for_leaving, release
 from femhundre_services.lobby.queue.matchmaker import LocalTicket, Matchmaker
-from femhundre_services.runtime.call import Call
+from femhundre_services.lobby.queue.tickets import Tickets
 from femhundre_services.runtime.errors import ApiError
+from femhundre_services.runtime.serving.call import Call
+from femhundre_services.scoring.ratings.tallies import Tallies, recent_walkouts, skill_of
 from femhundre_services.store import clock
 from femhundre_services.store.errors import StoreUnavailable
-from femhundre_services.store.games import GameLogs
-from femhundre_services.store.lobby.records import NextChange
-from femhundre_services.store.lobby.tickets import Tickets
-from femhundre_services.store.projections.tallies import Tallies, recent_walkouts, skill_of
+from femhundre_services.store.records import NextChange
+from femhundre_services.store.shared.games import GameLogs
 
 _Step = Callable[[TicketRecord | None, TicketRecord], TicketRecord]
 _PROGRESS_SECONDS = 1.0

@@ -14,10 +14,10 @@ from femhundre_engine import Rules
 from femhundre_log.wire.codec import encode_rules
 from femhundre_services.lobby.occupants import bot
 from femhundre_services.lobby.queue.matcher import Plan, Window, best_plan
-from femhundre_services.runtime import metrics
+from femhundre_services.lobby.queue.tickets import NearbyTickets, Tickets
 from femhundre_services.runtime.settings import Settings
+from femhundre_services.runtime.telemetry import metrics
 from femhundre_services.store import clock
-from femhundre_services.store.lobby.tickets import NearbyTickets, Tickets
 
 _RENEWAL_PAGE = 500
 _RETRY_SECONDS = 0.25

@@ -7,9 +7,9 @@ from contextlib import contextmanager
 from femhundre.v1.lobby_records_pb2 import TableRecord
 from femhundre.v1.table_pb2 import TABLE_STATE_OPEN, Table
 from femhundre_services.lobby.tables import seating
-from femhundre_services.store.lobby.records import NextChange
-from femhundre_services.store.lobby.tables import Tables
+from femhundre_services.lobby.tables.records import Tables
 from femhundre_services.store.presence import Presence, Roster
+from femhundre_services.store.records import NextChange
 
 
 def _players_at(table: Table) -> list[str]:

@@ -18,20 +18,20 @@ from femhundre_services.lobby.tables import seating
 from femhundre_services.lobby.tables.absence import Absence
 from femhundre_services.lobby.tables.codes import linked_table_id, not_a_code, plain_code
 from femhundre_services.lobby.tables.listing import RANKED_POSITION, PublicTables
+from femhundre_services.lobby.tables.records import PAGE_POSITION, Tables, is_code_taken
 from femhundre_services.lobby.tables.rematch import rematch_table_id
-from femhundre_services.runtime.call import Call
 from femhundre_services.runtime.errors import (
     ApiError,
     game_not_created,
     game_not_found,
     invalid,
 )
-from femhundre_services.runtime.fields import checked_id
-from femhundre_services.runtime.paging import Page
 from femhundre_services.runtime.process import Process
-from femhundre_services.store.games import GameLogs
-from femhundre_services.store.lobby.records import IndexFull
-from femhundre_services.store.lobby.tables import PAGE_POSITION, Tables, is_code_taken
+from femhundre_services.runtime.serving.call import Call
+from femhundre_services.runtime.serving.fields import checked_id
+from femhundre_services.runtime.serving.paging import Page
+from femhundre_services.store.records import IndexFull
+from femhundre_services.store.shared.games import GameLogs
 
 _Decide = Callable[[TableRecord | None], TableRecord]
 _REQUESTS_REMEMBERED = 16

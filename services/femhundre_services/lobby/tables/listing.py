@@ -8,7 +8,7 @@ from time import monotonic
 from femhundre.v1.lobby_records_pb2 import TableRecord
 from femhundre_services.lobby.tables import seating
 from femhundre_services.lobby.tables.absence import Absence
-from femhundre_services.store.lobby.tables import PAGE_POSITION, Tables
+from femhundre_services.lobby.tables.records import PAGE_POSITION, Tables
 from femhundre_services.store.redis.batching import Batcher
 
 RANKED_POSITION = rf"(?:[0-3]-)?{PAGE_POSITION}"

@@ -6,11 +6,11 @@ from femhundre_log import fold
 from femhundre_services.lobby.digests import digest
 from femhundre_services.lobby.tables import seating
 from femhundre_services.lobby.tables.absence import Absence
-from femhundre_services.runtime.call import Call
+from femhundre_services.lobby.tables.records import Tables
 from femhundre_services.runtime.errors import ApiError, game_not_found
-from femhundre_services.runtime.fields import checked_id
-from femhundre_services.store.games import GameLogs
-from femhundre_services.store.lobby.tables import Tables
+from femhundre_services.runtime.serving.call import Call
+from femhundre_services.runtime.serving.fields import checked_id
+from femhundre_services.store.shared.games import GameLogs
 
 
 def rematch_table_id(game_id: str) -> str:

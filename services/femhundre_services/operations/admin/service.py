@@ -2,18 +2,18 @@
 
 from femhundre.v1 import admin_pb2 as pb
 from femhundre.v1 import season_pb2
-from femhundre_services.operations.admin import members
-from femhundre_services.operations.admin.club import Club
-from femhundre_services.operations.admin.search import checked_query
-from femhundre_services.operations.admin.status import read_status, shown_status
-from femhundre_services.runtime.access import Access
+from femhundre_services.accounts.members import listing as members
+from femhundre_services.accounts.members.feature import Club
+from femhundre_services.game.search import checked_query
+from femhundre_services.operations.status.reading import read_status, shown_status
 from femhundre_services.runtime.actors import Repeatable, actor_of
-from femhundre_services.runtime.call import Call
-from femhundre_services.runtime.handlers import Handler, Rpc
-from femhundre_services.runtime.paging import Page
 from femhundre_services.runtime.process import Process
-from femhundre_services.store import audit_log
-from femhundre_services.store.audit_log import Actor, AuditLog
+from femhundre_services.runtime.serving.access import Access
+from femhundre_services.runtime.serving.call import Call
+from femhundre_services.runtime.serving.handlers import Handler, Rpc
+from femhundre_services.runtime.serving.paging import Page
+from femhundre_services.store.shared import audit_log
+from femhundre_services.store.shared.audit_log import Actor, AuditLog
 
 
 def _invitation_position(invitation: pb.Invitation) -> str:

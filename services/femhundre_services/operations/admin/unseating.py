@@ -8,16 +8,16 @@ from femhundre.v1.table_pb2 import TABLE_STATE_OPEN
 from femhundre_log import Game, LogError
 from femhundre_log.table.commands import HandOver
 from femhundre_log.table.decider import Change
-from femhundre_services.game.commits import decided
+from femhundre_services.game.outside import change_game
+from femhundre_services.game.play.commits import decided
 from femhundre_services.lobby.queue import ticket_rules
+from femhundre_services.lobby.queue.tickets import Tickets
 from femhundre_services.lobby.tables import seating
-from femhundre_services.operations.admin.actions import change_game
+from femhundre_services.lobby.tables.records import Tables
 from femhundre_services.runtime.errors import ApiError
 from femhundre_services.runtime.settings import Settings
-from femhundre_services.store.indexes import open_game_ids
-from femhundre_services.store.lobby.tables import Tables
-from femhundre_services.store.lobby.tickets import Tickets
 from femhundre_services.store.redis.connection import Store
+from femhundre_services.store.shared.indexes import open_game_ids
 
 _PAGE = 100
 

@@ -7,8 +7,8 @@ from femhundre.v1.feed_pb2 import FeedEntry
 from femhundre_log import LogError, fold
 from femhundre_services.operations.analysis.tables import Table
 from femhundre_services.runtime.spreadsheet import Row
-from femhundre_services.scoring.feed import Feed
-from femhundre_services.scoring.feed_logs import SET_ASIDE
+from femhundre_services.scoring.feed.logs import SET_ASIDE
+from femhundre_services.scoring.feed.reading import Feed
 from femhundre_services.store.redis.connection import Store
 
 

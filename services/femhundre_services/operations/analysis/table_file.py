@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager, contextmanager
 from datetime import datetime
 from pathlib import Path
 
-from femhundre_services.operations.backup.export_file import export_stream
+from femhundre_services.runtime.export_file import export_stream
 from femhundre_services.runtime.spreadsheet import Row, WriteRows, csv_writer
 from femhundre_services.store.errors import OperatorError
 

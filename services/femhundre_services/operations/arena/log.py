@@ -11,7 +11,7 @@ from femhundre_log import Game, fold
 from femhundre_log.files.writing import game_lines
 from femhundre_log.table.commands import Command, MakeMoves, Start
 from femhundre_log.wire.codec import encode_rules
-from femhundre_services.game.commits import decided, new_commit
+from femhundre_services.game.play.commits import decided, new_commit
 from femhundre_services.runtime.settings import Settings
 from femhundre_services.store.errors import OperatorError
 

@@ -17,15 +17,15 @@ from femhundre.v1.log_pb2 import InvitationRecord, PlayerRecord
 from femhundre_log import LogError
 from femhundre_log.files.reading import ExportFile
 from femhundre_log.files.verifying import verified_parts
+from femhundre_services.accounts.invitations.records import Invitations
+from femhundre_services.accounts.players import dropped
 from femhundre_services.operations.admin import unseating
 from femhundre_services.operations.backup.replaced_data import ACCOUNTS, ARCHIVE, REDIS_FILES
 from femhundre_services.runtime.settings import Settings
-from femhundre_services.store import dropped
-from femhundre_services.store.audit_log import AuditLog
 from femhundre_services.store.errors import OperatorError
-from femhundre_services.store.invitations import Invitations
-from femhundre_services.store.players import PlayerLog, Saved
 from femhundre_services.store.redis.connection import Store
+from femhundre_services.store.shared.audit_log import AuditLog
+from femhundre_services.store.shared.players import PlayerLog, Saved
 
 Record = TypeVar("Record")
 

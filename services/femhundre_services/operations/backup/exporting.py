@@ -9,20 +9,20 @@ from femhundre.v1.result_pb2 import GameResult
 from femhundre_log import Game, LogError, fold, result_of
 from femhundre_log.files.verifying import verified_commits
 from femhundre_log.files.writing import ExportLines
-from femhundre_services.operations.backup.player_records import unbroken_records
+from femhundre_services.accounts.invitations.records import Invitations
+from femhundre_services.accounts.membership.mode import is_members_only
+from femhundre_services.accounts.players.backup import unbroken_records
 from femhundre_services.scoring.projections import parse_result
-from femhundre_services.store.audit_log import AuditLog
+from femhundre_services.scoring.seasons.records import Seasons
 from femhundre_services.store.errors import OperatorError
-from femhundre_services.store.games import GameLogs, decoded
-from femhundre_services.store.indexes import all_game_ids
-from femhundre_services.store.invitations import Invitations
-from femhundre_services.store.membership import is_members_only
-from femhundre_services.store.players import PlayerLog
 from femhundre_services.store.redis.connection import Store
 from femhundre_services.store.redis.keys import GAME_ID
-from femhundre_services.store.results import ResultLog
-from femhundre_services.store.seasons import Seasons
-from femhundre_services.store.set_aside import set_aside_ids
+from femhundre_services.store.shared.audit_log import AuditLog
+from femhundre_services.store.shared.games import GameLogs, decoded
+from femhundre_services.store.shared.indexes import all_game_ids
+from femhundre_services.store.shared.players import PlayerLog
+from femhundre_services.store.shared.results import ResultLog
+from femhundre_services.store.shared.set_aside import set_aside_ids
 
 _RESULTS_PAGE = 500
 

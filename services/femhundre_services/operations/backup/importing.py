@@ -14,28 +14,29 @@ from femhundre_log.files.erased import erase_seats, erased_in
 from femhundre_log.files.verifying import SoundGame
 from femhundre_log.files.writing import as_exported
 from femhundre_log.table import schedule
-from femhundre_services.game import clock
-from femhundre_services.game.commits import append_of, as_imported
-from femhundre_services.operations.admin.erasing import finished_erasure
-from femhundre_services.operations.backup.spool import Spool
+from femhundre_services.accounts.erasure.erasing import finished_erasure
+from femhundre_services.accounts.erasure.progress import Erasures
+from femhundre_services.accounts.invitations.records import Invitations
+from femhundre_services.accounts.membership import mode as membership
+from femhundre_services.accounts.players import dropped
+from femhundre_services.game.deadlines import clock
+from femhundre_services.game.play.commits import append_of, as_imported
 from femhundre_services.runtime.settings import Settings
-from femhundre_services.scoring.tally import is_well_formed
-from femhundre_services.store import dropped, membership
+from femhundre_services.scoring.ratings.counting import is_well_formed
+from femhundre_services.scoring.seasons.records import Seasons
 from femhundre_services.store.accounts import PlayerNotFound, erase
-from femhundre_services.store.archived import archived_head
-from femhundre_services.store.audit_log import AuditLog
-from femhundre_services.store.backups import record_mended
-from femhundre_services.store.devices import devices_of
-from femhundre_services.store.erasure.progress import Erasures
-from femhundre_services.store.erasure.scrubbing import erase_record, setup_in
-from femhundre_services.store.games import GameLogs, GameSetAside, Head
-from femhundre_services.store.invitations import Invitations
-from femhundre_services.store.mismatch import put_back, result_positions
-from femhundre_services.store.players import PlayerLog, Saved
+from femhundre_services.store.archive.marks import archived_head
+from femhundre_services.store.archive.mismatch import put_back, result_positions
 from femhundre_services.store.redis.connection import Store
-from femhundre_services.store.results import ResultLog
-from femhundre_services.store.seasons import Seasons
-from femhundre_services.store.set_aside import make_way, set_aside, set_aside_ids
+from femhundre_services.store.shared.audit_log import AuditLog
+from femhundre_services.store.shared.devices import devices_of
+from femhundre_services.store.shared.games import GameLogs, GameSetAside, Head
+from femhundre_services.store.shared.left_out import record_mended
+from femhundre_services.store.shared.players import PlayerLog, Saved
+from femhundre_services.store.shared.results import ResultLog
+from femhundre_services.store.shared.scrubbing import erase_record, setup_in
+from femhundre_services.store.shared.set_aside import make_way, set_aside, set_aside_ids
+from femhundre_services.store.spool import Spool
 
 
 @dataclass

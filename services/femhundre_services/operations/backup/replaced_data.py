@@ -8,14 +8,14 @@ from functools import partial
 from pathlib import Path
 
 from femhundre_log.files.writing import ExportLines
-from femhundre_services.operations.backup.export_file import export_file, export_stream
 from femhundre_services.operations.backup.exporting import backup, club_lines
 from femhundre_services.operations.local.journal_files import sync
+from femhundre_services.runtime.export_file import export_file, export_stream
 from femhundre_services.store.archive import whole
 from femhundre_services.store.archive.connection import Archive
 from femhundre_services.store.archive.database import make_engine, parsed_url
+from femhundre_services.store.archive.mismatch import Mismatch, find_mismatch
 from femhundre_services.store.errors import ArchiveUnavailable, OperatorError, StoreUnavailable
-from femhundre_services.store.mismatch import Mismatch, find_mismatch
 from femhundre_services.store.redis.connection import Store
 from femhundre_services.store.replaced import dumped_keys
 

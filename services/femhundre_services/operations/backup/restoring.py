@@ -15,6 +15,8 @@ from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 
+from femhundre_services.accounts.erasure.progress import Erasures
+from femhundre_services.accounts.membership.mode import is_members_only, set_access
 from femhundre_services.operations.backup.carrying import Carried
 from femhundre_services.operations.backup.importing import Importer, Report
 from femhundre_services.operations.backup.replaced_data import (
@@ -25,7 +27,6 @@ from femhundre_services.operations.backup.replaced_data import (
     delete_sqlite,
     sync_folder,
 )
-from femhundre_services.operations.backup.spool import Spool
 from femhundre_services.operations.local.data_folder import local_redis, refuse_if_in_use
 from femhundre_services.operations.local.journal import salvage
 from femhundre_services.operations.local.journal_files import FOLDER
@@ -34,15 +35,14 @@ from femhundre_services.runtime.settings import Settings
 from femhundre_services.store import replaced
 from femhundre_services.store.archive import whole
 from femhundre_services.store.archive.connection import Archive
-from femhundre_services.store.erasure.archive import mark_erased
-from femhundre_services.store.erasure.progress import Erasures
+from femhundre_services.store.archive.erasing import mark_erased
+from femhundre_services.store.archive.mismatch import has_archive
 from femhundre_services.store.errors import OperatorError, StoreUnavailable
-from femhundre_services.store.membership import is_members_only, set_access
-from femhundre_services.store.mismatch import has_archive
 from femhundre_services.store.opening import check_durability, open_store
 from femhundre_services.store.redis.connection import Store
+from femhundre_services.store.redis.rights import check_rights
 from femhundre_services.store.replicas import serving_hosts
-from femhundre_services.store.rights import check_rights
+from femhundre_services.store.spool import Spool
 
 _TIMEOUT_SECONDS = 60
 

@@ -6,16 +6,16 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from femhundre_services.accounts.membership.mode import has_no_players
 from femhundre_services.operations.backup.contents import Contents, contents_of
-from femhundre_services.operations.backup.export_file import export_file
 from femhundre_services.operations.backup.exporting import UnreadableGame, backup
-from femhundre_services.store.backups import record_left_out
+from femhundre_services.runtime.export_file import export_file
+from femhundre_services.scoring.seasons.records import Seasons
+from femhundre_services.store.archive.mismatch import Mismatch, find_mismatch
 from femhundre_services.store.errors import ArchiveUnavailable, OperatorError
-from femhundre_services.store.indexes import count_games
-from femhundre_services.store.membership import has_no_players
-from femhundre_services.store.mismatch import Mismatch, find_mismatch
 from femhundre_services.store.redis.connection import Store
-from femhundre_services.store.seasons import Seasons
+from femhundre_services.store.shared.indexes import count_games
+from femhundre_services.store.shared.left_out import record_left_out
 
 
 @dataclass

@@ -5,7 +5,7 @@ from shutil import copyfileobj
 
 from femhundre_services.operations.local import journal_files
 from femhundre_services.operations.local.journal import Journal
-from femhundre_services.store.room import ORIGINAL_FOLDER
+from femhundre_services.store.capacity import ORIGINAL_FOLDER
 
 
 def mirror(journal: Journal, scratch: Path) -> None:

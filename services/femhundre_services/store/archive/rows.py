@@ -11,7 +11,7 @@ from femhundre.v1.result_pb2 import GameResult
 from femhundre_log import LogError
 from femhundre_services.store.archive.database import writing
 from femhundre_services.store.archive.schema import ERASED_PLAYERS, GAMES, LOGS, SEATS
-from femhundre_services.store.erasure.scrubbing import scrub_commit
+from femhundre_services.store.shared.scrubbing import scrub_commit
 
 _READ_LOGS = select(LOGS).where(LOGS.c.game_id.in_(bindparam("game_ids", expanding=True)))
 

@@ -3,17 +3,17 @@
 from collections.abc import Collection
 from functools import partial
 
-from femhundre_services.store.erasure.games import scrub_games, scrub_sheets
-from femhundre_services.store.erasure.progress import Erasures
-from femhundre_services.store.erasure.scrubbing import scrub_match, scrub_record, scrub_result
-from femhundre_services.store.erasure.streams import rewrite_stream
+from femhundre_services.accounts.erasure.progress import Erasures
+from femhundre_services.game.erasing import scrub_games, scrub_sheets
 from femhundre_services.store.errors import ArchiveUnavailable
-from femhundre_services.store.matches import MATCHES_KEY
 from femhundre_services.store.opening import ARCHIVE_KEY
-from femhundre_services.store.players import PLAYERS_KEY
 from femhundre_services.store.redis.connection import Store
-from femhundre_services.store.results import RESULTS_KEY, ResultLog
-from femhundre_services.store.set_aside import KEPT_RESULTS
+from femhundre_services.store.rewriting import rewrite_stream
+from femhundre_services.store.shared.matches import MATCHES_KEY
+from femhundre_services.store.shared.players import PLAYERS_KEY
+from femhundre_services.store.shared.results import RESULTS_KEY, ResultLog
+from femhundre_services.store.shared.scrubbing import scrub_match, scrub_record, scrub_result
+from femhundre_services.store.shared.set_aside import KEPT_RESULTS
 
 _ARCHIVED_AT_ONCE = 32
 _WRITE_SECONDS = 20
@@ -51,7 +51,7 @@ async def scrub_archive(store: Store, player_ids: Collection[str]) -> bool:
         if await store.call("EXISTS", ARCHIVE_KEY):
             raise ArchiveUnavailable("Games have moved to an archive, and this process was given none")
         return False
-    from femhundre_services.store.erasure import archive  # SQLAlchemy is slow to import
+    from femhundre_services.store.archive import erasing as archive  # SQLAlchemy is slow to import
 
     run, found = partial(store.archive.run, seconds=_WRITE_SECONDS), False
     game_ids = await run(partial(archive.mark_erased, player_ids=player_ids))

@@ -1,8 +1,8 @@
 """Compares a live projection of a stream with a draft, entry by entry, while the live one moves on."""
 
+from femhundre_services.scoring.ratings.tallies import Tallies
 from femhundre_services.store.projections.consumer import Consumer, P, Problem, Report, read_batches
 from femhundre_services.store.projections.projection import CHECKPOINT_FIELD, Checkpoint
-from femhundre_services.store.projections.tallies import Tallies
 from femhundre_services.store.redis.script import Script
 
 _SCAN = Script(__package__, "scan")

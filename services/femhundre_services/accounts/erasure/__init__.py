@@ -1,0 +1,1 @@
+"""Downloading and erasing what is kept about a player."""

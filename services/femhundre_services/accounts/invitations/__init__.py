@@ -1,0 +1,1 @@
+"""Invitations to a club that is for members only."""

@@ -1,0 +1,1 @@
+"""What an admin may do to a player: names, roles, bans and links."""

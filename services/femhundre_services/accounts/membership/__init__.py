@@ -1,0 +1,1 @@
+"""Whether the club is open, or for members only."""

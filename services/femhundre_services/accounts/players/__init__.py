@@ -1,0 +1,1 @@
+"""Signing up, and a player's name and token."""

@@ -1,0 +1,1 @@
+"""The commands that back up, restore and repair a store."""

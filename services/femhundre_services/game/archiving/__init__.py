@@ -1,0 +1,1 @@
+"""Moving ended games from Redis to the archive."""

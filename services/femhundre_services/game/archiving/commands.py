@@ -1,0 +1,58 @@
+"""`femhundre archive`: move all ended games to the archive now."""
+
+import json
+from typing import TYPE_CHECKING
+
+import typer
+
+from femhundre_services.cli.options import ArchiveOption, DataOption, JsonOption, RedisOption, with_store
+from femhundre_services.cli.progress import Progress
+from femhundre_services.store.errors import OperatorError
+
+if TYPE_CHECKING:
+    from femhundre_services.store.redis.connection import Store
+
+commands = typer.Typer()
+
+
+@commands.command("archive")
+def archive_(
+    data: DataOption = None,
+    redis: RedisOption = None,
+    archive: ArchiveOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Move all ended games from Redis to the archive now. Play may go on, and Redis may be full.
+
+    It is safe to interrupt and to run again. A game that cannot be read stays, and the exit status is then 1.
+    """
+    progress, place = with_store(data, redis, _move_all, archive=archive)
+    moved, unreadable = progress.done - progress.problems, progress.problems
+    if as_json:
+        print(json.dumps({"moved": moved, "unreadable": unreadable}))
+    else:
+        print(f"Moved {moved:,} game{'s' * (moved != 1)} to {place}.")
+        if unreadable:
+            print(f"Unreadable, and left in Redis: {unreadable:,}")
+    raise typer.Exit(1 if unreadable else 0)
+
+
+async def _move_all(store: "Store") -> tuple[Progress, str]:
+    from femhundre_log.files.story import plain
+    from femhundre_services.game.archiving.archiver import Archiver
+    from femhundre_services.game.outside import report_ended_games
+    from femhundre_services.store.archive.marks import count_waiting
+    from femhundre_services.store.opening import check_archive
+
+    if store.archive is None:
+        raise OperatorError("Name the archive with --archive or FEMHUNDRE_ARCHIVE")
+    await check_archive(store, store.archive)
+    with Progress("Games archived", await count_waiting(store)) as progress:
+        archiver = Archiver(
+            store, store.archive, lambda game_id, error: progress.step(error and f"game {game_id}: {error}")
+        )
+        position = await archiver.move_all()
+        # This needs room in Redis, so it comes second.
+        await report_ended_games(store)
+        await archiver.move_all(after=position)
+    return progress, plain(store.archive.place)

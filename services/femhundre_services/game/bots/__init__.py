@@ -1,0 +1,1 @@
+"""The bots' thinking, in worker processes that players share fairly."""

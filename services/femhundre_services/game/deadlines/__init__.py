@@ -1,0 +1,1 @@
+"""Clocks, and all else that the server does unasked."""

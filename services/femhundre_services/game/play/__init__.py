@@ -1,0 +1,1 @@
+"""A move's path, from the request to the log."""

@@ -1,0 +1,1 @@
+"""What viewers are sent: updates, views and a game's past."""

@@ -1,0 +1,1 @@
+"""Handing a table's or a queue's players over to their new game."""

@@ -1,1 +1,0 @@
-"""Signing up, names and tokens."""

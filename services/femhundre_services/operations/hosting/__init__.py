@@ -1,0 +1,1 @@
+"""Running services in a process."""

@@ -1,0 +1,164 @@
+"""Wires services into one running process."""
+
+import asyncio
+import math
+import signal
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass
+from functools import partial
+
+import structlog
+
+from femhundre_services.accounts.erasure.progress import Erasures
+from femhundre_services.operations.local.data_folder import private_socket
+from femhundre_services.runtime.background import in_background
+from femhundre_services.runtime.members_only import apply_access_settings, follow_access
+from femhundre_services.runtime.process import Process
+from femhundre_services.runtime.serving.admission import Admission
+from femhundre_services.runtime.serving.dispatch import Method, methods_of
+from femhundre_services.runtime.serving.handlers import SERVICES, Handler
+from femhundre_services.runtime.serving.identity import Identities
+from femhundre_services.runtime.serving.server import serving
+from femhundre_services.runtime.settings import Settings
+from femhundre_services.runtime.telemetry import metrics
+from femhundre_services.runtime.telemetry.capacity import watch_room
+from femhundre_services.store import clock
+from femhundre_services.store.errors import ArchiveUnavailable
+from femhundre_services.store.opening import (
+    check_archive,
+    check_durability,
+    open_store,
+    refuse_if_restoring,
+)
+from femhundre_services.store.redis.connection import Store
+from femhundre_services.store.redis.rights import check_rights
+from femhundre_services.store.replicas import Replicas, raise_format
+from femhundre_services.store.shared.players import PlayerLog
+from femhundre_services.store.ticks import sleep_to_tick
+
+_ERASURE_POLL_SECONDS = 1
+_log = structlog.get_logger()
+
+
+@dataclass(frozen=True)
+class Hosted:
+    process: Process
+    port: int
+    methods: Mapping[str, Method]
+
+    @property
+    def target(self) -> str:
+        """Where a client on this machine connects."""
+        listening = self.process.settings.host
+        host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(listening, listening)
+        return f"[{host}]:{self.port}" if ":" in host else f"{host}:{self.port}"
+
+
+async def _open_archive(stack: AsyncExitStack, store: Store) -> None:
+    """The wrong archive stops the start. A database server that is down does not: live games need none."""
+    if (archive := store.archive) is None:
+        return
+
+    async def keep_trying() -> None:
+        if not archive.id:
+            await archive.holds_games()
+        await asyncio.sleep(1)
+
+    try:
+        await check_archive(store, archive)
+    except ArchiveUnavailable as error:
+        if archive.file and not archive.expected_id:
+            raise
+        _log.warning("archive unavailable", cause=str(error))
+        await stack.enter_async_context(in_background(keep_trying))
+
+
+async def _finish_erasures(store: Store, settings: Settings) -> None:
+    if await Erasures(store).are_waiting():
+        from femhundre_services.accounts.erasure.erasing import take_a_turn  # it imports the other services
+
+        await take_a_turn(store, settings)
+    await sleep_to_tick(_ERASURE_POLL_SECONDS)
+
+
+def _running(name: str, process: Process) -> AbstractAsyncContextManager[list[Handler]]:
+    # Imported here, so that a process loads only the services that it hosts.
+    if name == "game":
+        from femhundre_services.game.calls import running
+    elif name == "scoring":
+        from femhundre_services.scoring.service import running
+    elif name == "lobby":
+        from femhundre_services.lobby.service import running
+    else:
+        raise ValueError(f"No service is named {name}")
+    return running(process)
+
+
+@asynccontextmanager
+async def hosting(settings: Settings, names: Sequence[str] = tuple(SERVICES)) -> AsyncIterator[Hosted]:
+    """Serve the named services on one port until the block ends."""
+    async with AsyncExitStack() as stack:
+        store = await stack.enter_async_context(
+            open_store(
+                settings.redis,
+                archive=settings.archive,
+                wait_replicas=settings.wait_replicas,
+                timeout=settings.redis_timeout,
+            )
+        )
+        await check_rights(store)
+        problems = await check_durability(store, accept_loss=settings.accept_data_loss)
+        if problems is None:
+            _log.info("This Redis forbids CONFIG GET, so whether it keeps every write is not checked")
+        elif problems:
+            _log.warning(f"This Redis can lose moves that were acknowledged: {'; '.join(problems)}")
+        await _open_archive(stack, store)
+        await raise_format(store)
+        if "game" in names:
+            from femhundre_services.game.archiving.ages import check_ages  # it imports that service
+
+            await check_ages(store)
+        admission = Admission(settings)
+        await apply_access_settings(store, settings, admission)
+        players = PlayerLog(store)
+        identities = Identities(players, await players.last_position(), admission.end_stale_streams)
+        process = Process(settings, store, admission, identities, Replicas(store, names))
+        await stack.enter_async_context(
+            in_background(
+                partial(identities.follow_log, store),
+                partial(follow_access, store, admission),
+                partial(clock.keep_in_sync, store),
+                partial(watch_room, store),
+            )
+        )
+        services = {name: await stack.enter_async_context(_running(name, process)) for name in names}
+        if "lobby" in names:
+            from femhundre_services.operations.admin import service as admin
+
+            services["admin"] = admin.handlers(process)
+        await stack.enter_async_context(in_background(partial(_finish_erasures, store, settings)))
+        if settings.metrics_port is not None:
+            metrics.OPEN_STREAMS.set_function(lambda: admission.open_streams)
+            metrics.CLOCK_SKEW.set_function(clock.skew)
+            metrics.STORE_DURABLE.set(math.nan if problems is None else not problems)
+            metrics.MAX_STREAMS.set(settings.max_streams)
+            metrics.ARCHIVE_CONFIGURED.set("game" in names and store.archive is not None)
+            for name in SERVICES:
+                metrics.REPLICAS.labels(name).set_function(partial(process.replicas.count, name))
+            metrics.STORE_UP.set_function(lambda: bool(process.replicas.alive))
+            stack.enter_context(metrics.serving(settings.host, settings.metrics_port))
+        own_socket = settings.private_socket or stack.enter_context(private_socket())
+        methods = methods_of(services, process)
+        port = await stack.enter_async_context(serving(process, methods, own_socket))
+        # A restore looks for replicas after it has marked the store, so one of the two sees the other.
+        await refuse_if_restoring(store)
+        yield Hosted(process, port, methods)
+
+
+def stop_signal() -> asyncio.Event:
+    """An event that SIGTERM and Ctrl-C set from now on, in place of ending the process."""
+    stop = asyncio.Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        asyncio.get_running_loop().add_signal_handler(number, stop.set)
+    return stop

@@ -1,0 +1,1 @@
+"""Rebuilding projections, and setting damaged data aside."""

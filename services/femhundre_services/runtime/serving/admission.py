@@ -1,0 +1,109 @@
+"""Decides which calls are let in, and keeps track of the open streams."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from femhundre.v1.errors_pb2 import ErrorReason
+from femhundre.v1.log_pb2 import PlayerRecord
+from femhundre_services.runtime.errors import ApiError
+from femhundre_services.runtime.serving.access import check_access, token_invalid
+from femhundre_services.runtime.serving.backlog import Backlog
+from femhundre_services.runtime.serving.call import Call
+from femhundre_services.runtime.serving.rates import Allowances
+from femhundre_services.runtime.settings import Settings
+from femhundre_services.store.shared.devices import device_with
+
+
+def _overloaded() -> ApiError:
+    return ApiError(ErrorReason.OVERLOADED, "The service is overloaded: try again shortly", retry_after=0.25)
+
+
+def _draining() -> ApiError:
+    return ApiError(ErrorReason.DRAINING, "This replica is stopping: call again, and resume from your cursor")
+
+
+class Admission:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._players = Allowances(settings.calls_per_player)
+        self._addresses = Allowances(settings.calls_per_address)
+        self._streams: dict[str, set[Call]] = {}
+        self.backlog = Backlog(settings.max_queue_seconds)
+        self.open_streams = 0
+        self.open_calls = 0
+        self.draining = False
+        self.members_only = True
+
+    def check_load(self) -> None:
+        """Refuse a call before any work is spent on it."""
+        if self.open_calls > self._settings.max_calls:
+            raise _overloaded()
+
+    def check_queue(self) -> None:
+        """`check_load`, and the wait in gRPC's queue. Not for streams: a restart reconnects them all."""
+        if self.backlog.has_waited_too_long() or self.open_calls > self._settings.max_calls:
+            raise _overloaded()
+
+    def charge(self, call: Call) -> None:
+        caller = call.caller
+        call.allowance = self._addresses[call.address] if caller is None else self._players[caller.player_id]
+        call.allowance.spend()
+
+    def check_access(self, call: Call) -> None:
+        is_open = not self.members_only
+        check_access(call.access, call.caller, call.token_hash, is_open=is_open)
+
+    @contextmanager
+    def stream(self, call: Call) -> Iterator[None]:
+        settings = self._settings
+        limits = {call.address: settings.streams_per_address}
+        if call.caller is not None:
+            limits[call.caller.player_id] = settings.streams_per_player
+        if self.draining:
+            raise _draining()
+        if self.open_streams >= settings.max_streams:
+            raise _overloaded()
+        for owner, limit in limits.items():
+            if len(self._streams.get(owner, ())) >= limit:
+                raise ApiError(
+                    ErrorReason.TOO_MANY_STREAMS, f"At most {limit} streams may be open: close one"
+                )
+        for owner in limits:
+            self._streams.setdefault(owner, set()).add(call)
+        self.open_streams += 1
+        try:
+            yield
+        finally:
+            self.open_streams -= 1
+            for owner in limits:
+                self._streams[owner].remove(call)
+                if not self._streams[owner]:
+                    del self._streams[owner]
+
+    def end_stale_streams(self, record: PlayerRecord) -> None:
+        """End the streams that a sign-out, a ban or a lost role would now keep the player from opening."""
+        for call in self._streams.get(record.player_id, ()):
+            if device_with(record, call.token_hash) is None:
+                call.interrupt(token_invalid())
+                continue
+            call.caller = record
+            self._check_again(call)
+
+    def set_members_only(self, members_only: bool) -> None:
+        """Closing the club ends the streams of strangers."""
+        closes, self.members_only = members_only and not self.members_only, members_only
+        if closes:
+            for call in set().union(*self._streams.values()):
+                self._check_again(call)
+
+    def _check_again(self, call: Call) -> None:
+        try:
+            self.check_access(call)
+        except ApiError as error:
+            call.interrupt(error)
+
+    def drain(self) -> None:
+        self.draining = True
+        for streams in self._streams.values():
+            for call in streams:
+                call.interrupt(_draining())

@@ -1,0 +1,123 @@
+"""What a handler knows of the call that it serves, whichever transport brought it."""
+
+import asyncio
+from abc import ABC, abstractmethod
+from collections.abc import Awaitable, Callable, Mapping
+from typing import Any, ClassVar, Generic
+
+from google.protobuf.message import DecodeError, Message
+from typing_extensions import TypeVar
+
+from femhundre.v1.errors_pb2 import FIELD_MALFORMED, ErrorReason
+from femhundre.v1.log_pb2 import PlayerRecord
+from femhundre_services.runtime.errors import ApiError, invalid
+from femhundre_services.runtime.serving.access import (
+    Access,
+    is_admin,
+    is_limited_token,
+    token_invalid,
+    token_missing,
+)
+from femhundre_services.runtime.serving.address import client_address, limit_key
+from femhundre_services.runtime.serving.rates import Allowance
+from femhundre_services.runtime.settings import Settings
+from femhundre_services.store.shared.players import hash_token
+
+Request = TypeVar("Request", bound=Message)
+Response = TypeVar("Response", bound=Message, default=Any)
+
+
+def parse_request(kind: type[Request], data: bytes) -> Request:
+    try:
+        return kind.FromString(data)
+    except DecodeError:
+        raise invalid("", FIELD_MALFORMED, f"The request is not a {kind.DESCRIPTOR.name}") from None
+
+
+class Call(ABC, Generic[Response]):
+    """Each transport has a subclass."""
+
+    TRANSPORT: ClassVar[str] = "grpc"
+    """Its name in metrics."""
+    DISCONNECTS: ClassVar[tuple[type[Exception], ...]] = ()
+    """What the transport raises when the client has gone."""
+    allowance: Allowance
+    """The caller's rate limit. The call itself has been counted; count further requests on a stream."""
+    access: Access
+    """What the RPC requires. An open stream is held to it whenever its player's record changes."""
+    send_bytes: Callable[[bytes], Awaitable[None]]
+    """Sends a serialised response on a stream, and waits while the client is not reading."""
+
+    def __init__(self, headers: Mapping[str, Any], settings: Settings) -> None:
+        self.headers = headers
+        self._settings = settings
+        self.token_hash = ""
+        """The hash of the token presented, valid or not. Empty if there was none."""
+        self.caller: PlayerRecord | None = None
+        """The token's player, for calls that anyone may make."""
+        self.interruption: ApiError | None = None
+        self.task: asyncio.Task[Any] | None = None
+        """The task that runs a stream's handler."""
+
+    @abstractmethod
+    def peer(self) -> str:
+        """The address at the other end of the connection."""
+
+    @abstractmethod
+    def time_remaining(self) -> float | None:
+        """The seconds until the client's deadline, if it has set one."""
+
+    @abstractmethod
+    async def receive_bytes(self) -> bytes | None:
+        """The next serialised request of a two-way stream, or None once the client has closed its side."""
+
+    def read_token(self) -> None:
+        if (authorization := self.headers.get("authorization")) is not None:
+            scheme, _, token = authorization.partition(" ")
+            if scheme.lower() != "bearer":
+                raise ApiError(ErrorReason.TOKEN_INVALID, "The authorization header must read `Bearer TOKEN`")
+            self.token_hash = hash_token(token.strip())
+
+    @property
+    def player(self) -> PlayerRecord:
+        """The token's player, for calls that need one."""
+        if self.caller is not None:
+            return self.caller
+        if self.token_hash:
+            raise token_invalid()
+        raise token_missing()
+
+    @property
+    def is_by_admin(self) -> bool:
+        """An admin's limited device has only a member's rights."""
+        return is_admin(self.caller) and not is_limited_token(self.player, self.token_hash)
+
+    @property
+    def address(self) -> str:
+        """Where the call really comes from, in the form that limits count by."""
+        forwarded_for = self.headers.get("x-forwarded-for")
+        trusted = self._settings.trusted_proxies
+        return limit_key(client_address(self.peer(), forwarded_for, trusted))
+
+    def seconds_to_answer(self, at_most: float) -> float:
+        """How long the work may take if an error is still to reach the client before its deadline."""
+        remaining = self.time_remaining()
+        return at_most if remaining is None else min(at_most, remaining * 0.8)
+
+    async def send(self, response: Response) -> None:
+        await self.send_bytes(response.SerializeToString())
+
+    async def receive(self, kind: type[Request]) -> Request | None:
+        """The next request of a two-way stream, or None once the client has closed its side."""
+        data = await self.receive_bytes()
+        return None if data is None else parse_request(kind, data)
+
+    def interrupt(self, error: ApiError) -> None:
+        """End the call with this error, from outside its handler."""
+        if self.interruption is None:
+            self.interruption = error
+            self._cancel_handler()
+
+    def _cancel_handler(self) -> None:
+        if self.task is not None:
+            self.task.cancel()

@@ -1,0 +1,133 @@
+"""Runs handlers for every transport, with identity, limits, errors and metrics around each call.
+
+gRPC's interceptors could do the same, but cost several times as much for each call.
+"""
+
+import asyncio
+from collections.abc import Mapping, Sequence
+from time import perf_counter
+
+import structlog
+from google.protobuf.message import Message
+
+from femhundre.v1.errors_pb2 import ErrorReason
+from femhundre_log import LogError
+from femhundre_log.errors import UpgradeNeeded
+from femhundre_services.runtime.errors import (
+    ApiError,
+    archive_unavailable,
+    store_unavailable,
+)
+from femhundre_services.runtime.process import Process
+from femhundre_services.runtime.serving.call import Call, parse_request
+from femhundre_services.runtime.serving.handlers import APIS, Handler, by_method_name
+from femhundre_services.runtime.telemetry import metrics, tracing
+from femhundre_services.store.errors import ArchiveUnavailable, StoreUnavailable
+from femhundre_services.store.shared.games import GameSetAside
+
+_LONGEST_CALL = 10.0
+_log = structlog.get_logger()
+
+
+def report_failure(error: Exception, method: str, request: Message | None) -> ApiError:
+    """Log and count a failure, and give the error that the client may see."""
+    ids = {name: value[:128] for name in ("game_id", "request_id") if (value := getattr(request, name, ""))}
+    if isinstance(error, ApiError):
+        public = error
+        _log.debug("refused", method=method, reason=ErrorReason.Name(error.reason), **ids)
+    elif isinstance(error, StoreUnavailable | TimeoutError):
+        public = archive_unavailable() if isinstance(error, ArchiveUnavailable) else store_unavailable()
+        _log.warning("store unavailable", method=method, cause=str(error) or "timed out", **ids)
+    elif isinstance(error, GameSetAside):
+        public = ApiError(ErrorReason.GAME_SET_ASIDE, "The game was damaged, and has been set aside")
+    elif isinstance(error, LogError):
+        cause = f"is too new for this server: {error}" if isinstance(error, UpgradeNeeded) else "is damaged"
+        public = ApiError(ErrorReason.GAME_UNREADABLE, f"The game's stored log {cause}")
+        _log.error("unreadable game", method=method, cause=str(error), **ids)
+    else:
+        public = ApiError(ErrorReason.INTERNAL_ERROR, "The server has a fault")
+        _log.error("fault", method=method, exc_info=error, **ids)
+    metrics.CALLS.labels(method, ErrorReason.Name(public.reason)).inc()
+    return public
+
+
+class Method:
+    """One RPC that this process serves. A failure is raised as the ApiError that the client may see."""
+
+    def __init__(self, name: str, handler: Handler, process: Process) -> None:
+        self._name = name
+        self._handle = handler.handle
+        self._rpc = handler.rpc
+        self._process = process
+        self._admission = process.admission
+        self._succeeded = metrics.CALLS.labels(self._name, "OK")
+        self._seconds = metrics.CALL_SECONDS.labels(self._name)
+
+    async def _admit(self, call: Call) -> None:
+        call.read_token()
+        if call.token_hash:
+            call.caller = await self._process.identities.player_of(call.token_hash)
+        self._admission.charge(call)
+        call.access = self._rpc.access
+        self._admission.check_access(call)
+
+    async def unary(self, data: bytes, call: Call) -> bytes:
+        started = perf_counter()
+        request = None
+        self._admission.open_calls += 1
+        try:
+            self._admission.check_queue()
+            request = parse_request(self._rpc.request, data)
+            async with asyncio.timeout(call.seconds_to_answer(_LONGEST_CALL)):
+                await self._admit(call)
+                response = await self._handle(request, call)
+        except Exception as error:
+            raise report_failure(error, self._name, request) from None
+        else:
+            self._succeeded.inc()
+            return response if isinstance(response, bytes) else response.SerializeToString()
+        finally:
+            self._admission.open_calls -= 1
+            self._seconds.observe(perf_counter() - started)
+
+    async def stream(self, data: bytes | None, call: Call) -> None:
+        """`data` is the request, or None on a two-way stream."""
+        request = None
+        call.task = asyncio.current_task()
+        try:
+            self._admission.check_load()
+            if data is not None:
+                request = parse_request(self._rpc.request, data)
+            async with asyncio.timeout(call.seconds_to_answer(_LONGEST_CALL)):
+                await self._admit(call)
+            with self._admission.stream(call):
+                await (self._handle(call) if request is None else self._handle(request, call))
+            self._succeeded.inc()
+        except asyncio.CancelledError:
+            if call.interruption is None:
+                raise
+            raise report_failure(call.interruption, self._name, request) from None
+        except call.DISCONNECTS:
+            return  # there is nobody left to tell
+        except Exception as error:
+            raise report_failure(error, self._name, request) from None
+
+
+class _TracedMethod(Method):
+    """A stream gets no span, since it may last for hours. The moves on one get their own."""
+
+    async def unary(self, data: bytes, call: Call) -> bytes:
+        return await tracing.traced(
+            super().unary(data, call), self._name, call.headers.get("traceparent", "")
+        )
+
+
+def methods_of(services: Mapping[str, Sequence[Handler]], process: Process) -> dict[str, Method]:
+    """The RPCs of the named services, by their full names, such as `femhundre.v1.GameService.Play`."""
+    return {
+        f"{APIS[service].full_name}.{name}": (_TracedMethod if tracing.tracer else Method)(
+            name, handler, process
+        )
+        for service, handlers in services.items()
+        for name, handler in by_method_name(APIS[service], handlers).items()
+    }

@@ -1,0 +1,57 @@
+"""Finds a token's player, and notices when their record changes."""
+
+from collections.abc import Callable
+
+from cachetools import TTLCache
+
+from femhundre.v1.log_pb2 import PlayerRecord
+from femhundre_services.store.redis.connection import Store
+from femhundre_services.store.shared.devices import device_with
+from femhundre_services.store.shared.players import PlayerLog
+from femhundre_services.store.wakeups import Wakeups
+
+_CACHED_PLAYERS = 50_000
+# Changes arrive through the log. The time limit matters only after a restore has shortened the log.
+_CACHE_SECONDS = 300
+_POLL_SECONDS = 1
+
+
+class Identities:
+    def __init__(self, players: PlayerLog, position: str, on_change: Callable[[PlayerRecord], None]) -> None:
+        self._players = players
+        self._position = position
+        self._on_change = on_change
+        self._ids: TTLCache[str, str] = TTLCache(_CACHED_PLAYERS, _CACHE_SECONDS)
+        self._records: TTLCache[str, PlayerRecord] = TTLCache(_CACHED_PLAYERS, _CACHE_SECONDS)
+
+    async def player_of(self, token_hash: str) -> PlayerRecord | None:
+        """The player who has a device signed in with this token."""
+        try:
+            record: PlayerRecord | None = self._records[self._ids[token_hash]]
+        except KeyError:
+            record = await self._players.by_token(token_hash)
+            if record is not None:
+                self._ids[token_hash] = record.player_id
+                record = self._remember(record)
+        return record if record is not None and device_with(record, token_hash) is not None else None
+
+    def _remember(self, record: PlayerRecord) -> PlayerRecord:
+        # A lookup can return after the log has brought something newer.
+        known = self._records.get(record.player_id)
+        if known is not None and known.revision > record.revision:
+            return known
+        self._records[record.player_id] = record
+        return record
+
+    def note(self, record: PlayerRecord) -> None:
+        """Take a changed record into account at once."""
+        self._on_change(self._remember(record))
+
+    async def follow_log(self, store: Store) -> None:
+        """Changes to players are not published on any channel, so this polls."""
+        with Wakeups(store, poll_seconds=_POLL_SECONDS).waiter() as waiter:
+            async for _ in waiter:
+                async for position, record in self._players.records(self._position):
+                    self._position = position
+                    if record.revision > 1:
+                        self.note(record)

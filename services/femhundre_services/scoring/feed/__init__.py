@@ -1,0 +1,1 @@
+"""The feed of ended games, for other programs."""

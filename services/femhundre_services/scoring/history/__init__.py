@@ -1,0 +1,1 @@
+"""The lists of ended and live games."""

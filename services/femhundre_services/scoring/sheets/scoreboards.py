@@ -1,0 +1,85 @@
+"""Answers for scoreboards: the stored sheet, with the rest of the log entered on top."""
+
+import asyncio
+from collections.abc import AsyncGenerator
+from contextlib import suppress
+from copy import copy
+from functools import partial
+from time import monotonic
+
+from femhundre.v1.errors_pb2 import ErrorReason
+from femhundre.v1.projection_pb2 import ScoreSheet
+from femhundre.v1.scoring_pb2 import Scoreboard
+from femhundre_services.runtime.errors import ApiError, game_not_found
+from femhundre_services.scoring.sheets.reading import read_sheets
+from femhundre_services.scoring.sheets.sheets import Sheets
+from femhundre_services.store.redis.batching import Batcher
+from femhundre_services.store.redis.connection import Store
+from femhundre_services.store.redis.keys import FEED_CHANNEL, partition_of
+from femhundre_services.store.shared.games import GameLogs
+from femhundre_services.store.wakeups import Wakeups, partition_wakeups
+
+
+def version_not_reached(board: Scoreboard) -> ApiError:
+    message = f"The game {'ended' if board.ended else 'is'} at version {board.version}"
+    return ApiError(ErrorReason.VERSION_NOT_REACHED, message)
+
+
+class Scoreboards:
+    """Keeps nothing between reads. Callers who ask for one game at one time share a read."""
+
+    def __init__(self, store: Store, heartbeat: float) -> None:
+        self._heartbeat = heartbeat
+        self._logs = GameLogs(store)
+        self._reads = [Batcher(partial(self._read, Sheets(store, p))) for p in range(store.partitions)]
+        self._any_move = partition_wakeups(store, poll_seconds=0.5)
+        # Watchers also read at each heartbeat, so they seldom need this poll.
+        self._feed_moves = Wakeups(store, FEED_CHANNEL, poll_seconds=60)
+
+    async def now(self, game_id: str) -> Scoreboard:
+        """Covers every move acknowledged before the call. The message is shared: do not change it."""
+        sheet = await self._reads[partition_of(game_id, len(self._reads))].submit(game_id)
+        if isinstance(sheet, Exception):
+            raise copy(sheet)
+        if not sheet.scoreboard.version:
+            raise game_not_found()
+        return sheet.scoreboard
+
+    async def awaiting(self, game_id: str, version: int, seconds: float) -> Scoreboard:
+        """The first scoreboard that covers the version, or else the last one within so many seconds."""
+        board = await self.now(game_id)
+        if board.version < version and not board.ended:
+            moves = self._any_move[partition_of(game_id, len(self._any_move))]
+            with moves.waiter(game_id) as waiter, suppress(TimeoutError):
+                async with asyncio.timeout(seconds):
+                    while board.version < version and not board.ended:
+                        await anext(waiter)
+                        board = await self.now(game_id)
+        if board.version < version and board.ended:
+            raise version_not_reached(board)
+        return board
+
+    async def watch(self, game_id: str, min_version: int) -> AsyncGenerator[Scoreboard | None, None]:
+        """The scoreboard from `min_version` on, again whenever the scores change, and None as a heartbeat."""
+        sent, next_heartbeat = None, monotonic() + self._heartbeat
+        with self._feed_moves.waiter(game_id) as waiter:
+            while True:
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(next_heartbeat - monotonic() + 0.002):
+                        await anext(waiter)
+                board = await self.awaiting(game_id, min_version, next_heartbeat - monotonic())
+                scores = board.rounds[:], board.resigned[:], board.ended
+                if board.version >= min_version and scores != sent:
+                    yield board
+                    sent, next_heartbeat = scores, monotonic() + self._heartbeat
+                elif monotonic() >= next_heartbeat:
+                    yield None
+                    next_heartbeat = monotonic() + self._heartbeat
+                if board.ended:
+                    return
+                if board.version < min_version:
+                    waiter.wake()  # The feed is silent within a round, so go straight back to `awaiting`.
+
+    async def _read(self, stored: Sheets, asked: list[str]) -> list[ScoreSheet | Exception]:
+        sheets = await read_sheets(self._logs, await stored.read(list(set(asked))))
+        return [sheets[game_id] for game_id in asked]

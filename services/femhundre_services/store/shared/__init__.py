@@ -1,0 +1,1 @@
+"""The logs and records that several features use: games, results, matches, players and the audit log."""

@@ -1,0 +1,296 @@
+"""The games' logs: one stream a game, one entry a commit.
+
+An entry's id is `VERSION-MARKER`, so the last id alone tells whether a writer has seen all there is.
+Once an ended game has moved to the archive, the same reads are answered from there.
+"""
+
+import asyncio
+import json
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Awaitable, Sequence
+from typing import NamedTuple
+
+from google.protobuf.message import DecodeError
+from redis.exceptions import ResponseError
+
+from femhundre.v1.archive_pb2 import ArchivedLog
+from femhundre.v1.log_pb2 import Commit
+from femhundre_log import Game, LogError
+from femhundre_services.store import clock
+from femhundre_services.store.archive.marks import archived_head, archived_heads
+from femhundre_services.store.errors import ArchiveUnavailable, StoreUnavailable
+from femhundre_services.store.redis.batching import Batcher
+from femhundre_services.store.redis.connection import Argument, Store
+from femhundre_services.store.redis.keys import (
+    ARCHIVED,
+    FEED_CHANNEL,
+    WAKE_CHANNEL,
+    partition_key,
+    partition_of,
+    stream_key,
+)
+from femhundre_services.store.redis.script import Script
+from femhundre_services.store.shared.set_aside import TOMBSTONE
+from femhundre_services.store.wakeups import News, partition_wakeups
+
+_APPEND = Script(__package__, "append")
+_FOLLOW = Script(__package__, "follow")
+FOLLOW_PAGE = 64
+_READ_PAGE = 1000
+_SETTLED_SECONDS = 600
+_POLL_SECONDS = 5
+
+
+class GameSetAside(LogError):
+    """An operator has taken the game out of use, because its log was damaged."""
+
+
+class Head(NamedTuple):
+    """A stream's last commit, as far as the reader knows."""
+
+    version: int = 0
+    marker: int = 0
+
+    @staticmethod
+    def of(last: Commit | Game) -> "Head":
+        return Head(last.version, last.marker)
+
+    def entry_id(self) -> str:
+        return f"{self.version}-{self.marker}" if self.version else ""
+
+
+class Append(NamedTuple):
+    """What to write if the game's stream still ends at `after`."""
+
+    game_id: str
+    after: Head
+    commits: Sequence[Commit] = ()
+    due: int | None = None
+    """When the server must next look at the game, in Unix milliseconds. None keeps the time, 0 drops it."""
+    milestone: bool = False
+    """Whether the scores or the seats changed, so that the feed must hear of it."""
+    opened_by: Sequence[str] = ()
+    closed_by: Sequence[str] = ()
+    """With a milestone: the players whose list of open games gains, and loses, this game."""
+
+
+def decoded(payloads: Sequence[bytes]) -> list[Commit]:
+    try:
+        return list(map(Commit.FromString, payloads))
+    except DecodeError:
+        raise LogError("a stored commit cannot be decoded") from None
+
+
+def _between(payloads: list[bytes], start: int, end: int | None, count: int) -> list[bytes]:
+    """What XRANGE would give of these commits."""
+
+    def version(payload: bytes) -> int:
+        return decoded([payload])[0].version
+
+    last = bisect_right(payloads, end, key=version) if end else None
+    return payloads[bisect_left(payloads, start, key=version) : last][: count or None]
+
+
+class GameLogs:
+    """The one reader and writer of commits. A read raises LogError if what is stored is damaged."""
+
+    def __init__(self, store: Store, *, linger: float = 0) -> None:
+        self._store = store
+        self._appends: dict[str, Batcher[Append, int]] = defaultdict(
+            lambda: Batcher(self._send_appends, linger=linger)
+        )
+        self._follows = [Batcher(self._send_follows) for _ in store.slot_groups()]
+        self.wakeups = partition_wakeups(store, poll_seconds=_POLL_SECONDS)
+        """By partition, what other writers have appended. This object's own appends may be left out."""
+        self._partition_keys = [
+            (
+                partition_key(p, "deadlines"),
+                [partition_key(p, name) for name in ("feed", "feed:last", "open", ARCHIVED)],
+            )
+            for p in range(store.partitions)
+        ]
+
+    def group_of(self, game_id: str) -> int:
+        """The number of the game's slot group."""
+        return partition_of(game_id, self._store.partitions) if self._store.is_cluster else 0
+
+    def wait_for_batch(self, game_id: str) -> Awaitable[None]:
+        """Wait until just before the game's next batch is sent, so that its moves are decided together."""
+        return self._batcher_of(game_id).wait_for_batch()
+
+    def append(self, append: Append) -> asyncio.Future[int]:
+        """Resolves to true once it is on disk, or to false if the stream ends elsewhere."""
+        return self._batcher_of(append.game_id).submit(append)
+
+    def _batcher_of(self, game_id: str) -> Batcher[Append, int]:
+        """One for each server, so that its games share an fsync, and one that is down holds up no other."""
+        store = self._store
+        return self._appends[
+            store.server_of(stream_key(game_id, store.partitions)) if store.is_cluster else ""
+        ]
+
+    async def _send_appends(self, appends: list[Append]) -> list[int]:
+        if not self._store.is_cluster:
+            results: list[int] = await self._store.run(_APPEND, *self._script_call(appends))
+            return results
+        groups: dict[int, list[Append]] = defaultdict(list)
+        for append in appends:
+            groups[self.group_of(append.game_id)].append(append)
+        replies = await self._store.run_each(_APPEND, list(map(self._script_call, groups.values())))
+        by_group = dict(zip(groups, map(iter, replies), strict=True))
+        return [next(by_group[self.group_of(append.game_id)]) for append in appends]
+
+    def _script_call(self, appends: list[Append]) -> tuple[list[str], list[Argument]]:
+        # redis-py and Redis both pay for each argument, so all but the keys and the commits go in one.
+        keys: list[str] = []
+        payloads: list[bytes] = []
+        listed = []
+        for game_id, after, commits, due, milestone, opened_by, closed_by in appends:
+            partition = partition_of(game_id, self._store.partitions)
+            deadlines, milestone_keys = self._partition_keys[partition]
+            keys.append(partition_key(partition, f"game:{game_id}"))
+            payloads += [commit.SerializeToString() for commit in commits]
+            entries = [f"{commit.version}-{commit.marker}" for commit in commits]
+            fields: list[object] = [game_id, after.entry_id(), entries, due is not None and str(due)]
+            fields.append(self.wakeups[partition].is_subscribed)
+            if due is not None:
+                keys.append(deadlines)
+            if milestone:
+                keys += milestone_keys
+                fields += (opened_by, closed_by)
+            listed.append(fields)
+        return keys, [WAKE_CHANNEL, FEED_CHANNEL, json.dumps(listed), *payloads]
+
+    async def follow(self, game_id: str, after: Head) -> list[Commit] | None:
+        """Up to FOLLOW_PAGE commits after a known one, or None if that one is not in the log.
+
+        Calls that are made at one time share a round trip.
+        """
+        reply = await self._follows[self.group_of(game_id)].submit((game_id, after))
+        if isinstance(reply, int):
+            return await self._follow_archived(game_id, after)
+        if not reply and not after.version:
+            return await self._follow_archived(game_id, after) or []
+        await self._hold_back_ending(game_id, reply)
+        return decoded(reply)
+
+    async def _follow_archived(self, game_id: str, after: Head) -> list[Commit] | None:
+        if (head := await archived_head(self._store, game_id)) is None:
+            return None
+        if head == after.entry_id():
+            return []
+        commits = decoded(_between(await self.archived(game_id), after.version, None, FOLLOW_PAGE + 1))
+        if after.version and (not commits or Head.of(commits.pop(0)) != after):
+            return None
+        return commits[:FOLLOW_PAGE]
+
+    async def page(self, game_id: str, from_version: int = 1, count: int = _READ_PAGE) -> list[Commit]:
+        """Up to `count` commits, from the one that holds `from_version`."""
+        return decoded(await self._range(game_id, from_version, count=count))
+
+    async def read(self, game_id: str, from_version: int = 1) -> list[Commit]:
+        """The commits from the one that holds `from_version` to the last. Empty for an unknown game."""
+        return decoded(await self._range(game_id, from_version))
+
+    async def read_joined(self, game_id: str, after: Head, until: int | None = None) -> Commit | None:
+        """All that follows a known commit, up to a version, or None if that commit is not in the log.
+
+        It comes as one commit with all the events and the last version, which takes a third of the time
+        to decode. If nothing follows, that commit is empty.
+        """
+        payloads = await self._range(game_id, after.version, until)
+        if after.version and (not payloads or Head.of(decoded([payloads.pop(0)])[0]) != after):
+            return None
+        return decoded([b"".join(payloads)])[0]
+
+    async def serialised(self, game_id: str) -> list[bytes]:
+        """All of a game's commits, as they are stored."""
+        return await self._range(game_id, 1)
+
+    async def packed(self, game_ids: Sequence[str]) -> list[bytes | LogError]:
+        """Each game's log as a serialised ArchivedLog, which also parses as `repeated Commit commits = 1`."""
+        heads = await archived_heads(self._store, game_ids)
+        moved = [game_id for game_id, head in zip(game_ids, heads, strict=True) if head]
+        logs = dict(zip(moved, await self._archived_logs(moved), strict=True)) if moved else {}
+        for game_id in set(game_ids) - logs.keys():
+            try:
+                logs[game_id] = ArchivedLog(commits=await self.serialised(game_id)).SerializeToString()
+            except LogError as error:
+                logs[game_id] = error
+        return [logs[game_id] for game_id in game_ids]
+
+    async def _archived_logs(self, game_ids: Sequence[str]) -> list[bytes | LogError]:
+        if self._store.archive is None:
+            raise ArchiveUnavailable("The game has moved to an archive, and this process was given none")
+        return await self._store.archive.logs(game_ids)
+
+    async def archived(self, game_id: str) -> list[bytes]:
+        """The commits that the archive holds, whether or not Redis says that the game has moved."""
+        (log,) = await self._archived_logs([game_id])
+        if isinstance(log, LogError):
+            raise log
+        return ArchivedLog.FromString(log).commits[:]
+
+    async def _range(self, game_id: str, start: int, end: int | None = None, count: int = 0) -> list[bytes]:
+        """The stored commits between two versions: the first `count`, or with 0 all, a page at a time."""
+        key = stream_key(game_id, self._store.partitions)
+        payloads: list[bytes] = []
+        while True:
+            try:
+                entries = await self._store.call(
+                    "XRANGE", key, start, end or "+", "COUNT", count or _READ_PAGE
+                )
+            except ResponseError as error:
+                if not str(error).startswith("WRONGTYPE"):
+                    raise
+                if await self._store.call("MGET", key) == [TOMBSTONE]:  # GET would fail for another type
+                    raise GameSetAside("it was damaged, and has been set aside") from None
+                raise LogError("the game's key does not hold a log") from None
+            # The game may also have moved between two pages.
+            if not entries and await archived_head(self._store, game_id):
+                return payloads + _between(await self.archived(game_id), start, end, count)
+            payloads += [fields[1] for _, fields in entries]
+            if entries and (last := Head.of(decoded(payloads[-1:])[0])).entry_id().encode() != entries[-1][0]:
+                raise LogError("a stored commit is out of order")
+            if count or len(entries) < _READ_PAGE:
+                await self._hold_back_ending(game_id, payloads)
+                return payloads
+            start = last.version + 1
+
+    async def _hold_back_ending(self, game_id: str, payloads: list[bytes]) -> None:
+        """A game's end gives away its seed and its result, so nobody reads it before the replicas have it."""
+        if self._store.wait_replicas and payloads:
+            (last,) = decoded(payloads[-1:])
+            is_recent = last.time.seconds > clock.seconds() - _SETTLED_SECONDS
+            if is_recent and any(event.HasField("game_ended") for event in last.events):
+                await self.wait_for_replicas(game_id, Head.of(last))
+
+    async def wait_for_replicas(self, game_id: str, head: Head) -> None:
+        """Raises StoreUnavailable unless the commit is on as many replicas as acknowledgements wait for."""
+        if (
+            self._store.wait_replicas
+            and await self._send_follows([(game_id, head)], replicated=True) == [0]
+            and not await archived_head(self._store, game_id)
+        ):
+            raise StoreUnavailable("the log changed under a read")
+
+    async def _send_follows(
+        self, reads: list[tuple[str, Head]], replicated: bool = False
+    ) -> list[list[bytes] | int]:
+        keys = [stream_key(game_id, self._store.partitions) for game_id, _ in reads]
+        arguments: list[Argument] = [FOLLOW_PAGE, *(head.entry_id() for _, head in reads)]
+        replies: list[list[bytes] | int] = await self._store.run(
+            _FOLLOW, keys, arguments, replicated=replicated
+        )
+        return replies
+
+    async def exists(self, game_id: str) -> bool:
+        """True only once the game is on as many replicas as acknowledgements wait for."""
+        has_stream = await self._send_follows([(game_id, Head())], replicated=True) != [[]]
+        return has_stream or await archived_head(self._store, game_id) is not None
+
+
+def appended(news: News) -> list[tuple[str, int]]:
+    """The games and versions that wake-ups have named."""
+    return [(name[:32], int(name[32 : name.index("-")])) for name in news.names]
