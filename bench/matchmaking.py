@@ -1,6 +1,6 @@
 """Simulates the queue with the lobby's own matcher, and measures what a ticket costs as the queue grows.
 
-Run `python -m bench.matchmaking`. docs/api/lobby.md gives the method and the figures.
+Run `python -m bench.matchmaking`. docs/internals/performance.md gives the method and the figures.
 """
 
 import asyncio

@@ -43,7 +43,7 @@ async def test_the_grpcurl_commands_play_a_turn(stack):
 async def test_the_curl_commands_play_a_turn(settings):
     async with whole_stack(settings()) as stack:
         out = await shell(
-            blocks("api/guide.md", "sh", "A turn with curl"), WEB=stack.page, no_proxy="127.0.0.1"
+            blocks("api/gateway.md", "sh", "A turn with curl"), WEB=stack.page, no_proxy="127.0.0.1"
         )
     assert '"discarded"' in out
     assert "TOKEN_MISSING" in out

@@ -46,8 +46,8 @@ class Deployment:
         assert done.returncode == 0, f"{script}\n{done.stdout[-3000:]}\n{done.stderr[-3000:]}"
         return done.stdout
 
-    def follow_manual(self, heading):
-        return self.shell(commands_in("hosting/operations.md", heading))
+    def follow_manual(self, heading, page="operations.md"):
+        return self.shell(commands_in(f"hosting/{page}", heading))
 
     def femhundre(self, arguments):
         return json.loads(self.shell(f"docker compose exec -T game femhundre {arguments} --json"))

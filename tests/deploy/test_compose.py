@@ -160,10 +160,10 @@ async def test_the_manual_s_backup_survives_the_loss_of_the_volume(stack):
         view, scoreboard = await finish(ended)
         await move_once(unfinished)
         hand = (await unfinished[0].view()).seats[0]
-        stack.follow_manual("Back up")
+        stack.follow_manual("Back up", "backups.md")
         assert stat.S_IMODE((stack.folder / "backup.jsonl").stat().st_mode) == 0o600
         stack.shell("docker compose down -v")
-        stack.follow_manual("Restore")
+        stack.follow_manual("Restore", "backups.md")
         assert (await ended[0].view()).seats == view.seats
         assert (await ended[0].scoreboard(min_version=view.cursor.version)).rounds == scoreboard.rounds
         assert (await unfinished[0].view()).seats[0] == hand

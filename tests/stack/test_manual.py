@@ -5,7 +5,7 @@ from femhundre_services.runtime.settings import Settings
 from femhundre_services.runtime.telemetry import metrics
 
 DOCS = Path(__file__).parents[2] / "docs"
-MANUAL = (DOCS / "hosting/operations.md").read_text()
+MANUAL = (DOCS / "hosting/settings.md").read_text()
 
 
 def test_the_manual_gives_every_setting_with_its_default():

@@ -1,4 +1,4 @@
-"""A client of the WebSocket, written from docs/api/websocket.md. It shares no code with the gateway."""
+"""A client of the WebSocket, written from docs/api/gateway.md. It shares no code with the gateway."""
 
 import asyncio
 import json

@@ -13,7 +13,7 @@ from tests.support.topologies import Cluster
 
 ROOT = Path(__file__).parents[2]
 DOCUMENTED = re.search(
-    r"ACL SETUSER femhundre on >PASSWORD (.*)", (ROOT / "docs/hosting/trouble.md").read_text()
+    r"ACL SETUSER femhundre on >PASSWORD (.*)", (ROOT / "docs/hosting/durability.md").read_text()
 )[1]
 ADVICE = re.escape(f"ACL SETUSER NAME {DOCUMENTED}") + "$"
 

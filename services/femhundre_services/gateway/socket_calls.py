@@ -1,4 +1,4 @@
-"""The calls that one WebSocket carries. docs/api/websocket.md describes the messages."""
+"""The calls that one WebSocket carries. docs/api/gateway.md describes the messages."""
 
 import asyncio
 import json

@@ -1,4 +1,4 @@
-// The tab's WebSocket, which carries all its calls and streams. docs/api/websocket.md describes the messages.
+// The tab's WebSocket, which carries all its calls and streams. docs/api/gateway.md describes the messages.
 
 import { ApiError, unreachable } from "./errors.js";
 import { withSeatNames } from "./names.js";
