@@ -8,7 +8,7 @@ import pytest
 
 from femhundre_log import read_game
 from femhundre_services.operations.arena.game import play_game
-from femhundre_services.operations.arena.match import Standing, deal_seed, seating
+from femhundre_services.operations.arena.series import Standing, deal_seed, seating
 from femhundre_services.store.errors import OperatorError
 
 FEMHUNDRE = Path(sys.executable).with_name("femhundre")

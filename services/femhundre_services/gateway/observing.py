@@ -21,7 +21,7 @@ from femhundre_services.runtime.telemetry import metrics, tracing
 
 def counting_requests(app: ASGIApp) -> ASGIApp:
     async def answer(scope: Scope, receive: Receive, send: Send) -> None:
-        # A path is anybody's text, so only its kind becomes a label.
+        # The caller chooses the path, so only its kind becomes a label.
         path = scope["path"]
         is_check = path in ("/healthz", "/readyz")
         route = "api" if path.startswith("/femhundre.v1.") else "health" if is_check else "page"

@@ -11,7 +11,7 @@ _EMPTY_ENVELOPE = {"type": "http.response.body", "body": bytes(5), "more_body": 
 
 
 def with_pulse(app: ASGIApp) -> ASGIApp:
-    """A stream gets empty envelopes between its messages if it asks. Other clients would stumble on them."""
+    """Sends empty envelopes between a stream's messages, but only on request: standard clients reject them."""
 
     async def answer(scope: Scope, receive: Receive, send: Send) -> None:
         if scope.get("method") != "POST" or _HEADER not in Headers(scope=scope):

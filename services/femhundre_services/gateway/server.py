@@ -13,7 +13,7 @@ from uvicorn.lifespan.off import LifespanOff
 
 from femhundre_services.gateway.calls import Services
 from femhundre_services.gateway.channels import Channels
-from femhundre_services.gateway.connections import Listener, Waiting
+from femhundre_services.gateway.connections import Listener, PendingConnections
 from femhundre_services.gateway.host_names import HostNames
 from femhundre_services.gateway.observing import counting_requests
 from femhundre_services.gateway.site import site
@@ -37,17 +37,17 @@ async def serving(
     """
     channels = Channels(upstream)
     services = Services(settings, channels, local or {})
-    waiting = Waiting(settings.request_timeout)
+    pending = PendingConnections(settings.request_timeout)
     names = HostNames(settings)
-    sockets = Sockets(settings, services, waiting, names)
+    sockets = Sockets(settings, services, pending, names)
     server = _server(settings, names.guarding(site(settings, services, channels)), sockets)
     with _listen(settings.host, settings.web_port) as listening:
         # Server.serve would take over the process's signals, so its steps are run one by one.
         await server.startup([])
-        listener = Listener(listening, server, waiting)
+        listener = Listener(listening, server, pending)
         ticking = asyncio.create_task(server.main_loop())
         try:
-            async with in_background(listener.accept, waiting.close_overdue, sockets.drop_dead_peers):
+            async with in_background(listener.accept, pending.close_overdue, sockets.drop_dead_peers):
                 yield listening.getsockname()[1]
         finally:
             await listener.close()

@@ -18,7 +18,7 @@ from websockets.protocol import State
 from websockets.server import ServerProtocol
 
 from femhundre_services.gateway.calls import Services
-from femhundre_services.gateway.connections import Waiting
+from femhundre_services.gateway.connections import PendingConnections
 from femhundre_services.gateway.host_names import UNKNOWN_HOST, HostNames
 from femhundre_services.gateway.socket_calls import BrokenProtocol, SocketCalls
 from femhundre_services.runtime.background import visit_every
@@ -42,9 +42,11 @@ def _text_header(length: int) -> bytes:
 class Sockets:
     """A gateway's open sockets."""
 
-    def __init__(self, settings: Settings, services: Services, waiting: Waiting, names: HostNames) -> None:
+    def __init__(
+        self, settings: Settings, services: Services, pending: PendingConnections, names: HostNames
+    ) -> None:
         self.names = names
-        self.waiting = waiting
+        self.pending = pending
         self.settings = settings
         self.services = services
         self.open: set[Socket] = set()
@@ -104,14 +106,14 @@ class Socket(asyncio.Protocol):
         self._transport = cast(asyncio.Transport, transport)
         self._connections.add(self)
         # A live client answers a ping by itself, so it need not have anything to ask yet.
-        waiting = self._sockets.waiting
-        waiting.add(self, self._transport.abort)
-        self._first_ping = asyncio.get_running_loop().call_later(waiting.timeout / 4, self.ping_or_drop)
+        pending = self._sockets.pending
+        pending.add(self, self._transport.abort)
+        self._first_ping = asyncio.get_running_loop().call_later(pending.timeout / 4, self.ping_or_drop)
 
     def connection_lost(self, error: Exception | None) -> None:
         self._parser.state = State.CLOSED
         self._connections.discard(self)
-        self._stop_waiting()
+        self._end_pending()
         if self._calls is not None:
             self._calls.cancel_all()
             self._sockets.open.discard(self)
@@ -121,11 +123,11 @@ class Socket(asyncio.Protocol):
             if not by_address[self._address]:
                 del by_address[self._address]
 
-    def _stop_waiting(self) -> None:
+    def _end_pending(self) -> None:
         if self._first_ping is not None:
             self._first_ping.cancel()
             self._first_ping = None
-            self._sockets.waiting.discard(self)
+            self._sockets.pending.discard(self)
 
     def data_received(self, data: bytes) -> None:
         self.heard_at, self._unanswered_pings = monotonic(), 0
@@ -133,7 +135,7 @@ class Socket(asyncio.Protocol):
         for event in self._parser.events_received():
             if isinstance(event, Frame):
                 if self._first_ping is not None:
-                    self._stop_waiting()
+                    self._end_pending()
                 self._frame_received(event)
             elif isinstance(event, Request):
                 self._parser.send_response(response := self._handshake(event))

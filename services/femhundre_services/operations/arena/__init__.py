@@ -1,1 +1,1 @@
-"""Matches between bots, played in the engine alone."""
+"""Series of games between bots, played in the engine alone."""

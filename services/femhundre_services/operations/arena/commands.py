@@ -11,7 +11,7 @@ from femhundre_services.cli.options import JsonOption
 from femhundre_services.cli.values import NUMBER, PATH, or_unset
 
 if TYPE_CHECKING:
-    from femhundre_services.operations.arena.match import Standing
+    from femhundre_services.operations.arena.series import Standing
 
 commands = typer.Typer()
 
@@ -55,7 +55,7 @@ def arena(
     from femhundre_client.terminal.options import with_house_rules
     from femhundre_engine import Rules
     from femhundre_engine.rules import MAX_SEATS, MIN_SEATS
-    from femhundre_services.operations.arena.match import Match, run_match
+    from femhundre_services.operations.arena.series import Series, play_series
     from femhundre_services.store.errors import OperatorError
 
     # As `play --bots` takes them. A module's name keeps its case.
@@ -63,7 +63,7 @@ def arena(
     if not MIN_SEATS <= len(bots) <= MAX_SEATS:
         raise OperatorError(f"name {MIN_SEATS} to {MAX_SEATS} bots, one for each seat, not {len(bots)}")
     try:
-        match = Match(bots, games, seed, with_house_rules(Rules(), rule or ()), logs)
+        series = Series(bots, games, seed, with_house_rules(Rules(), rule or ()), logs)
     except ValueError as error:
         raise OperatorError(str(error)) from None
     # A bot in the working directory is found, as it would be by `python -m`.
@@ -72,7 +72,7 @@ def arena(
     columns = *Progress.get_default_columns(), MofNCompleteColumn()
     with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as progress:
         task = progress.add_task("Playing", total=games)
-        standings = run_match(match, workers, lambda: progress.advance(task))
+        standings = play_series(series, workers, lambda: progress.advance(task))
     if as_json:
         print(json.dumps(_report(standings, seed, timing)))
     else:

@@ -54,7 +54,7 @@ async def whole_stack(settings: Settings, *, lan: bool = False) -> AsyncIterator
                     raise
         page = _url(settings, hosted.target.rpartition(":")[0], port)
         hosted.process.replicas.own.page_url = public_url or page
-        with suppress(StoreUnavailable):  # the next check-in says it too
+        with suppress(StoreUnavailable):  # the next check-in publishes the address anyway
             await hosted.process.replicas.check_in()
         store, members_only, invitation = hosted.process.store, hosted.process.admission.members_only, ""
         if members_only and await has_no_players(store):
@@ -71,7 +71,7 @@ def _public_host(settings: Settings) -> str:
 
 
 def _web_ports(settings: Settings) -> list[int]:
-    """The ports to try in turn. None is 0, since the gateway is told its own address before it listens."""
+    """The ports to try in turn. Never port 0, since the gateway needs its own address before it listens."""
     if settings.web_port == 0:
         return [_free_port() for _ in range(_SPARE_PORTS)]
     if "web_port" in settings.model_fields_set:

@@ -26,8 +26,8 @@ _JOURNAL = Journal(
 
 def _serve(command: list[str]) -> int:
     folder = _JOURNAL.folder
-    if news := _JOURNAL.mend():
-        print(news, file=sys.stderr, flush=True)
+    if notice := _JOURNAL.mend():
+        print(notice, file=sys.stderr, flush=True)
     with subprocess.Popen([_OFFICIAL_ENTRY_POINT, *command, "--aof-load-truncated", "no"]) as redis:
         for stop in (signal.SIGTERM, signal.SIGINT):
             signal.signal(stop, lambda *_: redis.terminate())

@@ -133,9 +133,10 @@ def _run_server(folder: Path, share: bool) -> Iterator[Path]:
     address.unlink(missing_ok=True)
     program, before = _program_for(folder), journal_files.lengths(folder)
     with private_socket() as socket, redis_process.running(program, folder, socket):
-        # Another user's command may have a newer Redis. If it only reads, the server need not get one too.
+        # A command records its Redis's version only if it has written, below. Otherwise a read with a
+        # newer Redis would force the server to upgrade too.
         if not share:
-            _stamp(folder, program)
+            _record_version(folder, program)
         address.write_bytes(os.fsencode(socket))
         try:
             yield socket
@@ -143,10 +144,10 @@ def _run_server(folder: Path, share: bool) -> Iterator[Path]:
             with suppress(OSError):  # the disk may have become read-only
                 address.unlink()
                 if share and journal_files.lengths(folder) != before:
-                    _stamp(folder, program)
+                    _record_version(folder, program)
 
 
-def _stamp(folder: Path, program: Path) -> None:
+def _record_version(folder: Path, program: Path) -> None:
     (draft := folder / "version.new").write_text(f"{dotted(version_of(program))}\n")
     journal_files.sync(draft)
     draft.replace(folder / "version")
@@ -170,11 +171,11 @@ def _published_socket(folder: Path) -> Path | None:
 
 def _program_for(folder: Path) -> Path:
     """Find a Redis at least as new as the last to write the folder. An older one may misread its files."""
-    stamp = folder / "version"
+    file = folder / "version"
     try:
-        written_by = tuple(map(int, stamp.read_text().split("."))) if stamp.exists() else OLDEST
+        written_by = tuple(map(int, file.read_text().split("."))) if file.exists() else OLDEST
     except ValueError:
-        raise OperatorError(f"{stamp} is damaged: it should hold a Redis version, such as 8.2.1") from None
+        raise OperatorError(f"{file} is damaged: it should hold a Redis version, such as 8.2.1") from None
     return find_redis_server(max(written_by, OLDEST))
 
 

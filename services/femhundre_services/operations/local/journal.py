@@ -58,19 +58,19 @@ class Journal:
             )
 
     def mend(self) -> str:
-        """Make it fit for Redis to load, or raise OperatorError. Gives news for the operator, if any."""
+        """Make it fit for Redis to load, or raise OperatorError. Returns what to tell the operator, if anything."""
         self.check_files()
-        news = ""
+        notice = ""
         if (file := files.last_file(self.folder)) and self.whole_length() < file.stat().st_size:
             length = self.whole_length(read_all=True)  # Nothing is cut from a file that is damaged too.
-            news = (
+            notice = (
                 f"The journal ended in {file.stat().st_size - length:,} bytes of an unfinished write, as a "
                 "crash or a power cut leaves it. They were cut off. If the disk has been damaged, they "
                 "may have held the last few dozen changes. "
                 f"A copy from before is in {self._cut(file, length)}"
             )
         files.note_length(self.folder)
-        return news
+        return notice
 
     def whole_length(self, *, read_all: bool = False) -> int:
         """The length of the last file's whole writes. Raises OperatorError unless a power cut left the rest.

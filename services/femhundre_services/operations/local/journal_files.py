@@ -73,7 +73,7 @@ def list_present_files(folder: Path) -> None:
 
 
 def known_length(folder: Path, file: Path) -> int:
-    """So many of the file's bytes have been whole writes on the disk. No power cut takes those away."""
+    """The length that is known to be synced and to hold only whole writes. A power cut cannot shorten it."""
     with suppress(FileNotFoundError, ValueError):
         name, length = (folder / KNOWN_LENGTH).read_text().split()
         return int(length) if name == file.name else 0

@@ -7,7 +7,7 @@ from pathlib import Path
 
 
 def give_to_owner(folder: Path, *beside: Path) -> None:
-    """Give the folder's owner whatever root has in it and below it, and the files `beside` it.
+    """Chown root's files in the folder's tree, and those `beside` it, to the folder's owner.
 
     A folder that root has made goes to the owner of its parent first.
     """
@@ -29,6 +29,6 @@ def give_to_owner(folder: Path, *beside: Path) -> None:
 def _give(path: Path | str, owner: os.stat_result, folder: int | None = None) -> None:
     with suppress(OSError):  # Redis may have deleted the file, or the disk may be read-only.
         found = os.lstat(path, dir_fd=folder)
-        # A file with a second name may be one of root's own, from elsewhere.
+        # Skip a hard link, which could point to one of root's files outside the folder.
         if found.st_uid == 0 != owner.st_uid and (stat.S_ISDIR(found.st_mode) or found.st_nlink == 1):
             os.chown(path, owner.st_uid, owner.st_gid, dir_fd=folder, follow_symlinks=False)

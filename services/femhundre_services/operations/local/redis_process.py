@@ -1,6 +1,6 @@
 """Runs a redis-server that fsyncs every write, restarts it if it dies, and stops it on exit.
 
-Such a server exits when its disk is full. Until there is room, it is then run so that it refuses every write.
+Such a server exits when its disk is full. It is then restarted read-only, until there is free space.
 """
 
 import os
@@ -32,7 +32,7 @@ _OPTIONS = (
     *("--aof-load-truncated", "no"),  # see `journal`
     *("--maxmemory-policy", "noeviction"),
 )
-# A server with no replicas then refuses every write, and its scripts, before any of it has run.
+# Requiring a replica, when there is none, makes Redis refuse every write and every writing script up front.
 _READ_ONLY = ("--min-replicas-to-write", "1", "--auto-aof-rewrite-percentage", "0")
 
 
@@ -78,16 +78,16 @@ def journal_in(folder: Path, program: Path) -> Journal:
     return Journal(folder, folder / COPIES, program.with_name("redis-check-aof"))
 
 
-def _say(news: str) -> None:
+def _say(notice: str) -> None:
     with suppress(OSError):  # standard error may be a file on the full disk
-        print(news, file=sys.stderr, flush=True)
+        print(notice, file=sys.stderr, flush=True)
 
 
 def _start(program: Path, folder: Path, socket: Path, read_only: bool, done: threading.Event) -> "_Server":
     """A server that answers, unless `done` was set first."""
     journal = journal_in(folder, program)
-    if news := journal.mend():
-        _say(news)
+    if notice := journal.mend():
+        _say(notice)
     server = _Server(program, folder, socket, read_only)
     try:
         while not server.ended():

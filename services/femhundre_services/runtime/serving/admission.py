@@ -7,8 +7,8 @@ from femhundre.v1.errors_pb2 import ErrorReason
 from femhundre.v1.log_pb2 import PlayerRecord
 from femhundre_services.runtime.errors import ApiError
 from femhundre_services.runtime.serving.access import check_access, token_invalid
-from femhundre_services.runtime.serving.backlog import Backlog
 from femhundre_services.runtime.serving.call import Call
+from femhundre_services.runtime.serving.queue_probe import QueueProbe
 from femhundre_services.runtime.serving.rates import Allowances
 from femhundre_services.runtime.settings import Settings
 from femhundre_services.store.shared.devices import device_with
@@ -28,7 +28,7 @@ class Admission:
         self._players = Allowances(settings.calls_per_player)
         self._addresses = Allowances(settings.calls_per_address)
         self._streams: dict[str, set[Call]] = {}
-        self.backlog = Backlog(settings.max_queue_seconds)
+        self.queue_probe = QueueProbe(settings.max_queue_seconds)
         self.open_streams = 0
         self.open_calls = 0
         self.draining = False
@@ -41,7 +41,7 @@ class Admission:
 
     def check_queue(self) -> None:
         """`check_load`, and the wait in gRPC's queue. Not for streams: a restart reconnects them all."""
-        if self.backlog.has_waited_too_long() or self.open_calls > self._settings.max_calls:
+        if self.queue_probe.has_waited_too_long() or self.open_calls > self._settings.max_calls:
             raise _overloaded()
 
     def charge(self, call: Call) -> None:

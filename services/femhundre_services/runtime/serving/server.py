@@ -91,7 +91,7 @@ async def serving(process: Process, methods: Mapping[str, Method], own_socket: P
     try:
         async with (
             in_background(process.replicas.keep_checking_in, health.keep_updating),
-            process.admission.backlog.measured_through(own_socket),
+            process.admission.queue_probe.measured_through(own_socket),
         ):
             yield port
     finally:

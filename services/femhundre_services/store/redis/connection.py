@@ -20,23 +20,23 @@ if TYPE_CHECKING:
 Argument = bytes | str | int | float
 
 _FAILURES = (exceptions.RedisError, exceptions.RedisClusterException, OSError)
-_PASSING = (
+_TRANSIENT = (
     exceptions.AskError,
     exceptions.ClusterDownError,
     exceptions.OutOfMemoryError,
     exceptions.ReadOnlyError,
     exceptions.TryAgainError,
 )
-_PASSING_PREFIXES = ("BUSY", "MASTERDOWN", "MISCONF", "NOREPLICAS", "OOM", "UNBLOCKED")
+_TRANSIENT_PREFIXES = ("BUSY", "MASTERDOWN", "MISCONF", "NOREPLICAS", "OOM", "UNBLOCKED")
 _CONNECTIONS_PER_SERVER = 32
 
 
 def _translated(error: Exception) -> Exception:
-    """StoreUnavailable for trouble that passes. A reply such as WRONGTYPE is a fault and stays as it is."""
+    """StoreUnavailable for a transient error. A reply such as WRONGTYPE shows a bug, and stays as it is."""
     is_fault = (
         isinstance(error, exceptions.ResponseError)
-        and not isinstance(error, _PASSING)
-        and not str(error).startswith(_PASSING_PREFIXES)
+        and not isinstance(error, _TRANSIENT)
+        and not str(error).startswith(_TRANSIENT_PREFIXES)
     )
     cause = str(error) or type(error).__name__
     if isinstance(error, exceptions.OutOfMemoryError):
@@ -179,11 +179,11 @@ class Store:
     async def _send_with_wait(self, command: Sequence[Argument]) -> Any:
         key = str(command[3])
         # WAIT covers only its own connection's writes, and the script may have written nothing.
-        pulse = ("SET", f"{key.partition('}')[0]}}}:pulse", "1")
+        dummy_write = ("SET", f"{key.partition('}')[0]}}}:pulse", "1")
         wait = ("WAIT", self.wait_replicas, int(self._timeout * 500))
         async with self._connections, self._connection_to(key) as connection:
             with _Cancellable():
-                await connection.send_packed_command(connection.pack_commands([command, pulse, wait]))
+                await connection.send_packed_command(connection.pack_commands([command, dummy_write, wait]))
             reply = await connection.read_response()
             try:
                 _, replicas = [await connection.read_response() for _ in range(2)]

@@ -4,7 +4,7 @@ import re
 
 GAME_ID = re.compile(r"[0-9a-f]{32}")
 WAKE_CHANNEL = "fh:wake"
-"""Names the moves of all partitions, but only while somebody listens."""
+"""Announces the appends of all partitions. Nothing is published while it has no subscriber."""
 FEED_CHANNEL = "fh:feed"
 ARCHIVED = "feed:archived"
 """In each partition, a hash from the id of each game that has moved to the archive to its last entry's id."""
@@ -19,7 +19,7 @@ def partition_key(partition: int, name: str) -> str:
 
 
 def wake_channel(partition: int) -> str:
-    """Names the moves of one partition. Its hash tag makes it sharded: on a Cluster, one node carries it."""
+    """Announces the appends of one partition. Its hash tag makes it sharded: on a Cluster, one node carries it."""
     return partition_key(partition, "wake")
 
 

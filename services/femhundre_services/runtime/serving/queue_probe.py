@@ -19,7 +19,7 @@ _SECONDS_BETWEEN_PROBES = 0.1
 _SHORTEST_QUEUE = 20
 
 
-class Backlog:
+class QueueProbe:
     def __init__(self, longest_wait: float) -> None:
         self._longest_wait = longest_wait
         self._channel: grpc.aio.Channel | None = None
@@ -30,8 +30,8 @@ class Backlog:
     def has_waited_too_long(self) -> bool:
         """Asked once for each call as it comes out of the queue.
 
-        After each probe, calls are served for the longest wait and then refused up to that probe. So some
-        work gets done under any load.
+        Calls are served until the probe has waited for `longest_wait`. Those that are still ahead of it are
+        then refused. So some work gets done under any load.
         """
         self._calls += 1
         if self._calls < _SHORTEST_QUEUE:

@@ -1,4 +1,4 @@
-"""A match of many games between bots, spread over the cores, with the seats rotated over the same deals."""
+"""A series of games between bots, spread over the cores, with the seats rotated over the same deals."""
 
 import hashlib
 import math
@@ -25,7 +25,7 @@ _QUEUED_GAMES_PER_WORKER = 8
 
 
 @dataclass(frozen=True, slots=True)
-class Match:
+class Series:
     bots: Sequence[str]
     games: int
     seed: str
@@ -66,16 +66,16 @@ class Standing:
         return 1000 * self.seconds / max(self.moves, 1)
 
 
-def run_match(match: Match, workers: int | None, on_game: Callable[[], object]) -> list[Standing]:
+def play_series(series: Series, workers: int | None, on_game: Callable[[], object]) -> list[Standing]:
     """The standings in the order named. They depend on the seed, and not on the number of workers."""
-    bots = match.bots
+    bots = series.bots
     with redirect_stdout(sys.stderr):
         for name in bots:
             load_bot(name)
-    if match.logs:
-        _prepare_folder(match.logs)
+    if series.logs:
+        _prepare_folder(series.logs)
     standings = [Standing(name) for name in bots]
-    for game, outcome in enumerate(_outcomes(match, min(workers or _cores(), match.games))):
+    for game, outcome in enumerate(_outcomes(series, min(workers or _cores(), series.games))):
         for seat, entrant in enumerate(seating(len(bots), game)):
             standing = standings[entrant]
             standing.games += 1
@@ -103,19 +103,19 @@ def _prepare_folder(folder: Path) -> None:
     except OSError as error:
         raise OperatorError(f"cannot make the folder {folder}: {error.strerror}") from None
     if any(folder.glob("game-*.jsonl")):
-        raise OperatorError(f"{folder} holds the games of another match: name a new folder")
+        raise OperatorError(f"{folder} holds the games of another series: name a new folder")
 
 
-def _outcomes(match: Match, workers: int) -> Iterator[Outcome]:
-    bots = match.bots
+def _outcomes(series: Series, workers: int) -> Iterator[Outcome]:
+    bots = series.bots
     pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _prepare_worker)
     pending: deque[Future[Outcome]] = deque()
     try:
-        for game in range(match.games):
+        for game in range(series.games):
             seated = [bots[entrant] for entrant in seating(len(bots), game)]
-            log = match.logs and match.logs / f"game-{game + 1:0{len(str(match.games))}}.jsonl"
-            deals = deal_seed(match.seed, len(bots), game)
-            pending.append(pool.submit(play_game, seated, deals, match.rules, log))
+            log = series.logs and series.logs / f"game-{game + 1:0{len(str(series.games))}}.jsonl"
+            deals = deal_seed(series.seed, len(bots), game)
+            pending.append(pool.submit(play_game, seated, deals, series.rules, log))
             if len(pending) >= workers * _QUEUED_GAMES_PER_WORKER:
                 yield pending.popleft().result()
         while pending:
