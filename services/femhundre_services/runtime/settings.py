@@ -1,6 +1,5 @@
 """Every setting. Each is read from the variable FEMHUNDRE_ plus its name in capitals."""
 
-import math
 import re
 from collections.abc import Collection
 from pathlib import Path
@@ -38,14 +37,14 @@ _Model = TypeVar("_Model", bound="Settings")
 _Host = Annotated[str, AfterValidator(allowed_host)]
 _Origin = Annotated[str, AfterValidator(allowed_origin)]
 _commas = BeforeValidator(lambda value: re.findall(r"[^\s,;]+", value) if isinstance(value, str) else value)
-# These are only compared, so infinity switches them off. The others go into timers and deadlines.
-_MAY_BE_INFINITE = re.compile(r"calls_per_.*|max_queue_seconds|rating_window.*")
+# A number that is only compared, so infinity switches it off. The others go into timers and deadlines.
+_Limit = Annotated[float, Field(gt=0, allow_inf_nan=True)]
 
 
 class Settings(BaseSettings):
     """Times are in seconds."""
 
-    model_config = SettingsConfigDict(env_prefix="FEMHUNDRE_", frozen=True)
+    model_config = SettingsConfigDict(env_prefix="FEMHUNDRE_", allow_inf_nan=False, frozen=True)
 
     # The store
     redis: str = "redis://127.0.0.1:6379"
@@ -95,9 +94,9 @@ class Settings(BaseSettings):
     table_idle: PositiveFloat = 3600
     ticket_lease: PositiveFloat = 3
     """How long a ticket can outlive the lobby replica that held its stream."""
-    rating_window: NonNegativeFloat = 2
+    rating_window: Annotated[float, Field(ge=0, allow_inf_nan=True)] = 2
     """The spread of ratings that a new ticket accepts at its table."""
-    rating_window_growth: PositiveFloat = 0.5
+    rating_window_growth: _Limit = 0.5
     """What each second of waiting adds to that."""
 
     # Limits
@@ -108,14 +107,14 @@ class Settings(BaseSettings):
     max_page_size: PositiveInt = 200
     max_calls: PositiveInt = 1000
     """Unary calls that one replica works on at once."""
-    max_queue_seconds: PositiveFloat = 0.5
+    max_queue_seconds: _Limit = 0.5
     """A replica that is further behind than this refuses the unary calls that have been waiting."""
     max_streams: PositiveInt = 20_000
     streams_per_player: PositiveInt = 32
     streams_per_address: PositiveInt = 2500
-    calls_per_player: PositiveFloat = 200
+    calls_per_player: _Limit = 200
     """Per second, on each replica, with bursts of ten seconds' worth."""
-    calls_per_address: PositiveFloat = 1000
+    calls_per_address: _Limit = 1000
     """Likewise, for callers with no valid token."""
     tables_per_player: PositiveInt = 10
     open_games_per_player: PositiveInt = 100
@@ -153,13 +152,6 @@ class Settings(BaseSettings):
         if type(field.default) in (int, float) or name.endswith("_port"):
             return plain_number(value)
         return value.strip("[]") if name == "host" else value
-
-    @field_validator("*")
-    @classmethod
-    def _is_finite(cls, value: Any, info: ValidationInfo) -> Any:
-        if value == math.inf and not _MAY_BE_INFINITE.fullmatch(info.field_name or ""):
-            raise ValueError("write a finite number")
-        return value
 
     @model_validator(mode="after")
     def _tls_comes_in_pairs(self) -> Self:
