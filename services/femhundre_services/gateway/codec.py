@@ -6,13 +6,12 @@ from typing import Any, NamedTuple
 
 import protobuf
 import protobuf.wkt
-from google.protobuf import json_format
 from google.protobuf.descriptor import Descriptor, FileDescriptor
 from google.protobuf.descriptor_pb2 import DescriptorProto, FileDescriptorSet
 from google.protobuf.message import Message
-from google.protobuf.message_factory import GetMessageClass
 
 _LONGEST_CACHED = 4096
+_strict_json = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
 
 
 class Serialised(NamedTuple):
@@ -20,9 +19,9 @@ class Serialised(NamedTuple):
     data: bytes
 
 
-def _with_imports(file: FileDescriptor) -> list[FileDescriptor]:
+def with_imports(file: FileDescriptor) -> list[FileDescriptor]:
     """Each file comes after those that it imports."""
-    imported = [each for dependency in file.dependencies for each in _with_imports(dependency)]
+    imported = [each for dependency in file.dependencies for each in with_imports(dependency)]
     return list(dict.fromkeys([*imported, file]))
 
 
@@ -37,7 +36,7 @@ def _add_json_names(described: DescriptorProto, kind: Descriptor) -> None:
 @cache
 def _registry(file: FileDescriptor) -> protobuf.Registry:
     files = FileDescriptorSet()
-    for each in _with_imports(file):
+    for each in with_imports(file):
         each.CopyToProto(copy := files.file.add())
         for described in copy.message_type:
             _add_json_names(described, each.message_types_by_name[described.name])
@@ -66,17 +65,13 @@ def shared_json(kind: Descriptor, data: bytes) -> bytes:
 
 
 def from_json(fields: object, kind: Descriptor) -> bytes:
-    """The serialised request. A misspelt field is refused."""
+    """The serialised request. Raises ValueError for a misspelt field or a value of the wrong kind."""
     if not isinstance(fields, dict):
         raise ValueError("the request must be a JSON object")
     try:
-        data: bytes = _fast_class(kind).from_json(json.dumps(fields)).to_binary()
-    except (ValueError, TypeError, OverflowError):
-        # `json_format` has the last word, since its errors name the field at fault.
-        try:
-            data = json_format.ParseDict(fields, GetMessageClass(kind)()).SerializeToString()
-        except (OverflowError, SystemError):  # for an infinite enum value, and a name that is not Unicode
-            raise ValueError("it holds an infinite number, or text that is not valid Unicode") from None
+        data: bytes = _fast_class(kind).from_json(_strict_json(fields)).to_binary()
+    except (TypeError, OverflowError) as error:
+        raise ValueError(str(error)) from None
     return data
 
 

@@ -9,21 +9,16 @@ from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
+from femhundre_services.gateway.codec import with_imports
 from femhundre_services.runtime.serving.handlers import APIS
 
 
 @cache
 def _sources() -> dict[str, bytes]:
     """The services' files and all of ours that they import, by the path under which they are imported."""
-    found: dict[str, bytes] = {}
-    waiting = [service.file for service in APIS.values()]
-    while waiting:
-        file = waiting.pop()
-        package, _, path = file.name.partition("/")
-        if package == "femhundre" and file.name not in found:
-            found[file.name] = files(package).joinpath(path).read_bytes()
-            waiting += file.dependencies
-    return found
+    names = {file.name for service in APIS.values() for file in with_imports(service.file)}
+    ours = (name for name in names if name.startswith("femhundre/"))
+    return {name: files("femhundre").joinpath(name.removeprefix("femhundre/")).read_bytes() for name in ours}
 
 
 @cache

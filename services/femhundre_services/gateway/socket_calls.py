@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 from connectrpc.code import Code
 from connectrpc.errors import ConnectError
 from google.protobuf.descriptor import MethodDescriptor
-from google.protobuf.json_format import ParseError
 
 from femhundre.v1.errors_pb2 import FIELD_MALFORMED, FIELD_NOT_ALLOWED, ErrorReason
 from femhundre_services.gateway.calls import RPCS, Services, draining
@@ -203,6 +202,6 @@ def _is_ascii(value: object) -> bool:
 def _serialised(rpc: MethodDescriptor, fields: object) -> bytes:
     try:
         return from_json(fields, rpc.input_type)
-    except (ParseError, ValueError, TypeError, RecursionError) as error:
+    except (ValueError, RecursionError) as error:
         cause = str(error)[:500].encode(errors="replace").decode()
         raise invalid("", FIELD_MALFORMED, f"The request is not a {rpc.input_type.name}: {cause}") from None
