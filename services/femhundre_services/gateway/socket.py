@@ -1,4 +1,4 @@
-"""One WebSocket connection: its handshake, frames, back-pressure and pings.
+"""One WebSocket connection: its handshake, incoming frames and pings.
 
 uvicorn hands the connection over when a request asks for an upgrade. This is an asyncio protocol around
 websockets' parser, because ASGI would add a queue and a task switch to every message.
@@ -6,7 +6,6 @@ websockets' parser, because ASGI would add a queue and a task switch to every me
 
 import asyncio
 from collections import Counter
-from functools import lru_cache
 from http import HTTPStatus
 from time import monotonic
 from typing import Any, cast
@@ -21,6 +20,7 @@ from femhundre_services.gateway.calls import Services
 from femhundre_services.gateway.connections import PendingConnections
 from femhundre_services.gateway.host_names import UNKNOWN_HOST, HostNames
 from femhundre_services.gateway.socket_calls import BrokenProtocol, SocketCalls
+from femhundre_services.gateway.socket_frames import FrameSender, WriteBatch
 from femhundre_services.runtime.background import visit_every
 from femhundre_services.runtime.serving.address import client_address, limit_key
 from femhundre_services.runtime.settings import Settings
@@ -29,14 +29,6 @@ from femhundre_services.runtime.telemetry import metrics
 PATH = "/socket"
 # A message over the limit fails its own call. Only one that is this many times too long ends the connection.
 _OVERSIZE = 4
-_CLOSE_SECONDS = 2
-_MOST_UNSENT_BYTES = 16 * 1024
-
-
-@lru_cache(4096)
-def _text_header(length: int) -> bytes:
-    """A server's frames are not masked, so their header depends only on their length."""
-    return Frame(Opcode.TEXT, bytes(length)).serialize(mask=False)[:-length]
 
 
 class Sockets:
@@ -51,17 +43,7 @@ class Sockets:
         self.services = services
         self.open: set[Socket] = set()
         self.by_address: Counter[str] = Counter()
-        self._to_write: list[Socket] = []
-
-    def write_soon(self, socket: "Socket") -> None:
-        if not self._to_write:
-            asyncio.get_running_loop().call_soon(self._write)
-        self._to_write.append(socket)
-
-    def _write(self) -> None:
-        sockets, self._to_write = self._to_write, []
-        for socket in sockets:
-            socket.write()
+        self.batch = WriteBatch()
 
     def protocol(self, *, server_state: Any, **_: object) -> "Socket":
         """uvicorn calls this for each upgrade. On stopping, it calls `shutdown` on its connections."""
@@ -85,22 +67,18 @@ class Sockets:
         await visit_every(heartbeat, self.open, visit)
 
 
-class Socket(asyncio.Protocol):
+class Socket(FrameSender):
     def __init__(self, sockets: Sockets, connections: set[Any]) -> None:
+        most = _OVERSIZE * sockets.settings.max_message_bytes
+        super().__init__(ServerProtocol(max_size=most), sockets.batch)
         self._sockets = sockets
         self._connections = connections
-        self._parser = ServerProtocol(max_size=_OVERSIZE * sockets.settings.max_message_bytes)
         self._calls: SocketCalls | None = None
         self._address = ""
         self._fragments = bytearray()
         self._unanswered_pings = 0
         self._first_ping: asyncio.TimerHandle | None = None
-        self._holds = 0
-        self._unsent = b""
         self.heard_at = monotonic()
-        self.writable = asyncio.Event()
-        """Clear while the client is not keeping up with what is sent."""
-        self.writable.set()
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._transport = cast(asyncio.Transport, transport)
@@ -180,50 +158,6 @@ class Socket(asyncio.Protocol):
         elif frame.opcode is Opcode.BINARY:
             self.close(CloseCode.UNSUPPORTED_DATA, "Send JSON in text messages")
 
-    def send(self, text: bytes) -> None:
-        """Writes wait for the event loop's next turn. Encoding is faster with no system calls in between."""
-        if self._parser.state is State.OPEN:
-            if not self._unsent:
-                self._sockets.write_soon(self)
-            self._unsent += _text_header(len(text)) + text
-            if len(self._unsent) > _MOST_UNSENT_BYTES:
-                self.write()
-
-    def write(self) -> None:
-        data, self._unsent = self._unsent, b""
-        if data and not self._transport.is_closing():
-            self._transport.write(data)
-
-    def _flush(self) -> None:
-        """Send what the parser has to say, such as a pong or a close, after the messages before it."""
-        for data in self._parser.data_to_send():
-            self.write()
-            if self._transport.is_closing():
-                return
-            if data:
-                self._transport.write(data)
-            else:
-                self._transport.close()
-
-    def pause_writing(self) -> None:
-        self.writable.clear()
-        self.hold_reading()
-
-    def resume_writing(self) -> None:
-        self.writable.set()
-        self.release_reading()
-
-    def hold_reading(self) -> None:
-        """Read no more until each hold has been released."""
-        self._holds += 1
-        if self._holds == 1 and not self._transport.is_closing():
-            self._transport.pause_reading()
-
-    def release_reading(self) -> None:
-        self._holds -= 1
-        if not self._holds and not self._transport.is_closing():
-            self._transport.resume_reading()
-
     def ping_or_drop(self) -> None:
         self._unanswered_pings += 1
         if self._unanswered_pings > 2:
@@ -231,12 +165,6 @@ class Socket(asyncio.Protocol):
         elif self._parser.state is State.OPEN:
             self._parser.send_ping(b"")
             self._flush()
-
-    def close(self, code: int = CloseCode.GOING_AWAY, reason: str = "This gateway is stopping") -> None:
-        if self._parser.state is State.OPEN:
-            self._parser.send_close(code, reason)
-            self._flush()
-            asyncio.get_running_loop().call_later(_CLOSE_SECONDS, self._transport.abort)
 
     def shutdown(self) -> None:
         if self._calls is None:

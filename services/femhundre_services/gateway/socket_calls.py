@@ -3,7 +3,7 @@
 import asyncio
 import json
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from connectrpc.code import Code
 from connectrpc.errors import ConnectError
@@ -14,12 +14,10 @@ from femhundre_services.gateway.calls import RPCS, Services, draining
 from femhundre_services.gateway.codec import from_json, shared_json, to_json
 from femhundre_services.gateway.failures import error_fields
 from femhundre_services.gateway.relay import PASSED_HEADERS
+from femhundre_services.gateway.socket_frames import FrameSender
 from femhundre_services.runtime.errors import ApiError, invalid
 from femhundre_services.runtime.serving.call import Call
 from femhundre_services.runtime.settings import Settings
-
-if TYPE_CHECKING:
-    from femhundre_services.gateway.socket import Socket
 
 MOST_CALLS = 100
 _MOST_UNREAD_REQUESTS = 32
@@ -35,7 +33,7 @@ class _SocketCall(Call):
 
     def __init__(
         self,
-        socket: "Socket",
+        socket: FrameSender,
         call_id: int,
         rpc: MethodDescriptor,
         headers: Mapping[str, str],
@@ -89,7 +87,7 @@ class _SocketCall(Call):
 
 class SocketCalls:
     def __init__(
-        self, socket: "Socket", services: Services, settings: Settings, peer: str, forwarded_for: str
+        self, socket: FrameSender, services: Services, settings: Settings, peer: str, forwarded_for: str
     ) -> None:
         self._socket = socket
         self._services = services
