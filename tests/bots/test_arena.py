@@ -118,7 +118,7 @@ def test_games_under_house_rules_are_written_as_logs_that_verify_and_replay_read
     assert [seat.name for seat in second.setup.seats] == ["easy", "own:chatty"]
     assert (first.ended.totals[0] + second.ended.totals[1]) / 2 == report["mean_total"][0]
     assert subprocess.run([FEMHUNDRE, "verify", files[1]], capture_output=True).returncode == 0
-    assert "holds the games of another match" in arena("easy", "easy", "--logs", folder).stderr
+    assert "holds the games of another series" in arena("easy", "easy", "--logs", folder).stderr
 
 
 def test_a_wrong_house_rule_is_named():

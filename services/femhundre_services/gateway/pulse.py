@@ -11,7 +11,7 @@ _EMPTY_ENVELOPE = {"type": "http.response.body", "body": bytes(5), "more_body": 
 
 
 def with_pulse(app: ASGIApp) -> ASGIApp:
-    """Sends empty envelopes between a stream's messages, but only on request: standard clients reject them."""
+    """Sends empty envelopes between a stream's messages, but only on request: other clients reject them."""
 
     async def answer(scope: Scope, receive: Receive, send: Send) -> None:
         if scope.get("method") != "POST" or _HEADER not in Headers(scope=scope):

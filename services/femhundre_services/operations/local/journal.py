@@ -58,7 +58,7 @@ class Journal:
             )
 
     def mend(self) -> str:
-        """Make it fit for Redis to load, or raise OperatorError. Returns what to tell the operator, if anything."""
+        """Make it fit for Redis to load, or raise OperatorError. Returns any notice for the operator."""
         self.check_files()
         notice = ""
         if (file := files.last_file(self.folder)) and self.whole_length() < file.stat().st_size:

@@ -19,7 +19,7 @@ def partition_key(partition: int, name: str) -> str:
 
 
 def wake_channel(partition: int) -> str:
-    """Announces the appends of one partition. Its hash tag makes it sharded: on a Cluster, one node carries it."""
+    """Announces one partition's appends. Its hash tag makes it sharded: on a Cluster, one node has it."""
     return partition_key(partition, "wake")
 
 
