@@ -23,6 +23,8 @@ from tests.support.games import GameBuilder, add_player
 from tests.support.tables import Table
 from tests.support.topologies import Single
 
+pytest.register_assert_rewrite("tests.formats.answers")
+
 
 def pytest_addoption(parser):
     parser.addoption(

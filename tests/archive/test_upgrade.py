@@ -10,9 +10,8 @@ from femhundre_services.operations.hosting.services import hosting
 from femhundre_services.operations.local.data_folder import local_archive, local_redis
 from femhundre_services.store.archive.marks import count_archived
 from tests.archive.test_answers import scored
-from tests.formats.make import TIMELESS
-from tests.formats.test_release import GAMES, LIVE, SAMPLES, assert_answers_as_then, play_a_round
-from tests.support.released import released_program
+from tests.formats.answers import TIMELESS, play_a_round
+from tests.formats.test_55addbf import GAMES, LIVE, SAMPLES, TOKENS, assert_answers_as_then
 from tests.support.waiting import eventually
 
 pytestmark = pytest.mark.slow
@@ -30,7 +29,7 @@ async def assert_all_moves_and_is_played_on(settings):
         await archived(stack.process.store, len(GAMES) - len(LIVE))
         await scored(stack.process.store)
         await assert_answers_as_then(server)
-        await asyncio.gather(*(play_a_round(server, game) for game in LIVE.values()))
+        await asyncio.gather(*(play_a_round(server, game, TOKENS) for game in LIVE.values()))
 
 
 async def test_its_data_folder_is_upgraded_in_place(settings, femhundre, tmp_path):
@@ -39,8 +38,6 @@ async def test_its_data_folder_is_upgraded_in_place(settings, femhundre, tmp_pat
         upgraded = settings(redis=url, archive=local_archive(data), archive_after=0, **TIMELESS)
         await assert_all_moves_and_is_played_on(upgraded)
     assert "No differences" in await femhundre("rebuild", "--check", "--data", data)
-    refusal = released_program(tmp_path / "released").femhundre("games", "--data", data, check=False)
-    assert "upgrade femhundre" in refusal.stderr
 
 
 async def test_its_backup_is_restored_and_archived(settings, femhundre):

@@ -24,14 +24,11 @@ from femhundre_services.runtime.projector import projection_lag
 from femhundre_services.runtime.settings import Settings
 from femhundre_services.store.opening import FORMAT_VERSION as STORE_FORMAT
 from femhundre_services.store.opening import open_store
+from tests.formats.answers import TIMELESS
 from tests.formats.club import club_shown, found_club
 from tests.log.service import finish, play_a_little, shown, start_game
 from tests.support.archiving import move_all
 from tests.support.waiting import eventually
-
-_CENTURY = 100 * 365 * 24 * 3600
-# Nothing in the samples may fall due, however much later they are opened.
-TIMELESS = {"abandon_unclocked_after": _CENTURY, "table_idle": _CENTURY}
 
 
 async def fill(server, store):

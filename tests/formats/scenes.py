@@ -1,4 +1,4 @@
-"""Brings games into every state that a table can be in. The released program runs this, for make_release."""
+"""Brings games into every state that a table can be in. The released program runs this."""
 
 import asyncio
 

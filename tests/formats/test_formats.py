@@ -20,9 +20,8 @@ from femhundre_services.operations.repair.rebuild import check
 from femhundre_services.store.errors import OperatorError
 from femhundre_services.store.opening import FORMAT_KEY, open_store
 from femhundre_services.store.opening import FORMAT_VERSION as STORE_FORMAT
-from tests.formats.answers import as_known_then
+from tests.formats.answers import TIMELESS, as_known_then
 from tests.formats.club import check_club
-from tests.formats.make import TIMELESS
 from tests.log.service import finish, shown
 
 SAMPLES = sorted(Path(__file__).parent.glob("store-*"))

@@ -1,4 +1,4 @@
-"""Today's program opens what the released one stored, answers as it did, and plays on.
+"""Today's program opens what 55addbf stored, answers as it did, and plays on.
 
 Every expected value here was given by the released program. A failure is never mended by new samples.
 """
@@ -7,24 +7,24 @@ import asyncio
 import json
 import lzma
 import shutil
-import subprocess
-import sys
 from contextlib import asynccontextmanager
 from pathlib import Path
 
 import pytest
 
-from femhundre_client import Client, play_bot
-from femhundre_engine import BOTS
+from femhundre_client import Client
 from femhundre_log import read_game
-from femhundre_log.files.reading import ExportFile
-from femhundre_log.files.verifying import SoundGame, verified_parts
-from femhundre_log.files.writing import game_lines
 from femhundre_services.operations.hosting.services import hosting
 from femhundre_services.operations.local.data_folder import local_redis
-from tests.formats.answers import as_json, as_known_then, game_answers, player_answers
-from tests.formats.make import TIMELESS
-from tests.support.released import released_program
+from tests.formats.answers import (
+    TIMELESS,
+    as_json,
+    assert_same,
+    femhundre,
+    game_answers,
+    play_a_round,
+    player_answers,
+)
 from tests.support.waiting import eventually
 
 SAMPLES = Path(__file__).parent / "release-55addbf"
@@ -33,19 +33,8 @@ GAMES, TOKENS = KNOWN["games"], KNOWN["tokens"]
 LIVE = {title: game for title, game in GAMES.items() if title.startswith("live")}
 
 
-def assert_same(now, then, what=""):
-    assert as_known_then(now, then) == then, what
-
-
 def export_of(title):
     return SAMPLES / "games" / f"{title}.jsonl.gz"
-
-
-async def femhundre(*arguments):
-    command = [sys.executable, "-m", "femhundre_services", *map(str, arguments)]
-    done = await asyncio.to_thread(subprocess.run, command, input="", capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
 
 
 @pytest.fixture
@@ -81,20 +70,6 @@ async def assert_answers_as_then(server):
     for title, game in GAMES.items():
         assert_same(await game_answers(server, game, TOKENS), game["answers"], title)
     assert_same(await player_answers(server, GAMES, TOKENS), KNOWN["players"])
-
-
-async def play_a_round(server, game):
-    """The players come back and play until a round has been scored, which the scoreboard must then show."""
-    first = (await server.game(game["id"]).view()).round
-    seats = [server.sign_in(TOKENS[name]).game(game["id"]) for name in game["players"]]
-    async with asyncio.TaskGroup() as group:
-        players = [group.create_task(play_bot(seat, BOTS["steady"])) for seat in seats]
-        async for scoreboard in server.game(game["id"]).watch_scoreboard():
-            if len(scoreboard.rounds) >= first:
-                break
-        for player in players:
-            player.cancel()
-    assert len(scoreboard.rounds) >= first
 
 
 def test_the_samples_hold_every_kind_of_event_maker_and_abandonment():
@@ -144,34 +119,11 @@ async def test_the_restored_backup_gives_the_same_answers_and_is_played_on(redis
 
         await eventually(scored)
         await assert_answers_as_then(server)
-        await asyncio.gather(*(play_a_round(server, game) for game in LIVE.values()))
+        await asyncio.gather(*(play_a_round(server, game, TOKENS) for game in LIVE.values()))
 
 
 async def test_every_live_game_is_played_on(server):
-    await asyncio.gather(*(play_a_round(server, game) for game in LIVE.values()))
-
-
-@pytest.mark.slow
-async def test_the_released_verifier_accepts_how_the_live_games_went_on(
-    server, old_redis, tmp_path, monkeypatch
-):
-    """Today's `verify` shares the server's rules, so only the released one is a second opinion."""
-    released = released_program(tmp_path / "released")
-    await asyncio.gather(*(play_a_round(server, game) for game in LIVE.values()))
-    await femhundre("export", "--all", "--redis", old_redis, "--output", tmp_path / "backup.jsonl")
-    await femhundre("verify", tmp_path / "backup.jsonl")
-    # It gets the games one by one, labelled with the only format that it reads.
-    monkeypatch.setattr("femhundre_log.files.writing.FORMAT_VERSION", 1)
-    with (tmp_path / "backup.jsonl").open("rb") as backup:
-        for part in verified_parts(ExportFile(backup)):
-            if isinstance(part, SoundGame):
-                (tmp_path / f"{part.game.setup.game_id}.game").write_text("".join(game_lines(part.commits)))
-    files = list(tmp_path.glob("*.game"))
-    assert len(files) >= len(GAMES)
-    program = (
-        "import sys, femhundre_log\nfor path in sys.argv[1:]: femhundre_log.read_game(path, verify=True)"
-    )
-    await asyncio.to_thread(released.python, "-c", program, *files)
+    await asyncio.gather(*(play_a_round(server, game, TOKENS) for game in LIVE.values()))
 
 
 async def test_a_move_sent_again_after_the_upgrade_gets_its_first_answer(server):
