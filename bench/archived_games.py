@@ -16,7 +16,7 @@ from sqlalchemy import Connection, bindparam
 from bench.games import ended_game
 from femhundre.v1.archive_pb2 import ArchivedLog
 from femhundre.v1.result_pb2 import GameResult
-from femhundre_log import result_of
+from femhundre_log.table.result import result_of
 from femhundre_services.game.archiving.archiver import Archiver
 from femhundre_services.game.play.commits import append_of
 from femhundre_services.scoring.sheets.sheets import Sheets

@@ -5,7 +5,7 @@ import secrets
 from collections.abc import Sequence
 
 from femhundre.v1.setup_pb2 import ORIGIN_MATCH, Occupant
-from femhundre_log import result_of
+from femhundre_log.table.result import result_of
 from femhundre_services.game.play.commits import append_of
 from femhundre_services.store.redis.connection import Store
 from femhundre_services.store.shared.games import GameLogs

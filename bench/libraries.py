@@ -17,7 +17,7 @@ import femhundre_rl
 from bench.figures import Figure, Samples
 from bench.games import store_ended_games
 from bench.servers import servers
-from femhundre_log import fold
+from femhundre_log.table.game import fold
 from femhundre_services.store.shared.games import GameLogs
 
 _GAMES = 40

@@ -1,7 +1,3 @@
-"""The browser table: static files that the gateway serves as they are."""
+"""The browser table: static files that the gateway serves as they are. It has no public Python API."""
 
-from pathlib import Path
-
-STATIC = Path(__file__).parent / "static"
-
-__all__ = ["STATIC"]
+__all__: list[str] = []

@@ -26,18 +26,17 @@ from .events import (
     TookPile,
     TurnBegan,
 )
-from .game import abandon, resign, start
+from .game import start
 from .melds import LaidCard
-from .moves import Discard, Draw, LayOff, Meld, Move, Refusal, Refused, Take, TakePile
+from .moves import Discard, Draw, LayOff, Meld, Move, Refusal, Take, TakePile
 from .notation import NotationError, parse_card, parse_cards, parse_move
-from .rules import RULES_VERSION, Rules
-from .secrecy import Revealed, View, redact, reveal, view
+from .rules import Rules
+from .secrecy import View, redact, view
 from .state import State, evolve
-from .turn import decide, decide_all, legal_moves
+from .turn import decide, legal_moves
 
 __all__ = [
     "BOTS",
-    "RULES_VERSION",
     "Bot",
     "Card",
     "Discard",
@@ -57,9 +56,7 @@ __all__ = [
     "NotationError",
     "Penalised",
     "Refusal",
-    "Refused",
     "Resigned",
-    "Revealed",
     "RoundDealt",
     "RoundEnd",
     "RoundEnded",
@@ -73,17 +70,13 @@ __all__ = [
     "TookPile",
     "TurnBegan",
     "View",
-    "abandon",
     "decide",
-    "decide_all",
     "evolve",
     "legal_moves",
     "parse_card",
     "parse_cards",
     "parse_move",
     "redact",
-    "resign",
-    "reveal",
     "start",
     "steady_discard",
     "view",

@@ -5,19 +5,5 @@
 
 from femhundre_log.errors import LineError, LogError
 from femhundre_log.files.replaying import Replay, Told, read_game, read_games
-from femhundre_log.table.game import Game, fold
-from femhundre_log.table.result import result_of
-from femhundre_log.wire.public import view_of
 
-__all__ = [
-    "Game",
-    "LineError",
-    "LogError",
-    "Replay",
-    "Told",
-    "fold",
-    "read_game",
-    "read_games",
-    "result_of",
-    "view_of",
-]
+__all__ = ["LineError", "LogError", "Replay", "Told", "read_game", "read_games"]

@@ -131,10 +131,10 @@ RELEASED_CLUB = """
 import asyncio, json, sys
 from femhundre.v1.account_pb2 import ROLE_ADMIN, ROLE_MEMBER
 from femhundre_client import Client
-from femhundre_services.accounts.members.feature import Club
-from femhundre_services.operations.hosting.services import hosting
-from femhundre_services.runtime.settings import Settings
-from femhundre_services.store.shared.audit_log import Actor
+from tests.formats.stage import released
+
+Club, Actor = released("operations.admin.club").Club, released("store.audit_log").Actor
+hosting, Settings = released("operations.hosting").hosting, released("runtime.settings").Settings
 
 async def main():
     settings = Settings(redis=sys.argv[1], port=0, metrics_port=0, access="members")

@@ -6,7 +6,7 @@ import pytest
 
 from femhundre.v1.setup_pb2 import Rules
 from femhundre.v1.view_pb2 import Cursor
-from femhundre_log import result_of
+from femhundre_log.table.result import result_of
 from femhundre_services.runtime.projector import projection_lag
 from femhundre_services.store.archive.marks import count_archived
 from femhundre_services.store.shared.results import ResultLog

@@ -8,7 +8,9 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlalchemy import exc, select, text
 
-from femhundre_log import LogError, fold, result_of
+from femhundre_log import LogError
+from femhundre_log.table.game import fold
+from femhundre_log.table.result import result_of
 from femhundre_services.game.play.commits import append_of
 from femhundre_services.store.archive import rows
 from femhundre_services.store.archive.connection import Archive

@@ -1,6 +1,6 @@
 """An erasure in each kind of archive. tests/erasure looks at the bytes."""
 
-from femhundre_log import fold
+from femhundre_log.table.game import fold
 from femhundre_services.accounts.erasure import erasing
 from femhundre_services.store.shared.games import GameLogs
 from tests.support.archiving import move_all, on_postgresql

@@ -9,7 +9,7 @@ from sqlalchemy import delete
 from structlog.testing import capture_logs
 
 from femhundre.v1.setup_pb2 import Rules
-from femhundre_log import result_of
+from femhundre_log.table.result import result_of
 from femhundre_services.operations.status.reading import read_status
 from femhundre_services.store.archive.schema import GAMES, LOGS, SEATS
 from femhundre_services.store.opening import open_store

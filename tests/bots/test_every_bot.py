@@ -5,7 +5,8 @@ import sys
 
 import pytest
 
-from femhundre_engine import BOTS, RoundDealt, Rules, redact, reveal, start, view
+from femhundre_engine import BOTS, RoundDealt, Rules, redact, start, view
+from femhundre_engine.secrecy import reveal
 from tests.engine.tables import at_random, play, seed
 from tests.engine.twins import fold, twin
 

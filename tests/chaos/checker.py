@@ -9,7 +9,9 @@ from typing import NamedTuple
 
 from femhundre.v1.event_pb2 import MAKER_PLAYER
 from femhundre.v1.game_pb2 import MakeMovesResponse, PlayResponse
-from femhundre_log import LogError, fold, read_game, result_of
+from femhundre_log import LogError, read_game
+from femhundre_log.table.game import fold
+from femhundre_log.table.result import result_of
 from femhundre_services.game.play.receipts import receipt_of
 from tests.chaos.contents import CARD, in_contents, position
 from tests.chaos.deadlines import Timekeeper

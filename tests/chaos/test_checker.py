@@ -12,8 +12,8 @@ import pytest
 
 import femhundre_engine as engine
 from femhundre.v1.event_pb2 import MAKER_CLOCK
-from femhundre_log import fold
 from femhundre_log.table import commands, decider, schedule
+from femhundre_log.table.game import fold
 from femhundre_log.wire import public
 from femhundre_services import gateway
 from femhundre_services.game.deadlines import acting as deadlines

@@ -14,7 +14,8 @@ from femhundre_client.terminal.options import bot_levels, with_house_rules
 from femhundre_client.terminal.table_view import render_table
 from femhundre_client.terminal.tokens import TokenFile
 from femhundre_engine import Rules
-from femhundre_log import fold, view_of
+from femhundre_log.table.game import fold
+from femhundre_log.wire.public import view_of
 from tests.support.games import played, setup_of
 
 COMPLETIONS = ["meld 9H 10H JH", "meld 2C 2D 2S", "layoff 4H on 1", "discard 2C", "discard 10H", "hint"]

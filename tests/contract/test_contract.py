@@ -6,7 +6,8 @@ import pytest
 
 from femhundre_client import play_bot
 from femhundre_engine import BOTS, Rules
-from femhundre_log import fold, result_of
+from femhundre_log.table.game import fold
+from femhundre_log.table.result import result_of
 from femhundre_services.store.errors import StoreUnavailable
 from femhundre_services.store.opening import durability_problems, open_store
 from femhundre_services.store.redis.keys import partition_of, stream_key

@@ -13,12 +13,11 @@ from femhundre_engine import (
     Rules,
     Take,
     TurnBegan,
-    abandon,
     evolve,
     legal_moves,
-    resign,
     start,
 )
+from femhundre_engine.game import abandon, resign
 from tests.engine.tables import after, at_random, attempt, new_game, play, position, seed
 
 GOING_OUT = ("draw", "meld 2S 3S 4S")

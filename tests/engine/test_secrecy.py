@@ -5,17 +5,8 @@ from itertools import takewhile
 
 import pytest
 
-from femhundre_engine import (
-    Discarded,
-    Drew,
-    Rules,
-    StockRefilled,
-    TookPile,
-    redact,
-    reveal,
-    start,
-    view,
-)
+from femhundre_engine import Discarded, Drew, Rules, StockRefilled, TookPile, redact, start, view
+from femhundre_engine.secrecy import reveal
 from tests.engine.tables import after, at_random, new_game, play, position, seed
 from tests.engine.twins import fold, twin
 

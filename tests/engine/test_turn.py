@@ -15,7 +15,6 @@ from femhundre_engine import (
     Melded,
     Penalised,
     Refusal,
-    Refused,
     RoundEnd,
     StockRefilled,
     Take,
@@ -23,10 +22,11 @@ from femhundre_engine import (
     TookPile,
     TurnBegan,
     decide,
-    decide_all,
     parse_move,
     view,
 )
+from femhundre_engine.moves import Refused
+from femhundre_engine.turn import decide_all
 from tests.engine.tables import after, attempt, position
 
 DIAMONDS = "2D 3D 4D 5D 6D 7D 8D 9D 10D JD QD KD"

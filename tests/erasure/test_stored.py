@@ -11,7 +11,9 @@ from subprocess import PIPE
 import pytest
 
 from femhundre.v1.log_pb2 import Commit, Match
-from femhundre_log import LogError, fold, result_of
+from femhundre_log import LogError
+from femhundre_log.table.game import fold
+from femhundre_log.table.result import result_of
 from femhundre_services.accounts.erasure import erasing
 from femhundre_services.accounts.erasure.progress import Erasures
 from femhundre_services.operations.repair.rebuild import check

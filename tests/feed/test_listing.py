@@ -8,7 +8,7 @@ from itertools import product
 import pytest
 
 from femhundre.v1.setup_pb2 import ORIGIN_PRACTICE
-from femhundre_log import result_of
+from femhundre_log.table.result import result_of
 from femhundre_services.operations.repair.rebuild import check, rebuild
 from femhundre_services.scoring.history import feature as listing
 from femhundre_services.scoring.history import live_games

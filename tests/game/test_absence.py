@@ -10,7 +10,8 @@ from femhundre.v1 import event_pb2 as events
 from femhundre.v1.errors_pb2 import ErrorReason as Reason
 from femhundre.v1.setup_pb2 import BOT_LEVEL_EASY, BOT_LEVEL_SHARP, BOT_LEVEL_STEADY
 from femhundre.v1.view_pb2 import CONTROL_PLAYER, CONTROL_RESIGNED, CONTROL_STAND_IN
-from femhundre_log import fold
+from femhundre_engine.turn import decide_all
+from femhundre_log.table.game import fold
 from femhundre_log.table.schedule import millis
 from femhundre_log.wire.codec import decode_move
 from femhundre_log.wire.public import events_seen
@@ -102,7 +103,7 @@ async def test_each_bot_plays_its_own_game_from_what_its_seat_saw(deal, stub, le
     for index in by_bot:
         game = fold(commits[:index])
         move = bot(engine.view(game.state, 1), events_seen(commits[:index], game, 1))
-        assert engine.decide_all(game.state, 1, [move])[1] == fold(commits[: index + 1]).state
+        assert decide_all(game.state, 1, [move])[1] == fold(commits[: index + 1]).state
 
 
 async def test_bots_pause_and_another_replica_takes_over_their_turn(deal, settings, connect, replica):

@@ -9,12 +9,13 @@ import pytest
 
 from femhundre.v1.game_pb2 import WatchGameResponse
 from femhundre.v1.setup_pb2 import ORIGIN_MATCH
-from femhundre_log import fold, view_of
+from femhundre_log.table.game import fold
 from femhundre_log.wire.changes import apply_changes
+from femhundre_log.wire.public import view_of
 from femhundre_services.game.watch.step import Step
 from femhundre_services.gateway.codec import to_json
 from femhundre_services.store.shared.games import Head
-from femhundre_web import STATIC
+from femhundre_web.files import STATIC
 from tests.support.games import GameBuilder, steady
 
 RULES = [{}, {"open_pile": True}, {"meld_from_pile": True}]

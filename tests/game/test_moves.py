@@ -10,7 +10,7 @@ from google.rpc.status_pb2 import Status
 from femhundre.v1 import game_pb2 as api
 from femhundre.v1.errors_pb2 import ErrorReason as Reason
 from femhundre.v1.move_pb2 import Move
-from femhundre_log import view_of
+from femhundre_log.wire.public import view_of
 from femhundre_services.operations.hosting.services import hosting
 from femhundre_services.store.redis.keys import stream_key
 from tests.support.callers import refused

@@ -9,8 +9,8 @@ from femhundre.v1 import event_pb2
 from femhundre.v1.errors_pb2 import ErrorReason as Reason
 from femhundre.v1.game_pb2 import DownloadLogRequest
 from femhundre_engine import BOTS, TakePile
-from femhundre_log import fold
 from femhundre_log.files.writing import game_lines
+from femhundre_log.table.game import fold
 from femhundre_log.wire.codec import DECODERS
 from femhundre_services import gateway
 from tests.support.callers import refused, rest_of

@@ -6,7 +6,7 @@ import grpc
 
 from femhundre.v1.errors_pb2 import ErrorReason as Reason
 from femhundre.v1.view_pb2 import Cursor
-from femhundre_log import fold
+from femhundre_log.table.game import fold
 from femhundre_services.operations.hosting.services import hosting
 from femhundre_services.store.redis.keys import stream_key
 from tests.support.callers import refused, rest_of

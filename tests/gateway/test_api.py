@@ -9,8 +9,8 @@ from google.rpc.error_details_pb2 import ErrorInfo, RetryInfo
 
 from femhundre.v1.game_pb2 import GetViewRequest, WatchGameRequest, WatchGameResponse
 from femhundre.v1.lobby_pb2 import CreatePlayerRequest, CreatePlayerResponse
-from femhundre_log import fold, view_of
-from femhundre_log.wire.public import Publication
+from femhundre_log.table.game import fold
+from femhundre_log.wire.public import Publication, view_of
 from femhundre_services.gateway.codec import to_json
 from tests.support.games import played, setup_of, store_game
 from tests.support.waiting import eventually

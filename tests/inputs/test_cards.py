@@ -4,7 +4,7 @@ import pytest
 
 from femhundre_engine import NotationError, parse_card, parse_move
 from femhundre_engine.cards import RANKS
-from femhundre_web import STATIC
+from femhundre_web.files import STATIC
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 """Reads who was seated where."""
 
-from femhundre_log import fold
+from femhundre_log.table.game import fold
 from femhundre_services.store.shared.games import GameLogs
 from femhundre_services.store.shared.matches import match_pages
 from tests.support.callers import rest_of

@@ -11,7 +11,8 @@ import sys
 import pytest
 
 from femhundre.v1.log_pb2 import Commit
-from femhundre_log import fold, result_of
+from femhundre_log.table.game import fold
+from femhundre_log.table.result import result_of
 from femhundre_services.game.deadlines import clock
 from femhundre_services.operations.backup.exporting import backup
 from femhundre_services.operations.backup.importing import Importer

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from femhundre_log import fold
 from femhundre_log.files import reading, verifying
+from femhundre_log.table.game import fold
 from femhundre_services.operations.status.reading import read_status
 from femhundre_services.store.accounts import erase, rename
 from femhundre_services.store.redis.keys import stream_key

@@ -12,7 +12,7 @@ from structlog.testing import capture_logs
 
 from femhundre.v1.account_pb2 import ROLE_ADMIN, ROLE_MEMBER
 from femhundre.v1.log_pb2 import AccountRecord, PlayerRecord
-from femhundre_log import fold
+from femhundre_log.table.game import fold
 from femhundre_services.accounts.invitations.records import Invitations
 from femhundre_services.accounts.membership import mode as membership
 from femhundre_services.accounts.players.dropped import DROPPED_KEY

@@ -9,7 +9,8 @@ from pathlib import Path
 import pytest
 
 from femhundre.v1.setup_pb2 import Rules
-from femhundre_log import LogError, Replay, fold
+from femhundre_log import LogError, Replay
+from femhundre_log.table.game import fold
 from tests.log.logs import events_of, forged, read, short_game, text_of
 from tests.support.games import played, setup_of, store_game
 from tests.support.random_games import eventful_game

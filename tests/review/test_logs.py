@@ -8,8 +8,9 @@ import femhundre_engine as engine
 from femhundre.v1.log_pb2 import Commit
 from femhundre.v1.review_pb2 import MOMENT_KIND_PICKUP, Moment
 from femhundre.v1.setup_pb2 import BOT_LEVEL_EASY, Occupant, Rules
-from femhundre_log import Replay, fold
+from femhundre_log import Replay
 from femhundre_log.files.reviewing import steps_of, summed_up
+from femhundre_log.table.game import fold
 from femhundre_log.wire.codec import decode_move
 from tests.support.games import GameBuilder, steady
 from tests.support.reviews import careless, careless_game

@@ -127,19 +127,6 @@ async def test_a_removed_results_position_is_not_given_out_again(store, removed)
     assert await positions(store) == [position for position in (1, 2, 3, 4) if position not in removed]
 
 
-async def test_positions_follow_on_from_those_that_an_older_release_gives_out(store):
-    async def add_as_released():
-        await store.call("XADD", RESULTS_KEY, f"{await store.call('XLEN', RESULTS_KEY) + 1}-0", "r", "")
-
-    for _ in range(2):
-        await add_as_released()
-        await store_ended_game(store, game())
-    await add_as_released()
-    await store.call("XDEL", RESULTS_KEY, 5)
-    await store_ended_game(store, game())
-    assert await positions(store) == [1, 2, 3, 4, 6]
-
-
 async def test_gaps_in_the_results_hold_up_no_consumer_check_or_backup(store, host, connect, monkeypatch):
     players = await members(store, 2)
     for _ in range(6):

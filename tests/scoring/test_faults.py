@@ -6,7 +6,7 @@ from redis.asyncio import Redis
 from redis.exceptions import ConnectionError as NotUp
 
 from femhundre.v1.projection_pb2 import ScoreSheet
-from femhundre_log import result_of
+from femhundre_log.table.result import result_of
 from femhundre_services.operations.hosting.services import hosting
 from femhundre_services.operations.local.redis_program import find_redis_server
 from femhundre_services.operations.repair.rebuild import check, rebuild

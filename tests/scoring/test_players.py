@@ -5,8 +5,8 @@ import femhundre_engine as engine
 from femhundre.v1 import scoring_pb2 as api
 from femhundre.v1.log_pb2 import PlayerRecord
 from femhundre.v1.setup_pb2 import BOT_LEVEL_STEADY, Occupant
-from femhundre_log import result_of
 from femhundre_log.files.names import standing_names
+from femhundre_log.table.result import result_of
 from femhundre_services.scoring.ratings.tallies import Tallies, skill_of
 from femhundre_services.store.shared.players import PlayerLog
 from femhundre_services.store.shared.results import RESULTS_KEY, ResultLog

@@ -7,7 +7,7 @@ import femhundre_engine as engine
 from femhundre.v1 import scoring_pb2 as api
 from femhundre.v1.event_pb2 import GAME_END_OPERATOR
 from femhundre_client import play_bot
-from femhundre_log import fold
+from femhundre_log.table.game import fold
 from femhundre_services.scoring import service
 from femhundre_services.scoring.ratings.tallies import KEYS
 from femhundre_services.scoring.sheets.sheets import Sheets

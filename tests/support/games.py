@@ -6,11 +6,12 @@ import secrets
 import femhundre_engine as engine
 from femhundre.v1.log_pb2 import PlayerRecord
 from femhundre.v1.setup_pb2 import ORIGIN_TABLE, GameSetup, Occupant
-from femhundre_log import fold, result_of
+from femhundre_engine.rules import RULES_VERSION
 from femhundre_log.table import commands, schedule
+from femhundre_log.table.game import fold
+from femhundre_log.table.result import result_of
 from femhundre_services.game.deadlines import clock
 from femhundre_services.game.play.commits import append_of, decided, new_commit
-from femhundre_services.game.play.creation import first_commit
 from femhundre_services.game.play.receipts import receipt_of
 from femhundre_services.runtime.settings import Settings
 from femhundre_services.store.shared.games import GameLogs
@@ -31,12 +32,11 @@ class GameBuilder:
     Each step takes `at`, its time in milliseconds, and a player's step takes a `request_id`.
     """
 
-    def __init__(self, seats=2, seed=0, rules_version=engine.RULES_VERSION, **fields):
+    def __init__(self, seats=2, seed=0, rules_version=RULES_VERSION, **fields):
         setup = seats if isinstance(seats, GameSetup) else setup_of(seats, **fields)
         self.id = setup.game_id
-        self.commits = [
-            first_commit(setup, hashlib.sha256(str(seed).encode()).digest(), SETTINGS, rules_version)
-        ]
+        start = commands.Start(setup, hashlib.sha256(str(seed).encode()).digest(), rules_version)
+        self.commits = [new_commit(decided(None, start, SETTINGS), None)]
         self.game = fold(self.commits)
         self._stored = None
 

@@ -6,13 +6,15 @@ from contextlib import suppress
 import femhundre_engine as engine
 from femhundre.v1.setup_pb2 import BOT_LEVEL_STEADY, Occupant, Rules
 from femhundre.v1.view_pb2 import CONTROL_PLAYER
+from femhundre_engine.rules import RULES_VERSION
+from femhundre_engine.turn import decide_all
 from femhundre_log.table import schedule
 from femhundre_services.game.deadlines import clock
 from femhundre_services.runtime.errors import ApiError
 from tests.support.games import SETTINGS, GameBuilder, setup_of
 
 
-def eventful_game(seed, steps=150, rules_version=engine.RULES_VERSION):
+def eventful_game(seed, steps=150, rules_version=RULES_VERSION):
     """The commits of a game in which players also run out of time, leave, return and resign."""
     dice = random.Random(seed)
     setup = setup_of(dice.randint(2, 5), turn_seconds=dice.choice([0, 30]), rules=Rules(target=100))
@@ -62,6 +64,6 @@ def _take_a_step(built, dice):
 def _some_moves(state, dice):
     legal = engine.legal_moves(state, state.turn)
     move = dice.choice([move for move in legal if not isinstance(move, engine.Discard)] or legal)
-    events, after = engine.decide_all(state, state.turn, [move])
+    events, after = decide_all(state, state.turn, [move])
     goes_on = isinstance(events[-1], engine.Melded | engine.LaidOff) and dice.random() < 0.5
     return [move, *_some_moves(after, dice)] if goes_on else [move]

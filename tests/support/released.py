@@ -8,7 +8,6 @@ from pathlib import Path
 
 import pytest
 
-RELEASE = "55addbf"
 _CHECKOUT = Path(__file__).parents[2]
 _SOURCES = ("clients", "engine", "protos", "services")
 
@@ -34,12 +33,15 @@ class Released:
         return self.python("-m", "femhundre_services", *arguments, check=check)
 
 
-def released_program(folder, commit=RELEASE):
-    """Unpack a commit's program into `folder`. Skips the test where the history is absent."""
+def released_program(folder, commit):
+    """Unpack a commit's program and docs into `folder`. Skips the test where the history is absent."""
     folder.mkdir(parents=True, exist_ok=True)
     try:
         archive = subprocess.run(
-            ["git", "archive", commit, *_SOURCES], cwd=_CHECKOUT, capture_output=True, check=True
+            ["git", "archive", commit, *_SOURCES, "README.md", "docs"],
+            cwd=_CHECKOUT,
+            capture_output=True,
+            check=True,
         )
     except (FileNotFoundError, subprocess.CalledProcessError):
         pytest.skip(f"needs git, and a clone whose history holds the commit {commit}")

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from femhundre.v1.game_pb2 import MakeMovesRequest
 from femhundre.v1.move_pb2 import Move
-from femhundre_log import fold
+from femhundre_log.table.game import fold
 from femhundre_log.wire.public import decode_view
 from femhundre_services.store.shared.games import GameLogs
 from tests.support.games import steady

@@ -7,7 +7,6 @@ from femhundre.v1.event_pb2 import MAKER_BOT, MAKER_CLOCK, MAKER_OPERATOR, MAKER
 from femhundre.v1.setup_pb2 import BOT_LEVEL_STEADY, Occupant, Rules
 from femhundre.v1.view_pb2 import CONTROL_PLAYER, CONTROL_STAND_IN
 from femhundre_engine import Discard, Draw, GameEnd, Meld
-from femhundre_log import fold
 from femhundre_log.table.commands import (
     Abandon,
     BotMove,
@@ -20,6 +19,7 @@ from femhundre_log.table.commands import (
     TimeOut,
 )
 from femhundre_log.table.decider import decide
+from femhundre_log.table.game import fold
 from femhundre_log.table.refusals import Refused
 from femhundre_log.table.schedule import millis
 from femhundre_services.game.play.commits import new_commit

@@ -8,10 +8,13 @@ from femhundre.v1.event_pb2 import GameEnd as End
 from femhundre.v1.setup_pb2 import Occupant
 from femhundre.v1.view_pb2 import LeavingOutcome
 from femhundre_engine import GameEnd
-from femhundre_log import LineError, fold, read_game, result_of, view_of
+from femhundre_log import LineError, read_game
 from femhundre_log.files.writing import game_lines
 from femhundre_log.table.commands import ClaimWin, EndGrace, HandOver, Resign, TimeOut
 from femhundre_log.table.decider import Change, decide
+from femhundre_log.table.game import fold
+from femhundre_log.table.result import result_of
+from femhundre_log.wire.public import view_of
 from femhundre_services.game.play.commits import new_commit
 from femhundre_services.scoring.sheets.sums import ScoreSheet, enter
 from tests.support.random_games import eventful_game

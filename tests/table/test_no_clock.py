@@ -2,9 +2,11 @@
 
 import pytest
 
-from femhundre_log import LineError, Replay, result_of, view_of
+from femhundre_log import LineError, Replay
 from femhundre_log.table.commands import ClaimWin, EndGrace, ExtendGrace, HandOver
+from femhundre_log.table.result import result_of
 from femhundre_log.table.schedule import millis
+from femhundre_log.wire.public import view_of
 from tests.table.test_decider import BOT, KARI, outcome, table
 from tests.table.test_leaving import ending, miss_turns, under_way, walkouts
 

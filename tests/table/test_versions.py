@@ -8,9 +8,10 @@ import pytest
 import femhundre_engine as engine
 from femhundre.v1.event_pb2 import Event
 from femhundre.v1.log_pb2 import Commit
-from femhundre_log import LogError, fold
+from femhundre_log import LogError
 from femhundre_log.table.commands import Start, TimeOut
 from femhundre_log.table.decider import decide
+from femhundre_log.table.game import fold
 from femhundre_log.table.schedule import millis
 from femhundre_log.table.versions import VERSIONS
 from femhundre_log.wire.codec import DECODERS, TABLE_EVENTS

@@ -20,7 +20,6 @@ _NOBODY_RANKS = (pb.LEAVING_OUTCOME_GAME_ABANDONED, pb.LEAVING_OUTCOME_GAME_CALL
 
 
 def if_resigned(view: View) -> str:
-    """A server of the first release names no outcome."""
     words = [_OUTCOMES.get(view.if_resigned), view.if_resigned not in _NOBODY_RANKS and "you would rank last"]
     return "; ".join(part for part in words if part)
 

@@ -12,8 +12,6 @@ from typing import Any, BinaryIO, NoReturn
 
 from femhundre_log.errors import LineError
 
-__all__ = ["LayoutError", "LineError", "read_json_lines"]
-
 LONGEST_LINE = 1_000_000
 DEEPEST_NESTING = 32
 # A backup may have any size, so the limit is on the compression ratio, which is about 12 for real logs.

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from femhundre.v1.setup_pb2 import GameSetup
-from femhundre_engine import RULES_VERSION, GameEnd, Move
+from femhundre_engine import GameEnd, Move
+from femhundre_engine.rules import RULES_VERSION
 
 
 @dataclass(frozen=True, slots=True)

@@ -18,8 +18,10 @@ from femhundre.v1.errors_pb2 import (
 )
 from femhundre.v1.setup_pb2 import GameSetup
 from femhundre.v1.view_pb2 import CONTROL_PLAYER, LeavingOutcome
-from femhundre_engine.game import forfeit
+from femhundre_engine.game import abandon, forfeit, resign
+from femhundre_engine.moves import Refused as MovesRefused
 from femhundre_engine.state import evolve_all
+from femhundre_engine.turn import decide_all
 from femhundre_log.table import commands, leaving
 from femhundre_log.table.game import Game
 from femhundre_log.table.refusals import Refused, refused_move
@@ -135,8 +137,8 @@ def _play(state: engine.State, seat: int, moves: Sequence[engine.Move]) -> tuple
     if len(moves) == 1:  # nearly always, and `decide_all` would also work out the state after it
         events = engine.decide(state, seat, moves[0])
         return refused_move(events) if isinstance(events, engine.Refusal) else events
-    decision = engine.decide_all(state, seat, moves)
-    if isinstance(decision, engine.Refused):
+    decision = decide_all(state, seat, moves)
+    if isinstance(decision, MovesRefused):
         return refused_move(decision.reason, decision.index, of=len(moves))
     return decision[0]
 
@@ -146,7 +148,7 @@ def _time_out(game: Game, now: int) -> _Events | Refused:
     if game.deadline is None or now < millis(game.deadline):
         return Refused(INVALID_REQUEST, "the clock may move only once a deadline has passed")
     if leaving.leaving_calls_off(game):
-        return engine.abandon(game.state, engine.GameEnd.CALLED_OFF)
+        return abandon(game.state, engine.GameEnd.CALLED_OFF)
     rules, state, seat = VERSIONS[game.opening.rules_version], game.state, game.state.turn
     events: list[engine.Event] = []
     while not events or isinstance(events[-1], engine.Drew):  # a draw from an exhausted stock ends the round
@@ -227,13 +229,13 @@ def _resign(game: Game, seat: int) -> _Events | Refused:
         return ()
     if refused := _may_not_act(game, seat):
         return refused
-    resigned = engine.resign(game.state, seat)
+    resigned = resign(game.state, seat)
     state = evolve_all(game.state, resigned)
     match leaving.after_resignation(game, seat):
         case LeavingOutcome.LEAVING_OUTCOME_GAME_CALLED_OFF:
-            return resigned + engine.abandon(state, engine.GameEnd.CALLED_OFF)
+            return resigned + abandon(state, engine.GameEnd.CALLED_OFF)
         case LeavingOutcome.LEAVING_OUTCOME_GAME_ABANDONED:
-            return resigned + engine.abandon(state, engine.GameEnd.ALL_RESIGNED)
+            return resigned + abandon(state, engine.GameEnd.ALL_RESIGNED)
         case LeavingOutcome.LEAVING_OUTCOME_OPPONENT_WINS:
             return resigned + forfeit(state, engine.GameEnd.OTHERS_RESIGNED, state.game.resignations)
         case LeavingOutcome.LEAVING_OUTCOME_GAME_PAUSES if not game.attendance.paused:
@@ -259,7 +261,7 @@ def _abandon(game: Game, reason: engine.GameEnd) -> _Events | Refused:
     losers = game.state.game.resignations
     if reason is engine.GameEnd.IDLE and losers and leaving.resigning_forfeits(game) and not game.state.ended:
         return forfeit(game.state, engine.GameEnd.IDLE_AFTER_RESIGNATION, losers)
-    return engine.abandon(game.state, reason)
+    return abandon(game.state, reason)
 
 
 def _change(

@@ -20,7 +20,7 @@ def decode_rules(rules: setup_pb2.Rules) -> engine.Rules:
 
 
 def encode_rules(rules: engine.Rules) -> setup_pb2.Rules:
-    # Left unset when it is off, so that a game without it can still be read as file format 1.
+    # Left unset when it is off, as in every stored game: `verify` compares those with what this gives.
     chosen = {name: getattr(rules, name) for name in _RULE_NAMES}
     return setup_pb2.Rules(**chosen, meld_from_pile=rules.meld_from_pile or None)
 

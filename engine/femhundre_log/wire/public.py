@@ -7,6 +7,7 @@ import femhundre_engine as engine
 from femhundre.v1.event_pb2 import Event, Hand
 from femhundre.v1.log_pb2 import Commit
 from femhundre.v1.view_pb2 import Control, Cursor, LaidCard, MeldView, Revealed, SeatView, Update, View
+from femhundre_engine import secrecy
 from femhundre_log.table import leaving
 from femhundre_log.table.game import Game
 from femhundre_log.table.schedule import set_time
@@ -145,7 +146,7 @@ def _meld_view(meld: tuple[engine.LaidCard, ...]) -> MeldView:
 
 
 def _revealed(state: engine.State) -> Revealed:
-    cards = engine.reveal(state)
+    cards = secrecy.reveal(state)
     hands = [Hand(cards=hand, count=len(hand)) for hand in cards.hands]
     return Revealed(hands=hands, stock=cards.stock, pile=cards.pile)
 

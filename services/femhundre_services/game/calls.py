@@ -12,12 +12,14 @@ from femhundre.v1.review_pb2 import ReviewGameRequest, ReviewGameResponse
 from femhundre.v1.setup_pb2 import BOT_LEVEL_SHARP
 from femhundre.v1.talk_pb2 import SayRequest, SayResponse
 from femhundre_engine import Refusal
-from femhundre_log import Game, LogError, view_of
+from femhundre_log import LogError
 from femhundre_log.files.writing import game_lines
 from femhundre_log.table import commands
 from femhundre_log.table.decider import Change
+from femhundre_log.table.game import Game
 from femhundre_log.table.refusals import refused_move
 from femhundre_log.wire.codec import encode_move
+from femhundre_log.wire.public import view_of
 from femhundre_services.accounts.erasure.progress import RewrittenGames
 from femhundre_services.game.bots.thinking import Thinker
 from femhundre_services.game.deadlines.acting import Deadlines

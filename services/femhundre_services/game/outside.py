@@ -4,9 +4,11 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from femhundre_engine import GameEnd
-from femhundre_log import Game, LogError, fold, result_of
+from femhundre_log import LogError
 from femhundre_log.table.commands import Abandon
 from femhundre_log.table.decider import Change
+from femhundre_log.table.game import Game, fold
+from femhundre_log.table.result import result_of
 from femhundre_services.game.deadlines import clock
 from femhundre_services.game.deadlines.uptime import Uptime
 from femhundre_services.game.play.commits import decided

@@ -7,7 +7,8 @@ from datetime import UTC, datetime
 from typing import Any
 
 from femhundre.v1.log_pb2 import Commit, PlayerRecord
-from femhundre_log import Game, LogError
+from femhundre_log import LogError
+from femhundre_log.table.game import Game
 from femhundre_services.operations.backup.exporting import UnreadableGame, stored_game
 from femhundre_services.runtime.errors import too_long
 from femhundre_services.store.errors import OperatorError

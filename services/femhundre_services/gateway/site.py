@@ -21,7 +21,7 @@ from femhundre_services.gateway.readiness import services_not_ready
 from femhundre_services.gateway.relay import PASSED_HEADERS
 from femhundre_services.runtime.serving.handlers import APIS
 from femhundre_services.runtime.settings import Settings
-from femhundre_web import STATIC
+from femhundre_web.files import STATIC
 
 HEADERS = {
     "content-security-policy": (

@@ -7,8 +7,8 @@ from typing import TypeVar
 
 from femhundre.v1.log_pb2 import Commit, PlayerRecord
 from femhundre.v1.result_pb2 import GameResult
-from femhundre_log import fold
 from femhundre_log.files.verifying import ClubRecord, SoundGame
+from femhundre_log.table.game import fold
 
 Record = TypeVar("Record", bound=ClubRecord)
 

@@ -14,10 +14,11 @@ import structlog
 
 from femhundre.v1.erasure_pb2 import Erasure
 from femhundre.v1.lobby_records_pb2 import TableRecord, TicketRecord
-from femhundre_log import Game, LogError
+from femhundre_log import LogError
 from femhundre_log.files.erased import erase_occupant
 from femhundre_log.table.commands import Resign
 from femhundre_log.table.decider import Change
+from femhundre_log.table.game import Game
 from femhundre_services.accounts.erasure.progress import Erasures
 from femhundre_services.accounts.erasure.redis_files import rewrite_redis_files
 from femhundre_services.game.outside import change_game, operators_context

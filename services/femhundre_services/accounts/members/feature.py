@@ -20,7 +20,7 @@ from femhundre.v1.errors_pb2 import (
 from femhundre.v1.log_pb2 import PlayerRecord
 from femhundre.v1.season_pb2 import Season
 from femhundre_engine import GameEnd
-from femhundre_log import fold
+from femhundre_log.table.game import fold
 from femhundre_services.accounts.erasure.download import download
 from femhundre_services.accounts.erasure.progress import Erasures
 from femhundre_services.accounts.invitations.records import Invitation, Invitations, invitation_id_of

@@ -39,7 +39,8 @@ def referee(
 
 
 def _settle_all(stream: BinaryIO) -> Iterator[Outcome]:
-    from femhundre_log.files.lines import LayoutError, LineError, read_json_lines
+    from femhundre_log import LineError
+    from femhundre_log.files.lines import LayoutError, read_json_lines
 
     try:
         for line, record in read_json_lines(stream):

@@ -11,7 +11,7 @@ from femhundre_services.cli.options import JsonOption
 from femhundre_services.cli.progress import Progress
 
 if TYPE_CHECKING:
-    from femhundre_log import Game
+    from femhundre_log.table.game import Game
 
 commands = typer.Typer()
 

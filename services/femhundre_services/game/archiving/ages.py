@@ -4,7 +4,8 @@ from contextlib import suppress
 
 import structlog
 
-from femhundre_log import LogError, fold
+from femhundre_log import LogError
+from femhundre_log.table.game import fold
 from femhundre_services.accounts.erasure.progress import Erasures
 from femhundre_services.game.deadlines import clock
 from femhundre_services.game.play.commits import append_of

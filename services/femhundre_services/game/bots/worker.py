@@ -6,7 +6,7 @@ import threading
 
 import femhundre_engine as engine
 from femhundre.v1.log_pb2 import Commit
-from femhundre_log import Game
+from femhundre_log.table.game import Game
 from femhundre_log.wire.public import events_seen
 from femhundre_services.runtime.parent import exit_with_parent
 

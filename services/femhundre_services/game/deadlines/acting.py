@@ -13,8 +13,10 @@ from cachetools import TTLCache
 
 from femhundre.v1.setup_pb2 import BOT_LEVEL_SHARP
 from femhundre_engine import GameEnd, Move
-from femhundre_log import Game, LogError, result_of
+from femhundre_log import LogError
 from femhundre_log.table import commands, schedule
+from femhundre_log.table.game import Game
+from femhundre_log.table.result import result_of
 from femhundre_services.game.bots.thinking import Thinker
 from femhundre_services.game.deadlines import clock
 from femhundre_services.game.deadlines.uptime import Uptime

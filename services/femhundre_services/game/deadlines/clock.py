@@ -4,9 +4,8 @@ A game's time is the store's. But the times in a log never go back, so once the 
 back, a game that was under way stays ahead of it by a fixed amount, which each of its commits records.
 """
 
-from femhundre_log import Game
 from femhundre_log.table import schedule
-from femhundre_log.table.game import Grace
+from femhundre_log.table.game import Game, Grace
 from femhundre_log.table.schedule import is_servers_turn, millis
 from femhundre_services.runtime.settings import Settings
 from femhundre_services.store.clock import STEP, now

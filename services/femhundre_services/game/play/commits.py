@@ -6,9 +6,9 @@ from copy import copy
 
 from femhundre.v1.errors_pb2 import FIELD_NOT_ALLOWED, INVALID_REQUEST
 from femhundre.v1.log_pb2 import Commit, Receipt
-from femhundre_log import Game
 from femhundre_log.table.commands import Command, HandOver
 from femhundre_log.table.decider import Change, decide
+from femhundre_log.table.game import Game
 from femhundre_log.table.refusals import Refused
 from femhundre_log.table.schedule import set_time
 from femhundre_services.game.deadlines import clock

@@ -8,10 +8,9 @@ import structlog
 
 from femhundre.v1.log_pb2 import Commit, Match
 from femhundre.v1.setup_pb2 import GameSetup
-from femhundre_engine import RULES_VERSION
-from femhundre_log import fold
 from femhundre_log.table import schedule
 from femhundre_log.table.commands import Start
+from femhundre_log.table.game import fold
 from femhundre_services.game.deadlines import clock
 from femhundre_services.game.play.commits import append_of, decided, new_commit
 from femhundre_services.game.play.live import GameContext
@@ -32,11 +31,9 @@ def seed_of(match: Match) -> bytes:
     return secrets.token_bytes(32)
 
 
-def first_commit(
-    asked: GameSetup, seed: bytes, settings: Settings, rules_version: int = RULES_VERSION
-) -> Commit:
+def first_commit(asked: GameSetup, seed: bytes, settings: Settings) -> Commit:
     """Raises ApiError, naming the cause, for a setup that cannot be played."""
-    change = decided(None, Start(asked, seed, rules_version), settings)
+    change = decided(None, Start(asked, seed), settings)
     assert change is not None
     return new_commit(change, None)
 

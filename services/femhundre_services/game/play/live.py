@@ -9,9 +9,10 @@ import structlog
 
 from femhundre.v1.errors_pb2 import ErrorReason
 from femhundre.v1.log_pb2 import Commit, Receipt
-from femhundre_log import Game, LogError, fold
+from femhundre_log import LogError
 from femhundre_log.table import schedule
 from femhundre_log.table.decider import Change
+from femhundre_log.table.game import Game, fold
 from femhundre_services.game.deadlines import clock
 from femhundre_services.game.deadlines.uptime import Uptime
 from femhundre_services.game.play.commits import append_of, new_commit

@@ -7,9 +7,9 @@ import structlog
 from femhundre.v1.errors_pb2 import FIELD_MALFORMED, VERSION_CONFLICT
 from femhundre.v1.game_pb2 import MakeMovesRequest
 from femhundre_engine import NotationError
-from femhundre_log import Game
 from femhundre_log.table.commands import MakeMoves
 from femhundre_log.table.decider import Change
+from femhundre_log.table.game import Game
 from femhundre_log.wire.codec import decode_move
 from femhundre_services.game.play.commits import decided
 from femhundre_services.game.play.live import LiveGame

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from femhundre.v1.errors_pb2 import ErrorReason
 from femhundre.v1.game_pb2 import HandSeatToBotRequest, ReturnToSeatRequest
-from femhundre_log import Game
 from femhundre_log.table.decider import Change
+from femhundre_log.table.game import Game
 from femhundre_services.game.play.moves import check_version
 from femhundre_services.runtime.errors import ApiError
 from femhundre_services.runtime.serving.call import Call

@@ -8,8 +8,8 @@ import structlog
 from femhundre.v1.errors_pb2 import ErrorReason
 from femhundre.v1.review_pb2 import Review, ReviewGameRequest, ReviewGameResponse
 from femhundre_engine.rules import MAX_SEATS
-from femhundre_log import Game
 from femhundre_log.files.reviewing import mistake_in, rounds_of, steps_in, summed_up
+from femhundre_log.table.game import Game
 from femhundre_services.game.bots.thinking import Thinker
 from femhundre_services.game.play.seats import viewer_of
 from femhundre_services.game.review.kept import keep_review, kept_review

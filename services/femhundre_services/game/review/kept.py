@@ -6,8 +6,8 @@ Each follows from its game's log and holds no name, so none is backed up, and on
 from google.protobuf.message import DecodeError
 
 from femhundre.v1.review_pb2 import Review
-from femhundre_log import Game
 from femhundre_log.files.reviewing import METHOD
+from femhundre_log.table.game import Game
 from femhundre_services.store.redis.connection import Store
 from femhundre_services.store.redis.keys import reviews_key
 

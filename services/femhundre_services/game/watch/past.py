@@ -4,8 +4,8 @@ from femhundre.v1.errors_pb2 import ErrorReason
 from femhundre.v1.game_pb2 import GetViewRequest, ListEventsRequest, ListEventsResponse
 from femhundre.v1.log_pb2 import Commit
 from femhundre.v1.view_pb2 import Cursor, View
-from femhundre_log import Game, fold, view_of
-from femhundre_log.wire.public import Publication
+from femhundre_log.table.game import Game, fold
+from femhundre_log.wire.public import Publication, view_of
 from femhundre_services.game.play.seats import not_seated, viewer_of
 from femhundre_services.runtime.errors import ApiError, out_of_range
 from femhundre_services.runtime.serving.call import Call

@@ -7,10 +7,10 @@ from contextlib import asynccontextmanager
 from femhundre.v1 import game_pb2 as api
 from femhundre.v1.talk_pb2 import Remark
 from femhundre.v1.view_pb2 import CONTROL_PLAYER
-from femhundre_log import Game
 from femhundre_log.table import leaving, schedule
 from femhundre_log.table.commands import HandOver
 from femhundre_log.table.decider import STILL_PRESENT, Change
+from femhundre_log.table.game import Game
 from femhundre_services.game.deadlines import clock
 from femhundre_services.game.play.commits import decided
 from femhundre_services.game.play.live import LiveGame

@@ -6,10 +6,10 @@ import femhundre_engine as engine
 from femhundre.v1.game_pb2 import ViewChanges, WatchGameResponse
 from femhundre.v1.log_pb2 import Commit
 from femhundre_engine.cards import in_order
-from femhundre_log import Game, view_of
+from femhundre_log.table.game import Game
 from femhundre_log.wire.changes import changes_suffice
 from femhundre_log.wire.codec import encode_move
-from femhundre_log.wire.public import Publication, Redactions, take_seat
+from femhundre_log.wire.public import Publication, Redactions, take_seat, view_of
 from femhundre_services.store.shared.games import Head
 
 

@@ -10,9 +10,9 @@ from collections.abc import Awaitable, Callable
 
 from femhundre.v1.game_pb2 import Position, WatchGameRequest, WatchGameResponse
 from femhundre.v1.view_pb2 import Cursor
-from femhundre_log import Game, view_of
+from femhundre_log.table.game import Game
 from femhundre_log.table.schedule import set_time
-from femhundre_log.wire.public import Publication
+from femhundre_log.wire.public import Publication, view_of
 from femhundre_services.game.deadlines import clock
 from femhundre_services.game.play.live import LiveGame
 from femhundre_services.game.watch.past import commit_at, history_changed

@@ -8,7 +8,8 @@ from math import ceil
 
 from femhundre.v1 import lobby_pb2 as pb
 from femhundre.v1.lobby_records_pb2 import TicketRecord, TicketState
-from femhundre_log import LogError, fold
+from femhundre_log import LogError
+from femhundre_log.table.game import fold
 from femhundre_services.lobby.limits import HourlyLimit, OpenGamesLimit
 from femhundre_services.lobby.occupants import person
 from femhundre_services.lobby.queue import ticket_rules

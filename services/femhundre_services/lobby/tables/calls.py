@@ -9,7 +9,7 @@ from femhundre.v1 import table_pb2 as pb
 from femhundre.v1.errors_pb2 import FIELD_REQUIRED, ErrorReason
 from femhundre.v1.lobby_records_pb2 import TableRecord
 from femhundre.v1.setup_pb2 import GameSetup
-from femhundre_log import fold
+from femhundre_log.table.game import fold
 from femhundre_services.lobby.digests import repeats, request_digest
 from femhundre_services.lobby.limits import HourlyLimit, OpenGamesLimit
 from femhundre_services.lobby.occupants import checked_level, person

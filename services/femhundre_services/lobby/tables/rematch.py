@@ -2,7 +2,7 @@
 
 from femhundre.v1 import table_pb2 as pb
 from femhundre.v1.errors_pb2 import ErrorReason
-from femhundre_log import fold
+from femhundre_log.table.game import fold
 from femhundre_services.lobby.digests import digest
 from femhundre_services.lobby.tables import seating
 from femhundre_services.lobby.tables.absence import Absence

@@ -5,9 +5,10 @@ from contextlib import suppress
 
 from femhundre.v1.lobby_records_pb2 import TableRecord
 from femhundre.v1.table_pb2 import TABLE_STATE_OPEN
-from femhundre_log import Game, LogError
+from femhundre_log import LogError
 from femhundre_log.table.commands import HandOver
 from femhundre_log.table.decider import Change
+from femhundre_log.table.game import Game
 from femhundre_services.game.outside import change_game
 from femhundre_services.game.play.commits import decided
 from femhundre_services.lobby.queue import ticket_rules

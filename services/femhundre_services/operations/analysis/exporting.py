@@ -4,7 +4,8 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import aclosing
 
 from femhundre.v1.feed_pb2 import FeedEntry
-from femhundre_log import LogError, fold
+from femhundre_log import LogError
+from femhundre_log.table.game import fold
 from femhundre_services.operations.analysis.tables import Table
 from femhundre_services.runtime.spreadsheet import Row
 from femhundre_services.scoring.feed.logs import SET_ASIDE

@@ -7,9 +7,9 @@ from pathlib import Path
 from femhundre.v1.log_pb2 import Commit
 from femhundre.v1.setup_pb2 import ORIGIN_TABLE, GameSetup, Occupant
 from femhundre_engine import Move, Rules
-from femhundre_log import Game, fold
 from femhundre_log.files.writing import game_lines
 from femhundre_log.table.commands import Command, MakeMoves, Start
+from femhundre_log.table.game import Game, fold
 from femhundre_log.wire.codec import encode_rules
 from femhundre_services.game.play.commits import decided, new_commit
 from femhundre_services.runtime.settings import Settings

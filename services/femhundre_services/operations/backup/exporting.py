@@ -6,9 +6,11 @@ from contextlib import suppress
 from femhundre.v1.export_pb2 import ClubAccess, ExportLine, LeftOutGame, OlderRedis
 from femhundre.v1.log_pb2 import Commit
 from femhundre.v1.result_pb2 import GameResult
-from femhundre_log import Game, LogError, fold, result_of
+from femhundre_log import LogError
 from femhundre_log.files.verifying import verified_commits
 from femhundre_log.files.writing import ExportLines
+from femhundre_log.table.game import Game, fold
+from femhundre_log.table.result import result_of
 from femhundre_services.accounts.invitations.records import Invitations
 from femhundre_services.accounts.membership.mode import is_members_only
 from femhundre_services.accounts.players.backup import unbroken_records

@@ -9,11 +9,13 @@ from femhundre.v1.export_pb2 import ClubAccess, LeftOutGame
 from femhundre.v1.log_pb2 import Commit, InvitationRecord, PlayerRecord
 from femhundre.v1.season_pb2 import SeasonRecord
 from femhundre.v1.setup_pb2 import GameSetup
-from femhundre_log import Game, LogError, result_of
+from femhundre_log import LogError
 from femhundre_log.files.erased import erase_seats, erased_in
 from femhundre_log.files.verifying import SoundGame
 from femhundre_log.files.writing import as_exported
 from femhundre_log.table import schedule
+from femhundre_log.table.game import Game
+from femhundre_log.table.result import result_of
 from femhundre_services.accounts.erasure.erasing import finished_erasure
 from femhundre_services.accounts.erasure.progress import Erasures
 from femhundre_services.accounts.invitations.records import Invitations

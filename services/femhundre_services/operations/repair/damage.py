@@ -4,9 +4,11 @@ from contextlib import suppress
 
 from femhundre.v1.audit_pb2 import ACT_SET_GAME_ASIDE, AuditEntry
 from femhundre.v1.result_pb2 import GameResult
-from femhundre_log import LogError, fold, result_of
+from femhundre_log import LogError
 from femhundre_log.errors import UpgradeNeeded
 from femhundre_log.files.verifying import verified_commits
+from femhundre_log.table.game import fold
+from femhundre_log.table.result import result_of
 from femhundre_services.scoring.projections import parse_result
 from femhundre_services.store.errors import OperatorError
 from femhundre_services.store.redis.connection import Store

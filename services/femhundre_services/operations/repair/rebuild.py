@@ -8,7 +8,9 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 
-from femhundre_log import LogError, fold, result_of
+from femhundre_log import LogError
+from femhundre_log.table.game import fold
+from femhundre_log.table.result import result_of
 from femhundre_services.scoring.history.listing import Listing
 from femhundre_services.scoring.projections import (
     count_public_results,

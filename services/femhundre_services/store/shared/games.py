@@ -16,7 +16,8 @@ from redis.exceptions import ResponseError
 
 from femhundre.v1.archive_pb2 import ArchivedLog
 from femhundre.v1.log_pb2 import Commit
-from femhundre_log import Game, LogError
+from femhundre_log import LogError
+from femhundre_log.table.game import Game
 from femhundre_services.store import clock
 from femhundre_services.store.archive.marks import archived_head, archived_heads
 from femhundre_services.store.errors import ArchiveUnavailable, StoreUnavailable

@@ -12,8 +12,7 @@ for at = 4, #ARGV do
     return ARGV[at]
   end
 end
--- The counter is the stream's own last id, which removing entries does not lower. Unlike a key of ours,
--- it also counts what an older release has appended.
+-- The counter is the stream's own last id, which removing entries does not lower.
 local last = 0
 if redis.call('EXISTS', KEYS[1]) == 1 then
   local info = redis.call('XINFO', 'STREAM', KEYS[1])
