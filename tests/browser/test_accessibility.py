@@ -62,4 +62,4 @@ async def test_the_other_pages_have_no_serious_fault(audit, visit, store, site):
         await page.goto(f"{site.url}/#{path}")
         await audit(page, sign)
     await button(page, "Open the table").click()
-    await audit(page, ".room")
+    await audit(page, ".waiting-table")

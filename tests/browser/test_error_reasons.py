@@ -20,7 +20,7 @@ LOST_CALLS = (StatusCode.UNAVAILABLE, StatusCode.CANCELLED, StatusCode.INTERNAL,
 
 CALL = """async (asStream) => {
   const [{ call, stream }, { follow }] = await Promise.all(
-    ["connect", "follow"].map((name) => import(`./js/api/${name}.js`)));
+    ["connect", "follow"].map((name) => import(`./js/core/api/${name}.js`)));
   const read = (signal) => stream("Lobby/ListTables", {}, signal).next();
   const made = asStream ? follow(new AbortController().signal, read) : call("Lobby/ListTables", {});
   return made.then(() => "retried", ({ code, reason }) => `${code.toUpperCase()} ${reason}`);

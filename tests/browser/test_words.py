@@ -7,7 +7,7 @@ from femhundre.v1.errors_pb2 import ErrorReason, FieldReason
 
 EXPLAIN = """async (errors) => {
   const [{ ApiError }, { explain }, texts] = await Promise.all(
-    ["api/connect", "ui/notice", "text/language"].map((name) => import(`./js/${name}.js`)));
+    ["api/errors", "ui/notice", "texts/language"].map((name) => import(`./js/core/${name}.js`)));
   const say = () => errors.map(([reason, fieldError]) => explain(new ApiError({ reason, fieldError })));
   const english = say();
   texts.switchLanguage();
@@ -20,7 +20,7 @@ async def test_every_reason_has_words_of_its_own_in_both_languages(visit):
     errors += [("INVALID_REQUEST", {"reason": name, "min": 1, "max": 2}) for name in FieldReason.keys()[1:]]
     english, norwegian = await (await visit()).evaluate(EXPLAIN, errors)
     for error, words in list(zip(errors, zip(english, norwegian, strict=True), strict=True))[1:]:
-        assert not {*words} & {english[0], norwegian[0]}, f"text/reasons.js or text/fields.js lacks {error}"
+        assert not {*words} & {english[0], norwegian[0]}, f"No texts have {error}"
         assert words[0] != words[1], error
         assert "undefined" not in "".join(words), error
 

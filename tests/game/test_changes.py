@@ -83,7 +83,7 @@ def test_the_page_applies_changes_in_the_same_way():
         for case in changes_in(seed, rules)
     ]
     assert len(cases) > 1000
-    program = (STATIC / "js/api/changes.js").read_text() + PAGE_CHECK
+    program = (STATIC / "js/core/api/changes.js").read_text() + PAGE_CHECK
     subprocess.run(
         ["node", "--input-type=module", "-e", program], input=json.dumps(cases).encode(), check=True
     )

@@ -58,7 +58,7 @@ def test_what_could_be_misread_is_refused(typed, says):
 
 
 def test_every_card_is_understood_as_the_page_names_it_in_each_language():
-    source = (STATIC / "js/text/cards.js").read_text()
+    source = (STATIC / "js/core/texts/common.js").read_text()
     languages = re.findall(r'ranks: "(.*?)".*?suits: \[(.*?)\].*?=> `(.*?)`', source, re.DOTALL)
     assert len(languages) == 2
     for ranks, suits, form in languages:

@@ -1,4 +1,4 @@
-"""Tells apart players whose names are the same or look alike. The page does the same in js/api/names.js."""
+"""Tells apart players whose names are the same or look alike, as the page does in js/core/api/names.js."""
 
 import unicodedata
 from collections import Counter

@@ -27,7 +27,7 @@ def _only_first_turns_passed(before: Game, after: Game) -> bool:
 
 
 def apply_changes(view: View, update: Update, changes: ViewChanges) -> None:
-    """Bring the view from before the update up to date. The page does the same in js/api/changes.js."""
+    """Bring the view from before the update up to date. The page does the same in js/core/api/changes.js."""
     view.cursor.CopyFrom(update.cursor)
     view.ClearField("legal_moves")
     view.legal_moves.extend(changes.legal_moves)

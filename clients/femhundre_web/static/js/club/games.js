@@ -1,0 +1,68 @@
+// Every live and ended game, the private ones too. An admin watches as any spectator does.
+
+import { call, randomId } from "../core/api/connect.js";
+import { lineUp } from "../core/api/names.js";
+import { when } from "../core/texts/formats.js";
+import { confirmed } from "../core/ui/dialog.js";
+import { h } from "../core/ui/dom.js";
+import { listRow, Paged } from "../core/ui/lists.js";
+import { action, say } from "../core/ui/notice.js";
+import { keepLoaded } from "./keep-loaded.js";
+import { t } from "./texts.js";
+
+const GAMES_AT_ONCE = 20;
+
+/** @param {AbortSignal} signal */
+export async function gamesTab(signal) {
+  /** @param {boolean} live @returns {Paged<Api.ListedGame>} */
+  const games = (live) =>
+    new Paged(async (pageToken) => {
+      const page = await call("Scoring/ListGames", { live, pageSize: GAMES_AT_ONCE, pageToken }, signal);
+      return [page.games, page.nextPageToken];
+    });
+  const [live, ended] = [games(true), games(false)];
+  const load = () => Promise.all([live.load(), ended.load()]);
+  await keepLoaded(load, signal);
+
+  /** @param {Api.ListedGame} game @param {string} time */
+  const detail = ({ totals }, time) => `${when(time)} · ${totals.join("\u00a0/\u00a0")}`;
+
+  /** @param {Api.ListedGame} game */
+  function liveRow(game) {
+    const { gameId, seats } = game.setup;
+    const names = lineUp(seats);
+    const onclick = action(async () => {
+      if (!(await confirmed(t.abandonGame, t.abandonHelp(names), t.abandonGame))) return;
+      await call("Admin/AbandonGame", { gameId, requestId: randomId() }, signal);
+      say(t.gameEnded);
+      await load();
+    });
+    return listRow(
+      names,
+      detail(game, game.startTime ?? ""),
+      h("a.button", { href: `#/game/${gameId}`, "aria-label": `${t.watchLive}: ${names}` }, t.watchLive),
+      h("button", { onclick, "aria-label": `${t.abandon}: ${names}` }, t.abandon),
+    );
+  }
+
+  /** @param {Api.ListedGame} game */
+  function endedRow(game) {
+    const { setup, result } = game;
+    return listRow(
+      lineUp(setup.seats),
+      detail(game, result?.endTime ?? ""),
+      !result?.seats.some((seat) => seat.won) && h("span.tag", {}, t.abandoned),
+      h("a.button", { href: `#/replay/${setup.gameId}` }, t.replay),
+    );
+  }
+
+  /** @param {string} title @param {Paged<Api.ListedGame>} list @param {typeof liveRow} row */
+  function section(title, list, row) {
+    // The keys keep the focus on the same game when a refresh moves the rows.
+    const rows = list.items.map((game) => ({ ...row(game), props: { key: game.setup.gameId } }));
+    const content = rows.length ? h("ul.rows", {}, rows) : h("p", {}, t.noGames);
+    return h("section.paper", {}, h("h2", {}, title), content, list.moreButton());
+  }
+
+  return () => [section(t.liveGames, live, liveRow), section(t.endedGames, ended, endedRow)];
+}

@@ -1,0 +1,44 @@
+// What a feature may add to the page. A screen asks here for what others add to it, and so imports none of them.
+
+/** @import { Content } from "./ui/dom.js" */
+/** @import { Page, Visit } from "./ui/screen.js" */
+
+/**
+ * @typedef {object} Route
+ * @property {RegExp} path Matches the address's fragment. Its groups are passed to `page`.
+ * @property {(visit: Visit, ...parts: string[]) => Page | Promise<Page>} page
+ * @property {boolean} [needsNoPlayer] It is shown even to one who is signed out, banned or no member.
+ * @property {boolean} [openToBanned] It stays when the server refuses its player access.
+ * @property {boolean} [mayBePrivate] The back button does not lead to it once its player has signed out.
+ */
+
+/** @typedef {(signal: AbortSignal) => Promise<Page>} Section Loads a part of a screen. */
+/** @typedef {{ path: string, title: () => string, content: Section }} AdminTab */
+/** @typedef {(next: (form: FormData) => unknown) => (event: Event) => unknown} Named Makes a form's handler, which first saves the player's name. */
+
+/**
+ * @typedef {object} Additions
+ * @property {Route} routes
+ * @property {() => Content} links In the bar at the top.
+ * @property {(signal: AbortSignal) => Page} frontPageSections Below the player's open games.
+ * @property {(named: Named) => Content} waysToPlay Forms on the front page.
+ * @property {Section} leaderboardSections Above the ratings.
+ * @property {(view: Api.View) => string | false} graceNotes Sentences in a game's menu, while an absent player may still return.
+ * @property {AdminTab} adminTabs
+ * @property {(entry: Api.NamedAuditEntry) => { name: string, id: string }} auditSubjects What an admin's act was done to. The id is empty for another feature's act.
+ */
+
+/** @typedef {{ [Kind in keyof Additions]?: Additions[Kind][] }} Feature */
+
+/** @type {Feature[]} */
+let installed = [];
+
+/** @param {Feature[]} features */
+export function install(features) {
+  installed = features;
+}
+
+/** What the features add of one kind, in their order. @template {keyof Additions} Kind @param {Kind} kind @returns {Additions[Kind][]} */
+export function added(kind) {
+  return installed.flatMap((feature) => feature[kind] ?? []);
+}

@@ -1,0 +1,16 @@
+// Times and numbers, as the present language writes them.
+
+import { t } from "./language.js";
+
+/** @param {string} time */
+export const when = (time) =>
+  new Date(time).toLocaleString(t.code, { dateStyle: "medium", timeStyle: "short" });
+
+/** @param {number} points */
+export function signed(points) {
+  return points ? `${points > 0 ? "+" : "−"}${Math.abs(points)}` : "0";
+}
+
+/** @param {number} value */
+export const decimal = (value) =>
+  value.toLocaleString(t.code, { minimumFractionDigits: 1, maximumFractionDigits: 1 });

@@ -1,0 +1,42 @@
+// The bar at the top, and the frame of every page but the table.
+
+import { added } from "../feature.js";
+import { switchLanguage, t } from "../texts/language.js";
+import { h } from "./dom.js";
+import { redraw } from "./screen.js";
+
+/** @import { Content } from "./dom.js" */
+
+export function languageButton() {
+  const onclick = () => {
+    switchLanguage();
+    redraw();
+  };
+  return h("button.quiet", { lang: t.otherLanguage.code, onclick }, t.otherLanguage.name);
+}
+
+/** @param {Content[]} content */
+export function bar(...content) {
+  const brand = [h("img", { src: "art/icon.svg", alt: "" }), h("span", {}, "Fem hundre")];
+  return h(
+    "header.bar",
+    {},
+    h("a.brand", { href: "#/", "aria-label": `Fem hundre: ${t.toLobby}` }, brand),
+    content,
+  );
+}
+
+/** A link in the bar. @param {string} href @param {string} words @param {boolean} [isHere] */
+export function barLink(href, words, isHere = (location.hash || "#/") === href) {
+  return h("a", { href, "aria-current": isHere ? "page" : undefined }, words);
+}
+
+/** @param {string} title @param {Content[]} content */
+export function frame(title, ...content) {
+  document.title = title ? `${title} · Fem hundre` : "Fem hundre";
+  const links = added("links").map((link) => link());
+  return [
+    bar(h("nav", {}, links), languageButton()),
+    h("main.page", { tabindex: -1, "data-focus-home": "" }, title && h("h1", {}, title), content),
+  ];
+}

@@ -1,0 +1,32 @@
+// Links that are meant for another device.
+
+import { t } from "../texts/language.js";
+import { h } from "./dom.js";
+import { action, say } from "./notice.js";
+
+let base = location.origin + location.pathname;
+
+/** The page may be open as localhost, which means nothing to a friend. The server knows a better address. */
+export async function learnPublicAddress() {
+  const { publicUrl } = await (await fetch("settings.json")).json();
+  if (publicUrl) base = publicUrl.replace(/\/*$/, "/");
+}
+
+export const pageAddress = () => base;
+
+/** @param {string} label @param {string} path @param {string} [help] */
+export function linkField(label, path, help) {
+  const copy = action((/** @type {HTMLElement} */ button) => {
+    button.parentElement?.querySelector("input")?.select();
+    // navigator.clipboard is missing over plain HTTP, which is how a home network is served.
+    if (document.execCommand("copy")) say(t.copied);
+  });
+  const input = h("input", { readonly: true, value: `${base}#${path}` });
+  return h(
+    "div.link-field",
+    {},
+    h("label", {}, label, input),
+    h("button", { type: "button", onclick: copy, "aria-label": `${t.copy}: ${label}` }, t.copy),
+    help && h("small", {}, help),
+  );
+}

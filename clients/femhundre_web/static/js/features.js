@@ -1,0 +1,107 @@
+// The one list of the page's features. Their order is that of their links and sections.
+
+import { passwordOffer, profilePage } from "./accounts/profile.js";
+import { carryOnPage, invitationPage, linkPage, signInPage } from "./accounts/sign-in.js";
+import { isAdmin, player } from "./core/api/player.js";
+import { t } from "./core/texts/language.js";
+import { barLink } from "./core/ui/frame.js";
+import { erasedPage, erasePage } from "./erasure/own-data.js";
+import { historyPage } from "./history/history.js";
+import { homePage } from "./home/home.js";
+import { gamePage } from "./play/game.js";
+import { matchForm, queuePage } from "./queue/queue.js";
+import { leaderboardPage } from "./ratings/leaderboard.js";
+import { replayPage } from "./review/replay.js";
+import { rulesPage } from "./rules/rules.js";
+import { seasonGraceNote, seasonList, seasonPage } from "./seasons/standings.js";
+import { t as seasonTexts } from "./seasons/texts.js";
+import { friendsForms, newTablePage } from "./tables/new-table.js";
+import { joinPage, tablePage } from "./tables/table.js";
+
+/** @type {Record<string, import("./core/feature.js").Feature>} */
+export const FEATURES = {
+  home: {
+    routes: [{ path: /^\/?$/, page: homePage }],
+    links: [() => barLink("#/", t.play)],
+  },
+  queue: {
+    routes: [{ path: /^\/queue\/([2-8]+)\/(\d+)\/(\w+)(\/programs)?$/, page: queuePage }],
+    waysToPlay: [matchForm],
+  },
+  tables: {
+    routes: [
+      { path: /^\/new$/, page: newTablePage },
+      { path: /^\/join\/(.+)$/, page: joinPage, mayBePrivate: true },
+      { path: /^\/table\/([\w-]+)$/, page: tablePage, mayBePrivate: true },
+    ],
+    waysToPlay: [friendsForms],
+  },
+  play: {
+    routes: [{ path: /^\/(game|watch)\/(\w+)$/, page: gamePage, mayBePrivate: true }],
+  },
+  review: {
+    routes: [
+      {
+        path: /^\/replay\/(\w+)(?:\/(\d+))?$/,
+        page: (visit, gameId, version) => replayPage(visit, gameId, { version }),
+        mayBePrivate: true,
+      },
+      {
+        path: /^\/review\/(\w+)$/,
+        page: (visit, gameId) => replayPage(visit, gameId, { withReview: true }),
+        mayBePrivate: true,
+      },
+    ],
+  },
+  history: {
+    routes: [{ path: /^\/history(?:\/([\w-]+))?$/, page: historyPage }],
+    links: [() => barLink("#/history", t.history)],
+  },
+  ratings: {
+    routes: [{ path: /^\/leaderboard$/, page: leaderboardPage }],
+    links: [() => barLink("#/leaderboard", t.leaderboard)],
+  },
+  seasons: {
+    routes: [{ path: /^\/season\/(\w+)$/, page: seasonPage }],
+    leaderboardSections: [seasonList],
+    graceNotes: [seasonGraceNote],
+    adminTabs: [
+      {
+        path: "seasons",
+        title: () => seasonTexts.seasons,
+        content: async (signal) => (await import("./seasons/admin-tab.js")).seasonsTab(signal),
+      },
+    ],
+    auditSubjects: [({ entry, seasonName }) => ({ name: seasonName, id: entry.seasonId })],
+  },
+  rules: {
+    routes: [{ path: /^\/rules$/, page: rulesPage, needsNoPlayer: true }],
+    links: [() => barLink("#/rules", t.rules)],
+  },
+  accounts: {
+    routes: [
+      { path: /^\/profile$/, page: profilePage },
+      { path: /^\/sign-in$/, page: signInPage, needsNoPlayer: true },
+      { path: /^\/carry\/([!-.0-~]+?)(\/game\/\w+)?\.?$/, page: carryOnPage, needsNoPlayer: true },
+      { path: /^\/link\/([\w-]+)\.?$/, page: linkPage, needsNoPlayer: true },
+      { path: /^\/invite\/(\w+)\.?$/, page: invitationPage },
+    ],
+    links: [() => (player() ? barLink("#/profile", t.profile) : barLink("#/sign-in", t.signIn))],
+    frontPageSections: [passwordOffer],
+  },
+  erasure: {
+    routes: [
+      { path: /^\/erase$/, page: erasePage, openToBanned: true },
+      { path: /^\/erased$/, page: erasedPage, needsNoPlayer: true },
+    ],
+  },
+  club: {
+    routes: [
+      {
+        path: /^\/admin(?:\/(\w+))?$/,
+        page: async (visit, tab) => (await import("./club/page.js")).adminPage(visit, tab),
+      },
+    ],
+    links: [() => isAdmin() && barLink("#/admin", t.admin, location.hash.startsWith("#/admin"))],
+  },
+};

@@ -1,0 +1,61 @@
+// A player's statistics and finished games.
+
+import { call } from "../core/api/connect.js";
+import { lineUp, shownName } from "../core/api/names.js";
+import { player } from "../core/api/player.js";
+import { decimal, when } from "../core/texts/formats.js";
+import { h } from "../core/ui/dom.js";
+import { frame } from "../core/ui/frame.js";
+import { listRow, Paged } from "../core/ui/lists.js";
+import { ratingFigure } from "../ratings/leaderboard.js";
+import { t } from "./texts.js";
+
+/** @param {Api.PlayerStats} stats */
+function statistics(stats) {
+  const figures = [
+    [t.games, stats.games],
+    [t.wins, stats.wins],
+    [t.averageRound, decimal(stats.averageRound)],
+    [t.roundsGoneOut, stats.roundsGoneOut],
+    [t.pilePenalties, stats.pilePenalties],
+    [t.rating, stats.rating ? ratingFigure(stats.rating) : "–"],
+  ];
+  const tiles = figures.map(([name, figure]) => h("div", {}, h("dt", {}, name), h("dd", {}, figure)));
+  return h("dl.figures.paper", {}, tiles);
+}
+
+/** @param {Api.GameResult} game @param {string} playerId */
+function resultRow({ setup, seats, endTime, rated, reason }, playerId) {
+  const own = seats[setup.seats.findIndex((seat) => seat.playerId === playerId)];
+  const outcome = seats.some((seat) => seat.won)
+    ? t.place(own.place, seats.length)
+    : reason === "GAME_END_CALLED_OFF"
+      ? t.calledOff
+      : t.abandoned;
+  return listRow(
+    lineUp(setup.seats),
+    [when(endTime), t.points(own.total), ...(rated ? [t.rated] : [])].join(" · "),
+    h("span.tag", { class: own.won && "gold" }, own.won ? t.won : outcome),
+    setup.gameId && h("a.button", { href: `#/replay/${setup.gameId}` }, t.replay),
+  );
+}
+
+/** @param {import("../core/ui/screen.js").Visit} visit */
+export async function historyPage({ signal }, playerId = player()?.playerId ?? "") {
+  if (!playerId) return () => frame(t.history, h("p.paper", {}, t.noHistory));
+  /** @type {Paged<Api.GameResult>} */
+  const games = new Paged(async (pageToken) => {
+    const page = await call("Scoring/ListPlayerGames", { playerId, pageToken }, signal);
+    return [page.games, page.nextPageToken];
+  });
+  const [{ stats }] = await Promise.all([call("Scoring/GetPlayerStats", { playerId }, signal), games.load()]);
+  return () => {
+    const rows = games.items.map((game) => resultRow(game, playerId));
+    const list = rows.length ? h("ul.rows", {}, rows) : h("p", {}, t.noHistory);
+    return frame(
+      shownName(stats.name),
+      statistics(stats),
+      h("section.paper", {}, h("h2", {}, t.history), list, games.moreButton()),
+    );
+  };
+}

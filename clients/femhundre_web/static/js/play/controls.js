@@ -1,0 +1,163 @@
+// The player's side of the table: what they are asked to do, and the moves that they make.
+
+import { call, randomId } from "../core/api/connect.js";
+import { ApiError } from "../core/api/errors.js";
+import { withCards } from "../core/cards/card.js";
+import { confirmed } from "../core/ui/dialog.js";
+import { h } from "../core/ui/dom.js";
+import { action, report, say } from "../core/ui/notice.js";
+import { redraw } from "../core/ui/screen.js";
+import { handView, sortButton } from "./hand-view.js";
+import { Hand } from "./hand.js";
+import { moveButtons } from "./move-buttons.js";
+import { cardsOf, moveKey, offers, offerWords, penaltyDue, penaltyOf } from "./offers.js";
+import { seatPlate } from "./seats.js";
+import { t } from "./texts.js";
+
+/** @import { Content } from "../core/ui/dom.js" */
+/** @import { LiveGame, Happening } from "./live-game.js" */
+
+/** The cards that the viewer has picked up in this turn. @param {Api.View} view @param {Happening[]} happenings */
+function pickedUp(view, happenings) {
+  if (view.turn !== view.seat || !view.drawn) return [];
+  const pickups = happenings.map(({ event: { drew, took, tookPile } }) => {
+    const card = (drew ?? took)?.card;
+    return card ? [card] : tookPile?.cards;
+  });
+  return pickups.findLast(Boolean) ?? [];
+}
+
+/** Asks before a move that costs points, or may. @param {Api.Move} move @param {Api.View} view */
+async function isWanted(move, view) {
+  const [cost, risk] = [penaltyOf(move, view), view.setup.rules.pilePenalty];
+  const houseRule = view.setup.rules.meldFromPile ? ` ${t.meldNeedsPileCard}` : "";
+  if (cost)
+    return confirmed(
+      t.penaltyTitle(cost),
+      view.meldFrom.length ? t.penaltyRiskFromPile : t.penaltyRisk,
+      t.penaltyYes(cost),
+    );
+  if (move.takePile && risk)
+    return confirmed(t.takePileTitle, t.takePileRisk(view.pileCount, risk) + houseRule, t.takePileYes);
+  return true;
+}
+
+export class Controls {
+  #live;
+  #signal;
+  #view;
+  #hand;
+  #sending = false;
+  #hinted = "";
+
+  /** @param {LiveGame} live @param {Happening[]} round What has happened in this round. @param {AbortSignal} signal */
+  constructor(live, round, signal) {
+    this.#live = live;
+    this.#signal = signal;
+    this.#view = live.latest;
+    this.#hand = new Hand(live.latest.hand);
+    this.show(live.latest, round);
+  }
+
+  /** @param {Api.View} view @param {Happening[]} round */
+  show(view, round) {
+    if (view.round !== this.#view.round) this.#hand.hold([]);
+    this.#hand.hold(view.hand);
+    this.#hand.pickedUp = pickedUp(view, round);
+    // With a card still selected, an impatient second tap on the pile would discard it.
+    if (view.turn === view.seat && view.drawn && !this.#view.drawn) this.#hand.select([]);
+    this.#view = view;
+    this.#hinted = "";
+  }
+
+  /** Whether the table shows the latest version, and the player is to move. */
+  get #toMove() {
+    return this.#view === this.#live.latest && this.#view.legalMoves.length > 0;
+  }
+
+  /** What a click on the felt would do, and where it would be legal. @returns {import("./felt.js").Touch} */
+  get touch() {
+    const cards = this.#hand.chosen;
+    return {
+      moves: this.#toMove ? offers(this.#view, cards) : [],
+      stock: () => this.#play({ draw: {} }),
+      pile: () => (this.#view.drawn && cards.length ? this.#discard(cards) : this.#play({ take: {} })),
+      meld: (meld) => cards.length && this.#play({ layOff: { meld, cards } }),
+    };
+  }
+
+  /** @param {string[]} cards */
+  #discard(cards) {
+    if (cards.length > 1) say(t.discardOne);
+    else this.#play({ discard: { card: cards[0] } });
+  }
+
+  /** @param {string[]} cards @param {Element} target */
+  #drop(cards, target) {
+    const meld = Number(target.closest("[data-meld]")?.getAttribute("data-meld"));
+    if (meld) this.#play({ layOff: { meld, cards } });
+    else if (target.closest(".pile")) this.#discard(cards);
+    else if (target.closest(".melds")) this.#play({ meld: { cards } });
+  }
+
+  /** @param {Api.Move} move */
+  async #play(move) {
+    if (this.#sending) return;
+    const { setup, cursor, ended } = this.#view;
+    this.#sending = true;
+    try {
+      if (!this.#toMove) throw new ApiError({ reason: ended ? "GAME_OVER" : "NOT_YOUR_TURN" });
+      if (!(await isWanted(move, this.#view))) return;
+      say("");
+      // A request that is retried after an outage must not apply to a table that has changed.
+      const guard = { requestId: randomId(), expectedVersion: cursor.version, expectedMarker: cursor.marker };
+      await this.#live.move({ gameId: setup.gameId, moves: [move], ...guard });
+    } catch (error) {
+      report(error);
+    } finally {
+      this.#sending = false;
+      redraw();
+    }
+  }
+
+  #hint = action(async () => {
+    const { move, version } = await call("Game/GetHint", { gameId: this.#view.setup.gameId }, this.#signal);
+    if (version !== this.#view.cursor.version) return;
+    this.#hand.select(cardsOf(move));
+    this.#hinted = moveKey(move.takePile && this.#view.pileCount === 1 ? { take: {} } : move);
+  });
+
+  /** @param {Api.Move[]} moves */
+  #prompt(moves) {
+    const view = this.#view;
+    const hinted = moves.find((move) => moveKey(move) === this.#hinted);
+    if (!this.#toMove) return view.turn === view.seat ? "" : t.waitingFor(view.setup.seats[view.turn].name);
+    if (hinted) return withCards(t.hintIs(offerWords(hinted, view)));
+    if (!view.drawn) return t.pickUp;
+    if (penaltyDue(view))
+      return h("strong.duty", {}, (view.meldFrom.length ? t.dutyFromPile : t.duty)(penaltyDue(view)));
+    return this.#hand.selected.size > 1 && !moves.length ? t.noMove : t.layOrDiscard;
+  }
+
+  /**
+   * @param {number} seat
+   * @param {Content} [instead] Takes the place of the prompt and the moves: a `p` of up to two lines, and a `div.offers`.
+   * @param {Content} [tool] One more `button.quiet`, beside the hint.
+   */
+  draw(seat, instead, tool) {
+    const view = this.#view;
+    const { moves } = this.touch;
+    const buttons = moveButtons(view, moves, this.#hinted, (move) => this.#play(move));
+    const hint =
+      !view.setup.rated && h("button.quiet", { onclick: this.#hint, disabled: !this.#toMove }, t.hint);
+    return h(
+      "section.own",
+      { class: this.#toMove && "to-move", "aria-busy": this.#sending },
+      seatPlate(view, seat),
+      // In this order, Tab goes from the hand straight to the moves.
+      handView(this.#hand, (cards, target) => this.#drop(cards, target)),
+      h("div.moves", {}, instead || [h("p", { role: "status" }, this.#prompt(moves)), buttons]),
+      h("div.tools", {}, tool, hint, sortButton(this.#hand)),
+    );
+  }
+}

@@ -1,0 +1,204 @@
+// A finished game, a move at a time, with every hand open.
+
+import { call, stream } from "../core/api/connect.js";
+import { sleep } from "../core/api/waiting.js";
+import { h } from "../core/ui/dom.js";
+import { saveFile } from "../core/ui/download.js";
+import { select } from "../core/ui/fields.js";
+import { bar } from "../core/ui/frame.js";
+import { action, report } from "../core/ui/notice.js";
+import { redraw } from "../core/ui/screen.js";
+import { felt } from "../play/felt.js";
+import { happeningsOf } from "../play/live-game.js";
+import { isTold, turnLog } from "../play/log.js";
+import { animate } from "../play/motion.js";
+import { breakdown } from "../scores/round.js";
+import { Review } from "./review.js";
+import { t } from "./texts.js";
+
+const STEP_MS = 1100;
+// Safari refuses to change the address more than 100 times in 30 seconds, which a slider would reach.
+const ADDRESS_DELAY_MS = 350;
+
+/** @param {string} gameId @param {AbortSignal} signal */
+async function allSteps(gameId, signal) {
+  const updates = [];
+  let pageToken = "";
+  do {
+    const page = await call("Game/ListEvents", { gameId, pageToken, pageSize: 100 }, signal);
+    updates.push(...page.updates);
+    pageToken = page.nextPageToken;
+  } while (pageToken);
+  return updates.flatMap(happeningsOf).filter((each) => isTold(each) || each.event.roundEnded);
+}
+
+/** @param {string} gameId @param {AbortSignal} signal */
+async function download(gameId, signal) {
+  const pieces = [];
+  for await (const { text } of stream("Game/DownloadLog", { gameId }, signal)) pieces.push(text);
+  saveFile(`femhundre-${gameId}.jsonl`, "application/jsonl", pieces, signal);
+}
+
+/**
+ * @param {import("../core/ui/screen.js").Visit} visit @param {string} gameId
+ * @param {{ version?: string, withReview?: boolean }} start Where to begin.
+ */
+export async function replayPage({ signal }, gameId, { version, withReview }) {
+  const steps = await allSteps(gameId, signal);
+  const deals = steps.flatMap(({ event }, step) => (event.roundDealt ? step : []));
+  /** @param {number} version */
+  function stepAt(version) {
+    return Math.max(
+      0,
+      steps.findLastIndex((step) => step.version <= version),
+    );
+  }
+  /** The version of a review's moment. It lies a little after its step, when the next turn has begun. */
+  let moment = 0;
+  /** @param {number} step */
+  async function viewAfter(step) {
+    const version = moment && stepAt(moment) === step ? moment : steps[step].version;
+    const request = { gameId, version, reveal: true, spectate: true };
+    return { ...(await call("Game/GetView", request, signal)).view, deadline: undefined };
+  }
+  let shown = stepAt(Number(version));
+  let wanted = shown;
+  let view = await viewAfter(shown);
+  let addressTimer = 0;
+  let seeking = false;
+  /** @type {AbortController | undefined} */
+  let playing;
+  const timeline = {
+    /** @param {number} version */
+    roundsAt(version) {
+      const step = stepAt(version);
+      const round = deals.findLastIndex((deal) => deal <= step);
+      return round + (step - deals[round]) / ((deals[round + 1] ?? steps.length) - deals[round]);
+    },
+    isAt: (/** @type {number} */ version) => stepAt(version) === shown,
+    goTo: (/** @type {number} */ version) => seek(stepAt((moment = version))),
+  };
+  const review = new Review(view.setup, timeline, signal);
+  if (withReview) review.open();
+
+  function openReview() {
+    if (playing) playOrPause();
+    review.open();
+  }
+
+  function keepInAddress() {
+    clearTimeout(addressTimer);
+    const address = `#/replay/${gameId}/${steps[shown].version}`;
+    addressTimer = setTimeout(
+      () => signal.aborted || history.replaceState(history.state, "", address),
+      ADDRESS_DELAY_MS,
+    );
+  }
+
+  /** One call at a time, however fast the slider moves. @param {number} step */
+  async function seek(step) {
+    wanted = Math.min(Math.max(step, 0), steps.length - 1);
+    if (seeking) return;
+    seeking = true;
+    try {
+      while (shown !== wanted) {
+        const target = wanted;
+        const next = await viewAfter(target);
+        animate(target === shown + 1 ? [steps[target].event] : [], undefined, () => {
+          [view, shown] = [next, target];
+          keepInAddress();
+          redraw();
+        });
+      }
+    } catch (error) {
+      report(error);
+    } finally {
+      seeking = false;
+    }
+  }
+
+  async function playOrPause() {
+    playing?.abort();
+    const run = (playing = playing ? undefined : new AbortController());
+    redraw();
+    while (run && !run.signal.aborted && !signal.aborted) {
+      await seek(shown + 1);
+      if (shown === steps.length - 1) return playOrPause();
+      await sleep(STEP_MS);
+    }
+  }
+
+  function transport() {
+    /** @param {string} label @param {string} sign @param {() => number} step */
+    const button = (label, sign, step) =>
+      h(
+        "button",
+        { "aria-label": label, title: label, "data-repeats": true, onclick: () => seek(step()) },
+        sign,
+      );
+    const oninput = (/** @type {{ target: HTMLInputElement }} */ event) => seek(event.target.valueAsNumber);
+    const position = t.moveOf(shown + 1, steps.length);
+    const slider = {
+      type: "range",
+      max: steps.length - 1,
+      value: wanted,
+      oninput,
+      "aria-valuetext": position,
+    };
+    const rounds = {
+      "aria-label": t.goToRound,
+      value: deals.findLast((step) => step <= wanted),
+      onchange: (/** @type {{ target: HTMLSelectElement }} */ event) => seek(Number(event.target.value)),
+    };
+    return h(
+      "div.transport",
+      {},
+      review.note(),
+      h(
+        "div.position",
+        {},
+        h("label", {}, position, h("input", slider)),
+        select(
+          rounds,
+          deals.map((step, index) => [step, t.round(index + 1)]),
+        ),
+      ),
+      button(t.previousRound, "«", () => deals.findLast((step) => step < wanted) ?? 0),
+      button(t.previousMove, "‹", () => wanted - 1),
+      h("button.primary", { onclick: playOrPause }, playing ? t.pause : t.playReplay),
+      button(t.nextMove, "›", () => wanted + 1),
+      button(t.nextRound, "»", () => deals.find((step) => step > wanted) ?? steps.length),
+    );
+  }
+
+  return () => {
+    document.title = `${t.replay} · Fem hundre`;
+    const round = steps.slice(0, shown + 1).filter(({ version }) => version >= view.roundVersion);
+    const score = steps[shown].event.roundEnded;
+    return h(
+      "div.game",
+      {},
+      bar(
+        h("h1", {}, t.replay, h("small", {}, t.round(view.round))),
+        h("button.quiet", { onclick: openReview }, t.review),
+        h(
+          "button.quiet",
+          {
+            "aria-label": t.downloadLog,
+            title: t.downloadLog,
+            onclick: action(() => download(gameId, signal)),
+          },
+          t.downloadLogBriefly,
+        ),
+      ),
+      h(
+        "main",
+        {},
+        felt(view, turnLog(round, view.setup.seats)),
+        score && h("section.paper.replayed-score", {}, breakdown(score, view.setup.seats)),
+        transport(),
+      ),
+      review.dialog(),
+    );
+  };
+}

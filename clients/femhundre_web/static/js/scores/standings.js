@@ -1,0 +1,57 @@
+// The scores so far or, once the game has ended, its result.
+
+import { dialog } from "../core/ui/dialog.js";
+import { h } from "../core/ui/dom.js";
+import { chart } from "./chart.js";
+import { breakdown, who } from "./round.js";
+import { t } from "./texts.js";
+
+/** @param {Api.Scoreboard} scoreboard @param {number | undefined} viewer */
+function title({ setup, winners, ended }, viewer) {
+  if (ended === "GAME_END_UNSPECIFIED") return t.scores;
+  if (ended === "GAME_END_CALLED_OFF") return t.calledOff;
+  if (!winners.length) return t.abandoned;
+  if (winners.length === 1 && winners[0] === viewer) return t.youWon;
+  return t.winners(new Intl.ListFormat(t.code).format(winners.map((seat) => setup.seats[seat].name)));
+}
+
+/** @param {Api.Scoreboard} scoreboard */
+function ranking({ setup, places, totals, winners, resigned }) {
+  const bestFirst = [...setup.seats.keys()].sort((a, b) => places[a] - places[b]);
+  const rows = bestFirst.map((seat) =>
+    h(
+      "li",
+      { class: winners.includes(seat) && "winner" },
+      h("span.place", {}, places[seat]),
+      who(setup.seats, seat),
+      resigned.includes(seat) && h("span.tag", {}, t.controls.CONTROL_RESIGNED),
+      h("b", {}, totals[seat]),
+    ),
+  );
+  return h("ol.ranking", { class: rows.length > 4 && "long" }, rows);
+}
+
+/** @param {Api.Scoreboard} scoreboard @param {Api.View} view @param {() => void} close @param {import("../core/ui/dom.js").Content} [rematch] */
+export function scoresDialog(scoreboard, { seat, ended }, close, rematch) {
+  const { setup, rounds } = scoreboard;
+  const { gameId } = setup;
+  const details = [...rounds].reverse().map((round, age) => {
+    const props = { key: round.round, open: age === 0 };
+    return h("details", props, h("summary", {}, t.round(round.round)), breakdown(round, setup.seats));
+  });
+  const next = [
+    h("a.button", { href: "#/" }, t.toLobby),
+    h("a.button", { href: `#/replay/${gameId}` }, t.replay),
+    h("a.button", { href: `#/review/${gameId}` }, t.review),
+  ];
+  return dialog(
+    title(scoreboard, seat),
+    close,
+    t.earlyEndings[scoreboard.ended] && h("p", {}, t.earlyEndings[scoreboard.ended]),
+    ranking(scoreboard),
+    rematch,
+    rounds.length > 0 && chart(scoreboard),
+    ended && h("footer", {}, next),
+    details,
+  );
+}

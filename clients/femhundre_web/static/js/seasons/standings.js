@@ -1,0 +1,119 @@
+// The list of seasons, and a season's standings.
+
+import { call } from "../core/api/connect.js";
+import { standingNames } from "../core/api/names.js";
+import { player } from "../core/api/player.js";
+import { h } from "../core/ui/dom.js";
+import { saveFile } from "../core/ui/download.js";
+import { frame } from "../core/ui/frame.js";
+import { dataTable, listRow, Paged } from "../core/ui/lists.js";
+import { action } from "../core/ui/notice.js";
+import { t } from "./texts.js";
+
+/** @import { Visit } from "../core/ui/screen.js" */
+
+const SEASONS_AT_ONCE = 3;
+
+/** A day is shown as it was typed, in whatever time zone the reader is. @param {Api.Season} season */
+export function daysOf({ firstDay, lastDay }) {
+  const [first, last] = [firstDay, lastDay].map((day) =>
+    new Date(day).toLocaleDateString(t.code, { dateStyle: "medium", timeZone: "UTC" }),
+  );
+  return t.seasonDays(first, last);
+}
+
+/** @param {AbortSignal} signal @param {number} [pageSize] @returns {Paged<Api.Season>} */
+export function pagedSeasons(signal, pageSize) {
+  return new Paged(async (pageToken) => {
+    const page = await call("Scoring/ListSeasons", { pageSize, pageToken }, signal);
+    return [page.seasons, page.nextPageToken];
+  });
+}
+
+/** @param {Api.Season} season */
+function seasonRow(season) {
+  const isNow = Date.parse(season.startTime) <= Date.now() && Date.now() < Date.parse(season.endTime);
+  const link = { href: `#/season/${season.seasonId}`, "aria-label": `${t.seasonStandings}: ${season.name}` };
+  return listRow(
+    season.name,
+    daysOf(season),
+    isNow && h("span.tag.gold", {}, t.seasonNow),
+    h("a.button", link, t.seasonStandings),
+  );
+}
+
+/** The latest seasons. A server with none shows nothing. @param {AbortSignal} signal */
+export async function seasonList(signal) {
+  const seasons = pagedSeasons(signal, SEASONS_AT_ONCE);
+  await seasons.load();
+  return () =>
+    seasons.items.length > 0 &&
+    h(
+      "section.paper.narrow",
+      {},
+      h("h2", {}, t.seasons),
+      h("ul.rows", {}, seasons.items.map(seasonRow)),
+      seasons.moreButton(),
+    );
+}
+
+/** @param {Visit} visit @param {string} seasonId */
+export async function seasonPage({ signal }, seasonId) {
+  /** @type {Api.ListSeasonStandingsResponse} */
+  let latest;
+  /** @type {Paged<Api.SeasonStanding>} */
+  const lines = new Paged(async (pageToken) => {
+    latest = await call("Scoring/ListSeasonStandings", { seasonId, pageToken }, signal);
+    return [latest.standings, latest.nextPageToken];
+  });
+  await lines.load();
+
+  const download = action(async () => {
+    // Excel splits a CSV file at semicolons wherever the decimal mark is a comma.
+    const semicolons = t.code === "nb" || (1.5).toLocaleString(navigator.language).includes(",");
+    const { csv } = await call("Scoring/DownloadSeason", { seasonId, semicolons }, signal);
+    saveFile(`${latest.season.name}.csv`, "text/csv", [csv], signal);
+  });
+
+  function table() {
+    const names = standingNames(lines.items);
+    const rows = lines.items.map(({ rank, playerId, wins, points, games }, at) => {
+      const link = { href: `#/history/${playerId}`, class: playerId === latest.own?.playerId && "own-line" };
+      return [[`${rank}. `, h("a", link, names[at])], wins, points.toLocaleString(t.code), games];
+    });
+    return [
+      player() && h("p.own-place", {}, latest.own ? h("b", {}, t.yourPlace(latest.own.rank)) : t.notInSeason),
+      dataTable(t.seasonStandings, [t.player, t.wins, t.seasonPoints, t.games], rows),
+      lines.moreButton(),
+      h("button", { onclick: download }, t.downloadCsv),
+    ];
+  }
+
+  return () => {
+    const { season } = latest;
+    const rules = [
+      t.seasonDaysHelp(season.timeZone),
+      season.privateTables ? t.privateTablesCount : t.privateTablesDoNotCount,
+    ];
+    return frame(
+      season.name,
+      h(
+        "section.paper.narrow",
+        {},
+        h("h2", {}, daysOf(season)),
+        lines.items.length ? table() : h("p", {}, t.nothingInSeason),
+      ),
+      h(
+        "section.paper.narrow",
+        {},
+        h("h2", {}, t.seasonRulesTitle),
+        [rules.join(" "), ...t.seasonRules].map((rule) => h("p", {}, rule)),
+      ),
+    );
+  };
+}
+
+/** @param {Api.View} view */
+export function seasonGraceNote({ seats }) {
+  return seats.some((seat) => seat.leaveTime && !seat.steppedAway) && t.noSeasonBefore;
+}

@@ -1,0 +1,176 @@
+// A table before its game: who sits where, the invitation, and the host's controls.
+
+import { call, randomId, stream } from "../core/api/connect.js";
+import { ApiError } from "../core/api/errors.js";
+import { follow } from "../core/api/follow.js";
+import { player } from "../core/api/player.js";
+import { avatar } from "../core/ui/avatar.js";
+import { confirmed, dialog } from "../core/ui/dialog.js";
+import { h } from "../core/ui/dom.js";
+import { select } from "../core/ui/fields.js";
+import { frame } from "../core/ui/frame.js";
+import { linkField } from "../core/ui/links.js";
+import { NameField } from "../core/ui/name-field.js";
+import { action, announce } from "../core/ui/notice.js";
+import { forward, redraw } from "../core/ui/screen.js";
+import { describeRules, readTerms, termsFields } from "../rules/terms.js";
+import { tableNews } from "./news.js";
+import { t } from "./texts.js";
+
+/** @import { Visit } from "../core/ui/screen.js" */
+
+/** @param {Visit} visit @param {string} code */
+export function joinPage({ signal }, code) {
+  const name = new NameField();
+  const onsubmit = action(async () => {
+    await name.save(signal);
+    await join();
+  });
+  async function join() {
+    const { table } = await call("Lobby/JoinTable", { code }, signal);
+    forward(`/table/${table.tableId}`);
+  }
+  const page = () =>
+    frame(
+      t.invited,
+      h("form.paper.narrow", { onsubmit }, name.draw(), h("button.primary.large", {}, t.takeSeat)),
+    );
+  return player() ? join().then(() => page) : page;
+}
+
+/** @param {Visit} visit @param {string} tableId */
+export async function tablePage({ signal, fail }, tableId) {
+  let { table } = await call("Lobby/GetTable", { tableId }, signal);
+  let editing = false;
+  const name = new NameField();
+  const mySeat = () =>
+    table.seats.find(({ occupant }) => occupant && occupant.playerId === player()?.playerId);
+  const isHost = () => table.hostPlayerId === player()?.playerId;
+
+  /** @param {{ table?: Api.Table }} news */
+  function accept(news) {
+    const [before, viewer] = [table, player()?.playerId];
+    if (news.table && news.table.revision >= table.revision) table = news.table;
+    if (viewer && table.removedPlayerIds.includes(viewer))
+      return fail(new ApiError({ reason: "REMOVED_FROM_TABLE" }));
+    if (table.state === "TABLE_STATE_OPEN") announce(tableNews(before, table, viewer));
+    if (table.gameId) forward(`/game/${table.gameId}`);
+    else if (table.state === "TABLE_STATE_CLOSED") fail(new ApiError({ reason: "TABLE_NOT_FOUND" }));
+    redraw();
+  }
+
+  follow(signal, async (watching) => {
+    for await (const news of stream("Lobby/WatchTable", { tableId }, watching)) accept(news);
+  }).catch(fail);
+
+  const sit = action(async () => {
+    await name.save(signal);
+    accept(await call("Lobby/JoinTable", { tableId }, signal));
+  });
+  const leave = action(async () => {
+    await call("Lobby/LeaveTable", { tableId }, signal);
+    forward("/");
+  });
+  const start = action(async () => {
+    accept(await call("Lobby/StartTable", { tableId, fillWith: "BOT_LEVEL_STEADY" }, signal));
+  });
+  const save = action(async (form) => {
+    accept(await call("Lobby/UpdateTable", { tableId, ...readTerms(new FormData(form)) }, signal));
+    editing = false;
+  });
+  const edit = (/** @type {boolean} */ open) => action(() => (editing = open));
+
+  /** @param {number} seat @param {Api.Occupant | undefined} occupant */
+  function hostControls(seat, occupant) {
+    /** @param {Api.BotLevel} level */
+    const seatBot = async (level) =>
+      accept(await call("Lobby/AddBot", { tableId, seat, level, requestId: randomId() }, signal));
+    const clear = async () => {
+      if (occupant?.playerId) {
+        if (!(await confirmed(t.removeTitle(occupant.name), t.removeRisk, t.remove))) return;
+        // Another player may have taken the seat while the question was open.
+        if (table.seats[seat]?.occupant?.playerId !== occupant.playerId) return;
+      }
+      accept(await call("Lobby/ClearSeat", { tableId, seat, requestId: randomId() }, signal));
+    };
+    if (!occupant) return h("button", { onclick: action(() => seatBot("BOT_LEVEL_STEADY")) }, t.addBot);
+    const level = { value: occupant.bot, onchange: action((field) => seatBot(field.value)) };
+    return [
+      !occupant.playerId &&
+        select({ ...level, "aria-label": `${t.level}: ${occupant.name}` }, Object.entries(t.levels)),
+      occupant.playerId !== table.hostPlayerId &&
+        !table.practice &&
+        h("button", { onclick: action(clear), "aria-label": `${t.remove} ${occupant.name}` }, t.remove),
+    ];
+  }
+
+  /** @param {Api.TableSeat} place @param {number} seat */
+  function seatRow({ occupant, invited, away }, seat) {
+    const everyone = table.seats.map((each) => each.occupant);
+    const level = /** @type {Record<string, string>} */ (t.levels)[occupant?.bot ?? ""];
+    return h(
+      "li",
+      { key: seat },
+      occupant ? avatar(everyone, seat) : h("span.avatar.free"),
+      h("div", {}, occupant ? h("strong", {}, occupant.name) : h("small", {}, t.freeSeat)),
+      occupant?.playerId === table.hostPlayerId && h("span.tag.gold", {}, t.host),
+      away && h("span.tag", {}, t.away),
+      invited && h("span.tag", {}, t.notAnswered),
+      isHost() ? hostControls(seat, occupant) : level && h("span.tag", {}, level),
+    );
+  }
+
+  function footer() {
+    const seat = mySeat();
+    if (!seat || seat.invited) {
+      return h(
+        "form",
+        { onsubmit: sit },
+        !player() && name.draw(),
+        h("button.primary.large", {}, t.takeSeat),
+        seat && h("button", { type: "button", onclick: leave }, t.decline),
+      );
+    }
+    const full = table.seats.every((each) => each.occupant);
+    return h(
+      "footer",
+      {},
+      h("button", { onclick: leave }, t.leaveTable),
+      isHost()
+        ? h("button.primary.large", { onclick: start }, full ? t.start : t.startWithBots)
+        : h("p", {}, t.waitingForHost),
+    );
+  }
+
+  function invitation() {
+    if (table.practice) return h("p", {}, t.tableKinds.practice);
+    return [
+      h("h2", {}, t.inviteFriends),
+      table.code && h("p", {}, h("small", {}, t.tableCode), h("strong.code", {}, table.code)),
+      linkField(t.inviteLink, table.code ? `/join/${encodeURIComponent(table.code)}` : `/table/${tableId}`),
+    ];
+  }
+
+  function terms() {
+    const items = describeRules(table).map((words) => h("li", {}, words));
+    const form = [termsFields(table.seats.length, table), h("button.primary", {}, t.save)];
+    const close = () => ((editing = false), redraw());
+    return [
+      h("h2", {}, t.houseRules),
+      h("ul", {}, items),
+      isHost() && h("button", { onclick: edit(true) }, t.change),
+      editing && dialog(t.houseRules, close, h("form", { onsubmit: save }, form)),
+    ];
+  }
+
+  return () =>
+    frame(
+      t.theTable,
+      h(
+        "div.waiting-table",
+        {},
+        h("section.paper", {}, h("ol.rows", {}, table.seats.map(seatRow)), footer()),
+        h("div", {}, h("section.paper", {}, invitation()), h("section.paper", {}, terms())),
+      ),
+    );
+}
