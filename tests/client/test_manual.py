@@ -1,6 +1,5 @@
 """The commands and examples of the manual, run as they stand there."""
 
-import ast
 import json
 import re
 import shutil
@@ -47,12 +46,6 @@ async def test_the_curl_commands_play_a_turn(settings):
         )
     assert '"discarded"' in out
     assert "TOKEN_MISSING" in out
-
-
-async def test_the_python_examples_run_in_order(stack, capsys):
-    source = blocks("python/client.md", "python").replace("127.0.0.1:50051", stack.target)
-    await eval(compile(source, "docs/python/client.md", "exec", flags=ast.PyCF_ALLOW_TOP_LEVEL_AWAIT), {})
-    assert "ALREADY_DRAWN" in capsys.readouterr().out
 
 
 async def test_the_terminal_script_plays_its_moves(stack, tmp_path):

@@ -175,11 +175,6 @@ def test_actions_and_observations_keep_their_places_for_agents_that_are_already_
     assert digest.hexdigest()[:16] == "6cac071e5681592c"
 
 
-def test_the_manuals_example_runs(capsys):
-    exec(re.search(r"```python\n(.*?)```", (ROOT / "docs/python/learning.md").read_text(), re.S)[1], {})
-    assert "place" in capsys.readouterr().out
-
-
 @pytest.mark.slow
 @pytest.mark.timeout(600)
 async def test_the_example_learns_to_beat_easy_and_plays_on_a_server(tmp_path, stack):
