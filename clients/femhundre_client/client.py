@@ -8,7 +8,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Self
 
-from grpc import StatusCode
+from grpc import StatusCode, aio
 from grpc_health.v1.health_pb2 import HealthCheckRequest
 
 from femhundre.v1 import (
@@ -38,6 +38,7 @@ class Client:
 
     Make it inside a running event loop, and close it with `async with` or `close`. `ca_file` implies `tls`.
     `on_retry` is called with each failure that is about to be retried, and may raise to give up instead.
+    With `channel`, it calls on that channel of yours, and opens none to `address`.
     """
 
     def __init__(
@@ -49,8 +50,11 @@ class Client:
         ca_file: str | Path | None = None,
         patience: Patience | None = None,
         on_retry: Callable[[FemhundreError], object] | None = None,
+        channel: aio.Channel | None = None,
     ) -> None:
-        self._caller = Caller(Connection(address, tls, ca_file), token, patience or Patience(), on_retry)
+        self._caller = Caller(
+            Connection(address, tls, ca_file, channel), token, patience or Patience(), on_retry
+        )
         self._lobby = self._caller.connection.lobby
         self._scoring = self._caller.connection.scoring
 
@@ -138,7 +142,7 @@ class Client:
 
     async def rename(self, name: str) -> lobby_pb2.Player:
         """Change the caller's name. Games that have started keep the old one."""
-        request = lobby_pb2.RenamePlayerRequest(name=name)
+        request = lobby_pb2.RenamePlayerRequest(name=name, request_id=fields.new_request_id())
         return (await self._caller.call(self._lobby.RenamePlayer, request)).player
 
     async def replace_token(self, token: str | None = None) -> str:
@@ -250,7 +254,8 @@ class Client:
 
     async def cancel_ticket(self) -> bool:
         """Leave the queue, and return whether a ticket was still waiting."""
-        return (await self._caller.call(self._lobby.CancelTicket, lobby_pb2.CancelTicketRequest())).cancelled
+        request = lobby_pb2.CancelTicketRequest(request_id=fields.new_request_id())
+        return (await self._caller.call(self._lobby.CancelTicket, request)).cancelled
 
     def open_games(self, *, page_size: int = 0) -> AsyncGenerator[game_pb2.OpenGame, None]:
         """The caller's games that have not ended."""

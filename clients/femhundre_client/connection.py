@@ -69,10 +69,14 @@ CHANNEL_OPTIONS = (
 class Connection:
     """A channel and its stubs, which any number of players may share."""
 
-    def __init__(self, address: str, tls: bool, ca_file: str | Path | None) -> None:
+    def __init__(
+        self, address: str, tls: bool, ca_file: str | Path | None, channel: grpc.aio.Channel | None
+    ) -> None:
         address = address.strip()
         options = (*CHANNEL_OPTIONS, ("grpc.enable_http_proxy", int(not is_local(address))))
-        if tls or ca_file:
+        if channel is not None:
+            self.channel = channel
+        elif tls or ca_file:
             authority = Path(ca_file).read_bytes().removeprefix(BOM_UTF8) if ca_file else None
             credentials = grpc.ssl_channel_credentials(authority)
             self.channel = grpc.aio.secure_channel(address, credentials, options)

@@ -184,7 +184,7 @@ class Game:
 
     async def rematch(self) -> Table:
         """Ask for, or accept, another game with these seats and rules. It starts once all have asked."""
-        request = RematchRequest(game_id=self.id)
+        request = RematchRequest(game_id=self.id, request_id=new_request_id())
         return (await self._caller.call(self._caller.connection.lobby.Rematch, request, waits=True)).table
 
     async def watch_rematch(self) -> AsyncGenerator[RematchOffer, None]:
@@ -203,7 +203,7 @@ class Game:
         async with aclosing(self.watch_rematch()) as offers:
             offer = await anext(offers)
         if offer.table_id and not offer.started:
-            request = LeaveTableRequest(table_id=offer.table_id)
+            request = LeaveTableRequest(table_id=offer.table_id, request_id=new_request_id())
             await self._caller.call(self._caller.connection.lobby.LeaveTable, request)
 
     async def scoreboard(self, *, min_version: int = 0) -> Scoreboard:

@@ -61,11 +61,13 @@ class Tables:
         if (table_id is None) == (code is None):
             raise ValueError("name a table by either its id or its code")
         request = pb.JoinTableRequest(code=code) if code else pb.JoinTableRequest(table_id=table_id or "")
+        request.request_id = new_request_id()
         return (await self._caller.call(self._stub.JoinTable, request)).table
 
     async def leave(self, table_id: str) -> None:
         """Give up the seat. If the host leaves, the next player becomes the host."""
-        await self._caller.call(self._stub.LeaveTable, pb.LeaveTableRequest(table_id=table_id))
+        request = pb.LeaveTableRequest(table_id=table_id, request_id=new_request_id())
+        await self._caller.call(self._stub.LeaveTable, request)
 
     async def update(
         self,

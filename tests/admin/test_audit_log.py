@@ -4,13 +4,13 @@ import asyncio
 from datetime import timedelta
 
 import pytest
+from femhundre_services.store.accounts import issue_link
 
 from femhundre.v1.account_pb2 import ROLE_ADMIN
 from femhundre.v1.admin_pb2 import INVITATION_STATE_OPEN, INVITATION_STATE_WITHDRAWN
 from femhundre.v1.audit_pb2 import ACT_BAN, AuditEntry
 from femhundre_client import Client, Patience
 from femhundre_services.accounts.invitations.records import Invitations
-from femhundre_services.store.accounts import issue_link
 from femhundre_services.store.errors import StoreUnavailable
 from femhundre_services.store.shared.audit_log import Actor, AuditLog
 from tests.admin.audit import acts

@@ -6,11 +6,11 @@ import json
 from contextlib import suppress
 
 import pytest
+from femhundre_services.operations.backup.exporting import backup
 from grpc.aio import AioRpcError
 
 from femhundre_log import read_game
 from femhundre_services.game.archiving import archiver
-from femhundre_services.operations.backup.exporting import backup
 from femhundre_services.store.archive import marks as archived
 from femhundre_services.store.archive.marks import count_archived, count_waiting
 from femhundre_services.store.errors import ArchiveUnavailable, OperatorError, StoreUnavailable

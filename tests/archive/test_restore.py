@@ -5,12 +5,12 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
+from femhundre_services.operations.status.reading import read_status
 from sqlalchemy import delete
 from structlog.testing import capture_logs
 
 from femhundre.v1.setup_pb2 import Rules
 from femhundre_log.table.result import result_of
-from femhundre_services.operations.status.reading import read_status
 from femhundre_services.store.archive.schema import GAMES, LOGS, SEATS
 from femhundre_services.store.opening import open_store
 from femhundre_services.store.shared.games import GameLogs

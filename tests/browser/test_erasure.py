@@ -3,10 +3,10 @@
 import json
 
 import pytest
+from femhundre_services.accounts.erasure.progress import Erasures
 from playwright.async_api import expect
 
 from femhundre.v1.account_pb2 import ROLE_ADMIN
-from femhundre_services.accounts.erasure.progress import Erasures
 from femhundre_services.store import accounts
 from tests.browser.clicks import button
 from tests.browser.test_accounts import PHONE, heading

@@ -6,9 +6,9 @@ The server itself holds requests and replies back, so the orders are the same on
 import asyncio
 
 import pytest
+from femhundre_services.accounts.players.calls import PlayerCalls
 from playwright.async_api import expect
 
-from femhundre_services.accounts.players.calls import PlayerCalls
 from femhundre_services.runtime.serving.admission import Admission
 from femhundre_services.store.shared.players import PlayerLog
 from tests.browser.clicks import button, hand, token_of

@@ -6,15 +6,15 @@ import time
 from contextlib import AsyncExitStack
 
 import pytest
+from femhundre_services.operations.status.reading import read_status
+from femhundre_services.store.counters import add_to_hourly_count
 
 from femhundre.v1 import event_pb2 as events
 from femhundre.v1.setup_pb2 import BOT_LEVEL_STEADY
 from femhundre.v1.table_pb2 import TABLE_STATE_CLOSED, TABLE_STATE_OPEN
 from femhundre.v1.talk_pb2 import PHRASE_HELLO, PHRASE_OOPS
 from femhundre_log.table.schedule import millis
-from femhundre_services.operations.status.reading import read_status
 from femhundre_services.store import clock
-from femhundre_services.store.counters import add_to_hourly_count
 from femhundre_services.store.opening import open_store
 from femhundre_services.store.replicas import live_replicas
 from femhundre_services.store.shared.games import GameLogs

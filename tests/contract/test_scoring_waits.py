@@ -4,8 +4,8 @@ import asyncio
 from functools import partial
 
 import pytest
-
 from femhundre_services.scoring.projections import score_games
+
 from femhundre_services.scoring.sheets.sheets import Sheets
 from femhundre_services.store.errors import StoreUnavailable
 from femhundre_services.store.opening import open_store

@@ -3,9 +3,9 @@
 import shutil
 
 import pytest
+from femhundre_services.accounts.erasure.progress import Erasures
 
 from femhundre_log.table.game import fold
-from femhundre_services.accounts.erasure.progress import Erasures
 from femhundre_services.store.opening import open_store
 from femhundre_services.store.shared.games import GameLogs
 from tests.archive.test_restore import snapshot

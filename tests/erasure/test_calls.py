@@ -4,11 +4,11 @@ import asyncio
 import json
 
 import pytest
+from femhundre_services.accounts.erasure.progress import Erasures
 
 from femhundre.v1.account_pb2 import ROLE_ADMIN
 from femhundre_client import Client, FemhundreError
 from femhundre_services.accounts.erasure import erasing
-from femhundre_services.accounts.erasure.progress import Erasures
 from femhundre_services.store import accounts
 from tests.support.callers import refused, rest_of
 from tests.support.erasing import NAMES, player_with_a_past

@@ -9,15 +9,15 @@ from functools import partial
 from subprocess import PIPE
 
 import pytest
+from femhundre_services.accounts.erasure.progress import Erasures
+from femhundre_services.scoring.projections import score_games
 
 from femhundre.v1.log_pb2 import Commit, Match
 from femhundre_log import LogError
 from femhundre_log.table.game import fold
 from femhundre_log.table.result import result_of
 from femhundre_services.accounts.erasure import erasing
-from femhundre_services.accounts.erasure.progress import Erasures
 from femhundre_services.operations.repair.rebuild import check
-from femhundre_services.scoring.projections import score_games
 from femhundre_services.scoring.ratings.tallies import Tallies
 from femhundre_services.scoring.sheets.sheets import Sheets
 from femhundre_services.store import accounts

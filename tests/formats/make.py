@@ -13,10 +13,11 @@ import sys
 import tempfile
 from pathlib import Path
 
+from femhundre_services.operations.backup.exporting import backup
+
 from femhundre_client import Client
 from femhundre_log.files.writing import FORMAT_VERSION as FILE_FORMAT
 from femhundre_services.game.outside import abandon_game
-from femhundre_services.operations.backup.exporting import backup
 from femhundre_services.operations.hosting.services import hosting
 from femhundre_services.operations.local.data_folder import local_archive, local_redis
 from femhundre_services.operations.local.redis_program import OLDEST, version_of

@@ -9,14 +9,14 @@ import subprocess
 import sys
 
 import pytest
+from femhundre_services.operations.backup.exporting import backup
+from femhundre_services.operations.backup.importing import Importer
+from femhundre_services.store.accounts import issue_token
 
 from femhundre.v1.log_pb2 import Commit
 from femhundre_log.table.game import fold
 from femhundre_log.table.result import result_of
 from femhundre_services.game.deadlines import clock
-from femhundre_services.operations.backup.exporting import backup
-from femhundre_services.operations.backup.importing import Importer
-from femhundre_services.store.accounts import issue_token
 from femhundre_services.store.redis.keys import partition_key, partition_of, stream_key
 from femhundre_services.store.shared.games import GameLogs
 from femhundre_services.store.shared.players import PlayerLog, hash_token

@@ -4,11 +4,11 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from femhundre_services.operations.status.reading import read_status
+from femhundre_services.store.accounts import erase, rename
 
 from femhundre_log.files import reading, verifying
 from femhundre_log.table.game import fold
-from femhundre_services.operations.status.reading import read_status
-from femhundre_services.store.accounts import erase, rename
 from femhundre_services.store.redis.keys import stream_key
 from femhundre_services.store.shared.games import GameLogs
 from femhundre_services.store.shared.results import RESULTS_KEY

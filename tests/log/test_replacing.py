@@ -8,6 +8,9 @@ from datetime import timedelta
 from pathlib import Path
 
 import pytest
+from femhundre_services.accounts.players.dropped import DROPPED_KEY
+from femhundre_services.operations.backup.carrying import Carried
+from femhundre_services.operations.backup.importing import Importer
 from structlog.testing import capture_logs
 
 from femhundre.v1.account_pb2 import ROLE_ADMIN, ROLE_MEMBER
@@ -15,10 +18,7 @@ from femhundre.v1.log_pb2 import AccountRecord, PlayerRecord
 from femhundre_log.table.game import fold
 from femhundre_services.accounts.invitations.records import Invitations
 from femhundre_services.accounts.membership import mode as membership
-from femhundre_services.accounts.players.dropped import DROPPED_KEY
 from femhundre_services.operations.backup import restoring
-from femhundre_services.operations.backup.carrying import Carried
-from femhundre_services.operations.backup.importing import Importer
 from femhundre_services.operations.local.data_folder import local_redis
 from femhundre_services.store import accounts, replaced
 from femhundre_services.store.errors import OperatorError

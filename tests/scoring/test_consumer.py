@@ -3,11 +3,11 @@
 from functools import partial
 
 import pytest
+from femhundre_services.scoring.projections import count_results, score_games
 
 from femhundre_services.operations.backup import exporting
 from femhundre_services.operations.repair.rebuild import check, rebuild
 from femhundre_services.runtime.projector import projection_lag
-from femhundre_services.scoring.projections import count_results, score_games
 from femhundre_services.scoring.ratings.tallies import Tallies
 from femhundre_services.scoring.sheets.sheets import Sheets
 from femhundre_services.store.projections.consumer import Consumer, Problem, read_batches

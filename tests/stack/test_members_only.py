@@ -6,11 +6,11 @@ import signal
 from datetime import timedelta
 
 import pytest
+from femhundre_services.accounts.membership.mode import is_members_only
 
 from femhundre.v1.log_pb2 import PlayerRecord
 from femhundre_client import Client, ErrorReason, FemhundreError
 from femhundre_services.accounts.invitations.records import Invitations
-from femhundre_services.accounts.membership.mode import is_members_only
 from femhundre_services.operations.local.data_folder import local_redis
 from femhundre_services.store.opening import open_store
 from femhundre_services.store.shared.players import PlayerLog

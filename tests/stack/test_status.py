@@ -2,11 +2,11 @@ import asyncio
 import json
 
 import pytest
+from femhundre_services.operations.status.reading import read_status
 from redis import Redis
 
 from femhundre_client import Client
 from femhundre_services.operations.local.data_folder import local_redis
-from femhundre_services.operations.status.reading import read_status
 from femhundre_services.store.errors import OperatorError
 
 

@@ -5,6 +5,7 @@ import zlib
 from contextlib import closing
 
 from femhundre_services.operations.backup.exporting import backup
+
 from femhundre_services.store.redis.nodes import keys_matching
 
 _READS = {

@@ -2,15 +2,15 @@
 
 import re
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from typing import NamedTuple
 
-from femhundre.v1.audit_pb2 import AuditEntry
-from femhundre.v1.export_pb2 import ClubAccess, ExportLine, LeftOutGame, OlderRedis
-from femhundre.v1.log_pb2 import Commit, InvitationRecord, PlayerRecord
+from google.protobuf.message import Message
+
+from femhundre.v1.export_pb2 import ExportLine
+from femhundre.v1.log_pb2 import Commit, PlayerRecord
 from femhundre.v1.result_pb2 import GameResult
-from femhundre.v1.season_pb2 import SeasonRecord
 from femhundre_log.errors import LineError, LogError
 from femhundre_log.files.checking import PLAYER_ID, Fault, check_commit
 from femhundre_log.files.erased import erase_seats, erased_in
@@ -40,8 +40,9 @@ class Rejected(NamedTuple):
         return f"line {self.error.line}: game {plain(self.game_id[:32])}: {self.error.reason}"
 
 
-ClubRecord = InvitationRecord | SeasonRecord | AuditEntry | ClubAccess | LeftOutGame | OlderRedis
-Part = SoundGame | Rejected | GameResult | PlayerRecord | ClubRecord
+Part = SoundGame | Rejected | Message
+FaultIn = Callable[[Message], str]
+"""Why a record of one of the server's features is unsound. Empty if it is not."""
 
 
 def verified(lines: GameLines) -> Game:
@@ -74,7 +75,7 @@ def verified_commits(commits: Sequence[Commit]) -> Game:
     return game
 
 
-def verified_parts(file: ExportFile) -> Iterator[Part]:
+def verified_parts(file: ExportFile, fault_in: FaultIn = lambda record: "") -> Iterator[Part]:
     """Each part as it is checked. Raises LineError, at the end too, if the whole file cannot be trusted."""
     if not file.is_backup:
         lines = file.single_game()
@@ -84,7 +85,7 @@ def verified_parts(file: ExportFile) -> Iterator[Part]:
         ledger = _Ledger(db)
         for number, part in file.backup_parts():
             if isinstance(part, ExportLine):
-                yield from ledger.check_line(number, part)
+                yield from ledger.check_line(number, part, fault_in)
             else:
                 yield ledger.check_game(number, part)
 
@@ -102,29 +103,6 @@ def has_id_and_tokens(record: PlayerRecord) -> bool:
     if record.token_hash or not record.HasField("account"):
         hashes.append(record.token_hash)
     return bool(PLAYER_ID.fullmatch(record.player_id)) and all(map(_TOKEN_HASH.fullmatch, hashes))
-
-
-def _checked_club_record(number: int, line: ExportLine) -> ClubRecord:
-    if line.HasField("club"):
-        return line.club
-    if line.HasField("older_redis"):
-        return line.older_redis
-    if line.HasField("invitation"):
-        code_hash, invitation_id = line.invitation.code_hash, line.invitation.invitation_id
-        if not (_TOKEN_HASH.fullmatch(code_hash) and invitation_id and code_hash.startswith(invitation_id)):
-            raise LineError(number, "an invitation needs the hash of its code, and an id that begins it")
-        return line.invitation
-    if line.HasField("season"):
-        record, season = line.season, line.season.season
-        if not (_ID.fullmatch(season.season_id) and record.revision):
-            raise LineError(number, "a season needs an id and a revision")
-        if not (record.deleted or (season.name and 0 < season.start_time.seconds <= season.end_time.seconds)):
-            raise LineError(number, "a season needs a name, a start and an end that is no earlier")
-        return record
-    entry = line.audit_entry
-    if not (_ID.fullmatch(entry.entry_id) and entry.act and entry.time.seconds > 0):
-        raise LineError(number, "an audit entry needs an id, an act and a time")
-    return entry
 
 
 class _Ledger:
@@ -153,7 +131,7 @@ class _Ledger:
         self._db.execute("UPDATE games SET result = ? WHERE id = ?", [stored, lines.game_id])
         return SoundGame(game, lines.commits, lines.unrated)
 
-    def check_line(self, number: int, line: ExportLine) -> Iterator[Part]:
+    def check_line(self, number: int, line: ExportLine, fault_in: FaultIn) -> Iterator[Part]:
         if line.HasField("player"):
             self._check_player(number, line.player)
             yield line.player
@@ -165,7 +143,10 @@ class _Ledger:
             yield line.left_out
             return
         if not line.HasField("result"):
-            yield _checked_club_record(number, line)
+            record = line.ListFields()[0][1]
+            if fault := fault_in(record):
+                raise LineError(number, fault)
+            yield record
             return
         game_id = line.result.setup.game_id
         match self._db.execute("SELECT result FROM games WHERE id = ?", [game_id]).fetchone():

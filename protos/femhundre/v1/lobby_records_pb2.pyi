@@ -91,6 +91,30 @@ class RequestDigest(_message.Message):
 Global___RequestDigest: _TypeAlias = RequestDigest  # noqa: Y015
 
 @_typing.final
+class RecentRequests(_message.Message):
+    """The latest accepted requests about a table, a ticket or a name, whether or not they changed anything."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    REQUESTS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def requests(self) -> _containers.RepeatedCompositeFieldContainer[Global___RequestDigest]:
+        """Oldest first."""
+
+    def __init__(
+        self,
+        *,
+        requests: _abc.Iterable[Global___RequestDigest] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["requests", b"requests"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RecentRequests: _TypeAlias = RecentRequests  # noqa: Y015
+
+@_typing.final
 class TableRecord(_message.Message):
     """A table, with what its viewers are not shown."""
 
@@ -126,7 +150,7 @@ class TableRecord(_message.Message):
 
     @_builtins.property
     def requests(self) -> _containers.RepeatedCompositeFieldContainer[Global___RequestDigest]:
-        """The hosts' latest accepted requests, whether or not they changed anything."""
+        """Only format 2 stored the hosts' latest requests here. They now lie apart, as RecentRequests."""
 
     def __init__(
         self,

@@ -26,7 +26,7 @@ from femhundre.v1 import setup_pb2 as femhundre_dot_v1_dot_setup__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18\x66\x65mhundre/v1/table.proto\x12\x0c\x66\x65mhundre.v1\x1a\x18\x66\x65mhundre/v1/setup.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"T\n\tTableSeat\x12(\n\x08occupant\x18\x01 \x01(\x0b\x32\x16.femhundre.v1.Occupant\x12\x0f\n\x07invited\x18\x02 \x01(\x08\x12\x0c\n\x04\x61way\x18\x03 \x01(\x08\"\xdd\x02\n\x05Table\x12\x10\n\x08table_id\x18\x01 \x01(\t\x12\x0c\n\x04\x63ode\x18\x02 \x01(\t\x12\'\n\x05state\x18\x03 \x01(\x0e\x32\x18.femhundre.v1.TableState\x12&\n\x05seats\x18\x04 \x03(\x0b\x32\x17.femhundre.v1.TableSeat\x12\x16\n\x0ehost_player_id\x18\x05 \x01(\t\x12\"\n\x05rules\x18\x06 \x01(\x0b\x32\x13.femhundre.v1.Rules\x12\x14\n\x0cturn_seconds\x18\x07 \x01(\r\x12\x0f\n\x07private\x18\x08 \x01(\x08\x12\x10\n\x08practice\x18\t \x01(\x08\x12\x0f\n\x07game_id\x18\n \x01(\t\x12\x10\n\x08revision\x18\x0b \x01(\r\x12/\n\x0b\x63reate_time\x18\x0c \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x1a\n\x12removed_player_ids\x18\r \x03(\t\"\xe4\x01\n\x12\x43reateTableRequest\x12\r\n\x05seats\x18\x01 \x01(\r\x12\"\n\x05rules\x18\x02 \x01(\x0b\x32\x13.femhundre.v1.Rules\x12\x19\n\x0cturn_seconds\x18\x03 \x01(\rH\x00\x88\x01\x01\x12\x0f\n\x07private\x18\x04 \x01(\x08\x12$\n\x04\x62ots\x18\x05 \x03(\x0e\x32\x16.femhundre.v1.BotLevel\x12\x15\n\rpractice_seed\x18\x06 \x01(\t\x12\r\n\x05start\x18\x07 \x01(\x08\x12\x12\n\nrequest_id\x18\x08 \x01(\tB\x0f\n\r_turn_seconds\"9\n\x13\x43reateTableResponse\x12\"\n\x05table\x18\x01 \x01(\x0b\x32\x13.femhundre.v1.Table\"#\n\x0fGetTableRequest\x12\x10\n\x08table_id\x18\x01 \x01(\t\"6\n\x10GetTableResponse\x12\"\n\x05table\x18\x01 \x01(\x0b\x32\x13.femhundre.v1.Table\"H\n\x11ListTablesRequest\x12\x11\n\tpage_size\x18\x01 \x01(\r\x12\x12\n\npage_token\x18\x02 \x01(\t\x12\x0c\n\x04mine\x18\x03 \x01(\x08\"R\n\x12ListTablesResponse\x12#\n\x06tables\x18\x01 \x03(\x0b\x32\x13.femhundre.v1.Table\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"?\n\x10JoinTableRequest\x12\x12\n\x08table_id\x18\x01 \x01(\tH\x00\x12\x0e\n\x04\x63ode\x18\x02 \x01(\tH\x00\x42\x07\n\x05table\"7\n\x11JoinTableResponse\x12\"\n\x05table\x18\x01 \x01(\x0b\x32\x13.femhundre.v1.Table\"%\n\x11LeaveTableRequest\x12\x10\n\x08table_id\x18\x01 \x01(\t\"\x14\n\x12LeaveTableResponse\"\xa8\x01\n\x12UpdateTableRequest\x12\x10\n\x08table_id\x18\x01 \x01(\t\x12\x12\n\x05seats\x18\x02 \x01(\rH\x00\x88\x01\x01\x12\"\n\x05rules\x18\x03 \x01(\x0b\x32\x13.femhundre.v1.Rules\x12\x19\n\x0cturn_seconds\x18\x04 \x01(\rH\x01\x88\x01\x01\x12\x12\n\nrequest_id\x18\x05 \x01(\tB\x08\n\x06_seatsB\x0f\n\r_turn_seconds\"9\n\x13UpdateTableResponse\x12\"\n\x05table\x18\x01 \x01(\x0b\x32\x13.femhundre.v1.Table\"x\n\rAddBotRequest\x12\x10\n\x08table_id\x18\x01 \x01(\t\x12%\n\x05level\x18\x02 \x01(\x0e\x32\x16.femhundre.v1.BotLevel\x12\x11\n\x04seat\x18\x03 \x01(\rH\x00\x88\x01\x01\x12\x12\n\nrequest_id\x18\x04 \x01(\tB\x07\n\x05_seat\"4\n\x0e\x41\x64\x64\x42otResponse\x12\"\n\x05table\x18\x01 \x01(\x0b\x32\x13.femhundre.v1.Table\"F\n\x10\x43learSeatRequest\x12\x10\n\x08table_id\x18\x01 \x01(\t\x12\x0c\n\x04seat\x18\x02 \x01(\r\x12\x12\n\nrequest_id\x18\x03 \x01(\t\"7\n\x11\x43learSeatResponse\x12\"\n\x05table\x18\x01 \x01(\x0b\x32\x13.femhundre.v1.Table\"P\n\x11StartTableRequest\x12\x10\n\x08table_id\x18\x01 \x01(\t\x12)\n\tfill_with\x18\x02 \x01(\x0e\x32\x16.femhundre.v1.BotLevel\"8\n\x12StartTableResponse\x12\"\n\x05table\x18\x01 \x01(\x0b\x32\x13.femhundre.v1.Table\"%\n\x11WatchTableRequest\x12\x10\n\x08table_id\x18\x01 \x01(\t\"8\n\x12WatchTableResponse\x12\"\n\x05table\x18\x01 \x01(\x0b\x32\x13.femhundre.v1.Table\"!\n\x0eRematchRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\"5\n\x0fRematchResponse\x12\"\n\x05table\x18\x01 \x01(\x0b\x32\x13.femhundre.v1.Table\"&\n\x13WatchRematchRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\"A\n\x14WatchRematchResponse\x12)\n\x05offer\x18\x01 \x01(\x0b\x32\x1a.femhundre.v1.RematchOffer\"p\n\x0cRematchOffer\x12\x10\n\x08table_id\x18\x01 \x01(\t\x12,\n\x07\x61nswers\x18\x02 \x03(\x0e\x32\x1b.femhundre.v1.RematchAnswer\x12\x0f\n\x07started\x18\x03 \x01(\x08\x12\x0f\n\x07game_id\x18\x04 \x01(\t*\x8a\x01\n\nTableState\x12\x1b\n\x17TABLE_STATE_UNSPECIFIED\x10\x00\x12\x14\n\x10TABLE_STATE_OPEN\x10\x01\x12\x18\n\x14TABLE_STATE_STARTING\x10\x02\x12\x17\n\x13TABLE_STATE_STARTED\x10\x03\x12\x16\n\x12TABLE_STATE_CLOSED\x10\x04*\xa1\x01\n\rRematchAnswer\x12\x1e\n\x1aREMATCH_ANSWER_UNSPECIFIED\x10\x00\x12\x1a\n\x16REMATCH_ANSWER_PENDING\x10\x01\x12\x1b\n\x17REMATCH_ANSWER_ACCEPTED\x10\x02\x12\x1b\n\x17REMATCH_ANSWER_DECLINED\x10\x03\x12\x1a\n\x16REMATCH_ANSWER_REMOVED\x10\x04\x42\x36\n\x0c\x66\x65mhundre.v1B\nTableProtoP\x01Z\x18\x66\x65mhundre/v1;femhundrev1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18\x66\x65mhundre/v1/table.proto\x12\x0c\x66\x65mhundre.v1\x1a\x18\x66\x65mhundre/v1/setup.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"T\n\tTableSeat\x12(\n\x08occupant\x18\x01 \x01(\x0b\x32\x16.femhundre.v1.Occupant\x12\x0f\n\x07invited\x18\x02 \x01(\x08\x12\x0c\n\x04\x61way\x18\x03 \x01(\x08\"\xdd\x02\n\x05Table\x12\x10\n\x08table_id\x18\x01 \x01(\t\x12\x0c\n\x04\x63ode\x18\x02 \x01(\t\x12\'\n\x05state\x18\x03 \x01(\x0e\x32\x18.femhundre.v1.TableState\x12&\n\x05seats\x18\x04 \x03(\x0b\x32\x17.femhundre.v1.TableSeat\x12\x16\n\x0ehost_player_id\x18\x05 \x01(\t\x12\"\n\x05rules\x18\x06 \x01(\x0b\x32\x13.femhundre.v1.Rules\x12\x14\n\x0cturn_seconds\x18\x07 \x01(\r\x12\x0f\n\x07private\x18\x08 \x01(\x08\x12\x10\n\x08practice\x18\t \x01(\x08\x12\x0f\n\x07game_id\x18\n \x01(\t\x12\x10\n\x08revision\x18\x0b \x01(\r\x12/\n\x0b\x63reate_time\x18\x0c \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x1a\n\x12removed_player_ids\x18\r \x03(\t\"\xe4\x01\n\x12\x43reateTableRequest\x12\r\n\x05seats\x18\x01 \x01(\r\x12\"\n\x05rules\x18\x02 \x01(\x0b\x32\x13.femhundre.v1.Rules\x12\x19\n\x0cturn_seconds\x18\x03 \x01(\rH\x00\x88\x01\x01\x12\x0f\n\x07private\x18\x04 \x01(\x08\x12$\n\x04\x62ots\x18\x05 \x03(\x0e\x32\x16.femhundre.v1.BotLevel\x12\x15\n\rpractice_seed\x18\x06 \x01(\t\x12\r\n\x05start\x18\x07 \x01(\x08\x12\x12\n\nrequest_id\x18\x08 \x01(\tB\x0f\n\r_turn_seconds\"9\n\x13\x43reateTableResponse\x12\"\n\x05table\x18\x01 \x01(\x0b\x32\x13.femhundre.v1.Table\"#\n\x0fGetTableRequest\x12\x10\n\x08table_id\x18\x01 \x01(\t\"6\n\x10GetTableResponse\x12\"\n\x05table\x18\x01 \x01(\x0b\x32\x13.femhundre.v1.Table\"H\n\x11ListTablesRequest\x12\x11\n\tpage_size\x18\x01 \x01(\r\x12\x12\n\npage_token\x18\x02 \x01(\t\x12\x0c\n\x04mine\x18\x03 \x01(\x08\"R\n\x12ListTablesResponse\x12#\n\x06tables\x18\x01 \x03(\x0b\x32\x13.femhundre.v1.Table\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"S\n\x10JoinTableRequest\x12\x12\n\x08table_id\x18\x01 \x01(\tH\x00\x12\x0e\n\x04\x63ode\x18\x02 \x01(\tH\x00\x12\x12\n\nrequest_id\x18\x03 \x01(\tB\x07\n\x05table\"7\n\x11JoinTableResponse\x12\"\n\x05table\x18\x01 \x01(\x0b\x32\x13.femhundre.v1.Table\"9\n\x11LeaveTableRequest\x12\x10\n\x08table_id\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\"\x14\n\x12LeaveTableResponse\"\xa8\x01\n\x12UpdateTableRequest\x12\x10\n\x08table_id\x18\x01 \x01(\t\x12\x12\n\x05seats\x18\x02 \x01(\rH\x00\x88\x01\x01\x12\"\n\x05rules\x18\x03 \x01(\x0b\x32\x13.femhundre.v1.Rules\x12\x19\n\x0cturn_seconds\x18\x04 \x01(\rH\x01\x88\x01\x01\x12\x12\n\nrequest_id\x18\x05 \x01(\tB\x08\n\x06_seatsB\x0f\n\r_turn_seconds\"9\n\x13UpdateTableResponse\x12\"\n\x05table\x18\x01 \x01(\x0b\x32\x13.femhundre.v1.Table\"x\n\rAddBotRequest\x12\x10\n\x08table_id\x18\x01 \x01(\t\x12%\n\x05level\x18\x02 \x01(\x0e\x32\x16.femhundre.v1.BotLevel\x12\x11\n\x04seat\x18\x03 \x01(\rH\x00\x88\x01\x01\x12\x12\n\nrequest_id\x18\x04 \x01(\tB\x07\n\x05_seat\"4\n\x0e\x41\x64\x64\x42otResponse\x12\"\n\x05table\x18\x01 \x01(\x0b\x32\x13.femhundre.v1.Table\"F\n\x10\x43learSeatRequest\x12\x10\n\x08table_id\x18\x01 \x01(\t\x12\x0c\n\x04seat\x18\x02 \x01(\r\x12\x12\n\nrequest_id\x18\x03 \x01(\t\"7\n\x11\x43learSeatResponse\x12\"\n\x05table\x18\x01 \x01(\x0b\x32\x13.femhundre.v1.Table\"P\n\x11StartTableRequest\x12\x10\n\x08table_id\x18\x01 \x01(\t\x12)\n\tfill_with\x18\x02 \x01(\x0e\x32\x16.femhundre.v1.BotLevel\"8\n\x12StartTableResponse\x12\"\n\x05table\x18\x01 \x01(\x0b\x32\x13.femhundre.v1.Table\"%\n\x11WatchTableRequest\x12\x10\n\x08table_id\x18\x01 \x01(\t\"8\n\x12WatchTableResponse\x12\"\n\x05table\x18\x01 \x01(\x0b\x32\x13.femhundre.v1.Table\"5\n\x0eRematchRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\"5\n\x0fRematchResponse\x12\"\n\x05table\x18\x01 \x01(\x0b\x32\x13.femhundre.v1.Table\"&\n\x13WatchRematchRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\"A\n\x14WatchRematchResponse\x12)\n\x05offer\x18\x01 \x01(\x0b\x32\x1a.femhundre.v1.RematchOffer\"p\n\x0cRematchOffer\x12\x10\n\x08table_id\x18\x01 \x01(\t\x12,\n\x07\x61nswers\x18\x02 \x03(\x0e\x32\x1b.femhundre.v1.RematchAnswer\x12\x0f\n\x07started\x18\x03 \x01(\x08\x12\x0f\n\x07game_id\x18\x04 \x01(\t*\x8a\x01\n\nTableState\x12\x1b\n\x17TABLE_STATE_UNSPECIFIED\x10\x00\x12\x14\n\x10TABLE_STATE_OPEN\x10\x01\x12\x18\n\x14TABLE_STATE_STARTING\x10\x02\x12\x17\n\x13TABLE_STATE_STARTED\x10\x03\x12\x16\n\x12TABLE_STATE_CLOSED\x10\x04*\xa1\x01\n\rRematchAnswer\x12\x1e\n\x1aREMATCH_ANSWER_UNSPECIFIED\x10\x00\x12\x1a\n\x16REMATCH_ANSWER_PENDING\x10\x01\x12\x1b\n\x17REMATCH_ANSWER_ACCEPTED\x10\x02\x12\x1b\n\x17REMATCH_ANSWER_DECLINED\x10\x03\x12\x1a\n\x16REMATCH_ANSWER_REMOVED\x10\x04\x42\x36\n\x0c\x66\x65mhundre.v1B\nTableProtoP\x01Z\x18\x66\x65mhundre/v1;femhundrev1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -34,10 +34,10 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'femhundre.v1.table_pb2', _g
 if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\014femhundre.v1B\nTableProtoP\001Z\030femhundre/v1;femhundrev1'
-  _globals['_TABLESTATE']._serialized_start=2347
-  _globals['_TABLESTATE']._serialized_end=2485
-  _globals['_REMATCHANSWER']._serialized_start=2488
-  _globals['_REMATCHANSWER']._serialized_end=2649
+  _globals['_TABLESTATE']._serialized_start=2407
+  _globals['_TABLESTATE']._serialized_end=2545
+  _globals['_REMATCHANSWER']._serialized_start=2548
+  _globals['_REMATCHANSWER']._serialized_end=2709
   _globals['_TABLESEAT']._serialized_start=101
   _globals['_TABLESEAT']._serialized_end=185
   _globals['_TABLE']._serialized_start=188
@@ -55,41 +55,41 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_LISTTABLESRESPONSE']._serialized_start=996
   _globals['_LISTTABLESRESPONSE']._serialized_end=1078
   _globals['_JOINTABLEREQUEST']._serialized_start=1080
-  _globals['_JOINTABLEREQUEST']._serialized_end=1143
-  _globals['_JOINTABLERESPONSE']._serialized_start=1145
-  _globals['_JOINTABLERESPONSE']._serialized_end=1200
-  _globals['_LEAVETABLEREQUEST']._serialized_start=1202
-  _globals['_LEAVETABLEREQUEST']._serialized_end=1239
-  _globals['_LEAVETABLERESPONSE']._serialized_start=1241
-  _globals['_LEAVETABLERESPONSE']._serialized_end=1261
-  _globals['_UPDATETABLEREQUEST']._serialized_start=1264
-  _globals['_UPDATETABLEREQUEST']._serialized_end=1432
-  _globals['_UPDATETABLERESPONSE']._serialized_start=1434
-  _globals['_UPDATETABLERESPONSE']._serialized_end=1491
-  _globals['_ADDBOTREQUEST']._serialized_start=1493
-  _globals['_ADDBOTREQUEST']._serialized_end=1613
-  _globals['_ADDBOTRESPONSE']._serialized_start=1615
-  _globals['_ADDBOTRESPONSE']._serialized_end=1667
-  _globals['_CLEARSEATREQUEST']._serialized_start=1669
-  _globals['_CLEARSEATREQUEST']._serialized_end=1739
-  _globals['_CLEARSEATRESPONSE']._serialized_start=1741
-  _globals['_CLEARSEATRESPONSE']._serialized_end=1796
-  _globals['_STARTTABLEREQUEST']._serialized_start=1798
-  _globals['_STARTTABLEREQUEST']._serialized_end=1878
-  _globals['_STARTTABLERESPONSE']._serialized_start=1880
-  _globals['_STARTTABLERESPONSE']._serialized_end=1936
-  _globals['_WATCHTABLEREQUEST']._serialized_start=1938
-  _globals['_WATCHTABLEREQUEST']._serialized_end=1975
-  _globals['_WATCHTABLERESPONSE']._serialized_start=1977
-  _globals['_WATCHTABLERESPONSE']._serialized_end=2033
-  _globals['_REMATCHREQUEST']._serialized_start=2035
-  _globals['_REMATCHREQUEST']._serialized_end=2068
-  _globals['_REMATCHRESPONSE']._serialized_start=2070
-  _globals['_REMATCHRESPONSE']._serialized_end=2123
-  _globals['_WATCHREMATCHREQUEST']._serialized_start=2125
-  _globals['_WATCHREMATCHREQUEST']._serialized_end=2163
-  _globals['_WATCHREMATCHRESPONSE']._serialized_start=2165
-  _globals['_WATCHREMATCHRESPONSE']._serialized_end=2230
-  _globals['_REMATCHOFFER']._serialized_start=2232
-  _globals['_REMATCHOFFER']._serialized_end=2344
+  _globals['_JOINTABLEREQUEST']._serialized_end=1163
+  _globals['_JOINTABLERESPONSE']._serialized_start=1165
+  _globals['_JOINTABLERESPONSE']._serialized_end=1220
+  _globals['_LEAVETABLEREQUEST']._serialized_start=1222
+  _globals['_LEAVETABLEREQUEST']._serialized_end=1279
+  _globals['_LEAVETABLERESPONSE']._serialized_start=1281
+  _globals['_LEAVETABLERESPONSE']._serialized_end=1301
+  _globals['_UPDATETABLEREQUEST']._serialized_start=1304
+  _globals['_UPDATETABLEREQUEST']._serialized_end=1472
+  _globals['_UPDATETABLERESPONSE']._serialized_start=1474
+  _globals['_UPDATETABLERESPONSE']._serialized_end=1531
+  _globals['_ADDBOTREQUEST']._serialized_start=1533
+  _globals['_ADDBOTREQUEST']._serialized_end=1653
+  _globals['_ADDBOTRESPONSE']._serialized_start=1655
+  _globals['_ADDBOTRESPONSE']._serialized_end=1707
+  _globals['_CLEARSEATREQUEST']._serialized_start=1709
+  _globals['_CLEARSEATREQUEST']._serialized_end=1779
+  _globals['_CLEARSEATRESPONSE']._serialized_start=1781
+  _globals['_CLEARSEATRESPONSE']._serialized_end=1836
+  _globals['_STARTTABLEREQUEST']._serialized_start=1838
+  _globals['_STARTTABLEREQUEST']._serialized_end=1918
+  _globals['_STARTTABLERESPONSE']._serialized_start=1920
+  _globals['_STARTTABLERESPONSE']._serialized_end=1976
+  _globals['_WATCHTABLEREQUEST']._serialized_start=1978
+  _globals['_WATCHTABLEREQUEST']._serialized_end=2015
+  _globals['_WATCHTABLERESPONSE']._serialized_start=2017
+  _globals['_WATCHTABLERESPONSE']._serialized_end=2073
+  _globals['_REMATCHREQUEST']._serialized_start=2075
+  _globals['_REMATCHREQUEST']._serialized_end=2128
+  _globals['_REMATCHRESPONSE']._serialized_start=2130
+  _globals['_REMATCHRESPONSE']._serialized_end=2183
+  _globals['_WATCHREMATCHREQUEST']._serialized_start=2185
+  _globals['_WATCHREMATCHREQUEST']._serialized_end=2223
+  _globals['_WATCHREMATCHRESPONSE']._serialized_start=2225
+  _globals['_WATCHREMATCHRESPONSE']._serialized_end=2290
+  _globals['_REMATCHOFFER']._serialized_start=2292
+  _globals['_REMATCHOFFER']._serialized_end=2404
 # @@protoc_insertion_point(module_scope)

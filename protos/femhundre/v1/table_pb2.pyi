@@ -392,29 +392,32 @@ Global___ListTablesResponse: _TypeAlias = ListTablesResponse  # noqa: Y015
 @_typing.final
 class JoinTableRequest(_message.Message):
     """Takes a free seat. For a caller who sits there already it changes nothing, and gives the game's id for as long
-    as the game lasts. It has no request id and is not
-    remembered: sent again after the caller has left, it takes a seat again.
+    as the game lasts.
     """
 
     DESCRIPTOR: _descriptor.Descriptor
 
     TABLE_ID_FIELD_NUMBER: _builtins.int
     CODE_FIELD_NUMBER: _builtins.int
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
     table_id: _builtins.str
     """A public table."""
     code: _builtins.str
     """A private table's code, in any letter case, with or without spaces and dashes, or any table's whole
     invite link. Text that is neither fails as TABLE_NOT_FOUND with a FieldError.
     """
+    request_id: _builtins.str
+    """As in AddBotRequest."""
     def __init__(
         self,
         *,
         table_id: _builtins.str = ...,
         code: _builtins.str = ...,
+        request_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["code", b"code", "table", b"table", "table_id", b"table_id"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["code", b"code", "table", b"table", "table_id", b"table_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["code", b"code", "request_id", b"request_id", "table", b"table", "table_id", b"table_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType_table: _TypeAlias = _typing.Literal["table_id", "code"]  # noqa: Y015
     _WhichOneofArgType_table: _TypeAlias = _typing.Literal["table", b"table"]  # noqa: Y015
@@ -450,22 +453,25 @@ Global___JoinTableResponse: _TypeAlias = JoinTableResponse  # noqa: Y015
 class LeaveTableRequest(_message.Message):
     """Leaves an open table, or declines a rematch.
     The host's role passes to the next player; with none left the table closes.
-    It has no request id and is not remembered: sent again after the caller has joined anew, it leaves again.
     """
 
     DESCRIPTOR: _descriptor.Descriptor
 
     TABLE_ID_FIELD_NUMBER: _builtins.int
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
     table_id: _builtins.str
     """The table."""
+    request_id: _builtins.str
+    """As in AddBotRequest."""
     def __init__(
         self,
         *,
         table_id: _builtins.str = ...,
+        request_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["table_id", b"table_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["request_id", b"request_id", "table_id", b"table_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -577,8 +583,8 @@ class AddBotRequest(_message.Message):
     """The seat, which must be free or a bot's. Unset means the first free one."""
     request_id: _builtins.str
     """Any text of up to 128 characters. Sent again, it changes nothing and gets the table as that now stands, even
-    if it changed nothing the first time. A table remembers its last 16 accepted requests. An older one, a
-    refused one and one with no id are judged anew.
+    if it changed nothing the first time. A table's last 64 accepted requests are remembered for a day, and so
+    are a player's renames and cancellations. An older one, a refused one and one with no id are judged anew.
     """
     def __init__(
         self,
@@ -776,23 +782,25 @@ Global___WatchTableResponse: _TypeAlias = WatchTableResponse  # noqa: Y015
 
 @_typing.final
 class RematchRequest(_message.Message):
-    """Asks for, or accepts, another game with the seats and rules of one that has ended. It has no request id and
-    is not remembered: sent again after the caller has declined or the table has closed, it asks again.
-    """
+    """Asks for, or accepts, another game with the seats and rules of one that has ended."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     GAME_ID_FIELD_NUMBER: _builtins.int
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
     game_id: _builtins.str
     """The ended game, in which the caller held a seat."""
+    request_id: _builtins.str
+    """As in AddBotRequest."""
     def __init__(
         self,
         *,
         game_id: _builtins.str = ...,
+        request_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["game_id", b"game_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["game_id", b"game_id", "request_id", b"request_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

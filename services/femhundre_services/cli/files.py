@@ -5,16 +5,15 @@ import sys
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, BinaryIO
+from typing import Annotated, BinaryIO
 
 import typer
 
+from femhundre_log import LogError, Replay, read_game
+from femhundre_log.files.story import plain
 from femhundre_services.cli.values import PATH
 from femhundre_services.store.errors import OperatorError
 from femhundre_services.store.redis.keys import GAME_ID
-
-if TYPE_CHECKING:
-    from femhundre_log import Replay
 
 FileArgument = Annotated[
     str, PATH, typer.Argument(metavar="FILE", help="An export, gzipped or not, or - for standard input.")
@@ -28,9 +27,6 @@ def open_input(name: str) -> AbstractContextManager[BinaryIO]:
 @contextmanager
 def log_file(name: str) -> Iterator[BinaryIO]:
     """Open a log, and turn any error in reading it into a one-line message that names the file."""
-    from femhundre_log import LogError
-    from femhundre_log.files.story import plain
-
     shown = "standard input" if name == "-" else plain(name)
     try:
         with open_input(name) as stream:
@@ -50,10 +46,8 @@ def is_game_id(source: str) -> bool:
     return bool(GAME_ID.fullmatch(source.lower())) and not Path(source).is_file()
 
 
-def game_in_file(name: str, game_id: str | None, *, verify: bool = False) -> "Replay":
+def game_in_file(name: str, game_id: str | None, *, verify: bool = False) -> Replay:
     """The game in an export, or the one that --game names in a backup."""
-    from femhundre_log import LogError, read_game
-
     with log_file(name) as stream:
         try:
             return read_game(stream, game_id=game_id and game_id.lower(), verify=verify)

@@ -15,7 +15,7 @@ from femhundre_services.store.errors import OperatorError, StoreUnavailable
 # In the order of `femhundre --help`. Each imports what is slow only when one of its commands runs.
 _MODULES = """
     cli.hosting.up cli.hosting.demo cli.play accounts.sign_in.commands scoring.ratings.commands
-    scoring.feed.commands cli.hosting.serve operations.status.commands cli.offline.replay game.review.commands
+    scoring.feed.commands cli.hosting.serve status.commands cli.offline.replay game.review.commands
     cli.offline.verify cli.storage.export cli.storage.restore game.commands accounts.members.commands
     accounts.invitations.commands scoring.seasons.commands accounts.audit.commands cli.storage.rebuild
     cli.storage.set_aside game.archiving.commands cli.offline.referee operations.arena.commands

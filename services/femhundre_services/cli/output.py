@@ -1,17 +1,25 @@
-"""Prints errors, and tells a failed write to standard output apart from other I/O errors."""
+"""Prints results and errors, and tells a failed write to standard output apart from other I/O errors."""
 
 import codecs
 import io
+import json
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, TypeVar
 
+from google.protobuf.json_format import MessageToDict
+from google.protobuf.message import Message
+
+from femhundre_log.files.story import plain
 from femhundre_services.store.errors import OperatorError
 
 if TYPE_CHECKING:
     from _typeshed import ReadableBuffer
+
+
+Item = TypeVar("Item")
 
 
 class OutputClosed(Exception):
@@ -27,6 +35,32 @@ class _Output(io.FileIO):
             if isinstance(error, BrokenPipeError):
                 raise OutputClosed from None
             raise OperatorError(f"cannot write the output: {error.strerror}") from None
+
+
+def as_object(message: Message) -> dict[str, Any]:
+    return MessageToDict(message, always_print_fields_with_no_presence=True, preserving_proto_field_name=True)
+
+
+def report(as_json: bool, facts: object, line: str) -> None:
+    """Print the facts, in which messages may stand, or else the line."""
+    print(json.dumps(facts, default=as_object) if as_json else plain(line))
+
+
+def print_list(
+    items: Iterable[Item],
+    as_json: Callable[[Item], object] | None,
+    as_line: Callable[[Item], str],
+    if_none: str,
+) -> None:
+    """One item a line, also in JSON."""
+    count = 0
+    for count, item in enumerate(items, 1):
+        if as_json:
+            print(",\n" if count > 1 else "[", json.dumps(as_json(item)), sep="", end="")
+        else:
+            print(plain(as_line(item)))
+    if as_json or not count:
+        print(("]" if count else "[]") if as_json else if_none)
 
 
 def print_error(problem: object) -> None:

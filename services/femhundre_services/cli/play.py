@@ -4,22 +4,14 @@ import math
 import shlex
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
+from google.protobuf.json_format import MessageToJson
 
+from femhundre_engine import Rules
 from femhundre_services.cli.options import check_text, run
-from femhundre_services.cli.remote import (
-    LOCAL_SERVER,
-    CaFileOption,
-    ServerOption,
-    TlsOption,
-    TokenFileOption,
-    TokenOption,
-    connected,
-    server_options,
-)
+from femhundre_services.cli.remote import Server, with_server
 from femhundre_services.cli.values import GAME, NUMBER, or_unset
 from femhundre_services.store.errors import OperatorError
 
@@ -41,7 +33,9 @@ _USED_BY = {
 
 
 @commands.command()
+@with_server
 def play(
+    server: Server,
     bots: Annotated[
         str | None,
         typer.Option(
@@ -84,23 +78,16 @@ def play(
         or_unset(),
         typer.Option(envvar="FEMHUNDRE_NAME", help="Play as this player of yours, or as a new one."),
     ] = None,
-    token: TokenOption = None,
-    token_file: TokenFileOption = None,
     invitation: Annotated[
         str, typer.Option(metavar="LINK", help="Sign up at a members-only server with this invitation.")
     ] = "",
     bot_players: Annotated[
         bool, typer.Option("--bot-players", help="Queue among the players who are marked as bots.")
     ] = False,
-    server: ServerOption = LOCAL_SERVER,
-    tls: TlsOption = False,
-    ca_file: CaFileOption = None,
 ) -> None:
     """Play in the terminal: against bots, through the queue, or with friends. With no option, a menu."""
     from femhundre_client.terminal import session
     from femhundre_client.terminal.options import PlayOptions, with_house_rules
-    from femhundre_client.terminal.tokens import TokenFile
-    from femhundre_engine import Rules
 
     asked = {
         f"bots {bots}": bots is not None,
@@ -132,19 +119,18 @@ def play(
             "--invitation": invitation,
         }
     )
-    resume_command = ["femhundre", "play", "--resume", *server_options(server, tls, ca_file)]
-    if token_file:
-        resume_command += ["--token-file", str(token_file)]
-    tokens = TokenFile(token_file, server)
+    resume_command = ["femhundre", "play", "--resume", *server.as_options()]
+    if server.token_path:
+        resume_command += ["--token-file", str(server.token_path)]
 
     async def run_session() -> None:
         rules = with_house_rules(Rules(), rule or ())
         options = PlayOptions(
             rules, clock, seed, pool, bots_after, shlex.join(resume_command), with_bot_players=bot_players
         )
-        async with _terminal(server, tls, ca_file) as (client, screen):
+        async with _terminal(server) as (client, screen):
             screen.bell_on = bell
-            login = session.Login(tokens, name, token, invitation)
+            login = session.Login(server.tokens, name, server.given_token, invitation)
             await screen.until_closed(session.play(client, login, first_line, options, screen))
 
     try:
@@ -160,15 +146,13 @@ def _refuse_unused(way: str, given: Mapping[str, object]) -> None:
 
 
 @commands.command()
+@with_server
 def watch(
+    server: Server,
     game_id: Annotated[str, GAME, typer.Argument(metavar="GAME_ID", help="The game.")],
-    server: ServerOption = LOCAL_SERVER,
-    tls: TlsOption = False,
-    ca_file: CaFileOption = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print each update as a line of JSON.")] = False,
 ) -> None:
     """Follow a game as a spectator."""
-    from google.protobuf.json_format import MessageToJson
 
     from femhundre_client.terminal.game_prompt import GamePrompt
 
@@ -176,7 +160,7 @@ def watch(
     game_id = game_id.lower()
 
     async def print_updates() -> None:
-        async with connected(server, tls, ca_file) as client:
+        async with server.connected() as client:
             async for news in client.game(game_id).watch(spectate=True, include_view=False):
                 if news.history_changed:
                     print('{"historyChanged": true}', flush=True)
@@ -185,19 +169,19 @@ def watch(
                     print(line, flush=True)
 
     async def show_table() -> None:
-        async with _terminal(server, tls, ca_file) as (client, screen):
+        async with _terminal(server) as (client, screen):
             await screen.until_closed(GamePrompt(client.game(game_id), screen, spectate=True).run())
 
     run(print_updates() if as_json else show_table())
 
 
 @asynccontextmanager
-async def _terminal(server: str, tls: bool, ca_file: Path | None) -> AsyncIterator[tuple["Client", "Screen"]]:
+async def _terminal(server: Server) -> AsyncIterator[tuple["Client", "Screen"]]:
     from femhundre_client import Patience
     from femhundre_client.terminal.session import open_screen, outage_notifier
 
     async with open_screen() as screen:
         # A person can decide for themselves when to stop waiting. A script cannot.
         patience = Patience(overall=math.inf) if screen.interactive else Patience()
-        async with connected(server, tls, ca_file, patience, outage_notifier(screen)) as client:
+        async with server.connected(patience, outage_notifier(screen)) as client:
             yield client, screen

@@ -1,20 +1,26 @@
 """The options that name a server, and the client that connects to it."""
 
-from collections.abc import AsyncIterator, Callable
+import shlex
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
 
-from femhundre_services.cli.options import check_text
+from femhundre_log.files.story import plain
+from femhundre_services.cli.option_groups import with_options
+from femhundre_services.cli.options import check_text, run
 from femhundre_services.cli.values import ADDRESS, PATH, or_unset
-from femhundre_services.runtime.typed_values import server_address, variable
+from femhundre_services.runtime.typed_values import server_address, unquoted, variable
 from femhundre_services.store.errors import OperatorError
 
 if TYPE_CHECKING:
     from femhundre_client import Client, FemhundreError, Patience
+    from femhundre_client.terminal.tokens import TokenFile
 
+Result = TypeVar("Result")
 LOCAL_SERVER = "127.0.0.1:50051"
 
 ServerOption = Annotated[
@@ -37,26 +43,10 @@ CaFileOption = Annotated[
         help="Connect with TLS, trusting the authority in this PEM file.",
     ),
 ]
+
 TokenOption = Annotated[
-    str | None,
-    or_unset(),
-    typer.Option("--token", envvar="FEMHUNDRE_TOKEN", help="Be the player who has this token."),
+    str | None, typer.Option("--token", help="Be the player who has this token. Default: FEMHUNDRE_TOKEN.")
 ]
-TokenFileOption = Annotated[
-    Path | None,
-    PATH,
-    or_unset(),
-    typer.Option(
-        "--token-file", envvar="FEMHUNDRE_TOKEN_FILE", metavar="FILE", help="Where tokens are kept."
-    ),
-]
-
-
-def server_options(address: str, tls: bool, ca_file: Path | None) -> list[str]:
-    """The options to put in a suggested command, so that it reaches the same server."""
-    is_implied = address == LOCAL_SERVER and not variable("SERVER")
-    security = ["--ca-file", str(ca_file)] if ca_file else ["--tls"] if tls else []
-    return security if is_implied else ["--server", address, *security]
 
 
 def _unreachable(address: str, secure: bool, detail: str) -> str:
@@ -76,39 +66,92 @@ def _unreachable(address: str, secure: bool, detail: str) -> str:
     )
 
 
-@asynccontextmanager
-async def connected(
-    address: str,
-    tls: bool,
-    ca_file: Path | None,
-    patience: "Patience | None" = None,
-    on_retry: "Callable[[FemhundreError], object] | None" = None,
-) -> AsyncIterator["Client"]:
-    """A client whose server has answered a ping. A failed call ends the command with a one-line error."""
-    from femhundre_client import Client, FemhundreError
-    from femhundre_client.terminal.tokens import TokenFile
-    from femhundre_log.files.story import plain
+@dataclass(frozen=True)
+class Server:
+    """Each field is an option."""
 
-    check_text({"the server's address": address})
-    if "://" in address:
-        raise OperatorError(f"name the server as HOST:PORT, such as {LOCAL_SERVER}, not as a URL")
-    try:
-        client = Client(
-            server_address(address), tls=tls, ca_file=ca_file, patience=patience, on_retry=on_retry
-        )
-    except ValueError as error:
-        raise OperatorError(f"{plain(address)}: {error}") from None
-    except OSError as error:
-        raise OperatorError(f"cannot read {ca_file}: {error.strerror}") from None
-    async with client:
+    server: ServerOption = LOCAL_SERVER
+    tls: TlsOption = False
+    ca_file: CaFileOption = None
+    token: TokenOption = None
+    token_file: Annotated[
+        Path | None,
+        PATH,
+        typer.Option(metavar="FILE", help="Where tokens are kept. Default: FEMHUNDRE_TOKEN_FILE."),
+    ] = None
+
+    @property
+    def given_token(self) -> str | None:
+        return unquoted(self.token or "") or variable("TOKEN")
+
+    @property
+    def token_path(self) -> Path | None:
+        return Path(path) if (path := self.token_file or variable("TOKEN_FILE")) else None
+
+    @property
+    def tokens(self) -> "TokenFile":
+        from femhundre_client.terminal.tokens import TokenFile
+
+        return TokenFile(self.token_path, self.server)
+
+    def as_options(self) -> list[str]:
+        """What to put in a suggested command, so that it reaches the same server."""
+        is_implied = self.server == LOCAL_SERVER and not variable("SERVER")
+        security = ["--ca-file", str(self.ca_file)] if self.ca_file else ["--tls"] if self.tls else []
+        return security if is_implied else ["--server", self.server, *security]
+
+    def signed_in(self, client: "Client") -> "Client":
+        """As --token says, or else as the player who last played on that server from here."""
+        if chosen := self.given_token or next(iter(self.tokens.tokens()), None):
+            return client.sign_in(chosen.strip())
+        command = shlex.join(["femhundre", "account", "sign-in", *self.as_options()])
+        raise OperatorError(f"nobody is signed in here: sign in first with `{command}`, or give --token")
+
+    def call(
+        self, work: Callable[["Client"], Awaitable[Result]], patience: "Patience | None" = None
+    ) -> Result:
+        async def connect() -> Result:
+            async with self.connected(patience) as client:
+                return await work(client)
+
+        return run(connect())
+
+    def call_signed_in(
+        self, work: Callable[["Client"], Awaitable[Result]], patience: "Patience | None" = None
+    ) -> Result:
+        return self.call(lambda client: work(self.signed_in(client)), patience)
+
+    @asynccontextmanager
+    async def connected(
+        self, patience: "Patience | None" = None, on_retry: "Callable[[FemhundreError], object] | None" = None
+    ) -> AsyncIterator["Client"]:
+        """A client whose server has answered a ping. A failed call ends the command with a one-line error."""
+        from femhundre_client import Client, FemhundreError
+
+        address, tls, ca_file = self.server, self.tls, self.ca_file
+        check_text({"the server's address": address})
+        if "://" in address:
+            raise OperatorError(f"name the server as HOST:PORT, such as {LOCAL_SERVER}, not as a URL")
         try:
-            await client.ping()
-        except FemhundreError as error:
-            raise OperatorError(plain(_unreachable(address, tls or bool(ca_file), error.message))) from None
-        # Even a spectator must be a member of a members-only server.
-        token_file = variable("TOKEN_FILE")
-        TokenFile(Path(token_file) if token_file else None, address).back(client, variable("TOKEN"))
-        try:
-            yield client
-        except FemhundreError as error:
-            raise OperatorError(plain(str(error))) from None
+            client = Client(
+                server_address(address), tls=tls, ca_file=ca_file, patience=patience, on_retry=on_retry
+            )
+        except ValueError as error:
+            raise OperatorError(f"{plain(address)}: {error}") from None
+        except OSError as error:
+            raise OperatorError(f"cannot read {ca_file}: {error.strerror}") from None
+        async with client:
+            try:
+                await client.ping()
+            except FemhundreError as error:
+                raise OperatorError(
+                    plain(_unreachable(address, tls or bool(ca_file), error.message))
+                ) from None
+            self.tokens.back(client, self.given_token)  # Even a spectator must be a member of a closed club.
+            try:
+                yield client
+            except (FemhundreError, ValueError) as error:  # The client raises the second for what was typed.
+                raise OperatorError(plain(str(error))) from None
+
+
+with_server = with_options(Server)

@@ -2,22 +2,26 @@
 
 import json
 import sqlite3
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator
 from contextlib import closing
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from femhundre_log import LogError
 from femhundre_services.cli.dates import parse_moment
-from femhundre_services.cli.options import JsonOption, run, with_store
-from femhundre_services.cli.place import Place, signed_in, the_player_id, with_club, with_place
+from femhundre_services.cli.options import JsonOption
+from femhundre_services.cli.output import print_list, report
+from femhundre_services.cli.place import Place, with_place
+from femhundre_services.cli.players import the_member
 from femhundre_services.cli.progress import Progress
 from femhundre_services.cli.values import GAME
 from femhundre_services.store.errors import OperatorError
 
 if TYPE_CHECKING:
-    from femhundre_services.store.redis.connection import Store
+    from femhundre_client import Client
+    from femhundre_services.runtime.process import Process
 
 commands = typer.Typer()
 
@@ -50,79 +54,60 @@ def games(
         def keep(game: dict[str, Any]) -> None:
             found.execute("INSERT INTO games VALUES (?, ?)", [game["started"], json.dumps(game)])
 
-        async def search(store: "Store") -> int:
-            total = await (count_live_games if live else count_games)(store)
+        async def search(process: "Process") -> int:
+            total = await (count_live_games if live else count_games)(process.store)
             with Progress("Games searched", total) as progress:
-                async for game in find_games(store, player, start, progress.step, live=live):
+                async for game in find_games(process, player, start, progress.step, live=live):
                     keep(game)
             return progress.problems
 
-        async def ask() -> int:
-            async for game in _from_server(place, player, start, live):
+        async def ask(client: "Client") -> int:
+            async for game in _from_server(client, player, start, live):
                 keep(game)
             return 0
 
-        if place.server is None:
-            unreadable = with_store(place.data, place.redis, search, archive=place.archive)
-        else:
-            unreadable = run(ask())
-        rows = (row for (row,) in found.execute("SELECT game FROM games ORDER BY started, game"))
-        if as_json:
-            _print_json_list(rows)
-        else:
-            _print_games(map(json.loads, rows))
+        unreadable = place.call(ask) if place.server else place.on_store(search)
+        if not as_json and found.total_changes:
+            print(f"{'Game':<34}{'Started (UTC)':<18}{'Status':<11}Totals")
+        rows = (json.loads(row) for (row,) in found.execute("SELECT game FROM games ORDER BY started, game"))
+        print_list(rows, dict if as_json else None, _as_line, "No games found.")
     raise typer.Exit(1 if unreadable else 0)
 
 
 async def _from_server(
-    place: Place, player: str | None, since: datetime | None, only_live: bool
+    client: "Client", player: str | None, since: datetime | None, only_live: bool
 ) -> AsyncIterator[dict[str, Any]]:
     """The API does not count a game's events, nor tell a paused game from one that is being played."""
-    async with signed_in(place) as client:
-        # Anyone else would get only the public games, and not know that some were missing.
-        await client.admin.status()
-        player_id = await the_player_id(client.admin, player) if player else ""
-        seen = set()
-        for live in (True,) if only_live else (True, False):
-            async for game in client.games(live=live, player_id=player_id, since=since):
-                started, game_id = game.start_time.ToDatetime(), game.setup.game_id
-                if game_id in seen or (since and started.replace(tzinfo=UTC) < since):
-                    continue
-                if live:
-                    seen.add(game_id)
-                winners = [seat for seat, result in enumerate(game.result.seats) if result.won]
-                yield {
-                    "game_id": game_id,
-                    "started": started.isoformat(timespec="milliseconds") + "Z",
-                    "status": "playing" if live else "ended" if winners else "abandoned",
-                    "players": [occupant.name for occupant in game.setup.seats],
-                    "totals": list(game.totals),
-                    "winners": winners,
-                }
+    # Anyone else would get only the public games, and not know that some were missing.
+    await client.admin.status()
+    player_id = (await the_member(client, player)).player_id if player else ""
+    seen = set()
+    for live in (True,) if only_live else (True, False):
+        async for game in client.games(live=live, player_id=player_id, since=since):
+            started, game_id = game.start_time.ToDatetime(), game.setup.game_id
+            if game_id in seen or (since and started.replace(tzinfo=UTC) < since):
+                continue
+            if live:
+                seen.add(game_id)
+            winners = [seat for seat, result in enumerate(game.result.seats) if result.won]
+            yield {
+                "game_id": game_id,
+                "started": started.isoformat(timespec="milliseconds") + "Z",
+                "status": "playing" if live else "ended" if winners else "abandoned",
+                "players": [occupant.name for occupant in game.setup.seats],
+                "totals": list(game.totals),
+                "winners": winners,
+            }
 
 
-def _print_json_list(items: Iterable[str]) -> None:
-    print("[", end="")
-    for index, item in enumerate(items):
-        print(",\n" * (index > 0) + item, end="")
-    print("]")
-
-
-def _print_games(found: Iterable[dict[str, Any]]) -> None:
-    from femhundre_log.files.story import plain
-
-    count = 0
-    for count, game in enumerate(found, 1):
-        if count == 1:
-            print(f"{'Game':<34}{'Started (UTC)':<18}{'Status':<11}Totals")
-        seats = (
-            f"{plain(name)} {total}{' (won)' * (seat in game['winners'])}"
-            for seat, (name, total) in enumerate(zip(game["players"], game["totals"], strict=True))
-        )
-        started = game["started"][:16].replace("T", " ")
-        print(f"{game['game_id']}  {started}  {game['status']:<11}{', '.join(seats)}")
-    if not count:
-        print("No games found.")
+def _as_line(game: dict[str, Any]) -> str:
+    seats = (
+        f"{name} {total}{' (won)' * (seat in game['winners'])}"
+        for seat, (name, total) in enumerate(zip(game["players"], game["totals"], strict=True))
+    )
+    return (
+        f"{game['game_id']}  {game['started'][:16].replace('T', ' ')}  {game['status']:<11}{', '.join(seats)}"
+    )
 
 
 @commands.command()
@@ -133,17 +118,15 @@ def abandon(
     as_json: JsonOption = False,
 ) -> None:
     """End a game for good, with no winner and no effect on ratings."""
-    from femhundre_log import LogError
-    from femhundre_services.store.redis.keys import GAME_ID
+    from femhundre_services.game.stored import check_game_id
 
-    game_id = game_id.strip().lower()
-    if not GAME_ID.fullmatch(game_id):
-        raise OperatorError(f"{game_id!r} is not a game's id, which is 32 hexadecimal digits")
+    check_game_id(game_id)
     try:
-        version = with_club(place, lambda club: club.abandon(game_id))
+        version = place.call(lambda client: client.admin.abandon(game_id))
     except LogError as error:
         raise OperatorError(
             f"game {game_id} cannot be read: {error}. See `femhundre set-aside --help`"
         ) from None
-    done = {"game_id": game_id, "events": version}
-    print(json.dumps(done) if as_json else f"Abandoned game {game_id} at version {version}.")
+    report(
+        as_json, {"game_id": game_id, "events": version}, f"Abandoned game {game_id} at version {version}."
+    )

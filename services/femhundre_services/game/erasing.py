@@ -1,85 +1,48 @@
-"""Takes names out of the games that lie in Redis, and out of their score sheets."""
+"""Takes names out of the games that lie in Redis, and out of the results."""
 
 import re
-import secrets
-from collections import defaultdict
-from collections.abc import Collection, Iterable
-from contextlib import suppress
-from itertools import chain
 
-from google.protobuf.message import DecodeError
-
-from femhundre.v1.log_pb2 import Commit
-from femhundre.v1.setup_pb2 import GameSetup
-from femhundre_services.scoring.sheets.sheets import Sheets
-from femhundre_services.store.redis.connection import Argument, Store
-from femhundre_services.store.redis.keys import partition_of, stream_key
+from femhundre_log.table.commands import Resign
+from femhundre_services.game.outside import change_open_games, outside_context
+from femhundre_services.game.play.creation import create_game
+from femhundre_services.runtime.feature import Erasing
+from femhundre_services.runtime.process import Process
 from femhundre_services.store.redis.nodes import keys_matching
 from femhundre_services.store.redis.script import Script
-from femhundre_services.store.shared.indexes import due_game_ids
-from femhundre_services.store.shared.scrubbing import scrub_commit, scrub_sheet, setup_in
+from femhundre_services.store.rewriting import first_entries_with, rewrite_stream
+from femhundre_services.store.shared.matches import pending_matches
+from femhundre_services.store.shared.results import RESULTS_KEY, ResultLog
+from femhundre_services.store.shared.rewritten import announce_rewritten
+from femhundre_services.store.shared.scrubbing import scrub_commit, scrub_result
+from femhundre_services.store.shared.set_aside import KEPT_RESULTS
 
-_FIRST_ENTRIES = Script(__package__, "first_entries")
 _REPLACE_FIRST = Script(__package__, "replace_first")
-_REPLACE_SHEETS = Script(__package__, "replace_sheets")
 _GAME_KEY = re.compile(r"fh:\{p\d+\}:(game|aside):[0-9a-f]{32}")
-_GAMES_AT_ONCE = 200
-_END_OF_TIME = 2**53
 
 
-async def first_commits_with(
-    store: Store, streams: Iterable[str], player_ids: Collection[str]
-) -> dict[str, bytes]:
-    """By its key, the first commit of each of the streams in which one of the players has a seat."""
-    by_slot = defaultdict(list)
-    found: dict[str, bytes] = {}
-    for key in streams:
-        by_slot[key.partition("}")[0]].append(key)
-    for keys in by_slot.values():
-        for start in range(0, len(keys), _GAMES_AT_ONCE):
-            firsts = await store.run(_FIRST_ENTRIES, keys[start : start + _GAMES_AT_ONCE], list(player_ids))
-            found |= {key.decode(): first for key, first in firsts}
-    return found
+async def erase_from_games(process: Process, erasing: Erasing) -> bool:
+    store, player_ids, found = process.store, erasing.player_ids, False
+    # A game that is on its way is created here, so that no replica can create it later with the name.
+    async for position, match in pending_matches(store):
+        if any(seat.player_id in player_ids for seat in match.setup.seats):
+            await create_game(store, position, match, outside_context(process))
+    # Resign after the name is removed, so that the update sent to the other players does not hold it.
+    for player_id in () if erasing.is_first else player_ids:
+        await change_open_games(process, player_id, Resign)
 
-
-async def live_setups_with(store: Store, player_id: str) -> list[GameSetup]:
-    """The setups of the games with no result yet in which the player has a seat, resigned or not."""
-    streams = [stream_key(game_id, store.partitions) async for game_id in due_game_ids(store, _END_OF_TIME)]
-    setups = []
-    for first in (await first_commits_with(store, streams, [player_id])).values():
-        with suppress(DecodeError):
-            setups.append(setup_in(Commit.FromString(first)))
-    return [setup for setup in setups if any(seat.player_id == player_id for seat in setup.seats)]
-
-
-async def scrub_games(store: Store, player_ids: Collection[str]) -> dict[str, bool]:
-    """Gives the id of each of their games, and whether it still held a name."""
+    await ResultLog(store).leave_out_names(player_ids)
     # No index lists a live game that its player has resigned, or one whose result is missing.
     streams = [key for key in await keys_matching(store, "fh:{p*}:*") if _GAME_KEY.fullmatch(key)]
-    games = {}
-    for key, first in (await first_commits_with(store, streams, player_ids)).items():
-        scrubbed = scrub_commit(first, player_ids)
-        games[key[-32:]] = scrubbed != first
-        if scrubbed != first:
+    for key, first in (await first_entries_with(store, streams, player_ids)).items():
+        erasing.game_ids.add(key[-32:])
+        if (scrubbed := scrub_commit(first, player_ids)) != first:
             await store.run(_REPLACE_FIRST, [key], [first, scrubbed])
-    return games
+            found = True
+    await announce_rewritten(store, erasing.game_ids)
 
-
-async def scrub_sheets(store: Store, game_ids: Iterable[str], player_ids: Collection[str]) -> bool:
-    """Call it after `scrub_games`. Says whether any sheet held a name."""
-    # A rebuild that loses its draft starts it again.
-    for draft in await keys_matching(store, "fh:{p*}:sheets:draft:*"):
-        await store.call("UNLINK", draft)
-    by_partition, has_names = defaultdict(list), False
-    for game_id in game_ids:
-        by_partition[partition_of(game_id, store.partitions)].append(game_id)
-    for partition, games in by_partition.items():
-        sheets = Sheets(store, partition)
-        changes: list[tuple[Argument, ...]] = [
-            (game_id, old, new)
-            for game_id, old in (await sheets.read(games)).items()
-            if old and (new := scrub_sheet(old, player_ids)) != old
-        ]
-        await store.run(_REPLACE_SHEETS, sheets.keys, [secrets.token_hex(6), *chain(*changes)])
-        has_names |= bool(changes)
-    return has_names
+    set_aside = await store.call("HGETALL", KEPT_RESULTS)
+    for position, stored in zip(set_aside[::2], set_aside[1::2], strict=True):
+        if (scrubbed := scrub_result(stored, player_ids)) != stored:
+            await store.call("HSET", KEPT_RESULTS, position, scrubbed)
+            found = True
+    return await rewrite_stream(store, RESULTS_KEY, player_ids, scrub_result, always=bool(set_aside)) or found

@@ -80,8 +80,8 @@ def game_not_found() -> ApiError:
     return ApiError(ErrorReason.GAME_NOT_FOUND, "No game has that id")
 
 
-def season_not_found() -> ApiError:
-    return ApiError(ErrorReason.SEASON_NOT_FOUND, "No season has that id")
+def player_not_found() -> ApiError:
+    return ApiError(ErrorReason.PLAYER_NOT_FOUND, "No player has that id")
 
 
 def game_not_created() -> ApiError:

@@ -1,102 +1,81 @@
-"""Keeps the live projections up to date, sharing the work among the scoring replicas.
+"""Keeps the features' projections up to date, sharing the work among their replicas.
 
 The sharing only saves effort: of two replicas that consume the same batch, one has its write refused.
 """
 
 import asyncio
-from collections.abc import Mapping
-from functools import partial
-from typing import Any
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 
 import structlog
 
-from femhundre_services.runtime.background import Loop
-from femhundre_services.runtime.process import Process
+from femhundre_services.runtime.feature import Feature
+from femhundre_services.runtime.process import Part, Process
 from femhundre_services.runtime.telemetry import metrics
-from femhundre_services.scoring.history.listing import Listing
-from femhundre_services.scoring.projections import (
-    count_public_results,
-    count_results,
-    index_results,
-    score_games,
-)
-from femhundre_services.scoring.ratings.tallies import PublicTallies, Tallies
-from femhundre_services.scoring.seasons.calls import bring_up_to_date
-from femhundre_services.scoring.seasons.records import Seasons
-from femhundre_services.scoring.seasons.standings import Standings
-from femhundre_services.scoring.sheets.sheets import Sheets
-from femhundre_services.store.projections.consumer import Consumer, Problem, read_batches
-from femhundre_services.store.redis.connection import Store
-from femhundre_services.store.shared.games import GameLogs
-from femhundre_services.store.shared.results import RESULTS_CHANNEL
+from femhundre_services.store.projections.consumer import Consumer, read_batches
+from femhundre_services.store.projections.projection import Problem, Projection
 from femhundre_services.store.wakeups import Wakeups
 
-# A scoreboard read adds the rest of the log itself, so nobody waits for this. Longer makes larger batches.
 _POLL_SECONDS = 2.0
-_TALLIES_SHARE, _LISTING_SHARE, _SEASONS_SHARE, _PUBLIC_SHARE = -1, -2, -3, -4  # the others are partitions
 _log = structlog.get_logger()
 
 
-async def projection_lag(store: Store) -> int:
+def _by_slot(projections: Iterable[Projection]) -> Iterable[list[Projection]]:
+    groups = defaultdict(list)
+    for projection in projections:
+        groups[projection.store.is_cluster and projection.source.partition("}")[0]].append(projection)
+    return groups.values()
+
+
+def _total(lags: Iterable[tuple[Projection, int]]) -> int:
+    """An entry that several projections have yet to read counts once."""
+    by_source: dict[str, int] = defaultdict(int)
+    for projection, lag in lags:
+        by_source[projection.source] = max(by_source[projection.source], lag * projection.adds_to_lag)
+    return sum(by_source.values())
+
+
+async def projection_lag(process: Process) -> int:
     """The games and results that scoring has yet to read, whether or not any replica is running."""
-    reads = [read_batches([Sheets(store, p) for p in group], size=0) for group in store.slot_groups()]
-    of_results = [Tallies(store), PublicTallies(store), Listing(store)]
-    results, *groups = await asyncio.gather(read_batches(of_results, size=0), *reads)
-    return max(batch.lag for batch in results) + sum(batch.lag for batches in groups for batch in batches)
+    lags: list[tuple[Projection, int]] = []
+    for group in _by_slot([each for feature in process.features for each in await feature.projections()]):
+        lags += zip(group, (batch.lag for batch in await read_batches(group, size=0)), strict=True)
+    return _total(lags)
 
 
 def _report(problem: Problem) -> None:
     _log.error(f"unreadable {problem.kind}", cause=problem.cause, **{f"{problem.kind}_id": problem.id})
 
 
-class Projector:
+class Projector(Part):
     def __init__(self, process: Process) -> None:
-        self._store = process.store
-        self._replicas = process.replicas
-        self._lags: dict[int, int] = {}
+        super().__init__(process)
+        self._lags: dict[str, tuple[Projection, int]] = {}
 
-    def loops(self) -> list[Loop]:
-        """One for each slot group, so that a Cluster node that is down holds up only its own games."""
-        store, score = self._store, partial(score_games, GameLogs(self._store))
-        games = [{p: Consumer(Sheets(store, p), score, _report) for p in g} for g in store.slot_groups()]
-        tallies = {_TALLIES_SHARE: Consumer(Tallies(store), count_results, _report)}
-        public = {_PUBLIC_SHARE: Consumer(PublicTallies(store), count_public_results, _report)}
-        listing = {_LISTING_SHARE: Consumer(Listing(store), index_results, _report)}
-        return [
-            *(partial(self._follow, group) for group in games),
-            *(partial(self._follow, share, RESULTS_CHANNEL) for share in (tallies, public, listing)),
-            self._follow_seasons,
-        ]
-
-    async def _follow(self, shares: Mapping[int, Consumer[Any]], *channels: str) -> None:
-        with Wakeups(self._store, *channels, poll_seconds=_POLL_SECONDS).waiter() as waiter:
+    async def keep_projecting(self, feature: Feature) -> None:
+        channels = {projection.channel for projection in await feature.projections()} - {""}
+        with Wakeups(self.store, *channels, poll_seconds=_POLL_SECONDS).waiter() as waiter:
             async for _ in waiter:
-                mine = [consumer for share, consumer in shares.items() if self._is_mine(share)]
-                batches = await read_batches([consumer.projection for consumer in mine])
-                self._publish_lag(min(shares), lag := sum(batch.lag for batch in batches))
-                for consumer, batch in zip(mine, batches, strict=True):
-                    lag -= await consumer.consume(batch)
-                self._publish_lag(min(shares), lag)
-                if lag:
-                    waiter.wake()
+                # A Cluster node that is down must hold up only its own.
+                work = (
+                    self._catch_up(group, feature.service) for group in _by_slot(await feature.projections())
+                )
+                if error := next(filter(None, await asyncio.gather(*work, return_exceptions=True)), None):
+                    raise error
 
-    async def _follow_seasons(self) -> None:
-        """A read of standings counts the rest itself, so this polls and adds nothing to the lag."""
-        with Wakeups(self._store, poll_seconds=_POLL_SECONDS).waiter() as waiter:
-            async for _ in waiter:
-                if self._is_mine(_SEASONS_SHARE):
-                    for season in await Seasons(self._store).all():
-                        await bring_up_to_date(Standings(self._store, season))
+    async def _catch_up(self, group: Sequence[Projection], service: str) -> None:
+        while True:
+            mine = [p for p in group if self.process.replicas.holds(p.share, lambda r: service in r.services)]
+            batches = dict(zip(mine, await read_batches(mine), strict=True))
+            lags = dict.fromkeys(group, 0) | {projection: batch.lag for projection, batch in batches.items()}
+            self._publish(lags)
+            for projection, batch in batches.items():
+                lags[projection] -= await Consumer(projection, _report).consume(batch)
+            self._publish(lags)
+            if not any(lags.values()):
+                return
 
-    def _is_mine(self, share: int) -> bool:
-        own = self._replicas.own.replica_id
-        scoring = sorted({own, *(r.replica_id for r in self._replicas.alive if "scoring" in r.services)})
-        return scoring[share % len(scoring)] == own
-
-    def _publish_lag(self, first_share: int, lag: int) -> None:
-        self._lags[first_share] = lag
-        # Several projections follow the results, and a result that all have yet to read counts once.
-        results = max((lag for share, lag in self._lags.items() if share < 0), default=0)
-        games = sum(lag for share, lag in self._lags.items() if share >= 0)
-        self._replicas.own.figures["projection_lag"] = total = games + results
+    def _publish(self, lags: dict[Projection, int]) -> None:
+        self._lags |= {each.keys[0]: (each, lag) for each, lag in lags.items() if each.adds_to_lag}
+        self.process.replicas.own.figures["projection_lag"] = total = _total(self._lags.values())
         metrics.PROJECTION_LAG.set(total)

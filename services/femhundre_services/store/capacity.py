@@ -22,7 +22,7 @@ _MEMORY_ADVICE = "raise its maxmemory or add memory, or move ended games out wit
 
 
 @dataclass
-class Room:
+class Capacity:
     memory_used: float = 0
     """The fullest primary's share of its maxmemory or, with none, of its machine's memory."""
     disks_used: dict[str, float] = field(default_factory=dict)
@@ -32,29 +32,29 @@ class Room:
     warnings: list[str] = field(default_factory=list)
 
 
-async def measure_room(store: Store) -> Room:
-    room = Room()
+async def measure_capacity(store: Store) -> Capacity:
+    capacity = Capacity()
     for info in await store.ask_primaries("INFO", "memory"):
         if limit := info.get("maxmemory") or info.get("total_system_memory"):
             used = info["used_memory"] - info.get("mem_not_counted_for_evict", 0)
-            room.memory_used = max(room.memory_used, used / limit)
+            capacity.memory_used = max(capacity.memory_used, used / limit)
     refusal = await _refusal_of_writes(store)
-    if room.memory_used >= _MEMORY_FULL or "maxmemory" in refusal:
-        room.problems.append(f"Redis is full, and refuses moves: {_MEMORY_ADVICE}")
-    elif room.memory_used >= _MEMORY_WARNING:
-        room.warnings.append(f"Redis has used {room.memory_used:.0%} of its memory: {_MEMORY_ADVICE}")
+    if capacity.memory_used >= _MEMORY_FULL or "maxmemory" in refusal:
+        capacity.problems.append(f"Redis is full, and refuses moves: {_MEMORY_ADVICE}")
+    elif capacity.memory_used >= _MEMORY_WARNING:
+        capacity.warnings.append(f"Redis has used {capacity.memory_used:.0%} of its memory: {_MEMORY_ADVICE}")
     for holds, folder in (await _folders(store)).items():
         with suppress(OSError):  # the folder may be in another container
-            used = room.disks_used[holds] = await asyncio.to_thread(used_share, folder)
+            used = capacity.disks_used[holds] = await asyncio.to_thread(used_share, folder)
             # Otherwise the trial is not worth its write, and the folder may rightly be Redis's alone.
             is_suspect = bool(refusal) if holds == "journal" else used >= _DISK_WARNING
             if is_suspect and (cause := await asyncio.to_thread(why_unwritable, folder)):
-                room.problems.append(f"The {holds} cannot be written: {cause}")
+                capacity.problems.append(f"The {holds} cannot be written: {cause}")
             elif used >= _DISK_WARNING:
-                room.warnings.append(f"The disk that holds {folder} is {used:.0%} full")
-    if refusal and not room.problems:
-        room.problems.append(f"Redis refuses moves: {refusal}")
-    return room
+                capacity.warnings.append(f"The disk that holds {folder} is {used:.0%} full")
+    if refusal and not capacity.problems:
+        capacity.problems.append(f"Redis refuses moves: {refusal}")
+    return capacity
 
 
 async def _refusal_of_writes(store: Store) -> str:
@@ -62,7 +62,7 @@ async def _refusal_of_writes(store: Store) -> str:
         await store.ask_primaries("EVAL", _WOULD_WRITE.source, 0)
     except StoreUnavailable as error:
         if not isinstance(error.__cause__, ResponseError):
-            raise  # a lost connection is an outage, which says nothing of room
+            raise  # a lost connection is an outage, which says nothing of capacity
         return str(error)
     return ""
 

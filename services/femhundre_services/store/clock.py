@@ -15,6 +15,7 @@ from femhundre_services.store.errors import StoreUnavailable
 from femhundre_services.store.redis.connection import Store
 from femhundre_services.store.redis.script import Script
 from femhundre_services.store.ticks import sleep_to_tick
+from femhundre_services.store.transaction import SET_WHEN_FULL
 
 STEP = 1000
 """A change by more than this is a step. Anything less is drift, or the time that a reply took."""
@@ -22,7 +23,6 @@ SYNC_SECONDS = 1
 """Every running process has noticed a step after this long."""
 
 _TIME = Script(__package__, "time")
-_MARK_TIME = Script(__package__, "mark_time")
 _KEY = "fh:{meta}:clock"
 _MARK_EVERY = 5000
 _LONGEST_PAUSE = 60_000
@@ -114,5 +114,5 @@ class StepWatch:
         self._last = at
         if not 0 <= at - self._marked < _MARK_EVERY:
             with suppress(StoreUnavailable):  # The next look tries again.
-                await self._store.run(_MARK_TIME, [self._key], [at], replicated=False)
+                await self._store.run(SET_WHEN_FULL, [self._key], [at], replicated=False)
                 self._marked = at

@@ -1,171 +1,140 @@
-"""Tables and tickets in Redis: records that change only by compare-and-set.
+"""The one record store: messages by id, with an index and unique claims, changed by compare-and-set.
 
-Each kind has three keys, however many records there are, so that a Cluster moves the slot in a moment.
+A kind of record has the same few keys however many there are, so that a Cluster moves their slot quickly.
 """
 
-import asyncio
-from abc import ABC, abstractmethod
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
-from typing import Generic, TypeVar
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
+from typing import Generic, NamedTuple, TypeVar
 
 from google.protobuf.message import Message
 
-from femhundre.v1.log_pb2 import Match
-from femhundre_services.store.clock import StepWatch, node_time
-from femhundre_services.store.errors import StoreUnavailable
-from femhundre_services.store.redis.batching import Batcher
-from femhundre_services.store.redis.connection import Argument, Store
-from femhundre_services.store.redis.script import Script
-from femhundre_services.store.shared.matches import MATCHES_KEY
-from femhundre_services.store.ticks import sleep_to_tick
-from femhundre_services.store.wakeups import Wakeups
+from femhundre_services.store.redis.connection import Store
+from femhundre_services.store.transaction import Transaction
 
 Record = TypeVar("Record", bound=Message)
-NextChange = Callable[[Record | None, float], Awaitable[Record | None]]
-"""Gives the record once it differs from the one passed in, or that same object after so many seconds."""
+Guard = Callable[[Transaction, Record | None], Awaitable[bool]]
+"""Sees the record before each attempt at a change, and may add to its transaction. False calls it off."""
 
-_COMPARE_AND_SET = Script(__package__, "compare_and_set")
-_DUE = Script(__package__, "due")
-_EXPIRY_PAGE = 100
+_SCAN_PAGE = 250
 
 
-class IndexFull(Exception):
-    """Nothing was written, since the group of the index entry in the message is at its limit."""
+class Limit(NamedTuple):
+    """The most entries that may share a group of the index. A limit of 1 makes the group a unique claim."""
+
+    most: int
+    refusal: Exception | None = None
+    """With none, the change is decided again."""
 
 
-class Records(ABC, Generic[Record]):
-    def __init__(self, store: Store, name: str, kind: type[Record]) -> None:
+class Records(Generic[Record]):
+    kind: type[Record]
+    key: str
+    index_key = ""
+
+    def __init__(self, store: Store) -> None:
         self.store = store
-        self._keys = [f"fh:{{lobby}}:{name}{end}" for end in ("", ":index", ":due")]
-        self._channel = f"fh:{name}"
-        self._kind = kind
-        self._batched_reads = Batcher(self.get_many)
-        self._wakeups = Wakeups(store, self._channel, poll_seconds=2)
-        self._steps = StepWatch(store, self._keys[2], self._start_lifetimes_afresh)
 
-    @abstractmethod
-    def _index_entries(self, record: Record) -> Mapping[str, int | None]:
-        """Entries of the form `GROUP:ID`, each with the most entries that its group may have."""
+    def index_entries(self, record: Record) -> Mapping[str, Limit | None]:
+        """Entries sort as text. One with a limit has the form `GROUP:ID`."""
+        return {}
 
-    @abstractmethod
-    def _lifetime(self, record: Record) -> float | None:
-        """The seconds after which the record expires unless it changes. None is never."""
+    def on_write(self, writing: Transaction, record_id: str, old: Record | None, new: Record | None) -> None:
+        """Add whatever else must be written in the same step as a record."""
 
-    async def _is_still_needed(self, record: Record) -> bool:
-        """Whether a record whose lifetime is over gets another."""
-        return False
-
-    def _is_leased(self, record: Record) -> bool:
-        """Whether the record's lifetime is a lease, which only its holder may extend."""
-        return False
+    async def mended(self, ids: Sequence[str], stored: list[bytes | None]) -> list[bytes | None]:
+        """What is read passes through here, for records that can be made again if they are damaged."""
+        return stored
 
     def _parse(self, stored: bytes | None) -> Record | None:
-        return self._kind.FromString(stored) if stored else None
+        return self.kind.FromString(stored) if stored else None
+
+    async def _read(self, ids: Sequence[str]) -> list[bytes | None]:
+        return await self.mended(ids, await self.store.call("HMGET", self.key, *ids)) if ids else []
 
     async def get_many(self, ids: Sequence[str]) -> list[Record | None]:
-        return list(map(self._parse, await self.store.call("HMGET", self._keys[0], *ids))) if ids else []
+        return list(map(self._parse, await self._read(ids)))
 
     async def get(self, record_id: str) -> Record | None:
-        return await self._batched_reads.submit(record_id)
+        return (await self.get_many([record_id]))[0]
 
-    async def scan(self) -> AsyncIterator[Record]:
-        """Every record, in no order."""
+    async def _pages(self) -> AsyncIterator[dict[str, bytes]]:
         cursor = b""
         while cursor != b"0":
-            cursor, fields = await self.store.call("HSCAN", self._keys[0], cursor or 0, "COUNT", 500)
-            for stored in fields[1::2]:
-                yield self._kind.FromString(stored)
+            cursor, fields = await self.store.call("HSCAN", self.key, cursor or 0, "COUNT", _SCAN_PAGE)
+            ids = [record_id.decode() for record_id in fields[::2]]
+            found = zip(ids, await self.mended(ids, fields[1::2]), strict=True)
+            yield {record_id: stored for record_id, stored in found if stored}
 
-    async def _look_up(self, group: str, count: int = 1, after: str = "") -> list[str]:
+    async def scan(self) -> AsyncIterator[Record]:
+        """Every record, in no order. One may come twice."""
+        async for page in self._pages():
+            for stored in page.values():
+                yield self.kind.FromString(stored)
+
+    async def all(self) -> list[Record]:
+        """In one step, so only for kinds of which there are few."""
+        return list(map(self.kind.FromString, await self.store.call("HVALS", self.key)))
+
+    async def look_up(self, group: str, count: int = 1, after: str = "") -> list[str]:
         """What follows `GROUP:` in the group's first index entries past `after`."""
         bounds = (f"({group}:{after}", f"({group};")
-        found = await self.store.call("ZRANGE", self._keys[1], *bounds, "BYLEX", "LIMIT", 0, count)
+        found = await self.store.call("ZRANGE", self.index_key, *bounds, "BYLEX", "LIMIT", 0, count)
         return [entry.decode()[len(group) + 1 :] for entry in found]
 
-    @contextmanager
-    def watch(self, record_id: str) -> Iterator[NextChange[Record]]:
-        """Follow one record. All watches share one subscription, and their reads go in batches."""
+    def transaction(self) -> Transaction:
+        return Transaction(self.store, self.key)
 
-        async def next_change(known: Record | None, seconds: float) -> Record | None:
-            with suppress(TimeoutError):
-                async with asyncio.timeout(seconds):
-                    async for _ in waiter:
-                        try:
-                            if (latest := await self.get(record_id)) != known:
-                                return latest
-                        except StoreUnavailable:
-                            continue  # The next poll reads again.
-                        except asyncio.CancelledError:
-                            waiter.wake()  # The read was cut short, so the next call must repeat it.
-                            raise
-            return known
+    def hold(self, writing: Transaction, record_id: str, record: Record) -> None:
+        """Make a transaction depend on a record being as it was read."""
+        writing.expect(self.key, record_id, record.SerializeToString())
 
-        with self._wakeups.waiter(record_id) as waiter:
-            yield next_change
-
-    async def compare_and_set(
-        self, changes: Mapping[str, tuple[bytes | None, Record | None]], match: Match | None = None
-    ) -> bool:
-        """Replace each id's stored bytes with a record, and add the match. False if any has changed."""
-        arguments: list[Argument] = [self._channel, match.SerializeToString() if match else b""]
-        for record_id, (stored, after) in changes.items():
-            old, new = (self._index_entries(each) if each else {} for each in (self._parse(stored), after))
-            edits = [f"-{entry}" for entry in old if entry not in new]
-            edits += [f"{most or ''}+{entry}" for entry, most in new.items() if entry not in old]
-            seconds = self._lifetime(after) if after else None
-            arguments += (record_id, stored or b"", after.SerializeToString() if after else b"")
-            arguments += ("" if seconds is None else round(seconds * 1000), " ".join(edits))
-        keys = [*self._keys, MATCHES_KEY] if match else self._keys
-        outcome: bytes = await self.store.run(_COMPARE_AND_SET, keys, arguments)
-        if outcome not in (b"SWAPPED", b"STALE"):
-            raise IndexFull(outcome.decode())
-        return outcome == b"SWAPPED"
+    def put(
+        self,
+        writing: Transaction,
+        record_id: str,
+        stored: bytes | None,
+        new: Record | None,
+        *,
+        limits: bool = True,
+    ) -> None:
+        """Have a transaction replace the stored bytes by a record, or with None delete them."""
+        old = self._parse(stored)
+        writing.expect(self.key, record_id, stored)
+        if new is None:
+            writing.write("HDEL", self.key, record_id)
+        else:
+            writing.write("HSET", self.key, record_id, new.SerializeToString())
+        before, after = (self.index_entries(record) if record else {} for record in (old, new))
+        if gone := before.keys() - after.keys():
+            writing.write("ZREM", self.index_key, *gone)
+        for entry in after.keys() - before.keys():
+            writing.write("ZADD", self.index_key, 0, entry)
+            if limits and (limit := after[entry]):
+                group = entry.rpartition(":")[0]
+                writing.expect_below(*limit, "ZLEXCOUNT", self.index_key, f"[{group}:", f"({group};")
+        self.on_write(writing, record_id, old, new)
 
     async def change(
         self,
         record_id: str,
         decide: Callable[[Record | None], Record | None],
-        match_of: Callable[[Record | None, Record], Match | None] = lambda before, after: None,
+        guard: Guard[Record] | None = None,
+        *,
+        limits: bool = True,
     ) -> Record | None:
         """Store what `decide` makes of its own copy of the record, deciding again after each conflict."""
         while True:
-            stored = await self.store.call("HGET", self._keys[0], record_id)
-            before, after = self._parse(stored), decide(self._parse(stored))
-            if after == before:
-                if self.store.wait_replicas:
-                    # This may be the retry of a write that has yet to reach the replicas.
-                    await self.compare_and_set({})
-                return after
-            match = match_of(before, after) if after else None
-            if await self.compare_and_set({record_id: (stored, after)}, match):
-                return after
+            (stored,), writing = await self._read([record_id]), self.transaction()
+            if guard and not await guard(writing, self._parse(stored)):
+                await self.transaction().commit()
+                return await self.get(record_id)
+            if (new := decide(self._parse(stored))) != self._parse(stored):
+                self.put(writing, record_id, stored, new, limits=limits)
+            if await writing.commit():
+                return new
 
-    async def _start_lifetimes_afresh(self, step: int) -> None:
-        """After a step of the clock, the due times no longer say how long a record has stood still."""
-        cursor = b""
-        while cursor != b"0":
-            cursor, fields = await self.store.call("HSCAN", self._keys[0], cursor or 0, "COUNT", _EXPIRY_PAGE)
-            # One at a time, since a record that has changed meanwhile must not fail the others.
-            await asyncio.gather(
-                *(
-                    self.compare_and_set({record_id.decode(): (stored, record)})
-                    for record_id, stored in zip(fields[::2], fields[1::2], strict=True)
-                    if (record := self._parse(stored)) and (step < 0 or not self._is_leased(record))
-                )
-            )
-
-    async def keep_expiring(self, expire: Callable[[Record], Record | None]) -> None:
-        """Replace each record whose lifetime is over with what `expire` makes of it."""
-
-        async def next_record(record: Record | None) -> Record | None:
-            return record if record is None or await self._is_still_needed(record) else expire(record)
-
-        while True:
-            await self._steps.look(now := await node_time(self.store, self._keys[2]))
-            due = await self.store.run(_DUE, [self._keys[0], self._keys[2]], [_EXPIRY_PAGE, now])
-            records = await asyncio.gather(*(next_record(self._parse(old)) for _, old in due))
-            if changes := {key.decode(): (old, new) for (key, old), new in zip(due, records, strict=True)}:
-                await self.compare_and_set(changes)
-            if len(due) < _EXPIRY_PAGE:
-                await sleep_to_tick(0.5)
+    async def fill_index(self) -> None:
+        """For records that were stored before they had one. Nothing else may be changing them."""
+        async for record in self.scan():
+            for entry in self.index_entries(record):
+                await self.store.call("ZADD", self.index_key, 0, entry)

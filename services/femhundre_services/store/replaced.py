@@ -7,23 +7,19 @@ from pathlib import Path
 
 from redis.connection import Connection
 
-from femhundre_services.accounts.players.dropped import DROPPED_KEY
 from femhundre_services.store.opening import FORMAT_KEY, RESTORING_KEY, write_format
 from femhundre_services.store.redis.connection import Store
 from femhundre_services.store.redis.nodes import keys_matching
-from femhundre_services.store.redis.script import Script
-from femhundre_services.store.shared.players import ERASING
+from femhundre_services.store.transaction import SET_WHEN_FULL
 
 FOLDER_NAME = "replaced"
-_BEGIN = Script(__package__, "begin_restore")
 _PLACES = "fh:{meta}:replaced"
-# An erasure that is unfinished has still to clear Redis's files, which outlive the keys.
-_KEPT = {FORMAT_KEY, RESTORING_KEY, _PLACES, ERASING, DROPPED_KEY}
+_KEPT = {FORMAT_KEY, RESTORING_KEY, _PLACES}
 
 
 async def begin_restore(store: Store, aside: Path) -> None:
     """Until `end_restore`, nothing but a restore can open the store."""
-    await store.run(_BEGIN, [RESTORING_KEY], [os.fsencode(aside)])
+    await store.run(SET_WHEN_FULL, [RESTORING_KEY], [os.fsencode(aside)])
 
 
 async def end_restore(store: Store) -> None:
@@ -36,8 +32,8 @@ async def unfinished_restore(store: Store) -> Path | None:
     return Path(os.fsdecode(aside)) if aside else None
 
 
-async def data_keys(store: Store) -> set[str]:
-    return await keys_matching(store, "fh:*") - _KEPT
+async def data_keys(store: Store, kept: set[str]) -> set[str]:
+    return await keys_matching(store, "fh:*") - _KEPT - kept
 
 
 async def dumped_keys(store: Store) -> AsyncIterator[bytes]:
@@ -48,9 +44,9 @@ async def dumped_keys(store: Store) -> AsyncIterator[bytes]:
             yield b"".join(pack("RESTORE", key, max(await store.call("PTTL", key), 0), value, "REPLACE"))
 
 
-async def empty_redis(store: Store) -> None:
+async def empty_redis(store: Store, kept: set[str]) -> None:
     """Other programs' keys stay."""
-    for key in await data_keys(store):
+    for key in await data_keys(store, kept):
         await store.call("UNLINK", key)
     await write_format(store)
 

@@ -1,4 +1,4 @@
-"""Which replicas are alive. Services never call each other, so each checks in with Redis instead."""
+"""Which replicas are alive, and which of them does what. Each checks in with Redis, and that is its lease."""
 
 import asyncio
 import json
@@ -6,9 +6,9 @@ import math
 import secrets
 import socket
 import time
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, fields
 
 from femhundre_services.store import clock
 from femhundre_services.store.errors import OperatorError, StoreUnavailable
@@ -28,6 +28,7 @@ class Replica:
     """One process's report."""
 
     replica_id: str
+    """It sorts the oldest first."""
     host: str
     services: Sequence[str]
     figures: dict[str, float] = field(default_factory=dict)
@@ -50,25 +51,17 @@ async def live_replicas(store: Store, checking_in: Replica | None = None) -> lis
         # The script also tidies up, which a Redis on a full disk refuses.
         stored = [entry.split(b" ", 1) for entry in await store.call("HVALS", _KEY)]
         reports = [report for seen, report in stored if abs(clock.seconds() - int(seen)) <= _EXPIRY_SECONDS]
-    # Picking the fields lets a newer program add some during a rolling restart.
-    return [
-        Replica(
-            r["replica_id"],
-            r["host"],
-            r["services"],
-            r["figures"],
-            r.get("format", 1),
-            r.get("archive_id", ""),
-            r.get("page_url", ""),
-        )
-        for r in map(json.loads, reports)
-    ]
+    # A newer program may have added fields, and format 1 does not name itself.
+    known = {each.name for each in fields(Replica)}
+    found = ({"format": 1} | json.loads(report) for report in reports)
+    return [Replica(**{name: report[name] for name in known & report.keys()}) for report in found]
 
 
-async def raise_format(store: Store) -> None:
+async def raise_format(store: Store, migrations: Sequence[Callable[[], Awaitable[None]]]) -> None:
     """Give the store this program's format, as whatever writes to it must. Older programs then refuse it.
 
     Two formats never serve side by side, so this fails while a replica of an older one is alive.
+    Each migration must be safe to repeat, since a crash leaves the older format's number.
     """
     stored = json.loads(await store.call("GET", FORMAT_KEY) or "{}")
     if stored.get("version", FORMAT_VERSION) == FORMAT_VERSION:
@@ -78,6 +71,8 @@ async def raise_format(store: Store) -> None:
             f"An older version of femhundre is using this store, on {', '.join(hosts)}: "
             "stop all of its replicas first"
         )
+    for migrate in migrations:
+        await migrate()
     await store.call("SET", FORMAT_KEY, json.dumps(stored | {"version": FORMAT_VERSION}))
 
 
@@ -100,13 +95,22 @@ async def serving_hosts(store: Store, below_format: float = math.inf) -> list[st
 class Replicas:
     def __init__(self, store: Store, services: Sequence[str]) -> None:
         self._store = store
-        self.own = Replica(secrets.token_hex(6), socket.gethostname(), services)
+        self.own = Replica(f"{clock.now():012x}{secrets.token_hex(4)}", socket.gethostname(), services)
         self.alive: list[Replica] = []
         """As of the last check-in, this one included. Empty while Redis does not answer."""
         self._checking_in = asyncio.Lock()  # or an older report could overtake a newer one
 
     def count(self, service: str) -> int:
         return sum(service in replica.services for replica in self.alive)
+
+    def holds(self, share: int = 0, able: Callable[[Replica], object] = lambda replica: True) -> bool:
+        """Whether a share of some work is this process's. Share 0 goes to the oldest of those who are able.
+
+        A dead replica's shares pass on when its check-in expires. Two may hold one for a moment, so this
+        only saves effort: the work must be safe to do twice.
+        """
+        ids = sorted({replica.replica_id for replica in (self.own, *self.alive) if able(replica)})
+        return bool(ids) and ids[share % len(ids)] == self.own.replica_id
 
     async def check_in(self) -> None:
         self.own.archive_id = self._store.archive.id if self._store.archive else ""

@@ -1,11 +1,13 @@
-"""Rewrites a long stream while it is in use: a copy is made a page at a time, and then takes its place."""
+"""Finds a player in streams, and rewrites a long one while it is in use: a copy then takes its place."""
 
 import secrets
-from collections.abc import AsyncIterator, Collection
+from collections import defaultdict
+from collections.abc import AsyncIterator, Collection, Iterable
 from contextlib import suppress
 from itertools import chain
 
 from femhundre_services.store.errors import StoreUnavailable
+from femhundre_services.store.log import Log
 from femhundre_services.store.redis.connection import Store
 from femhundre_services.store.redis.script import Script
 from femhundre_services.store.shared.scrubbing import Scrub
@@ -13,7 +15,9 @@ from femhundre_services.store.shared.scrubbing import Scrub
 _FIND = Script(__package__, "find_entries")
 _COPY = Script(__package__, "copy_entries")
 _OWN = Script(__package__, "own_draft")
+_FIRST = Script(__package__, "first_entries")
 PAGE = 1000
+_STREAMS_AT_ONCE = 200
 
 _Page = tuple[bytes, list[tuple[bytes, bytes]]]
 """Its last entry's id, and the ids and values of some of its entries."""
@@ -55,12 +59,27 @@ async def values_with(store: Store, key: str, player_id: str, after: bytes = b"0
     return [value async for _, found in _entries_with(store, key, [player_id], after) for _, value in found]
 
 
+async def first_entries_with(
+    store: Store, keys: Iterable[str], player_ids: Collection[str]
+) -> dict[str, bytes]:
+    """By its key, the first value of each of the streams in which that holds one of the players' ids."""
+    by_slot = defaultdict(list)
+    found: dict[str, bytes] = {}
+    for key in keys:
+        by_slot[key.partition("}")[0]].append(key)
+    for some in by_slot.values():
+        for start in range(0, len(some), _STREAMS_AT_ONCE):
+            firsts = await store.run(_FIRST, some[start : start + _STREAMS_AT_ONCE], list(player_ids))
+            found |= {key.decode(): first for key, first in firsts}
+    return found
+
+
 async def _entries_with(
     store: Store, key: str, player_ids: Collection[str], last: bytes
 ) -> AsyncIterator[_Page]:
     # Reading stops at the present end, since a busy stream would always have another entry.
-    end = await store.call("XREVRANGE", key, "+", "-", "COUNT", 1)
-    while end and last and _numbers(last) < _numbers(end[0][0]):
+    end = (await Log(store, key).last_position()).encode()
+    while last and _numbers(last) < _numbers(end):
         last, found = await store.run(_FIND, [key], [last, PAGE, *player_ids])
         if last:
             yield last, found

@@ -5,18 +5,20 @@ import sqlite3
 from collections.abc import Iterator
 from typing import TypeVar
 
+from google.protobuf.message import Message
+
 from femhundre.v1.log_pb2 import Commit, PlayerRecord
 from femhundre.v1.result_pb2 import GameResult
-from femhundre_log.files.verifying import ClubRecord, SoundGame
+from femhundre_log.files.verifying import SoundGame
 from femhundre_log.table.game import fold
 
-Record = TypeVar("Record", bound=ClubRecord)
+Record = TypeVar("Record", bound=Message)
 
 _TABLES = """
 CREATE TABLE games (id TEXT PRIMARY KEY, unrated INTEGER, commits BLOB);
 CREATE TABLE results (game_id TEXT UNIQUE, result BLOB);
 CREATE TABLE players (id TEXT, revision INTEGER, record BLOB, UNIQUE (id, revision));
-CREATE TABLE club (kind TEXT, record BLOB);
+CREATE TABLE others (kind TEXT, record BLOB);
 """
 
 
@@ -31,7 +33,7 @@ class Spool:
     def close(self) -> None:
         self._db.close()
 
-    def add(self, part: SoundGame | GameResult | PlayerRecord | ClubRecord) -> None:
+    def add(self, part: SoundGame | Message) -> None:
         self.size += 1
         if isinstance(part, SoundGame):
             commits = pickle.dumps([commit.SerializeToString() for commit in part.commits])
@@ -42,13 +44,13 @@ class Spool:
             self._db.execute(
                 "INSERT OR IGNORE INTO results VALUES (?, ?)", [game_id, part.SerializeToString()]
             )
-        elif isinstance(part, ClubRecord):
-            self._db.execute(
-                "INSERT INTO club VALUES (?, ?)", [type(part).__name__, part.SerializeToString()]
-            )
-        else:
+        elif isinstance(part, PlayerRecord):
             player = [part.player_id, part.revision, part.SerializeToString()]
             self._db.execute("INSERT INTO players VALUES (?, ?, ?)", player)
+        else:
+            self._db.execute(
+                "INSERT INTO others VALUES (?, ?)", [type(part).__name__, part.SerializeToString()]
+            )
 
     def players(self) -> Iterator[tuple[PlayerRecord, PlayerRecord | None]]:
         """Each record in the file's order, with the same player's record before it."""
@@ -58,15 +60,9 @@ class Spool:
         ):
             yield PlayerRecord.FromString(record), PlayerRecord.FromString(before) if before else None
 
-    def club_records(self, kind: type[Record]) -> Iterator[Record]:
-        query = "SELECT record FROM club WHERE kind = ? ORDER BY rowid"
-        for (stored,) in self._db.execute(query, [kind.__name__]):
-            record = kind()
-            record.ParseFromString(stored)
-            yield record
-
-    def erased_ids(self) -> set[str]:
-        return {record.player_id for record, _ in self.players() if record.account.erased}
+    def records(self, kind: type[Record]) -> Iterator[Record]:
+        query = "SELECT record FROM others WHERE kind = ? ORDER BY rowid"
+        return (kind.FromString(stored) for (stored,) in self._db.execute(query, [kind.__name__]))
 
     def results(self) -> Iterator[tuple[GameResult, SoundGame | None]]:
         """Each result in the file's order, with its game unless that was left out."""

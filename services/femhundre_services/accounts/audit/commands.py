@@ -1,65 +1,56 @@
 """`femhundre audit`: what admins and operators have done."""
 
-import json
-from contextlib import aclosing
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated, Any
 
 import typer
 
-from femhundre_services.cli.options import JsonOption
-from femhundre_services.cli.place import AnyClub, Place, with_club, with_place
+from femhundre.v1.account_pb2 import Role
+from femhundre.v1.admin_pb2 import NamedAuditEntry
+from femhundre.v1.audit_pb2 import Act
+from femhundre_services.cli.options import JsonOption, first
+from femhundre_services.cli.output import print_list
+from femhundre_services.cli.place import Place, with_place
 from femhundre_services.cli.values import NUMBER
-
-if TYPE_CHECKING:
-    from femhundre.v1.admin_pb2 import NamedAuditEntry
 
 commands = typer.Typer()
 
 
-def _as_object(named: "NamedAuditEntry") -> dict[str, object]:
-    from femhundre.v1.account_pb2 import Role
-    from femhundre.v1.audit_pb2 import Act
-
+def _as_object(named: NamedAuditEntry) -> dict[str, Any]:
+    """With the id and the name of whoever acted, and of each thing that the act was done to."""
     entry = named.entry
     act = (
         Act.Name(entry.act).removeprefix("ACT_").lower() if entry.act in Act.values() else f"act_{entry.act}"
     )
-    fields = {
-        "time": entry.time.ToJsonString(),
-        "act": act,
-        "actor_id": entry.actor_id,
-        "actor_name": named.actor_name,
-        "player_id": entry.player_id,
-        "player_name": named.player_name,
-        "game_id": entry.game_id,
-        "invitation_id": entry.invitation_id,
-        "season_id": entry.season_id,
-        "season_name": named.season_name,
-        "role": entry.role
-        and entry.role in Role.values()
-        and Role.Name(entry.role).removeprefix("ROLE_").lower(),
-        "unconfirmed": entry.unconfirmed,
+    fields = {"time": entry.time.ToJsonString(), "act": act}
+    for field, value in entry.ListFields():
+        if field.name.endswith("_id") and field.name != "entry_id":
+            name_field = field.name.replace("_id", "_name")
+            fields |= {field.name: value, name_field: getattr(named, name_field, "")}
+    role = entry.role and entry.role in Role.values() and Role.Name(entry.role).removeprefix("ROLE_").lower()
+    return {
+        name: value
+        for name, value in (fields | {"role": role, "unconfirmed": entry.unconfirmed}).items()
+        if value
     }
-    return {name: value for name, value in fields.items() if value}
 
 
-def _as_line(named: "NamedAuditEntry") -> str:
-    from femhundre_log.files.story import plain
+def _as_line(named: NamedAuditEntry) -> str:
+    def shown(kind: str) -> str:
+        """The id stops a player who is called "operator", or as another is, from passing for them."""
+        name, whole_id = getattr(named, f"{kind}_name", None), str(fields[f"{kind}_id"])
+        return whole_id if name is None else f"{name} #{whole_id[:6]}".lstrip()
 
     entry, fields = named.entry, _as_object(named)
-    # The id stops a player who is called "operator", or as another is, from passing for them.
-    player = entry.player_id and f"{named.player_name} #{entry.player_id[:6]}"
-    season = entry.season_id and f"{named.season_name} #{entry.season_id[:6]}".lstrip()
-    actor = f"{named.actor_name} #{entry.actor_id[:6]}" if entry.actor_id else "an operator"
+    subjects = [name.removesuffix("_id") for name in fields if name.endswith("_id") and name != "actor_id"]
     parts = [
         f"{entry.time.ToDatetime():%Y-%m-%d %H:%M:%S} UTC",
-        " ".join([*str(fields["act"]).split("_"), str(fields.get("role", ""))]).strip(),
-        player or entry.game_id or entry.invitation_id or season,
-        f"withdrew invitation {entry.invitation_id}" if player and entry.invitation_id else "",
-        f"by {actor}",
+        " ".join([*fields["act"].split("_"), fields.get("role", "")]).strip(),
+        *map(shown, subjects[:1]),
+        *(f"withdrew {kind} {shown(kind)}" for kind in subjects[1:]),
+        f"by {shown('actor') if entry.actor_id else 'an operator'}",
         "UNCONFIRMED" * entry.unconfirmed,
     ]
-    return plain("  ".join(filter(None, parts)))
+    return "  ".join(filter(None, parts))
 
 
 @commands.command()
@@ -72,18 +63,5 @@ def audit(
     as_json: JsonOption = False,
 ) -> None:
     """List what admins and operators have done, oldest first, with the names that players have now."""
-
-    async def read(club: AnyClub) -> list["NamedAuditEntry"]:
-        found = []
-        async with aclosing(club.audit_log()) as entries:
-            async for entry in entries:
-                found.append(entry)
-                if len(found) == last:
-                    break
-        return found[::-1]
-
-    found = with_club(place, read)
-    if as_json:
-        print("[" + ",\n".join(json.dumps(_as_object(entry)) for entry in found) + "]")
-    else:
-        print("\n".join(map(_as_line, found)) or "The audit log is empty.")
+    found = place.call(lambda client: first(last, client.admin.audit_log()))
+    print_list(found[::-1], _as_object if as_json else None, _as_line, "The audit log is empty.")

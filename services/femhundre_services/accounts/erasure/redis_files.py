@@ -89,7 +89,7 @@ async def _may_have_snapshot(node: Store, info: dict[str, Any]) -> bool:
 
 
 async def _run(node: Store, address: str, command: str, status: str) -> None:
-    # One that is under way began too early, so it does not count.
+    # A rewrite that started before the erasure may still copy the name. Wait for it, then start another.
     before = await _once_idle(node)
     try:
         await node.call(command)

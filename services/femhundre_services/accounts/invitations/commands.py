@@ -1,29 +1,26 @@
 """`femhundre invite`: make, list and withdraw invitations to a members-only server."""
 
 import json
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+from femhundre.v1.admin_pb2 import Invitation, InvitationState
 from femhundre_services.cli.links import UrlOption, print_qr_code, warn_if_local
-from femhundre_services.cli.options import JsonOption, check_text
-from femhundre_services.cli.place import AnyClub, Place, with_club, with_place
+from femhundre_services.cli.options import JsonOption, check_text, first
+from femhundre_services.cli.output import print_list, report
+from femhundre_services.cli.place import Place, with_place
 from femhundre_services.cli.values import NUMBER
 from femhundre_services.store.errors import OperatorError
-
-if TYPE_CHECKING:
-    from femhundre.v1.admin_pb2 import Invitation
 
 commands = typer.Typer()
 
 
-def _status(invitation: "Invitation") -> str:
-    from femhundre.v1.admin_pb2 import InvitationState
-
+def _status(invitation: Invitation) -> str:
     return InvitationState.Name(invitation.state).removeprefix("INVITATION_STATE_").lower().replace("_", " ")
 
 
-def _as_object(invitation: "Invitation") -> dict[str, object]:
+def _as_object(invitation: Invitation) -> dict[str, object]:
     return {
         "invitation_id": invitation.invitation_id,
         "status": _status(invitation),
@@ -33,7 +30,7 @@ def _as_object(invitation: "Invitation") -> dict[str, object]:
     }
 
 
-def _as_line(invitation: "Invitation") -> str:
+def _as_line(invitation: Invitation) -> str:
     used = f"used {invitation.used} of {invitation.uses}"
     until = f"until {invitation.expires.ToDatetime():%Y-%m-%d %H:%M} UTC"
     return f"{invitation.invitation_id}  {_status(invitation)}, {used}, {until}"
@@ -42,13 +39,9 @@ def _as_line(invitation: "Invitation") -> str:
 def _id_in(text: str) -> str:
     """A link that has got into the wrong hands is what one has at hand, and the list does not show it."""
     from femhundre_services.accounts.invitations.records import invitation_id_of
-    from femhundre_services.accounts.players.requests import code_in
+    from femhundre_services.accounts.requests import code_in
 
     return invitation_id_of(code_in(text)) if "/" in text else text.strip().lower()
-
-
-async def _oldest_first(club: AnyClub) -> list["Invitation"]:
-    return [invitation async for invitation in club.invitations()][::-1]
 
 
 @commands.command()
@@ -74,14 +67,13 @@ def invite(
     check_text({"the invitation's id": withdraw, "the page's address": url})
 
     if list_all:
-        found = with_club(place, _oldest_first)
-        lines = "\n".join(map(_as_line, found)) or "No invitations."
-        print(json.dumps(list(map(_as_object, found))) if as_json else lines)
+        found = place.call(lambda client: first(None, client.admin.invitations()))
+        print_list(found[::-1], _as_object if as_json else None, _as_line, "No invitations.")
     elif withdraw is not None:
-        withdrawn = with_club(place, lambda club: club.withdraw_invitation(_id_in(withdraw)))
-        print(json.dumps(_as_object(withdrawn)) if as_json else _as_line(withdrawn))
+        withdrawn = place.call(lambda client: client.admin.withdraw_invitation(_id_in(withdraw)))
+        report(as_json, _as_object(withdrawn), _as_line(withdrawn))
     else:
-        made = with_club(place, lambda club: club.invite(uses=uses, days=days, page_url=url or ""))
+        made = place.call(lambda client: client.admin.invite(uses=uses, days=days, page_url=url or ""))
         warn_if_local(made.link.url, url)
         if as_json:
             print(json.dumps(_as_object(made.invitation) | {"link": made.link.url}))

@@ -12,7 +12,12 @@ from femhundre.v1.log_pb2 import InvitationRecord, IssuerRecord, PlayerRecord
 from femhundre_services.store.redis.connection import Store
 from femhundre_services.store.shared.audit_log import AuditLog
 from femhundre_services.store.shared.devices import is_unexpired
-from femhundre_services.store.shared.players import PlayerLog, is_acting_admin
+from femhundre_services.store.shared.players import Players, is_admin
+
+
+def issuer_of(admin: PlayerRecord) -> IssuerRecord:
+    """What a link or an invitation keeps of whoever makes it now. An operator's record is empty."""
+    return IssuerRecord(player_id=admin.player_id, admin_term=admin.account.admin_term)
 
 
 class Backing(NamedTuple):
@@ -25,7 +30,7 @@ class Grants:
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._players = PlayerLog(store)
+        self._players = Players(store)
         self._entries: list[AuditEntry] | None = None
 
     async def behind_link(self, player: PlayerRecord) -> Backing | None:
@@ -52,7 +57,7 @@ class Grants:
             if entry.act == Act.ACT_CREATE_INVITATION and entry.invitation_id == wanted:
                 later = entries[:index]
                 # In format 2 a ban did not withdraw the invitation.
-                banned = await self._players.by_ids([e.player_id for e in later if e.act == Act.ACT_BAN])
+                banned = await self._players.get_many([e.player_id for e in later if e.act == Act.ACT_BAN])
                 if any(player and player.account.invitation_id == wanted for player in banned):
                     return None
                 return await self._behind_entry(entry, later)
@@ -61,8 +66,8 @@ class Grants:
     async def _behind(self, issuer: IssuerRecord) -> Backing | None:
         if not issuer.player_id:
             return Backing(None)
-        (admin,) = await self._players.by_ids([issuer.player_id])
-        if admin and is_acting_admin(admin) and admin.account.admin_term == issuer.admin_term:
+        admin = await self._players.get(issuer.player_id)
+        if admin and is_admin(admin) and admin.account.admin_term == issuer.admin_term:
             return Backing(admin)
         return None
 

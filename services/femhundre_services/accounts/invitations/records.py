@@ -1,24 +1,30 @@
-"""Invitations to sign up. `PlayerLog.save` counts a use in the same step as it stores the new player."""
+"""The stored invitations. A use is counted in the same step as its new player is stored."""
 
 import copy
-import secrets
-from datetime import UTC, timedelta
+from datetime import UTC
 from typing import Literal, NamedTuple
 
-from femhundre.v1.log_pb2 import InvitationRecord, IssuerRecord
+from femhundre.v1.errors_pb2 import ErrorReason
+from femhundre.v1.log_pb2 import InvitationRecord
 from femhundre_services.accounts.invitations.grants import Backing, Grants
+from femhundre_services.runtime.errors import ApiError
 from femhundre_services.store import clock
-from femhundre_services.store.errors import OperatorError
-from femhundre_services.store.redis.connection import Store
-from femhundre_services.store.redis.script import Script
-from femhundre_services.store.shared.players import INVITATION_USES, INVITATIONS, hash_token
+from femhundre_services.store.records import Records
+from femhundre_services.store.shared.players import INVITATION_USES, Players, hash_token
+from femhundre_services.store.transaction import Transaction
 
-_SAVE = Script(__package__, "save_invitation")
 _ID_DIGITS = 12
 
 
 def invitation_id_of(code: str) -> str:
     return hash_token(code)[:_ID_DIGITS]
+
+
+def withdrawn(record: InvitationRecord | None) -> InvitationRecord | None:
+    """Those who have used it stay members."""
+    if record := copy.copy(record):
+        record.withdrawn = True
+    return record
 
 
 class Invitation(NamedTuple):
@@ -36,70 +42,33 @@ class Invitation(NamedTuple):
             return "expired"
         return "withdrawn" if self.backing is None else "open"
 
-    def as_withdrawn(self) -> InvitationRecord:
-        record = copy.copy(self.record)
-        record.withdrawn = True
-        return record
 
+class InvitationRecords(Records[InvitationRecord]):
+    kind, key = InvitationRecord, "fh:{players}:invitations"
 
-class Invitations:
-    def __init__(self, store: Store) -> None:
-        self._store = store
-
-    async def create(
-        self, uses: int, lasts: timedelta, code: str = "", issuer: IssuerRecord | None = None
-    ) -> tuple[Invitation, str]:
-        """The invitation and its code, of which only the hash is kept. With the same code it is made once."""
-        code = code or secrets.token_hex(16)
-        record = InvitationRecord(
-            invitation_id=invitation_id_of(code),
-            code_hash=hash_token(code),
-            uses=uses,
-            issuer=issuer or IssuerRecord(),
-        )
-        record.time.FromDatetime(clock.moment())
-        record.expires.FromDatetime(clock.moment() + lasts)
-        await self._save(record, None)
-        if (made := await self.by_code(code)) is None:
-            raise OperatorError("another invitation happens to have the same id: try again")
-        return made, code
-
-    async def withdraw(self, invitation_id: str) -> Invitation | None:
-        """None if there is no such invitation. Those who have used it stay members."""
-        while (found := await self.by_id(invitation_id)) and not found.record.withdrawn:
-            await self._save(found.as_withdrawn(), found.record)
-        return found
-
-    async def restore(self, record: InvitationRecord) -> bool:
-        """Load one from a backup, and say whether it was new. Withdrawn in either place, it stays so."""
-        is_new = await self._save(record, None)
-        if record.withdrawn:
-            await self.withdraw(record.invitation_id)
-        return is_new
-
-    async def by_id(self, invitation_id: str) -> Invitation | None:
-        stored = await self._store.call("HGET", INVITATIONS, invitation_id)
-        return await self._read(stored, Grants(self._store)) if stored else None
-
-    async def by_code(self, code: str) -> Invitation | None:
-        found = await self.by_id(invitation_id_of(code))
-        return found if found and found.record.code_hash == hash_token(code) else None
-
-    async def all(self) -> list[Invitation]:
-        """Oldest first, whatever their status."""
-        grants = Grants(self._store)
-        found = [await self._read(stored, grants) for stored in await self._store.call("HVALS", INVITATIONS)]
-        return sorted(found, key=lambda invitation: invitation.record.time.ToNanoseconds())
-
-    async def _read(self, stored: bytes, grants: Grants) -> Invitation:
-        record = InvitationRecord.FromString(stored)
-        used = int(await self._store.call("HGET", INVITATION_USES, record.invitation_id) or 0)
+    async def judge(self, record: InvitationRecord, grants: Grants) -> Invitation:
+        used = int(await self.store.call("HGET", INVITATION_USES, record.invitation_id) or 0)
         return Invitation(record, used, await grants.behind_invitation(record))
 
-    async def _save(self, record: InvitationRecord, before: InvitationRecord | None) -> bool:
-        arguments: list[str | bytes] = [
-            record.invitation_id,
-            before.SerializeToString() if before else b"",
-            record.SerializeToString(),
-        ]
-        return bool(await self._store.run(_SAVE, [INVITATIONS], arguments))
+    async def find(self, invitation_id: str) -> Invitation | None:
+        record = await self.get(invitation_id)
+        return await self.judge(record, Grants(self.store)) if record else None
+
+    async def use(self, writing: Transaction, code: str) -> str:
+        """Make a sign-up depend on an invitation staying open, and give its id.
+
+        The code is too long to guess, so wrong ones are not counted.
+        """
+        found = await self.find(invitation_id := invitation_id_of(code))
+        status = found.status if found and found.record.code_hash == hash_token(code) else "unknown"
+        if not (found and found.backing and status == "open"):
+            raise ApiError(ErrorReason.INVITATION_INVALID, f"The invitation is {status}: ask for a new one")
+        self.hold(writing, invitation_id, found.record)
+        writing.expect_below(found.record.uses, None, "HGET", INVITATION_USES, invitation_id)
+        if admin := found.backing.admin:
+            Players(self.store).hold(writing, admin.player_id, admin)
+        return invitation_id
+
+    async def withdraw_in(self, invitation_id: str, writing: Transaction) -> None:
+        if record := await self.get(invitation_id):
+            self.put(writing, invitation_id, record.SerializeToString(), withdrawn(record))

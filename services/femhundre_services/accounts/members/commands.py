@@ -1,47 +1,39 @@
 """`femhundre players`: find players, change one, ban one, or let one back in."""
 
 import asyncio
-import json
 import sys
 from collections.abc import Awaitable, Callable
-from enum import StrEnum
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from femhundre_services.cli.erasure import OutputOption, YesOption, confirm_erasure, save_download
+from femhundre.v1.account_pb2 import ROLE_ADMIN, ROLE_MEMBER
+from femhundre.v1.admin_pb2 import Member, SecretLink
+from femhundre.v1.erasure_pb2 import Erasure
+from femhundre_log.files.story import plain
 from femhundre_services.cli.links import UrlOption, warn_if_local
-from femhundre_services.cli.options import ArchiveOption, DataOption, JsonOption, RedisOption, check_text
-from femhundre_services.cli.place import (
-    AnyClub,
-    Place,
-    PlayerArgument,
-    as_operator,
-    members_called,
-    the_player_id,
-    with_club,
-    with_place,
-)
+from femhundre_services.cli.options import JsonOption, check_text
+from femhundre_services.cli.output import print_error, print_list, report
+from femhundre_services.cli.personal import OutputOption, YesOption, confirm_erasure, save_download
+from femhundre_services.cli.place import Place, StorePlace, with_place, with_store
+from femhundre_services.cli.players import members_called, the_member
 from femhundre_services.cli.values import NUMBER
 
 if TYPE_CHECKING:
-    from femhundre.v1.admin_pb2 import Member, SecretLink
-    from femhundre.v1.erasure_pb2 import Erasure
-    from femhundre_services.accounts.members.feature import Club
+    from femhundre_client import Client
+    from femhundre_services.runtime.process import Process
 
 commands = typer.Typer()
 _players = typer.Typer(no_args_is_help=True, help="Find players, change one, ban one, or let one back in.")
 commands.add_typer(_players, name="players")
 
+PlayerArgument = Annotated[
+    str,
+    typer.Argument(metavar="PLAYER", help="A player's id, or their name or user name if nobody shares it."),
+]
 
-class RoleName(StrEnum):
-    ADMIN = "admin"
-    MEMBER = "member"
 
-
-def _marks(member: "Member") -> list[str]:
-    from femhundre.v1.account_pb2 import ROLE_ADMIN
-
+def _marks(member: Member) -> list[str]:
     marks = {
         "admin": member.role == ROLE_ADMIN,
         "banned": member.HasField("ban_time"),
@@ -50,36 +42,30 @@ def _marks(member: "Member") -> list[str]:
     return [mark for mark, applies in marks.items() if applies]
 
 
-def _shown(member: "Member") -> dict[str, object]:
+def _shown(member: Member) -> dict[str, object]:
     shown: dict[str, object] = {"player_id": member.player_id, "name": member.name}
     if member.ban_withdrew_invitation:
         shown["withdrawn_invitation_id"] = member.invitation_id
     return shown | dict.fromkeys(_marks(member), True)
 
 
-def _change(place: Place, player: str, change: Callable[[AnyClub, str], Awaitable["Member"]]) -> "Member":
+def _as_line(member: Member) -> str:
+    """A name holds no two spaces in a row, so it cannot pass for a mark."""
+    return "  ".join([member.player_id, member.name, *(f"[{mark}]" for mark in _marks(member))])
+
+
+def _change(place: Place, player: str, change: Callable[["Client", str], Awaitable[Member]]) -> Member:
     """Also tells an operator who has just left the club with no admin."""
-    from femhundre.v1.account_pb2 import ROLE_ADMIN
 
-    async def working_admins(club: AnyClub) -> bool:
-        admins = [each async for each in club.members(admins=True)]
-        return any(each.role == ROLE_ADMIN and not each.HasField("ban_time") for each in admins)
-
-    async def work(club: AnyClub) -> "Member":
-        player_id = await the_player_id(club, player)
-        had_admin = place.server is None and await working_admins(club)
-        member = await change(club, player_id)
-        if had_admin and not await working_admins(club):
+    async def work(client: "Client") -> Member:
+        before = await the_member(client, player)
+        member = await change(client, before.player_id)
+        was_admin = place.server is None and before.role == ROLE_ADMIN and not before.HasField("ban_time")
+        if was_admin and all([each.HasField("ban_time") async for each in client.admin.members(admins=True)]):
             print("No admin is left. Make one with `femhundre players role PLAYER admin`.", file=sys.stderr)
         return member
 
-    return with_club(place, work)
-
-
-def _report(member: "Member", sentence: str, as_json: bool) -> None:
-    from femhundre_log.files.story import plain
-
-    print(json.dumps(_shown(member)) if as_json else plain(sentence))
+    return place.call(work)
 
 
 @_players.command("list")
@@ -95,24 +81,14 @@ def list_(
     as_json: JsonOption = False,
 ) -> None:
     """List players by name, with their ids."""
-    from femhundre_log.files.story import plain
+    check_text({"the text to search for": search, "the player's name": name})
 
-    check_text({"the text to search for": search})
+    async def find(client: "Client") -> list[Member]:
+        found = client.admin.members(search or name or "", admins=admins, banned=banned)
+        called = None if name is None else await members_called(client, name)
+        return [each async for each in found if called is None or each.player_id in called]
 
-    async def find(club: AnyClub) -> list["Member"]:
-        found = [each async for each in club.members(search or name or "", admins=admins, banned=banned)]
-        called = None if name is None else {each.player_id for each in await members_called(club, name)}
-        return [each for each in found if called is None or each.player_id in called]
-
-    found = with_club(place, find)
-    if as_json:
-        print("[" + ",\n".join(json.dumps(_shown(member)) for member in found) + "]")
-        return
-    for member in found:
-        # A name holds no two spaces in a row, so it cannot pass for a mark.
-        print("  ".join([member.player_id, plain(member.name), *(f"[{mark}]" for mark in _marks(member))]))
-    if not found:
-        print("No players found.")
+    print_list(place.call(find), _shown if as_json else None, _as_line, "No players found.")
 
 
 @_players.command()
@@ -125,8 +101,8 @@ def rename(
 ) -> None:
     """Give a player another name. Games that have started keep the old one."""
     check_text({"the new name": name})
-    member = _change(place, player, lambda club, player_id: club.rename(player_id, name))
-    _report(member, f"Player {member.player_id} is now {member.name}.", as_json)
+    member = _change(place, player, lambda client, player_id: client.admin.rename(player_id, name))
+    report(as_json, _shown(member), f"Player {member.player_id} is now {member.name}.")
 
 
 @_players.command()
@@ -134,15 +110,15 @@ def rename(
 def role(
     place: Place,
     player: PlayerArgument,
-    role: Annotated[RoleName, typer.Argument(case_sensitive=False, help="What they are from now on.")],
+    role: Annotated[
+        Literal["admin", "member"], typer.Argument(case_sensitive=False, help="What they are from now on.")
+    ],
     as_json: JsonOption = False,
 ) -> None:
     """Make a player an admin, or a plain member."""
-    from femhundre.v1.account_pb2 import ROLE_ADMIN, ROLE_MEMBER
-
-    value, words = (ROLE_ADMIN, "an admin") if role is RoleName.ADMIN else (ROLE_MEMBER, "a member")
-    member = _change(place, player, lambda club, player_id: club.set_role(player_id, value))
-    _report(member, f"{member.name} is {words}.", as_json)
+    value, words = (ROLE_ADMIN, "an admin") if role == "admin" else (ROLE_MEMBER, "a member")
+    member = _change(place, player, lambda client, player_id: client.admin.set_role(player_id, value))
+    report(as_json, _shown(member), f"{member.name} is {words}.")
 
 
 @_players.command()
@@ -155,22 +131,22 @@ def ban(
 ) -> None:
     """Shut a player out until `unban`. They leave their tables, and stand-ins play their games."""
     check_text({"the reason": reason})
-    member = _change(place, player, lambda club, player_id: club.ban(player_id, reason))
+    member = _change(place, player, lambda client, player_id: client.admin.ban(player_id, reason))
     sentence = f"{member.name} is banned."
     if member.ban_withdrew_invitation:
         sentence += (
             f" The invitation that they came by, {member.invitation_id}, is withdrawn."
             " Others who were to use it need a new one."
         )
-    _report(member, sentence, as_json)
+    report(as_json, _shown(member), sentence)
 
 
 @_players.command()
 @with_place
 def unban(place: Place, player: PlayerArgument, as_json: JsonOption = False) -> None:
     """Lift a player's ban. Their devices work again."""
-    member = _change(place, player, lambda club, player_id: club.lift_ban(player_id))
-    _report(member, f"{member.name} is not banned.", as_json)
+    member = _change(place, player, lambda client, player_id: client.admin.lift_ban(player_id))
+    report(as_json, _shown(member), f"{member.name} is not banned.")
 
 
 @_players.command()
@@ -182,35 +158,25 @@ def bot(
     as_json: JsonOption = False,
 ) -> None:
     """Mark a player as a program's. The queue then seats it only with those who ask."""
-    member = _change(place, player, lambda club, player_id: club.set_bot_mark(player_id, not undo))
-    _report(member, f"{member.name} is {'not ' * undo}marked as a bot.", as_json)
-
-
-async def _member(club: AnyClub, player: str) -> "Member":
-    player_id = await the_player_id(club, player)
-    return next(each for each in await members_called(club, player_id) if each.player_id == player_id)
+    member = _change(place, player, lambda client, player_id: client.admin.set_bot_mark(player_id, not undo))
+    report(as_json, _shown(member), f"{member.name} is {'not ' * undo}marked as a bot.")
 
 
 @_players.command()
-def token(
-    player: PlayerArgument,
-    data: DataOption = None,
-    redis: RedisOption = None,
-    archive: ArchiveOption = None,
-    as_json: JsonOption = False,
-) -> None:
+@with_store
+def token(place: StorePlace, player: PlayerArgument, as_json: JsonOption = False) -> None:
     """Issue a player a new token, and print it. All their devices are signed out."""
+    from femhundre_services.accounts.members.feature import Members
+    from femhundre_services.operations.in_process import OperatorCall, operator_client
 
-    async def issue(club: "Club") -> tuple["Member", str]:
-        member = await _member(club, player)
-        return member, await club.issue_token(member.player_id)
+    async def issue(process: "Process") -> tuple[Member, str]:
+        member = await the_member(operator_client(process), player)
+        return member, await process.one(Members).issue_token(OperatorCall(process), member.player_id)
 
-    member, issued = as_operator(Place(data, redis, archive), issue)
-    if as_json:
-        print(json.dumps(_shown(member) | {"token": issued}))
-    else:
+    member, issued = place.on_store(issue)
+    if not as_json:
         print(f"The new token of player {member.player_id}, which cannot be shown again:", file=sys.stderr)
-        print(issued)
+    report(as_json, _shown(member) | {"token": issued}, issued)
 
 
 @_players.command()
@@ -225,24 +191,22 @@ def link(
     as_json: JsonOption = False,
 ) -> None:
     """Print a link that signs a player in once, and lets them choose a new password."""
-    from femhundre_log.files.story import plain
-
     check_text({"the page's address": url})
 
-    async def issue(club: AnyClub) -> tuple["Member", "SecretLink"]:
-        member = await _member(club, player)
-        return member, await club.sign_in_link(member.player_id, hours=hours, page_url=url or "")
+    async def issue(client: "Client") -> tuple[Member, SecretLink]:
+        member = await the_member(client, player)
+        return member, await client.admin.sign_in_link(member.player_id, hours=hours, page_url=url or "")
 
-    member, issued = with_club(place, issue)
+    member, issued = place.call(issue)
     warn_if_local(issued.url, url)
-    if as_json:
-        print(json.dumps(_shown(member) | {"link": issued.url, "expires": issued.expires.ToJsonString()}))
-    else:
+    if not as_json:
         print(
-            f"Whoever opens this within {hours} h is signed in as {plain(member.name)}, once:",
+            plain(f"Whoever opens this within {hours} h is signed in as {member.name}, once:"),
             file=sys.stderr,
         )
-        print(issued.url)
+    report(
+        as_json, _shown(member) | {"link": issued.url, "expires": issued.expires.ToJsonString()}, issued.url
+    )
 
 
 @_players.command()
@@ -250,50 +214,33 @@ def link(
 def download(place: Place, player: PlayerArgument, output: OutputOption = None) -> None:
     """Print all that is kept about a player, as JSON."""
 
-    async def work(club: AnyClub) -> str:
-        return await club.download(await the_player_id(club, player))
+    async def work(client: "Client") -> str:
+        return await client.admin.download((await the_member(client, player)).player_id)
 
-    save_download(with_club(place, work), output)
+    save_download(place.call(work), output)
 
 
 @_players.command()
 @with_place
 def erase(place: Place, player: PlayerArgument, yes: YesOption = False, as_json: JsonOption = False) -> None:
     """Erase a player's names, password and devices for good. They resign their open games."""
-    from femhundre_services.accounts.erasure.erasing import finished_erasure
-    from femhundre_services.accounts.members.feature import Club
-    from femhundre_services.cli.output import print_error
-
     # Asked between two visits, so that the store is not held while someone thinks.
     if not yes:
-        member = with_club(place, lambda club: _member(club, player))
+        member = place.call(lambda client: the_member(client, player))
         confirm_erasure(member.name, player := member.player_id)
 
-    async def work(club: AnyClub) -> "Erasure":
-        player_id = await the_player_id(club, player)
-        erasure = await club.erase(player_id)
+    async def work(client: "Client") -> Erasure:
+        player_id = (await the_member(client, player)).player_id
+        erasure = await client.admin.erase(player_id)
         print(f"Erasing player {player_id}. If this is cut short, the server finishes it.", file=sys.stderr)
-        if isinstance(club, Club):
-            return await finished_erasure(club.store, club.settings, player_id)
         while not (erasure.finished or erasure.warnings):
-            await asyncio.sleep(1)
-            erasure = await club.erase(player_id)
+            await asyncio.sleep(1 if place.server else 0)
+            erasure = await client.admin.erase(player_id)
         return erasure
 
-    erasure = with_club(place, work)
+    erasure = place.call(work)
     for warning in erasure.warnings:
         print_error(warning)
-    if as_json:
-        print(
-            json.dumps(
-                {
-                    "player_id": erasure.player_id,
-                    "finished": erasure.finished,
-                    "warnings": erasure.warnings[:],
-                }
-            )
-        )
-    elif erasure.finished:
-        print(f"Player {erasure.player_id} is erased.")
-    if not erasure.finished:
-        raise typer.Exit(1)
+    if as_json or erasure.finished:
+        report(as_json, erasure, f"Player {erasure.player_id} is erased.")
+    raise typer.Exit(0 if erasure.finished else 1)

@@ -3,16 +3,16 @@
 import heapq
 from operator import itemgetter
 
-from femhundre.v1.account_pb2 import ROLE_MEMBER
-from femhundre.v1.admin_pb2 import Member
+from femhundre.v1.account_pb2 import ROLE_ADMIN, ROLE_MEMBER
+from femhundre.v1.admin_pb2 import ListMembersRequest, Member
 from femhundre.v1.log_pb2 import PlayerRecord
-from femhundre_services.game.search import checked_query, comparable
-from femhundre_services.runtime.serving.access import is_admin
-from femhundre_services.store.redis.connection import Store
-from femhundre_services.store.shared.players import PlayerLog
+from femhundre_services.runtime.errors import too_long
+from femhundre_services.runtime.serving.fields import comparable
+from femhundre_services.runtime.serving.paging import Page
+from femhundre_services.store.shared.players import Players
 
 POSITION = r"[0-9a-f]{2,240}-[0-9a-f]{32}"
-_SHORTEST_ID = 6
+_SHORTEST_ID, _LONGEST_QUERY = 6, 128
 # By code point, å would come before æ and ø.
 _ALPHABET = str.maketrans("æøå", "åæø")
 
@@ -32,22 +32,22 @@ def shown_member(record: PlayerRecord) -> Member:
     )
 
 
-def _position(record: PlayerRecord) -> str:
+def position_of(record: PlayerRecord) -> str:
     return f"{comparable(record.name).translate(_ALPHABET).encode()[:120].hex()}-{record.player_id}"
 
 
-async def find_members(
-    store: Store, query: str, *, admins: bool, banned: bool, after: str = "", count: int | None = None
-) -> list[tuple[str, Member]]:
-    """The first players by name past a position, each with their own.
+async def find_members(players: Players, request: ListMembersRequest, page: Page) -> list[PlayerRecord]:
+    """The players by name from a page's start, to one past its end.
 
     It reads every player: an index of names would be one more place from which to erase them.
     """
-    query = comparable(checked_query(query))
+    if len(request.query) > _LONGEST_QUERY:
+        raise too_long("query", _LONGEST_QUERY)
+    query, admins, banned = comparable(request.query), request.admins, request.banned
     id_start = query.removeprefix("#")
 
     def matches(record: PlayerRecord) -> bool:
-        if (admins and not is_admin(record)) or (banned and not record.account.HasField("ban")):
+        if (admins and record.account.role != ROLE_ADMIN) or (banned and not record.account.HasField("ban")):
             return False
         if record.account.erased:
             return query == record.player_id
@@ -56,10 +56,9 @@ async def find_members(
         return not query or is_id or any(query in comparable(name) for name in names)
 
     found: dict[str, PlayerRecord] = {}
-    async for records in PlayerLog(store).latest_records():
-        found |= {
-            place: record for record in filter(matches, records) if (place := _position(record)) > after
-        }
-        if count is not None:
-            found = dict(heapq.nsmallest(count, found.items(), key=itemgetter(0)))
-    return [(place, shown_member(found[place])) for place in sorted(found)]
+    async for record in players.scan():
+        if matches(record) and (position := position_of(record)) > page.after:
+            found[position] = record
+            if len(found) > 4 * page.size:
+                found = dict(heapq.nsmallest(page.size + 1, found.items(), key=itemgetter(0)))
+    return [found[position] for position in sorted(found)]

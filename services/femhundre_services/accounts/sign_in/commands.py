@@ -2,71 +2,25 @@
 
 import json
 import sys
-from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from femhundre_services.cli.erasure import OutputOption, YesOption, confirm_erasure, save_download
+from femhundre_log.files.story import plain
 from femhundre_services.cli.links import UrlOption, print_qr_code, warn_if_local
-from femhundre_services.cli.option_groups import with_options
-from femhundre_services.cli.options import check_text, run
-from femhundre_services.cli.remote import (
-    LOCAL_SERVER,
-    CaFileOption,
-    ServerOption,
-    TlsOption,
-    TokenFileOption,
-    TokenOption,
-    connected,
-)
+from femhundre_services.cli.options import check_text
+from femhundre_services.cli.personal import OutputOption, YesOption, confirm_erasure, save_download
+from femhundre_services.cli.remote import Server, with_server
 from femhundre_services.store.errors import OperatorError
 
 if TYPE_CHECKING:
     from femhundre_client import Client
-    from femhundre_client.terminal.tokens import TokenFile
 
 commands = typer.Typer()
 _account = typer.Typer(no_args_is_help=True, help="Your password, your devices, and what is kept about you.")
 commands.add_typer(_account, name="account")
 
 _UserNameArgument = Annotated[str, typer.Argument(metavar="USER_NAME", help="The name to sign in with.")]
-
-
-@dataclass(frozen=True)
-class _Server:
-    token_file: TokenFileOption = None
-    server: ServerOption = LOCAL_SERVER
-    tls: TlsOption = False
-    ca_file: CaFileOption = None
-
-
-@dataclass(frozen=True)
-class _Player(_Server):
-    token: TokenOption = None
-
-
-def _at_server(at: _Server, work: Callable[["Client", "TokenFile"], Awaitable[None]]) -> None:
-    """Run `work`. For a `_Player` it is signed in, as the one whom `femhundre play` would choose."""
-    from femhundre_client.terminal.tokens import TokenFile
-
-    async def connect() -> None:
-        tokens = TokenFile(at.token_file, at.server)
-        async with connected(at.server, at.tls, at.ca_file) as client:
-            tokens.back(client)
-            if not isinstance(at, _Player):
-                return await work(client, tokens)
-            if chosen := at.token or next(iter(tokens.tokens()), None):
-                return await work(client.sign_in(chosen), tokens)
-            raise OperatorError(
-                "nobody is signed in here: use `femhundre account sign-in` or `femhundre play`"
-            )
-
-    try:
-        run(connect())
-    except ValueError as error:
-        raise OperatorError(str(error)) from None
 
 
 def _read_password(prompt: str, *, twice: bool = False) -> str:
@@ -80,12 +34,11 @@ def _read_password(prompt: str, *, twice: bool = False) -> str:
 
 
 @_account.command()
-@with_options(_Player)
-def show(at: _Player) -> None:
+@with_server
+def show(server: Server) -> None:
     """Show who you are, the devices that are signed in, and the links that could sign in another."""
-    from femhundre_log.files.story import plain
 
-    async def work(me: "Client", _: "TokenFile") -> None:
+    async def work(me: "Client") -> None:
         player, account = await me.player(), await me.account()
         print(f"{plain(player.name)}{' (bot)' * player.bot_player}, player {player.player_id}")
         print(f"User name: {plain(account.user_name) or 'none. Set one with `femhundre account password`'}")
@@ -105,18 +58,16 @@ def show(at: _Player) -> None:
                 f"until {pending.expires.ToDatetime():%Y-%m-%d %H:%M} UTC. Setting a password ends it."
             )
 
-    _at_server(at, work)
+    server.call_signed_in(work)
 
 
 @_account.command()
-@with_options(_Player)
-def password(at: _Player, user_name: _UserNameArgument) -> None:
+@with_server
+def password(server: Server, user_name: _UserNameArgument) -> None:
     """Set or change your user name and password. Piped in, the current password (if any) comes first."""
-    from femhundre_log.files.story import plain
-
     check_text({"the user name": user_name})
 
-    async def work(me: "Client", _: "TokenFile") -> None:
+    async def work(me: "Client") -> None:
         before = await me.account()
         current = _read_password("Current password") if before.needs_current_password else ""
         new = _read_password("New password", twice=True)
@@ -125,57 +76,52 @@ def password(at: _Player, user_name: _UserNameArgument) -> None:
         if len(account.devices) < len(before.devices):
             print("Your other devices are signed out.")
 
-    _at_server(at, work)
+    server.call_signed_in(work)
 
 
 @_account.command()
-@with_options(_Player)
-def link(at: _Player, url: UrlOption = None) -> None:
+@with_server
+def link(server: Server, url: UrlOption = None) -> None:
     """Print a link and a QR code with which to play on one more device."""
     check_text({"the page's address": url})
-
-    async def work(me: "Client", _: "TokenFile") -> None:
-        made = await me.own_link(page_url=url or "")
-        warn_if_local(made.url, url)
-        print("Whoever opens this within ten minutes plays as you. It works once:", file=sys.stderr)
-        print(made.url)
-        if sys.stdout.isatty():
-            print_qr_code(made.url)
-
-    _at_server(at, work)
+    made = server.call_signed_in(lambda me: me.own_link(page_url=url or ""))
+    warn_if_local(made.url, url)
+    print("Whoever opens this within ten minutes plays as you. It works once:", file=sys.stderr)
+    print(made.url)
+    if sys.stdout.isatty():
+        print_qr_code(made.url)
 
 
 @_account.command("sign-in")
-@with_options(_Server)
+@with_server
 def sign_in(
-    at: _Server,
+    server: Server,
     who: Annotated[
         str, typer.Argument(metavar="USER_NAME_OR_LINK", help="Your user name, or a sign-in link.")
     ],
 ) -> None:
     """Sign this terminal in. `femhundre play` then plays as that player."""
     from femhundre_client.terminal.session import DEVICE_NAME
-    from femhundre_log.files.story import plain
 
     check_text({"the user name or link": who})
 
-    async def work(client: "Client", tokens: "TokenFile") -> None:
-        tokens.tokens()  # a damaged file is reported before the link is used up
+    async def work(client: "Client") -> None:
+        server.tokens.tokens()  # a damaged file is reported before the link is used up
         if "/" in who:
             me = await client.sign_in_with_link(who, device_name=DEVICE_NAME)
         else:
             me = await client.sign_in_with_password(who, _read_password("Password"), device_name=DEVICE_NAME)
         assert me.token
-        tokens.remember(me.token)
+        server.tokens.remember(me.token)
         print(f"Signed in as {plain((await me.player()).name)}.")
 
-    _at_server(at, work)
+    server.call(work)
 
 
 @_account.command("sign-out")
-@with_options(_Player)
+@with_server
 def sign_out(
-    at: _Player,
+    server: Server,
     device_id: Annotated[
         str | None, typer.Argument(metavar="[DEVICE_ID]", help="A device that `account show` lists.")
     ] = None,
@@ -185,10 +131,10 @@ def sign_out(
     if others == (device_id is not None):
         raise OperatorError("name either a device's id or --others")
 
-    async def work(me: "Client", tokens: "TokenFile") -> None:
+    async def work(me: "Client") -> None:
         account = await me.account()
         if device_id is None:
-            await tokens.sign_out_others(me)
+            await server.tokens.sign_out_others(me)
             return print("Your other devices are signed out.")
         device = next((each for each in account.devices if each.device_id == device_id.lower()), None)
         if device is None:
@@ -198,39 +144,30 @@ def sign_out(
         await me.sign_out_device(device.device_id)
         print("The device is signed out.")
 
-    _at_server(at, work)
+    server.call_signed_in(work)
 
 
 @_account.command()
-@with_options(_Player)
-def bot(at: _Player) -> None:
+@with_server
+def bot(server: Server) -> None:
     """Mark your player as a program's. Only the server's operator can undo it."""
-    from femhundre_log.files.story import plain
-
-    async def work(me: "Client", _: "TokenFile") -> None:
-        print(f"{plain((await me.mark_as_bot()).name)} is marked as a bot.")
-
-    _at_server(at, work)
+    print(f"{plain(server.call_signed_in(lambda me: me.mark_as_bot()).name)} is marked as a bot.")
 
 
 @_account.command()
-@with_options(_Player)
-def download(at: _Player, output: OutputOption = None) -> None:
+@with_server
+def download(server: Server, output: OutputOption = None) -> None:
     """Print all that the server keeps about you, as JSON."""
-
-    async def work(me: "Client", _: "TokenFile") -> None:
-        save_download(await me.download_account(), output)
-
-    _at_server(at, work)
+    save_download(server.call_signed_in(lambda me: me.download_account()), output)
 
 
 @_account.command()
-@with_options(_Player)
-def erase(at: _Player, yes: YesOption = False) -> None:
+@with_server
+def erase(server: Server, yes: YesOption = False) -> None:
     """Erase your names, password and devices for good. You resign your open games."""
     from femhundre_client import ErrorReason, FemhundreError
 
-    async def work(me: "Client", tokens: "TokenFile") -> None:
+    async def work(me: "Client") -> None:
         try:
             player, needs_password = await me.player(), (await me.account()).needs_current_password
             player_id, name = player.player_id, player.name
@@ -251,6 +188,6 @@ def erase(at: _Player, yes: YesOption = False) -> None:
         )
         print("You are erased. Your name is gone from the server within a minute.")
         assert me.token
-        tokens.forget(me.token)
+        server.tokens.forget(me.token)
 
-    _at_server(at, work)
+    server.call_signed_in(work)

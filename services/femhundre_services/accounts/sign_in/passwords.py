@@ -15,11 +15,15 @@ from argon2 import PasswordHasher
 from argon2.exceptions import InvalidHashError, VerificationError
 
 from femhundre.v1.errors_pb2 import FIELD_TOO_EASY, ErrorReason
-from femhundre_services.lobby.digests import digest
-from femhundre_services.lobby.limits import HourlyLimit
+from femhundre.v1.log_pb2 import PlayerRecord
 from femhundre_services.runtime.errors import ApiError, invalid
-from femhundre_services.runtime.settings import Settings
-from femhundre_services.store.redis.connection import Store
+from femhundre_services.runtime.process import Process
+from femhundre_services.runtime.serving.access import check_not_limited
+from femhundre_services.runtime.serving.call import Call
+from femhundre_services.runtime.serving.limits import HourlyLimit
+from femhundre_services.runtime.serving.receipts import digest
+from femhundre_services.store.shared.devices import device_with
+from femhundre_services.store.shared.players import name_key
 
 _GUESSES_UNDER_ATTACK = 2
 # Argon2id at 19 MiB, two passes and one lane: a hash must not take a small server's cores from its games.
@@ -63,6 +67,11 @@ async def check_strength(password: str, *names: str) -> None:
         raise invalid("password", FIELD_TOO_EASY, message)
 
 
+def needs_current_password(record: PlayerRecord, token_hash: str) -> bool:
+    device = device_with(record, token_hash)
+    return bool(record.account.password_hash) and not (device and device.may_reset_password)
+
+
 def is_same(password: str, other: str) -> bool:
     return _normalised(password) == _normalised(other)
 
@@ -78,25 +87,37 @@ class Guesses:
     address has fewer guesses at that account.
     """
 
-    def __init__(self, store: Store, settings: Settings) -> None:
+    def __init__(self, process: Process) -> None:
+        store, settings = process.store, process.settings
         per_account = settings.wrong_passwords_per_account
         self._by_address = HourlyLimit(store, "wrong passwords", settings.wrong_passwords_per_address)
         self._by_account = HourlyLimit(store, "wrong passwords from anywhere", per_account)
         self._by_both = HourlyLimit(store, "wrong passwords for this account", per_account)
 
+    async def check_owner(self, record: PlayerRecord, call: Call, *passwords: str) -> str:
+        """For what only the account's owner may do. Gives the right password, if this device needs one."""
+        if needs_current_password(record, call.token_hash):
+            return await self.check(record, call, *passwords, user_name=record.account.user_name)
+        check_not_limited(record, call.token_hash)
+        return ""
+
     async def check(
         self,
-        account: str,
-        address: str,
-        password_hash: str,
+        record: PlayerRecord,
+        call: Call,
         *passwords: str,
+        user_name: str,
         if_right: tuple[HourlyLimit, str] | None = None,
     ) -> str:
         """Give the password that is right, or refuse. `if_right` is a limit that only a right one uses up.
 
         Everything is counted before any hashing, so that many guesses at once gain nothing and cost nothing.
         """
-        account = digest(account)
+        account, address, password_hash = (
+            digest(name_key(user_name)),
+            call.address,
+            record.account.password_hash,
+        )
         both = f"{account} {address}"
         await self._by_address.spend(address)
         counted = [(self._by_address, address), (self._by_both, both)]
@@ -107,7 +128,7 @@ class Guesses:
         else:
             counted.append((self._by_account, account))
             await self._by_both.spend(both)
-        held = [if_right] if if_right else []
+        held = [if_right] if if_right and record.player_id else []
         try:
             for limit, who in held:
                 await limit.spend(who)

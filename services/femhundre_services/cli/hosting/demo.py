@@ -11,12 +11,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from femhundre.v1.scoring_pb2 import Scoreboard
+from femhundre_engine import BOTS
 from femhundre_services.cli.options import JsonOption, run
-from femhundre_services.cli.remote import CaFileOption, TlsOption, connected
+from femhundre_services.cli.remote import CaFileOption, Server, TlsOption
 from femhundre_services.cli.values import ADDRESS, NUMBER, or_unset
 
 if TYPE_CHECKING:
-    from femhundre.v1.scoring_pb2 import Scoreboard
     from femhundre_client import Client
 
 commands = typer.Typer()
@@ -49,11 +50,11 @@ def demo(
 
     from femhundre_client.terminal.scores import scoreboard
 
-    async def play(show_status: Callable[[str], object]) -> "Scoreboard":
+    async def play(show_status: Callable[[str], object]) -> Scoreboard:
         if server is not None:
-            async with connected(server, tls, ca_file) as client:
+            async with Server(server, tls, ca_file).connected() as client:
                 return await _play(client, players, rated, show_status)
-        async with _temporary_stack() as target, connected(target, False, None) as client:
+        async with _temporary_stack() as target, Server(target).connected() as client:
             return await _play(client, players, rated, show_status)
 
     with Console(stderr=True).status("Starting…") as status:
@@ -84,9 +85,8 @@ async def _temporary_stack() -> AsyncIterator[str]:
 
 async def _play(
     server: "Client", count: int, rated: bool, show_status: Callable[[str], object]
-) -> "Scoreboard":
+) -> Scoreboard:
     from femhundre_client import FemhundreError, play_bot
-    from femhundre_engine import BOTS
 
     pool = "" if rated else f"demo-{secrets.token_hex(8)}"
 

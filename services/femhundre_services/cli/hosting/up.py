@@ -11,17 +11,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from femhundre_services.cli.options import (
-    ArchiveOption,
-    DataOption,
-    RedisOption,
-    archive_url,
-    port_option,
-    redis_url,
-    run,
-    store_name,
-)
+from femhundre_services.cli.options import port_option, run
 from femhundre_services.cli.output import discard
+from femhundre_services.cli.place import StorePlace, with_store
 from femhundre_services.cli.values import NUMBER, PATH, or_unset
 
 if TYPE_CHECKING:
@@ -32,7 +24,9 @@ commands = typer.Typer()
 
 
 @commands.command()
+@with_store
 def up(
+    place: StorePlace,
     port: Annotated[
         int | None, NUMBER, port_option(help="The gRPC port; 0 takes a free one. Default: 50051.")
     ] = None,
@@ -41,9 +35,6 @@ def up(
         NUMBER,
         port_option(help="The browser table's port. Default: 8080, or the next that is free."),
     ] = None,
-    data: DataOption = None,
-    redis: RedisOption = None,
-    archive: ArchiveOption = None,
     host: Annotated[str | None, typer.Option(help="The address to listen on. Default: 127.0.0.1.")] = None,
     lan: Annotated[
         bool,
@@ -91,11 +82,11 @@ def up(
         # Block it rather than handle it: the bots' processes get it too, and inherit a mask but no handler.
         signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGHUP])
         threading.Thread(target=_stop_at_hangup, daemon=True).start()
-    with tracing_as("femhundre"), redis_url(data, redis, share=False, create=True) as url:
+    with tracing_as("femhundre"), place.redis_url(share=False, create=True) as url:
         run(
             _serve(
-                settings.model_copy(update={"redis": url, "archive": archive_url(data, redis, archive)}),
-                store_name(data, redis),
+                settings.model_copy(update={"redis": url, "archive": place.archive_url}),
+                place.store_name,
                 lan,
             )
         )

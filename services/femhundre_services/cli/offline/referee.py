@@ -6,6 +6,8 @@ from typing import Annotated, Any, BinaryIO, Literal
 
 import typer
 
+from femhundre_engine.referee import MalformedCase, read_case, settle
+from femhundre_log.files.lines import LayoutError, LineError, read_json_lines
 from femhundre_services.cli.files import open_input
 from femhundre_services.cli.output import print_error
 from femhundre_services.cli.values import PATH
@@ -39,9 +41,6 @@ def referee(
 
 
 def _settle_all(stream: BinaryIO) -> Iterator[Outcome]:
-    from femhundre_log import LineError
-    from femhundre_log.files.lines import LayoutError, read_json_lines
-
     try:
         for line, record in read_json_lines(stream):
             yield _malformed(record) if isinstance(record, LineError) else _settle_one(line, record)
@@ -60,8 +59,6 @@ def _malformed(problem: object) -> Outcome:
 
 
 def _settle_one(line: int, record: dict[str, Any]) -> Outcome:
-    from femhundre_engine.referee import MalformedCase, read_case, settle
-
     try:
         case = read_case(record)
     except MalformedCase as error:

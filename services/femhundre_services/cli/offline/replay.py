@@ -1,25 +1,27 @@
 """`femhundre replay`: a game's table at any version, or its story, from a file or from the store."""
 
 import json
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
+from femhundre.v1.log_pb2 import Commit
+from femhundre.v1.view_pb2 import View
+from femhundre_log import Replay, Told
+from femhundre_log.files.writing import as_json
 from femhundre_services.cli.files import game_in_file, is_game_id
-from femhundre_services.cli.options import ArchiveOption, DataOption, JsonOption, RedisOption, with_store
+from femhundre_services.cli.options import JsonOption
+from femhundre_services.cli.place import StorePlace, with_store
 from femhundre_services.cli.values import FILE_OR_GAME, GAME, NUMBER
 from femhundre_services.store.errors import OperatorError
-
-if TYPE_CHECKING:
-    from femhundre.v1.view_pb2 import View
-    from femhundre_log import Replay, Told
 
 commands = typer.Typer()
 
 
 @commands.command()
+@with_store
 def replay(
+    place: StorePlace,
     source: Annotated[
         str,
         FILE_OR_GAME,
@@ -39,15 +41,12 @@ def replay(
     game: Annotated[
         str | None, GAME, typer.Option(metavar="GAME_ID", help="The game to show, if the file is a backup.")
     ] = None,
-    data: DataOption = None,
-    redis: RedisOption = None,
-    archive: ArchiveOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Rebuild a game from its log alone, and show its table at any version or tell its story."""
     from femhundre_services.cli.offline.replay_text import story_lines, table_lines
 
-    log = _read(source, game, data, redis, archive)
+    log = Replay(_stored(place, source)) if is_game_id(source) else game_in_file(source, game)
     try:
         view, told = log.view(at, seat=seat), log.story(at, seat=seat) if story else None
     except ValueError as error:
@@ -59,24 +58,13 @@ def replay(
         print("\n".join(lines))
 
 
-def _read(
-    source: str, game: str | None, data: Path | None, redis: str | None, archive: str | None
-) -> "Replay":
-    if not is_game_id(source):
-        return game_in_file(source, game)
-    from femhundre_log import Replay
-    from femhundre_services.operations.backup.exporting import stored_game
-    from femhundre_services.store.shared.games import GameLogs
+def _stored(place: StorePlace, game_id: str) -> list[Commit]:
+    from femhundre_services.game.stored import stored_game
 
-    _, commits = with_store(
-        data, redis, lambda store: stored_game(GameLogs(store), source.lower()), archive=archive
-    )
-    return Replay(commits)
+    return place.on_store(lambda process: stored_game(process.logs, game_id.lower()))[1]
 
 
-def _json_report(view: "View", events: int, told: "list[Told] | None") -> dict[str, Any]:
-    from femhundre_log.files.writing import as_json
-
+def _json_report(view: View, events: int, told: list[Told] | None) -> dict[str, Any]:
     facts = {
         "game_id": view.setup.game_id,
         "version": view.cursor.version,

@@ -5,18 +5,23 @@ from collections import Counter
 from typing import TYPE_CHECKING, Any
 
 import typer
+from google.protobuf.message import Message
 
+from femhundre.v1.export_pb2 import LeftOutGame, OlderRedis
+from femhundre_log import LineError
+from femhundre_log.files.names import seat_names
+from femhundre_log.files.reading import ExportFile
+from femhundre_log.files.story import plain
+from femhundre_log.files.verifying import Rejected, SoundGame, verified_parts
+from femhundre_log.table.game import Game
 from femhundre_services.cli.files import FileArgument, log_file
 from femhundre_services.cli.options import JsonOption
 from femhundre_services.cli.progress import Progress
 
 if TYPE_CHECKING:
-    from femhundre_log.table.game import Game
+    from femhundre_services.runtime.backup import Backup
 
 commands = typer.Typer()
-
-_CLUB_RECORDS = {"InvitationRecord": "invitations", "SeasonRecord": "seasons", "AuditEntry": "audit_entries"}
-_COUNTED_AS = {"GameResult": "results", "PlayerRecord": "player_records", **_CLUB_RECORDS}
 
 
 @commands.command()
@@ -25,18 +30,13 @@ def verify(file: FileArgument, as_json: JsonOption = False) -> None:
 
     The exit status is 0 if all is well, or 1 with the first bad line and why.
     """
-    from femhundre.v1.export_pb2 import LeftOutGame, OlderRedis
-    from femhundre_log import LineError
-    from femhundre_log.files.reading import ExportFile
-    from femhundre_log.files.verifying import Rejected, SoundGame, verified_parts
-
     counts = Counter(games=0, unfinished=0, events=0, results=0, player_records=0)
     problems: list[dict[str, Any]] = []
     single = None
     with log_file(file) as stream, Progress("Verified") as progress:
         try:
             export = ExportFile(stream)
-            for part in verified_parts(export):
+            for part in verified_parts(export, _fault_in):
                 progress.step(part if isinstance(part, Rejected) else None)
                 if isinstance(part, SoundGame):
                     counts.update(games=1, unfinished=not part.game.state.ended, events=part.game.version)
@@ -47,8 +47,10 @@ def verify(file: FileArgument, as_json: JsonOption = False) -> None:
                     counts.update(games_set_aside=part.set_aside, games_left_out=not part.set_aside)
                 elif isinstance(part, OlderRedis):
                     counts.update(games_ahead_of_redis=part.games_ahead)
-                elif part.DESCRIPTOR.name in _COUNTED_AS:
-                    counts[_COUNTED_AS[part.DESCRIPTOR.name]] += 1
+                else:
+                    counts.update(
+                        each.name for each in _backups() if each.name and isinstance(part, each.kind)
+                    )
         except LineError as error:
             if as_json:
                 print(json.dumps({"ok": False, "problems": [*problems, _problem(error.line, error.reason)]}))
@@ -61,11 +63,24 @@ def verify(file: FileArgument, as_json: JsonOption = False) -> None:
     raise typer.Exit(1 if problems else 0)
 
 
+def _backups() -> "list[type[Backup[Any]]]":
+    """Imported only for a backup, since a single game needs none of the features."""
+    from femhundre_services.operations.backup.lines import BACKUPS
+
+    return BACKUPS
+
+
+def _fault_in(record: Message) -> str:
+    from femhundre_services.operations.backup.lines import fault_in
+
+    return fault_in(record)
+
+
 def _problem(line: int, reason: str, game_id: str | None = None) -> dict[str, Any]:
     return {"line": line, "reason": reason, "game_id": game_id}
 
 
-def _json_report(game: "Game") -> dict[str, Any]:
+def _json_report(game: Game) -> dict[str, Any]:
     ended = game.state.ended
     return {
         "game_id": game.setup.game_id,
@@ -78,10 +93,7 @@ def _json_report(game: "Game") -> dict[str, Any]:
     }
 
 
-def _game_verdict(game: "Game") -> str:
-    from femhundre_log.files.names import seat_names
-    from femhundre_log.files.story import plain
-
+def _game_verdict(game: Game) -> str:
     totals = zip(seat_names(game.setup.seats), game.state.totals, strict=True)
     lines = [
         f"OK: game {game.setup.game_id}" + ("" if game.state.ended else " is UNFINISHED, and sound so far"),
@@ -93,13 +105,11 @@ def _game_verdict(game: "Game") -> str:
 
 
 def _backup_verdict(counts: Counter[str], problems: int) -> str:
+    names = dict.fromkeys(["results", *(each.name for each in _backups())])
     return (
         f"{f'FAILED in {problems} of its parts. Sound' if problems else 'OK'}: "
         f"games {counts['games']} (unfinished {counts['unfinished']}), events {counts['events']}, "
-        f"results {counts['results']}, player records {counts['player_records']}"
-        + "".join(
-            f", {kind.replace('_', ' ')} {counts[kind]}" for kind in _CLUB_RECORDS.values() if counts[kind]
-        )
+        + ", ".join(f"{name.replace('_', ' ')} {counts[name]}" for name in names if name in counts)
         + f"\nPARTIAL. Damaged games that it lacks: {counts['games_left_out']}"
         * bool(counts["games_left_out"])
         + "\nPARTIAL. Redis was older than the archive, so it may lack the players' later changes"

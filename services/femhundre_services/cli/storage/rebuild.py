@@ -7,22 +7,22 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from femhundre_services.cli.options import ArchiveOption, DataOption, JsonOption, RedisOption, with_store
+from femhundre_services.cli.options import JsonOption
+from femhundre_services.cli.place import StorePlace, with_store
 from femhundre_services.cli.progress import Progress
 
 if TYPE_CHECKING:
     from femhundre_services.operations.repair.rebuild import Outcome
-    from femhundre_services.store.redis.connection import Store
+    from femhundre_services.runtime.process import Process
 
 commands = typer.Typer()
 
 
 @commands.command()
+@with_store
 def rebuild(
+    place: StorePlace,
     check: Annotated[bool, typer.Option("--check", help="Only compare, and exit 1 on a difference.")] = False,
-    data: DataOption = None,
-    redis: RedisOption = None,
-    archive: ArchiveOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Make all scoreboards, statistics and ratings again from the logs, while play and reads go on.
@@ -31,14 +31,14 @@ def rebuild(
     """
     from femhundre_services.operations.repair import rebuild as operation
 
-    async def timed(store: "Store") -> tuple["Outcome", float]:
+    async def timed(process: "Process") -> tuple["Outcome", float]:
         started = perf_counter()
-        total = sum(await operation.games_and_results(store))
+        total = sum(await operation.games_and_results(process))
         with Progress("Checking" if check else "Rebuilding", total) as progress:
-            outcome = await (operation.check if check else operation.rebuild)(store, progress.step)
+            outcome = await operation.rebuild(process, progress.step, check=check)
         return outcome, perf_counter() - started
 
-    outcome, seconds = with_store(data, redis, timed, archive=archive)
+    outcome, seconds = place.on_store(timed)
     (_print_json if as_json else _print_lines)(outcome, seconds, check)
     if outcome.unreadable or outcome.differences:
         raise typer.Exit(1)

@@ -9,19 +9,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from femhundre_log.files.lines import read_json_lines
 from femhundre_services.cli.files import FileArgument, log_file
-from femhundre_services.cli.options import (
-    ArchiveOption,
-    DataOption,
-    JsonOption,
-    RedisOption,
-    archive_url,
-    chosen_store,
-    run,
-)
+from femhundre_services.cli.options import JsonOption, run
 from femhundre_services.cli.output import print_error
+from femhundre_services.cli.place import StorePlace, with_store
 from femhundre_services.cli.progress import Progress
-from femhundre_services.cli.storage.export import summary, verified_file
+from femhundre_services.cli.storage.export import facts_of, summary, verified_file
 from femhundre_services.cli.values import PATH
 from femhundre_services.store.errors import OperatorError
 
@@ -32,11 +26,10 @@ commands = typer.Typer()
 
 
 @commands.command()
+@with_store
 def restore(
+    place: StorePlace,
     file: FileArgument,
-    data: DataOption = None,
-    redis: RedisOption = None,
-    archive: ArchiveOption = None,
     aside: Annotated[
         Path | None,
         PATH,
@@ -57,16 +50,12 @@ def restore(
 
     Erasures, a closed club and later changes to accounts are kept. If it is cut short, run it again.
     """
-    import structlog
-
     from femhundre_services.operations.backup.restoring import Restore
-    from femhundre_services.runtime.settings import load_settings
-    from femhundre_services.runtime.telemetry.log_lines import configure_logs
+    from femhundre_services.operations.in_process import operators_settings
+    from femhundre_services.runtime.backup import Import
 
-    settings, store, archive = load_settings(), chosen_store(data, redis), archive_url(data, redis, archive)
-    place = (aside or _usual_place(store, archive)).expanduser().absolute()
-    if not structlog.is_configured():  # Its default would write into the command's output.
-        configure_logs(settings)
+    settings, store, archive = operators_settings(), place.store, place.archive_url
+    aside = (aside or _usual_place(store, archive)).expanduser().absolute()
     with verified_file(file) as (spool, is_backup, failed):
         if not is_backup:
             raise OperatorError("the file holds one game, and is no backup: `femhundre import` adds it")
@@ -79,7 +68,7 @@ def restore(
             print(json.dumps({"failed": failed}) if as_json else "The backup can be restored.")
             return
         with Progress("Loaded", spool.size) as loading:
-            work = Restore(spool, settings, place, loading.step, closes=members_only)
+            work = Restore(loaded := Import(spool, loading.step), settings, aside, closes=members_only)
             if isinstance(store, Path):
                 done = run(work.into_folder(store.expanduser().absolute(), archive))
             else:
@@ -87,9 +76,9 @@ def restore(
     for note in done.notes:
         print_error(note)
     if as_json:
-        print(json.dumps(asdict(done) | {"failed": failed}, default=str))
+        print(json.dumps(asdict(done) | {"report": facts_of(loaded), "failed": failed}, default=str))
     else:
-        print(summary(done.report, failed), *_outcome(done), sep="\n")
+        print(summary(loaded, failed), *_outcome(done), sep="\n")
     raise typer.Exit(1 if loading.problems else 0)
 
 
@@ -123,7 +112,6 @@ def compare(
     ],
 ) -> None:
     """Say whether a backup holds all that an earlier one does. If so the exit status is 0, and OLD can go."""
-    from femhundre_log.files.lines import read_json_lines
     from femhundre_services.operations.backup.contents import Contents
 
     with ExitStack() as stack:

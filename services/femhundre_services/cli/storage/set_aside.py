@@ -1,22 +1,22 @@
 """`femhundre set-aside`: take a damaged game or result out of use."""
 
-import json
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from femhundre_services.cli.options import ArchiveOption, DataOption, JsonOption, RedisOption, with_store
+from femhundre_services.cli.options import JsonOption
+from femhundre_services.cli.output import report
+from femhundre_services.cli.place import StorePlace, with_store
 from femhundre_services.cli.values import GAME, NUMBER
 from femhundre_services.store.errors import OperatorError
-
-if TYPE_CHECKING:
-    from femhundre_services.store.redis.connection import Store
 
 commands = typer.Typer()
 
 
 @commands.command("set-aside")
+@with_store
 def set_aside(
+    place: StorePlace,
     game_id: Annotated[
         str | None, GAME, typer.Argument(metavar="[GAME_ID]", help="The damaged game.")
     ] = None,
@@ -28,27 +28,20 @@ def set_aside(
     force: Annotated[
         bool, typer.Option("--force", help="Even if it looks as if a newer femhundre wrote the game.")
     ] = False,
-    data: DataOption = None,
-    redis: RedisOption = None,
-    archive: ArchiveOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Take a damaged game out of play and of backups, keep its bytes, and tell its players."""
     from femhundre_services.operations.repair.damage import set_game_aside, set_result_aside
-    from femhundre_services.operations.repair.rebuild import rebuild
-
-    async def replace_result(store: "Store", position: int) -> None:
-        await set_result_aside(store, position)
-        await rebuild(store)
 
     if game_id is not None and result is None:
-        game = game_id.strip().lower()
-        changed = with_store(data, redis, lambda s: set_game_aside(s, game, force=force), archive=archive)
-        done = f"Game {game} {'is set aside' if changed else 'was set aside already'}, with its bytes kept."
-        print(json.dumps({"game_id": game, "changed": changed}) if as_json else done)
+        changed = place.on_store(lambda process: set_game_aside(process, game_id, force=force))
+        done = (
+            f"Game {game_id} {'is set aside' if changed else 'was set aside already'}, with its bytes kept."
+        )
+        report(as_json, {"game_id": game_id, "changed": changed}, done)
     elif result is not None and game_id is None:
-        with_store(data, redis, lambda store: replace_result(store, result), archive=archive)
+        place.on_store(lambda process: set_result_aside(process, result))
         done = f"Result {result} is set aside, and the results and ratings are made again from the games."
-        print(json.dumps({"result": result, "changed": True}) if as_json else done)
+        report(as_json, {"result": result, "changed": True}, done)
     else:
         raise OperatorError("name either a game's id, or a result with --result")

@@ -7,11 +7,15 @@ both. Every step can be repeated, so any process may be killed, and several may 
 import asyncio
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import takewhile
+from time import perf_counter
 
+import structlog
 from sqlalchemy import Connection
 
 from femhundre.v1.result_pb2 import GameResult
 from femhundre_log import LogError
+from femhundre_services.runtime.process import Process
 from femhundre_services.store import clock
 from femhundre_services.store.archive import rows
 from femhundre_services.store.archive.connection import Archive
@@ -20,26 +24,29 @@ from femhundre_services.store.archive.marks import (
     archived_heads,
     archived_position,
     evict,
-    results_after,
     save_archived_position,
 )
 from femhundre_services.store.archive.rows import EndedGame
 from femhundre_services.store.errors import ArchiveUnavailable, OperatorError
+from femhundre_services.store.log import Entry, Follower
 from femhundre_services.store.opening import ARCHIVE_KEY, check_archive
 from femhundre_services.store.redis.connection import Store
 from femhundre_services.store.redis.keys import GAME_ID
-from femhundre_services.store.redis.script import Script
-from femhundre_services.store.replicas import live_replicas, raise_format
+from femhundre_services.store.replicas import live_replicas
 from femhundre_services.store.shared.games import GameLogs, GameSetAside, Head, decoded
-from femhundre_services.store.shared.results import ResultLog
+from femhundre_services.store.shared.results import ResultLog, parsed
+from femhundre_services.store.transaction import SET_WHEN_FULL
+from femhundre_services.store.wakeups import News
 
-_BIND = Script(__package__, "bind_archive")
 _GAMES_AT_ONCE = 32
-_DUE_GAMES_AT_ONCE = 4  # few, since a game replica moves them between its players' moves
+# A backlog is worked off at a pace that leaves the event loop to the moves.
+_REST_PER_SECOND_OF_WORK, _LONGEST_REST_SECONDS = 7, 1
 _WRITE_SECONDS = 20
 _CLOCK_SLACK_SECONDS = 60
 
-Results = Sequence[tuple[int, GameResult]]
+Results = Sequence[tuple[int, GameResult | None]]
+"""A damaged result is passed over, so that it holds up no other."""
+_log = structlog.get_logger()
 
 
 class Archiver:
@@ -53,31 +60,16 @@ class Archiver:
         self._logs = GameLogs(store)
         self._results = ResultLog(store)
 
-    async def move_due(self, after_seconds: float) -> int:
-        """Move the next few games that ended at least so long ago. Gives the number of results passed."""
-        checkpoint, now = await archived_position(self._store), clock.seconds()
-        due = []
-        for position, result in await results_after(self._store, checkpoint, _DUE_GAMES_AT_ONCE):
-            # An imported game may claim to end in the future, and must not hold up those behind it.
-            if now - after_seconds < result.end_time.ToMilliseconds() / 1000 < now + _CLOCK_SLACK_SECONDS:
-                break
-            due.append((position, result))
-        if due:
-            await self._move(due)
-        return len(due)
-
     async def move_all(self, after: int = 0) -> int:
         """Move every game that has a result now, also any that was passed over. Gives the last position."""
         position, last = after, await self._results.last_position()
-        while position < last and (page := await results_after(self._store, position, _GAMES_AT_ONCE)):
-            await self._move(page)
+        while position < last and (page := await self._results.page(position, _GAMES_AT_ONCE)):
+            await self.move(page)
             position = page[-1][0]
         return position
 
-    async def _move(self, results: Results) -> None:
-        named = [
-            (position, result) for position, result in results if GAME_ID.fullmatch(result.setup.game_id)
-        ]
+    async def move(self, results: Results) -> None:
+        named = [(at, result) for at, result in results if result and GAME_ID.fullmatch(result.setup.game_id)]
         heads = await archived_heads(self._store, [result.setup.game_id for _, result in named])
         if waiting := [entry for entry, head in zip(named, heads, strict=True) if head is None]:
             await self._bind()
@@ -85,12 +77,11 @@ class Archiver:
                 await self._archive.run(partial(_put_and_read_back, games), _WRITE_SECONDS)
                 await asyncio.gather(*map(self._evict, games))
         position, result = results[-1]
-        await save_archived_position(self._store, position, result.setup.game_id)
+        await save_archived_position(self._store, position, result.setup.game_id if result else "")
 
     async def _bind(self) -> None:
         """Before the first move, record the archive in the store. From then on, the store needs it."""
         store, archive = self._store, self._archive
-        await raise_format(store)
         archive_id = await archive.open()
         archive.expected_id = (await store.call("GET", ARCHIVE_KEY) or b"").decode()
         if not archive.expected_id:
@@ -102,9 +93,9 @@ class Archiver:
             await check_archive(store, archive)
             # This puts the id in SQLite's main file, so a copy that lacks the -wal file is still recognised.
             await archive.run(drop_old_pages, _WRITE_SECONDS)
-            archive.expected_id = (await store.run(_BIND, [ARCHIVE_KEY], [archive_id])).decode()
+            archive.expected_id = (await store.run(SET_WHEN_FULL, [ARCHIVE_KEY], [archive_id, "NX"])).decode()
 
-    async def _read(self, results: Results) -> list[EndedGame]:
+    async def _read(self, results: Sequence[tuple[int, GameResult]]) -> list[EndedGame]:
         games = []
         for position, result in results:
             game_id = result.setup.game_id
@@ -114,8 +105,6 @@ class Archiver:
                     raise LogError("its log is missing")
                 if not any(event.HasField("game_ended") for event in decoded(commits[-1:])[0].events):
                     raise LogError("it has a result, and its log has no ending")
-                if len(result.seats) != len(result.setup.seats):
-                    raise LogError("its result is damaged")
                 games.append(EndedGame(position, result, commits))
             except GameSetAside:
                 continue
@@ -126,6 +115,47 @@ class Archiver:
     async def _evict(self, game: EndedGame) -> None:
         if await evict(self._store, game.game_id, Head.of(decoded(game.commits[-1:])[0]).entry_id()):
             self._on_game(game.game_id, None)
+
+
+class DueGames(Follower):
+    """Moves each game when it has been over for long enough, on one game replica at a time."""
+
+    page_size = 4  # few, since they are moved between the players' moves
+
+    def __init__(self, process: Process, archive: Archive) -> None:
+        super().__init__(ResultLog(process.store).log)
+        self._process, self._archiver = process, Archiver(process.store, archive, _report)
+
+    async def checkpoint(self, news: News) -> str | None:
+        is_ours = self._process.replicas.holds(able=lambda r: "game" in r.services and r.archive_id)
+        return str(await archived_position(self.log.store)) if is_ours else None
+
+    async def handle(self, entries: list[Entry]) -> bool:
+        began, now = perf_counter(), clock.seconds()
+        # An imported game may claim to end in the future, and must not hold up those behind it.
+        since, until = now - self._process.settings.archive_after, now + _CLOCK_SLACK_SECONDS
+        due = list(
+            takewhile(
+                lambda r: not (r[1] and since < r[1].end_time.ToMilliseconds() / 1000 < until),
+                map(parsed, entries),
+            )
+        )
+        if due:
+            try:
+                await self._archiver.move(due)
+            except OperatorError as error:
+                raise ArchiveUnavailable(str(error)) from error
+            await asyncio.sleep(
+                min(_REST_PER_SECOND_OF_WORK * (perf_counter() - began), _LONGEST_REST_SECONDS)
+            )
+        return len(due) == len(entries)
+
+
+def _report(game_id: str, error: LogError | None) -> None:
+    if error is None:
+        _log.debug("game archived", game_id=game_id)
+    else:
+        _log.error("unreadable game", game_id=game_id, cause=f"it cannot be archived: {error}")
 
 
 def _put_and_read_back(games: Sequence[EndedGame], connection: Connection) -> None:

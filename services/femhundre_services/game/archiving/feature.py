@@ -1,58 +1,87 @@
-"""Moves each ended game to the archive when its time has come. One game replica at a time does the work."""
+"""Moves each ended game to the archive when its time has come, and keeps the archive in step with Redis."""
 
-from time import perf_counter
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import partial
 
 import structlog
 
 from femhundre_log import LogError
-from femhundre_services.game.archiving.archiver import Archiver
+from femhundre_log.table.game import fold
+from femhundre_services.game.deadlines import clock
+from femhundre_services.game.play.commits import append_of
 from femhundre_services.runtime.background import Loop
-from femhundre_services.runtime.process import Process
+from femhundre_services.runtime.feature import Erasing, Feature
 from femhundre_services.runtime.telemetry import metrics
-from femhundre_services.store.archive.connection import Archive
 from femhundre_services.store.archive.marks import archive_status
-from femhundre_services.store.errors import ArchiveUnavailable, OperatorError
+from femhundre_services.store.archive.mismatch import erased_in_archive, find_mismatch
+from femhundre_services.store.errors import ArchiveUnavailable, StoreUnavailable
+from femhundre_services.store.opening import ARCHIVE_KEY
+from femhundre_services.store.shared.games import Head, decoded
+from femhundre_services.store.shared.rewritten import announce_rewritten
+from femhundre_services.store.shared.scrubbing import erase_record
 from femhundre_services.store.ticks import sleep_to_tick
 
-_POLL_SECONDS = 1
 _MEASURE_SECONDS = 5
-# A backlog is worked off at a pace that leaves the event loop to the moves.
-_REST_PER_SECOND_OF_WORK = 7
+_SCRUBBED_AT_ONCE, _WRITE_SECONDS = 32, 20
 _log = structlog.get_logger()
 
 
-def archiving_loops(process: Process, archive: Archive) -> list[Loop]:
-    store, settings = process.store, process.settings
-    archiver = Archiver(store, archive, _report)
+class Archiving(Feature):
+    service = "game"
+    stores = (
+        *(ARCHIVE_KEY, "fh:{p*}:feed:archived", "fh:{results}:archived"),
+        *("archive", "games", "seats", "logs", "erased_players"),
+    )
+    backup = "A game is backed up in the same way wherever it lies."
+    personal = "Their ended games, which are downloaded in the same way wherever they lie."
 
-    async def move_due_games() -> None:
-        began = perf_counter()
-        try:
-            passed = _is_our_job(process) and await archiver.move_due(settings.archive_after)
-        except OperatorError as error:
-            raise ArchiveUnavailable(str(error)) from error
-        rest = _REST_PER_SECOND_OF_WORK * (perf_counter() - began)
-        await sleep_to_tick(min(rest, _POLL_SECONDS) if passed else _POLL_SECONDS)
+    async def start(self) -> Iterable[Loop]:
+        if (archive := self.store.archive) is None:
+            return []
+        from femhundre_services.game.archiving.archiver import DueGames  # SQLAlchemy is slow to import
 
-    async def measure() -> None:
-        status = await archive_status(store, archive, settings.archive_after)
-        metrics.ARCHIVE_UP.set(status.healthy)
-        metrics.ARCHIVED_GAMES.set(status.games)
-        metrics.ARCHIVE_BACKLOG.set(status.backlog)
-        metrics.ARCHIVE_OVERDUE.set(status.overdue_seconds)
-        await sleep_to_tick(_MEASURE_SECONDS)
+        async def measure() -> None:
+            status = await archive_status(self.store, archive, self.settings.archive_after)
+            metrics.ARCHIVE_UP.set(status.healthy)
+            metrics.ARCHIVED_GAMES.set(status.games)
+            metrics.ARCHIVE_BACKLOG.set(status.backlog)
+            metrics.ARCHIVE_OVERDUE.set(status.overdue_seconds)
+            await sleep_to_tick(_MEASURE_SECONDS)
 
-    return [move_due_games] if settings.metrics_port is None else [move_due_games, measure]
+        if archive.id:
+            with suppress(StoreUnavailable):  # `status` says it later, and the next start tries again.
+                await self._catch_up_with_archive()
+        moving = DueGames(self.process, archive).keep_following
+        return [moving] if self.settings.metrics_port is None else [moving, measure]
 
+    async def _catch_up_with_archive(self) -> None:
+        """Keep a Redis that is an older copy than the archive from undoing an erasure or the end of a game."""
+        mismatch, logs, players = await find_mismatch(self.store), self.process.logs, self.process.players
+        for problem in mismatch.problems:
+            _log.error(problem)
+        for game_id in mismatch.ahead:
+            # A game that is still live in Redis would end in another way, and replace the real one.
+            with suppress(LogError):
+                if known := await logs.read(game_id):
+                    whole = decoded(await logs.archived(game_id))
+                    if (rest := whole[len(known) :]) and Head.of(whole[len(known) - 1]) == Head.of(known[-1]):
+                        await logs.append(append_of(game_id, rest, fold(known), fold(whole), clock.now()))
+        for player_id in await erased_in_archive(self.store) - await players.erased_ids():
+            await players.revise(player_id, erase_record)
 
-def _is_our_job(process: Process) -> bool:
-    """This only saves effort: two replicas that move the same game do no harm."""
-    able = [r.replica_id for r in process.replicas.alive if "game" in r.services and r.archive_id]
-    return min(able, default=None) == process.replicas.own.replica_id
+    async def erase(self, erasing: Erasing) -> bool:
+        if self.store.archive is None:
+            if await self.store.call("EXISTS", ARCHIVE_KEY):
+                raise ArchiveUnavailable("Games have moved to an archive, and this process was given none")
+            return False
+        from femhundre_services.store.archive import erasing as archive  # SQLAlchemy is slow to import
 
-
-def _report(game_id: str, error: LogError | None) -> None:
-    if error is None:
-        _log.debug("game archived", game_id=game_id)
-    else:
-        _log.error("unreadable game", game_id=game_id, cause=f"it cannot be archived: {error}")
+        run, found = partial(self.store.archive.run, seconds=_WRITE_SECONDS), False
+        game_ids = await run(partial(archive.mark_erased, player_ids=erasing.player_ids))
+        for start in range(0, len(game_ids), _SCRUBBED_AT_ONCE):
+            some = game_ids[start : start + _SCRUBBED_AT_ONCE]
+            found |= await run(partial(archive.scrub_logs, game_ids=some, player_ids=erasing.player_ids))
+        await announce_rewritten(self.store, game_ids)
+        await run(archive.drop_old_pages)
+        return found

@@ -16,7 +16,7 @@ from femhundre_log.table.game import Game, fold
 from femhundre_services.game.deadlines import clock
 from femhundre_services.game.deadlines.uptime import Uptime
 from femhundre_services.game.play.commits import append_of, new_commit
-from femhundre_services.game.play.receipts import Receipts
+from femhundre_services.game.play.receipts import GameReceipts
 from femhundre_services.game.watch.step import Step
 from femhundre_services.runtime.errors import ApiError, game_not_found
 from femhundre_services.runtime.settings import Settings
@@ -58,7 +58,7 @@ class LiveGame:
         self._context = context
         self._on_load = on_load
         self._on_watch = on_watch
-        self._receipts = Receipts()
+        self._receipts = GameReceipts()
         self._lock = asyncio.Lock()
         self._announced = 0
         self._refresher: asyncio.Task[None] | None = None
@@ -198,7 +198,7 @@ class LiveGame:
 
     def _forget(self) -> None:
         """Empty the cache. Each watcher then reads the log itself, and ends with the error that it meets."""
-        self.game, self.head, self._receipts = None, Head(), Receipts()
+        self.game, self.head, self._receipts = None, Head(), GameReceipts()
         self.recent.clear()
         self._wake_watchers()
 

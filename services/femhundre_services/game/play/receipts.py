@@ -4,10 +4,9 @@ from hashlib import blake2b
 from struct import Struct
 from zlib import crc32
 
-from femhundre.v1.errors_pb2 import ErrorReason
 from femhundre.v1.log_pb2 import Commit, Receipt
-from femhundre_services.runtime.errors import ApiError
 from femhundre_services.runtime.serving.fields import checked_request_id
+from femhundre_services.runtime.serving.receipts import check_same_request
 
 _KEY = Struct("<QB")
 _ENTRY = Struct("<QBII")
@@ -20,7 +19,7 @@ def receipt_of(seat: int, request_id: str, body: str) -> Receipt | None:
     return Receipt(seat=seat, id=int.from_bytes(digest), body=crc32(body.encode()))
 
 
-class Receipts:
+class GameReceipts:
     """All of a game's receipts, with the versions of their commits. They are packed, to keep the cache small.
 
     None is forgotten: a frozen replica can wake up with a request that others answered many moves ago.
@@ -45,6 +44,5 @@ class Receipts:
         if at < 0:
             return None
         _, _, body, version = _ENTRY.unpack_from(self._packed, at)
-        if body != receipt.body:
-            raise ApiError(ErrorReason.REQUEST_ID_REUSED, "That request id was used for a different request")
+        check_same_request(body, receipt.body)
         return int(version)

@@ -6,34 +6,28 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from femhundre.v1.review_pb2 import Review
+from femhundre.v1.setup_pb2 import GameSetup
+from femhundre.v1.view_pb2 import View
+from femhundre_log import Replay
+from femhundre_log.files import writing
 from femhundre_services.cli.files import game_in_file, is_game_id
-from femhundre_services.cli.options import JsonOption, run
+from femhundre_services.cli.options import JsonOption
 from femhundre_services.cli.progress import Progress
-from femhundre_services.cli.remote import (
-    LOCAL_SERVER,
-    CaFileOption,
-    ServerOption,
-    TlsOption,
-    TokenFileOption,
-    TokenOption,
-    connected,
-)
+from femhundre_services.cli.remote import Server, with_server
 from femhundre_services.cli.values import FILE_OR_GAME, GAME, NUMBER
 from femhundre_services.store.errors import OperatorError
 
 if TYPE_CHECKING:
-    from femhundre.v1.review_pb2 import Review
-    from femhundre.v1.setup_pb2 import GameSetup
-    from femhundre.v1.view_pb2 import View
     from femhundre_client import Client
-    from femhundre_client.terminal.tokens import TokenFile
-    from femhundre_log import Replay
 
 commands = typer.Typer()
 
 
 @commands.command()
+@with_server
 def review(
+    server: Server,
     source: Annotated[
         str,
         FILE_OR_GAME,
@@ -49,25 +43,16 @@ def review(
     game: Annotated[
         str | None, GAME, typer.Option(metavar="GAME_ID", help="The game to review, if the file is a backup.")
     ] = None,
-    server: ServerOption = LOCAL_SERVER,
-    tls: TlsOption = False,
-    ca_file: CaFileOption = None,
-    token: TokenOption = None,
-    token_file: TokenFileOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Find the decisions that cost a seat most in an ended game, with the better moves."""
-    from femhundre_client.terminal.tokens import TokenFile
-    from femhundre_log.files import writing
     from femhundre_services.game.review.text import review_lines
 
-    async def from_server() -> "tuple[GameSetup, list[Review]]":
-        async with connected(server, tls, ca_file) as client:
-            asker = await _as_own_player(client, TokenFile(token_file, server), token)
-            return await _ask(asker, source.lower(), seat)
+    async def from_server(client: "Client") -> tuple[GameSetup, list[Review]]:
+        return await _ask(await _as_own_player(client, server), source.lower(), seat)
 
     if is_game_id(source):
-        setup, reviews = run(from_server())
+        setup, reviews = server.call(from_server)
     else:
         setup, reviews = _work_out(game_in_file(source, game, verify=True), seat)
     if as_json:
@@ -76,25 +61,21 @@ def review(
         print("\n".join(review_lines(setup, reviews)))
 
 
-async def _as_own_player(client: "Client", tokens: "TokenFile", token: str | None) -> "Client":
+async def _as_own_player(client: "Client", server: Server) -> "Client":
     """Reviews are open to spectators, so a saved token that the server no longer knows is no obstacle."""
     from femhundre_client import ErrorReason, FemhundreError
 
-    tokens.back(client)
     try:
-        if chosen := token or next(iter(tokens.tokens()), None):
-            player = client.sign_in(chosen)
-            await player.player()
+        if server.given_token or server.tokens.tokens():
+            await (player := server.signed_in(client)).player()
             return player
-    except ValueError as error:
-        raise OperatorError(str(error)) from None
     except FemhundreError as error:
-        if token or error.reason != ErrorReason.TOKEN_INVALID:
+        if server.given_token or error.reason != ErrorReason.TOKEN_INVALID:
             raise
     return client
 
 
-async def _ask(client: "Client", game_id: str, seat: int | None) -> "tuple[GameSetup, list[Review]]":
+async def _ask(client: "Client", game_id: str, seat: int | None) -> tuple[GameSetup, list[Review]]:
     game, reviews = client.game(game_id), []
     view = await game.view()
     for each in _seats(view, seat):
@@ -103,7 +84,7 @@ async def _ask(client: "Client", game_id: str, seat: int | None) -> "tuple[GameS
     return view.setup, reviews
 
 
-def _work_out(log: "Replay", seat: int | None) -> "tuple[GameSetup, list[Review]]":
+def _work_out(log: Replay, seat: int | None) -> tuple[GameSetup, list[Review]]:
     view, reviews = log.view(), []
     for each in _seats(view, seat):
         with _progress(each) as progress:
@@ -115,7 +96,7 @@ def _progress(seat: int) -> Progress:
     return Progress(f"Reviewing seat {seat}", 100)
 
 
-def _seats(view: "View", asked: int | None) -> Iterable[int]:
+def _seats(view: View, asked: int | None) -> Iterable[int]:
     occupants = view.setup.seats
     if not view.HasField("ended"):
         raise OperatorError("only a game that has ended can be reviewed")

@@ -10,16 +10,18 @@ from femhundre.v1.review_pb2 import Review, ReviewGameRequest, ReviewGameRespons
 from femhundre_engine.rules import MAX_SEATS
 from femhundre_log.files.reviewing import mistake_in, rounds_of, steps_in, summed_up
 from femhundre_log.table.game import Game
-from femhundre_services.game.bots.thinking import Thinker
 from femhundre_services.game.play.seats import viewer_of
+from femhundre_services.game.replica import GameReplica
 from femhundre_services.game.review.kept import keep_review, kept_review
 from femhundre_services.game.watch.past import game_not_over
 from femhundre_services.runtime.background import stop_tasks
 from femhundre_services.runtime.errors import ApiError, out_of_range
+from femhundre_services.runtime.feature import Feature
+from femhundre_services.runtime.process import Part, Process
+from femhundre_services.runtime.serving.access import Access
 from femhundre_services.runtime.serving.call import Call
+from femhundre_services.runtime.serving.handlers import rpc
 from femhundre_services.store.errors import StoreUnavailable
-from femhundre_services.store.redis.connection import Store
-from femhundre_services.store.shared.games import GameLogs
 
 # Each review that is being made holds its game's log in memory.
 MOST_FOR_AN_ASKER = MAX_SEATS
@@ -39,21 +41,23 @@ class _Job:
     outcome: Review | Exception = field(init=False)
 
 
-class Reviewer:
-    def __init__(self, store: Store, logs: GameLogs, thinker: Thinker) -> None:
-        self._store = store
-        self._logs = logs
-        self._thinker = thinker
+class Reviewer(Part):
+    def __init__(self, process: Process) -> None:
+        super().__init__(process)
+        self._replica = process.one(GameReplica)
+        process.on_stop.push_async_callback(lambda: stop_tasks([job.task for job in self._jobs.values()]))
         self._jobs: dict[tuple[str, int, int], _Job] = {}
 
-    async def answer(self, game: Game, request: ReviewGameRequest, call: Call[ReviewGameResponse]) -> None:
+    @rpc(Access.SPECTATOR)
+    async def review_game(self, request: ReviewGameRequest, call: Call[ReviewGameResponse]) -> None:
+        game = await self._replica.games[request.game_id].current()
         seat = _seat_asked_for(game, request, call)
         key = (game.setup.game_id, game.marker, seat)
-        if key not in self._jobs and (kept := await kept_review(self._store, game, seat)):
+        if key not in self._jobs and (kept := await kept_review(self.store, game, seat)):
             return await call.send(ReviewGameResponse(percent=100, review=kept))
-        asker = call.caller.player_id if call.caller else call.address
+        asker = call.player_id or call.address
         if (job := self._jobs.get(key)) is None:
-            self._check_room(asker)
+            self._check_limits(asker)
             call.allowance.spend(20)  # reading the log costs about as much as that many calls
             job = self._jobs[key] = _Job([asker])
             job.task = asyncio.create_task(self._run(job, game, seat))
@@ -68,10 +72,7 @@ class Reviewer:
             raise job.outcome
         await call.send(ReviewGameResponse(percent=100, review=job.outcome))
 
-    async def close(self) -> None:
-        await stop_tasks([job.task for job in self._jobs.values()])
-
-    def _check_room(self, asker: str) -> None:
+    def _check_limits(self, asker: str) -> None:
         if sum(job.askers[0] == asker for job in self._jobs.values()) >= MOST_FOR_AN_ASKER:
             message = f"You have {MOST_FOR_AN_ASKER} reviews in the making: wait for one of them"
             raise ApiError(ErrorReason.RATE_LIMITED, message, retry_after=1)
@@ -83,7 +84,7 @@ class Reviewer:
         try:
             job.outcome = await self._make(job, game, seat)
             try:
-                await keep_review(self._store, game, job.outcome)
+                await keep_review(self.store, game, job.outcome)
             except StoreUnavailable as error:
                 # Those who wait still get it, and the next request makes it again.
                 _log.warning("review not kept", game_id=game.setup.game_id, cause=str(error))
@@ -92,13 +93,20 @@ class Reviewer:
 
     async def _make(self, job: _Job, game: Game, seat: int) -> Review:
         """A worker gets one round to read or one decision to judge, so that bots never wait long for it."""
-        thinker, verdicts, before = self._thinker, [], None
-        for commits in rounds_of(await self._logs.read(game.setup.game_id)):
+        thinker, verdicts, before = self._replica.thinker, [], None
+        for commits in rounds_of(await self._replica.logs.read(game.setup.game_id)):
             steps, before = await thinker.run(thinker.least_busy(job.askers), steps_in, commits, before, seat)
             for step in steps:
                 verdicts.append(await thinker.run(thinker.least_busy(job.askers), mistake_in, step))
                 job.percent = 100 * step.version // game.version
         return summed_up(seat, verdicts)
+
+
+class Reviews(Feature):
+    calls = (Reviewer,)
+    stores = ("fh:{p*}:reviews:*", "reviews")
+    backup = "A review follows from its game's log, and one that is lost is made again."
+    personal = "Nothing: a review names only a seat."
 
 
 def _seat_asked_for(game: Game, request: ReviewGameRequest, call: Call) -> int:

@@ -1,7 +1,4 @@
-"""Reviews that have been made: in the archive if there is one, and otherwise in Redis beside the game.
-
-Each follows from its game's log and holds no name, so none is backed up, and one that is lost is made again.
-"""
+"""Reviews that have been made: in the archive if there is one, and otherwise in Redis beside the game."""
 
 from google.protobuf.message import DecodeError
 

@@ -1,30 +1,30 @@
-"""The rules of table talk."""
+"""Table talk: what may be said, and the call that says it."""
 
-import secrets
 import unicodedata
-from hashlib import blake2b
+from collections.abc import Iterable
 
 from femhundre.v1 import errors_pb2 as errors
 from femhundre.v1.setup_pb2 import GameSetup
-from femhundre.v1.talk_pb2 import Phrase, Remark, SayRequest
-from femhundre_services.game.talk.remarks import Talk
-from femhundre_services.runtime.errors import ApiError, invalid, too_long
-from femhundre_services.runtime.serving.fields import checked_request_id
-from femhundre_services.store.shared.players import is_blank
+from femhundre.v1.talk_pb2 import Phrase, Remark, SayRequest, SayResponse
+from femhundre_services.game.calls import GameCalls
+from femhundre_services.game.talk.remarks import Remarks
+from femhundre_services.runtime.background import Loop
+from femhundre_services.runtime.errors import ApiError, invalid
+from femhundre_services.runtime.feature import Feature
+from femhundre_services.runtime.serving.access import Access
+from femhundre_services.runtime.serving.call import Call
+from femhundre_services.runtime.serving.fields import is_blank, tidied
+from femhundre_services.runtime.serving.handlers import rpc
+from femhundre_services.runtime.serving.receipts import Receipt, digest
+from femhundre_services.store.shared.rewritten import RewrittenGames
 
 _LONGEST_TEXT = 200
-# Normalising may shorten a text, but takes quadratic time on a run of combining marks.
-_LONGEST_RAW_TEXT = 4 * _LONGEST_TEXT
 # The overrides and isolates of text direction, which could make the text around a remark read differently.
 _DIRECTION_CONTROLS = {"LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "PDI"}
 
 
 def _checked_text(text: str) -> str:
-    if len(text) > _LONGEST_RAW_TEXT:
-        raise too_long("text", _LONGEST_TEXT)
-    text = " ".join(unicodedata.normalize("NFC", text).split())
-    if len(text) > _LONGEST_TEXT:
-        raise too_long("text", _LONGEST_TEXT)
+    text = tidied(text, "text", _LONGEST_TEXT)
     for character in text:
         if (
             unicodedata.category(character) == "Cc"
@@ -50,15 +50,27 @@ def _remark_of(request: SayRequest, setup: GameSetup, seat: int) -> Remark:
     return Remark(seat=seat, phrase=request.phrase)
 
 
-async def say(talk: Talk, request: SayRequest, setup: GameSetup, seat: int) -> Remark:
-    remark = _remark_of(request, setup, seat)
-    # A repeat gets the same id, by which every replica drops it.
-    key = checked_request_id(request.request_id) or secrets.token_hex()
-    remark.remark_id = blake2b(remark.SerializeToString() + key.encode(), digest_size=8).hexdigest()
+class Talk(Feature):
+    service = "game"
+    stores = ("fh:{talk}:*",)
+    backup = "Only a rate limit is stored, which expires within a minute."
+    personal = "That limit. Remarks are only in the replicas' memory, which forgets an erased player's games."
 
-    def as_heard() -> Remark | None:
-        return next((each for each in talk.recent(setup.game_id) if each.remark_id == remark.remark_id), None)
+    async def start(self) -> Iterable[Loop]:
+        remarks = self.process.one(Remarks)
+        return [remarks.keep_listening, RewrittenGames(self.store, remarks.forget).keep_following]
 
-    if not as_heard() and (wait := await talk.say(setup.game_id, setup.seats[seat].player_id, remark)):
-        raise ApiError(errors.RATE_LIMITED, "Too much table talk: wait a moment", retry_after=wait)
-    return as_heard() or remark
+    @rpc(Access.PLAYER)
+    async def say(self, request: SayRequest, call: Call) -> SayResponse:
+        live, seat = await self.process.one(GameCalls).game_and_seat(request.game_id, call)
+        remarks, remark = self.process.one(Remarks), _remark_of(request, (await live.known()).setup, seat)
+        # A repeat gets the same id, by which every replica drops it.
+        receipt = Receipt.of(call, request).stored
+        remark.remark_id = digest(receipt.id + receipt.body)[:16]
+
+        def as_heard() -> Remark | None:
+            return next((r for r in remarks.recent(request.game_id) if r.remark_id == remark.remark_id), None)
+
+        if not as_heard() and (wait := await remarks.say(request.game_id, call.player_id, remark)):
+            raise ApiError(errors.RATE_LIMITED, "Too much table talk: wait a moment", retry_after=wait)
+        return SayResponse(remark=as_heard() or remark)

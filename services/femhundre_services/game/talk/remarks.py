@@ -9,8 +9,8 @@ from contextlib import contextmanager
 from cachetools import TTLCache
 
 from femhundre.v1.talk_pb2 import Remark
+from femhundre_services.runtime.process import Process
 from femhundre_services.store import clock
-from femhundre_services.store.redis.connection import Store
 from femhundre_services.store.redis.script import Script
 from femhundre_services.store.wakeups import Wakeups
 
@@ -23,10 +23,10 @@ _BURST = 5
 _LATEST_SECONDS = 10  # how long after a later remark one may still arrive
 
 
-class Talk:
-    def __init__(self, store: Store, per_minute: float) -> None:
-        self._store = store
-        self._cost_ms = max(round(60_000 / per_minute), 1)
+class Remarks:
+    def __init__(self, process: Process) -> None:
+        self._store = process.store
+        self._cost_ms = max(round(60_000 / process.settings.remarks_per_player), 1)
         self._remarks: TTLCache[str, list[Remark]] = TTLCache(_GAMES_KEPT, _KEPT_SECONDS)
         self._listeners: dict[str, list[Callable[[], None]]] = {}
 
@@ -35,7 +35,7 @@ class Talk:
         oldest = clock.seconds() - _KEPT_SECONDS
         return [remark for remark in self._remarks.get(game_id, ()) if remark.time.seconds > oldest]
 
-    def forget(self, game_id: str) -> None:
+    async def forget(self, game_id: str) -> None:
         self._remarks.pop(game_id, None)
 
     async def say(self, game_id: str, player_id: str, remark: Remark) -> float:

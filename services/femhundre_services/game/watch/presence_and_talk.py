@@ -1,4 +1,4 @@
-"""What a viewer learns besides the log: who is away or may be replaced, and what is said (`talking.py`)."""
+"""What a viewer learns besides the log: who is away or may be replaced, and what is said."""
 
 import asyncio
 from collections.abc import AsyncIterator, Callable, Sequence
@@ -14,7 +14,7 @@ from femhundre_log.table.game import Game
 from femhundre_services.game.deadlines import clock
 from femhundre_services.game.play.commits import decided
 from femhundre_services.game.play.live import LiveGame
-from femhundre_services.game.talk.remarks import Talk
+from femhundre_services.game.talk.remarks import Remarks
 from femhundre_services.runtime.errors import ApiError
 from femhundre_services.runtime.settings import Settings
 from femhundre_services.store.presence import Presence, Roster
@@ -44,8 +44,8 @@ def acting_host(game: Game, away: Sequence[int]) -> int:
     )
 
 
-class Company:
-    def __init__(self, presence: Presence, talk: Talk, served_since: Callable[[Game], int]) -> None:
+class PresenceAndTalk:
+    def __init__(self, presence: Presence, talk: Remarks, served_since: Callable[[Game], int]) -> None:
         """`served_since` tells when the last outage ended for a game."""
         self._presence = presence
         self._talk = talk
@@ -118,14 +118,14 @@ class Company:
             remarks = self.remarks(game_id, viewer)
             response = api.WatchGameResponse(remarks=[r for r in remarks if r.remark_id not in sent_remarks])
             latest = live.game or game
-            presence = self.presence(latest, [] if game.state.ended else _seats(game, room.away))
+            presence = self.presence(latest, [] if game.state.ended else _seats(game, venue.away))
             if presence != sent_presence:
                 response.presence.CopyFrom(presence)
             sent_presence, sent_remarks = presence, {remark.remark_id for remark in remarks}
             wake_when_presence_may_change(latest)
             return response.SerializeToString()
 
-        with self._presence.stream(game_id, player_id, wake) as room, self._talk.listening(game_id, wake):
+        with self._presence.stream(game_id, player_id, wake) as venue, self._talk.listening(game_id, wake):
             await self.away_seats(game)
             try:
                 yield unsent

@@ -36,20 +36,20 @@ class Watcher:
         self._woken: asyncio.Future[None] | None = None
         self._was_quiet = False
         self._heartbeat_is_due = False
-        self._aside_is_due = False
+        self._side_updates_are_due = False
         self._answers: deque[tuple[int, bytes]] = deque()
         self.room_for_answers = asyncio.Semaphore(_MOST_UNSENT_ANSWERS)
         self.expects_moves = False
         """While this is set, the stream outlasts the game."""
-        self.aside: Callable[[], bytes] = bytes
+        self.side_updates: Callable[[], bytes] = bytes
         """Gives the unsent news that is no part of the log, as serialised fields of a response."""
 
     def wake(self) -> None:
         if self._woken is not None and not self._woken.done():
             self._woken.set_result(None)
 
-    def send_aside(self) -> None:
-        self._aside_is_due = True
+    def send_side_updates(self) -> None:
+        self._side_updates_are_due = True
         self.wake()
 
     def tick(self) -> None:
@@ -76,8 +76,10 @@ class Watcher:
             self._with_views = self._view_is_due = request.include_view
             self._prefers_changes = request.include_view and request.prefer_changes
             live.prepares_changes |= self._prefers_changes
-            self._aside_is_due = False
-            await self._send(WatchGameResponse(caught_up=self._position()).SerializeToString() + self.aside())
+            self._side_updates_are_due = False
+            await self._send(
+                WatchGameResponse(caught_up=self._position()).SerializeToString() + self.side_updates()
+            )
             while True:
                 if live.recent and (step := live.recent[-1]).after == self._cursor:
                     await self._send_step(step)
@@ -85,11 +87,11 @@ class Watcher:
                     await self._send_next(game)
                 elif self._answers or self._view_is_due:
                     await self._send(b"")
-                elif self._aside_is_due:
-                    self._aside_is_due = False
-                    if aside := self.aside():
+                elif self._side_updates_are_due:
+                    self._side_updates_are_due = False
+                    if side_updates := self.side_updates():
                         await self._send(
-                            WatchGameResponse(heartbeat=self._position()).SerializeToString() + aside
+                            WatchGameResponse(heartbeat=self._position()).SerializeToString() + side_updates
                         )
                 elif not self.expects_moves and (live.game is None or live.game.state.ended):
                     return

@@ -4,8 +4,8 @@ All that it needs is in Redis, and each step can be repeated, so any replica may
 """
 
 import asyncio
+from collections.abc import Collection, Iterable
 from functools import partial
-from itertools import starmap
 
 import structlog
 
@@ -14,34 +14,59 @@ from femhundre.v1.log_pb2 import Match
 from femhundre.v1.setup_pb2 import ORIGIN_MATCH
 from femhundre.v1.table_pb2 import TABLE_STATE_STARTING as STARTING
 from femhundre_log import LogError
+from femhundre_log.files.erased import erase_seats, erased_in
 from femhundre_services.lobby.queue import ticket_rules
 from femhundre_services.lobby.queue.tickets import Tickets
 from femhundre_services.lobby.tables import seating
-from femhundre_services.lobby.tables.records import Tables
-from femhundre_services.store.redis.keys import FEED_CHANNEL
-from femhundre_services.store.shared.games import GameLogs, Head
-from femhundre_services.store.shared.matches import MATCH_CHANNELS, delete_match, match_pages
-from femhundre_services.store.wakeups import Wakeups
+from femhundre_services.lobby.tables.records import TableRecords
+from femhundre_services.runtime.background import Loop
+from femhundre_services.runtime.feature import Erasing, Feature
+from femhundre_services.runtime.process import Process
+from femhundre_services.store.log import START
+from femhundre_services.store.redis.keys import MILESTONE_CHANNEL
+from femhundre_services.store.rewriting import rewrite_stream
+from femhundre_services.store.shared.games import Head
+from femhundre_services.store.shared.matches import MATCHES_KEY, MatchFollower, delete_match, pending_matches
+from femhundre_services.store.shared.scrubbing import scrubbed
+from femhundre_services.store.wakeups import News
 
 _log = structlog.get_logger()
 
 
-class Handover:
-    def __init__(self, logs: GameLogs, tables: Tables, tickets: Tickets) -> None:
-        self._store, self._logs, self._tables, self._tickets = tables.store, logs, tables, tickets
+def _scrub_match(stored: bytes, player_ids: Collection[str]) -> bytes:
+    def erase(match: Match) -> None:
+        erase_seats(match.setup, player_ids)
+        if erased_in(match.setup):
+            match.practice_seed = ""  # the player wrote it
 
-    async def keep_following(self) -> None:
-        # A new game enters the feed, so that channel tells when one has been created.
-        with Wakeups(self._store, FEED_CHANNEL, *MATCH_CHANNELS, poll_seconds=1).waiter() as waiter:
-            async for _ in waiter:
-                outcomes = []
-                async for page in match_pages(self._store):
-                    # One game whose partition is away must not hold up the others.
-                    outcomes += await asyncio.gather(*starmap(self._follow, page), return_exceptions=True)
-                if error := next(filter(None, outcomes), None):
-                    raise error
+    return scrubbed(Match, stored, player_ids, erase)
 
-    async def _follow(self, entry_id: str, match: Match | None) -> None:
+
+class Matches(Feature):
+    service = "lobby"
+    stores = (f"{MATCHES_KEY}*",)
+    backup = "A match is deleted as soon as its game exists."
+    personal = "Their seat in a game that is being created. A download has it as their table or ticket."
+
+    async def start(self) -> Iterable[Loop]:
+        return [Handover(self.process).keep_following]
+
+    async def erase(self, erasing: Erasing) -> bool:
+        return await rewrite_stream(self.store, MATCHES_KEY, erasing.player_ids, _scrub_match, always=True)
+
+
+class Handover(MatchFollower):
+    channels = (*MatchFollower.channels, MILESTONE_CHANNEL)  # A game's start is its first milestone.
+
+    def __init__(self, process: Process) -> None:
+        super().__init__(process.store)
+        self._store, self._logs = process.store, process.logs
+        self._tables, self._tickets = process.one(TableRecords), process.one(Tickets)
+
+    async def checkpoint(self, news: News) -> str:
+        return START
+
+    async def handle_match(self, position: str, match: Match | None) -> None:
         if match is None:
             await self._release_stranded_players()
         elif (created := await self._is_created(match.setup.game_id)) is None:
@@ -49,7 +74,7 @@ class Handover:
         else:
             seats = match.setup.seats if match.setup.origin == ORIGIN_MATCH else ()
             await self._report(match.setup.game_id, created, [s.player_id for s in seats if s.player_id])
-        await delete_match(self._store, entry_id)
+        await delete_match(self._store, position)
 
     async def _is_created(self, game_id: str) -> bool | None:
         """None until the game exists, and False if it never will."""
@@ -65,17 +90,18 @@ class Handover:
     async def _report(self, game_id: str, created: bool, queued_players: list[str]) -> None:
         """Store the outcome in the players' tickets or, if none came from the queue, in the game's table."""
         finish_match = partial(ticket_rules.finish_match, game_id=game_id, created=created)
-        finish_start = partial(seating.finish_start, game_id=game_id, created=created)
         await asyncio.gather(*(self._tickets.change(player_id, finish_match) for player_id in queued_players))
-        for table_id in () if queued_players else await self._tables.ids_starting(game_id):
-            await self._tables.change(table_id, finish_start)
+        for table_id in () if queued_players else await self._tables.look_up(f"game:{game_id}"):
+            await self._tables.revise(
+                table_id, partial(seating.finish_start, game_id=game_id, created=created)
+            )
 
     async def _release_stranded_players(self) -> None:
-        """An entry with no match names no players, so look for all whose match is not in the stream."""
+        """An entry with no match names no players, so look for all whose match is not in the log."""
         waiting = [(t.game_id, [t.player.player_id]) async for t in self._tickets.scan() if t.state == SEATED]
         waiting += [(r.table.game_id, []) async for r in self._tables.scan() if r.table.state == STARTING]
         # Read last, since a match is stored in the same step as the records that wait for it.
-        pending = {m.setup.game_id async for page in match_pages(self._store) for _, m in page if m}
+        pending = {match.setup.game_id async for _, match in pending_matches(self._store)}
         for game_id, queued_players in waiting:
             if game_id not in pending:
                 _log.error("a match was dropped", game_id=game_id)

@@ -10,36 +10,42 @@ from femhundre.v1 import lobby_pb2 as pb
 from femhundre.v1.lobby_records_pb2 import TicketRecord, TicketState
 from femhundre_log import LogError
 from femhundre_log.table.game import fold
-from femhundre_services.lobby.limits import HourlyLimit, OpenGamesLimit
+from femhundre_services.lobby.limits import count_new_game, too_many_games
 from femhundre_services.lobby.occupants import person
 from femhundre_services.lobby.queue import ticket_rules
 from femhundre_services.lobby.queue.holding import hold_for_leaving, release
 from femhundre_services.lobby.queue.matchmaker import LocalTicket, Matchmaker
 from femhundre_services.lobby.queue.tickets import Tickets
 from femhundre_services.runtime.errors import ApiError
+from femhundre_services.runtime.process import Part, Process
+from femhundre_services.runtime.serving.access import Access
 from femhundre_services.runtime.serving.call import Call
-from femhundre_services.scoring.ratings.tallies import Tallies, recent_walkouts, skill_of
+from femhundre_services.runtime.serving.handlers import rpc
+from femhundre_services.runtime.serving.receipts import Receipt
+from femhundre_services.scoring.ratings.counting import recent_walkouts, skill_of
+from femhundre_services.scoring.ratings.tallies import Tallies
 from femhundre_services.store import clock
 from femhundre_services.store.errors import StoreUnavailable
-from femhundre_services.store.records import NextChange
-from femhundre_services.store.shared.games import GameLogs
+from femhundre_services.store.expiring import NextChange
 
 _Step = Callable[[TicketRecord | None, TicketRecord], TicketRecord]
 _PROGRESS_SECONDS = 1.0
 _SUSPEND_SECONDS = 1.0
 
 
-class QueueCalls:
-    def __init__(
-        self, tickets: Tickets, matchmaker: Matchmaker, new_games: HourlyLimit, open_games: OpenGamesLimit
-    ) -> None:
-        self._open_games = open_games
-        self._tickets, self._matchmaker, self._new_games = tickets, matchmaker, new_games
+class QueueCalls(Part):
+    def __init__(self, process: Process) -> None:
+        super().__init__(process)
+        self._tickets, self._matchmaker = process.one(Tickets), process.one(Matchmaker)
 
+    @rpc(Access.PLAYER)
     async def find_match(self, request: pb.FindMatchRequest, call: Call[pb.FindMatchResponse]) -> None:
         player = person(call.player)
-        (tally,) = await Tallies(self._tickets.store).read([player.player_id])
-        local = LocalTicket(ticket_rules.new_ticket(player, request, skill_of(tally), clock.seconds()))
+        (tally,) = await Tallies(self.store).read([player.player_id])
+        receipt = Receipt.of(call, request).stored
+        local = LocalTicket(
+            ticket_rules.new_ticket(player, request, receipt, skill_of(tally), clock.seconds())
+        )
         hold_for_leaving(local.ticket, recent_walkouts(tally, clock.seconds()))
         await self._count(local.ticket)
         # A write that is cancelled usually still commits, so let it finish before suspending the ticket.
@@ -53,23 +59,26 @@ class QueueCalls:
             await self._suspend(local, entering)
             raise
 
+    @rpc(Access.PLAYER)
     async def cancel_ticket(self, request: pb.CancelTicketRequest, call: Call) -> pb.CancelTicketResponse:
-        was_waiting = False
+        was_waiting = None
 
         def cancel(stored: TicketRecord | None) -> TicketRecord | None:
             nonlocal was_waiting
             was_waiting = stored is not None and stored.state == TicketState.TICKET_STATE_WAITING
             return ticket_rules.cancel(stored)
 
-        await self._tickets.change(call.player.player_id, cancel)
-        return pb.CancelTicketResponse(cancelled=was_waiting)
+        once = self._tickets.receipts.once(call.player_id, Receipt.of(call, request))
+        ticket = await self._tickets.change(call.player_id, cancel, once)
+        is_cancelled = ticket is not None and ticket.state == TicketState.TICKET_STATE_CANCELLED
+        return pb.CancelTicketResponse(cancelled=is_cancelled if was_waiting is None else was_waiting)
 
     async def _count(self, ticket: TicketRecord) -> None:
         """Past a limit, a player may still come back for the ticket that they have."""
         try:
-            if refusal := await self._open_games.refusal(ticket.player.player_id):
+            if refusal := await too_many_games(self.process, ticket.player.player_id):
                 raise refusal
-            await self._new_games.spend(ticket.player.player_id)
+            await count_new_game(self.process, ticket.player.player_id)
         except ApiError:
             stored = await self._tickets.get(ticket.player.player_id)
             if stored is None or stored.request != ticket.request:
@@ -86,7 +95,7 @@ class QueueCalls:
         if stored is None or not ticket_rules.is_untold(stored):
             return ""
         with suppress(LogError):  # A damaged game counts as ended.
-            if not (commits := await GameLogs(self._tickets.store).read(stored.game_id)):
+            if not (commits := await self.process.logs.read(stored.game_id)):
                 return ""
             if not (state := fold(commits).state).ended and stored.seat not in state.resigned:
                 return ""

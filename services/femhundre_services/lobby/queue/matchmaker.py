@@ -15,9 +15,10 @@ from femhundre_log.wire.codec import encode_rules
 from femhundre_services.lobby.occupants import bot
 from femhundre_services.lobby.queue.matcher import Plan, Window, best_plan
 from femhundre_services.lobby.queue.tickets import NearbyTickets, Tickets
-from femhundre_services.runtime.settings import Settings
+from femhundre_services.runtime.process import Process
 from femhundre_services.runtime.telemetry import metrics
 from femhundre_services.store import clock
+from femhundre_services.store.shared.matches import add_match
 
 _RENEWAL_PAGE = 500
 _RETRY_SECONDS = 0.25
@@ -35,9 +36,10 @@ class LocalTicket:
 
 
 class Matchmaker:
-    def __init__(self, tickets: Tickets, settings: Settings) -> None:
+    def __init__(self, process: Process) -> None:
+        settings = process.settings
         self.window = Window(settings.rating_window, settings.rating_window_growth)
-        self._tickets = tickets
+        self._tickets = process.one(Tickets)
         self._turn_seconds = settings.match_turn_seconds
         self._renewal_seconds = min(settings.ticket_lease / 3, 1)
         self._local: set[LocalTicket] = set()
@@ -99,12 +101,15 @@ class Matchmaker:
             rated=not oldest.pool and len(plan.tickets) == plan.size,
             host_seat=seats.index(oldest.player),
         )
-        changes = {}
+        writing = self._tickets.transaction()
         for ticket in plan.tickets:
             ticket.state, ticket.game_id = TICKET_STATE_SEATED, setup.game_id
             ticket.seat = seats.index(ticket.player)
-            changes[ticket.player.player_id] = (nearby.stored[ticket.player.player_id], ticket)
-        return await self._tickets.compare_and_set(changes, Match(setup=setup))
+            self._tickets.put(
+                writing, ticket.player.player_id, nearby.stored[ticket.player.player_id], ticket
+            )
+        add_match(writing, Match(setup=setup))
+        return await writing.commit()
 
     async def _keep_renewing(self) -> None:
         while True:

@@ -3,10 +3,9 @@
 from femhundre.v1 import lobby_records_pb2 as pb
 from femhundre.v1.errors_pb2 import ErrorReason
 from femhundre.v1.lobby_pb2 import FindMatchRequest
-from femhundre.v1.lobby_records_pb2 import TicketRecord, TicketState
+from femhundre.v1.lobby_records_pb2 import RequestDigest, TicketRecord, TicketState
 from femhundre.v1.setup_pb2 import Occupant
 from femhundre_engine.rules import MAX_SEATS, MIN_SEATS
-from femhundre_services.lobby.digests import digest, repeats, request_digest
 from femhundre_services.lobby.occupants import checked_level
 from femhundre_services.runtime.errors import (
     ApiError,
@@ -15,6 +14,7 @@ from femhundre_services.runtime.errors import (
     store_unavailable,
     too_long,
 )
+from femhundre_services.runtime.serving.receipts import digest, repeats
 
 _DEFAULT_SIZES = (2, 3, 4)
 _LONGEST_POOL = 64
@@ -26,14 +26,16 @@ def _pool(player: Occupant, request: FindMatchRequest) -> str:
     return f"{pool}bots" if player.bot_player or request.with_bot_players else pool
 
 
-def new_ticket(player: Occupant, request: FindMatchRequest, rating: float, now: float) -> TicketRecord:
+def new_ticket(
+    player: Occupant, request: FindMatchRequest, receipt: RequestDigest, rating: float, now: float
+) -> TicketRecord:
     if not all(MIN_SEATS <= size <= MAX_SEATS for size in request.sizes):
         raise out_of_range("sizes", MIN_SEATS, MAX_SEATS)
     if len(request.pool) > _LONGEST_POOL:
         raise too_long("pool", _LONGEST_POOL)
     ticket = TicketRecord(
         player=player,
-        request=request_digest(player.player_id, request),
+        request=receipt,
         state=pb.TICKET_STATE_WAITING,
         pool=_pool(player, request),
         sizes=sorted(set(request.sizes or _DEFAULT_SIZES)),
@@ -121,8 +123,3 @@ def finish_match(stored: TicketRecord | None, game_id: str, *, created: bool) ->
         stored.state = pb.TICKET_STATE_READY if created else pb.TICKET_STATE_CANCELLED
         stored.game_not_created = not created
     return stored
-
-
-def expire(stored: TicketRecord) -> TicketRecord | None:
-    """A waiting ticket's time runs out only if no replica renews its lease."""
-    return suspend(stored, stored) if stored.state == pb.TICKET_STATE_WAITING else None

@@ -4,8 +4,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from femhundre.v1.lobby_records_pb2 import TICKET_STATE_SEATED, TICKET_STATE_WAITING, TicketRecord
-from femhundre_services.store.records import Records
-from femhundre_services.store.redis.connection import Argument, Store
+from femhundre_services.lobby.queue import ticket_rules
+from femhundre_services.runtime.process import Process
+from femhundre_services.runtime.serving.receipts import Receipts
+from femhundre_services.store.expiring import ExpiringRecords
+from femhundre_services.store.redis.connection import Argument
 from femhundre_services.store.redis.script import Script
 
 _NEIGHBOURS = Script(__package__, "neighbours")
@@ -29,19 +32,31 @@ class NearbyTickets(NamedTuple):
     """Whether tickets with no lease were left out. They hide others until they are suspended."""
 
 
-class Tickets(Records[TicketRecord]):
-    def __init__(self, store: Store, *, lease_seconds: float) -> None:
-        super().__init__(store, "tickets", TicketRecord)
-        self._lease_seconds = lease_seconds
+class Tickets(ExpiringRecords[TicketRecord]):
+    kind, key, index_key, channel = (
+        TicketRecord,
+        "fh:{lobby}:tickets",
+        "fh:{lobby}:tickets:index",
+        "fh:tickets",
+    )
 
-    def _lifetime(self, record: TicketRecord) -> float | None:
+    def __init__(self, process: Process) -> None:
+        super().__init__(process.store)
+        self._lease_seconds = process.settings.ticket_lease
+        self.receipts = Receipts(process.store, f"{self.key}:receipts")
+
+    async def expired(self, record: TicketRecord) -> TicketRecord | None:
+        """A waiting ticket's time runs out only if no replica renews its lease."""
+        return ticket_rules.suspend(record, record) if self.is_leased(record) else None
+
+    def lifetime(self, record: TicketRecord) -> float | None:
         lifetimes = {TICKET_STATE_WAITING: self._lease_seconds, TICKET_STATE_SEATED: None}
         return lifetimes.get(record.state, _SECONDS_KEPT_AFTERWARDS)
 
-    def _is_leased(self, record: TicketRecord) -> bool:
+    def is_leased(self, record: TicketRecord) -> bool:
         return record.state == TICKET_STATE_WAITING
 
-    def _index_entries(self, record: TicketRecord) -> dict[str, None]:
+    def index_entries(self, record: TicketRecord) -> dict[str, None]:
         if record.state != TICKET_STATE_WAITING:
             return {}
         lanes = (_lane_entry(record, size) for size in record.sizes if not record.held_until)
@@ -52,14 +67,14 @@ class Tickets(Records[TicketRecord]):
         arguments: list[Argument] = [round(self._lease_seconds * 1000)]
         for ticket in tickets:
             arguments += (ticket.player.player_id, f"pool:{ticket.pool}")
-        return list(await self.store.run(_RENEW, self._keys[1:], arguments, replicated=False))
+        return list(await self.store.run(_RENEW, [self.index_key, self.due_key], arguments, replicated=False))
 
     async def nearby(self, ticket: TicketRecord) -> NearbyTickets:
         """The ticket and those within a table's width of it, in each of its lanes."""
         arguments: list[Argument] = []
         for size in ticket.sizes:
             arguments += (f"lane:{ticket.pool}:{size}", _lane_entry(ticket, size), size)
-        replies = await self.store.run(_NEIGHBOURS, self._keys, arguments)
+        replies = await self.store.run(_NEIGHBOURS, [self.key, self.index_key, self.due_key], arguments)
         parsed = {stored: TicketRecord.FromString(stored) for lane in replies for stored in lane if stored}
         lanes = [[parsed[stored] for stored in lane if stored] for lane in replies]
         return NearbyTickets(

@@ -7,9 +7,10 @@ from contextlib import contextmanager
 from femhundre.v1.lobby_records_pb2 import TableRecord
 from femhundre.v1.table_pb2 import TABLE_STATE_OPEN, Table
 from femhundre_services.lobby.tables import seating
-from femhundre_services.lobby.tables.records import Tables
+from femhundre_services.lobby.tables.records import TableRecords
+from femhundre_services.runtime.process import Process
+from femhundre_services.store.expiring import NextChange
 from femhundre_services.store.presence import Presence, Roster
-from femhundre_services.store.records import NextChange
 
 
 def _players_at(table: Table) -> list[str]:
@@ -17,26 +18,26 @@ def _players_at(table: Table) -> list[str]:
 
 
 class Absence:
-    def __init__(self, presence: Presence, tables: Tables) -> None:
-        self._presence = presence
-        self._tables = tables
+    def __init__(self, process: Process) -> None:
+        self.presence = Presence(process.store, "tables", process.settings.away_after)
+        self._tables = process.one(TableRecords)
 
     async def _away(self, table: Table, caller: str, *, fresh: bool = False) -> frozenset[str]:
         if table.state != TABLE_STATE_OPEN:
             return frozenset()
         players = _players_at(table)
         if caller in players:
-            self._presence.note_call(table.table_id, caller)
+            self.presence.note_call(table.table_id, caller)
         roster = Roster(table.table_id, players, table.create_time.ToMilliseconds() / 1000)
-        return await self._presence.away(roster, fresh=fresh) & set(players)
+        return await self.presence.away(roster, fresh=fresh) & set(players)
 
     async def is_deserted(self, table: Table) -> bool:
         return await self._away(table, "") >= set(_players_at(table))
 
     async def arrive(self, table_id: str, player_id: str) -> None:
         """Call this before seating a player, so that nobody sees them seated and away."""
-        self._presence.note_call(table_id, player_id)
-        await self._presence.flush(table_id)
+        self.presence.note_call(table_id, player_id)
+        await self.presence.flush(table_id)
 
     async def away_for_rights(self, table_id: str, caller: str) -> frozenset[str]:
         """Those who are away, as far as it decides whether the caller has the host's rights."""
@@ -55,7 +56,7 @@ class Absence:
 
     @contextmanager
     def watch(self, table_id: str, viewer: str) -> Iterator[NextChange[TableRecord]]:
-        """Like `Tables.watch`, but the viewer is there meanwhile, and a change in who is away ends a wait."""
+        """Like `TableRecords.watch`, but the viewer is there meanwhile, and a change in who is away ends a wait."""
         changed = asyncio.Event()
 
         async def next_change(known: TableRecord | None, seconds: float) -> TableRecord | None:
@@ -71,6 +72,6 @@ class Absence:
 
         with (
             self._tables.watch(table_id) as next_record,
-            self._presence.stream(table_id, viewer, changed.set),
+            self.presence.stream(table_id, viewer, changed.set),
         ):
             yield next_change

@@ -8,7 +8,7 @@ from time import monotonic
 from femhundre.v1.lobby_records_pb2 import TableRecord
 from femhundre_services.lobby.tables import seating
 from femhundre_services.lobby.tables.absence import Absence
-from femhundre_services.lobby.tables.records import PAGE_POSITION, Tables
+from femhundre_services.lobby.tables.records import PAGE_POSITION, TableRecords, is_listed, position_of
 from femhundre_services.store.redis.batching import Batcher
 
 RANKED_POSITION = rf"(?:[0-3]-)?{PAGE_POSITION}"
@@ -18,7 +18,7 @@ _LONG_LIST_SECONDS = 2
 
 
 class PublicTables:
-    def __init__(self, tables: Tables, absence: Absence) -> None:
+    def __init__(self, tables: TableRecords, absence: Absence) -> None:
         self._tables = tables
         self._absence = absence
         self._rankings = Batcher(self._rank_for)
@@ -26,12 +26,12 @@ class PublicTables:
         self._holds_until = 0.0
 
     async def page(self, size: int, after: str) -> tuple[list[TableRecord], str]:
-        """Like `Tables.page`. A position is a rank, and then the table's position in the index."""
+        """Like `TableRecords.page`. A position is a rank, and then the table's position in the index."""
         ranked = await self._rankings.submit(None)
         first = bisect_right(ranked, after if "-" in after else f"{_ONLY_TABLE}-{after}")
         positions = ranked[first : first + size]
         records = await self._tables.get_many([position.partition(":")[2] for position in positions])
-        still_public = [record for record in records if record and self._tables.is_listed(record)]
+        still_public = [record for record in records if record and is_listed(record)]
         return still_public, positions[-1] if len(ranked) > first + size else ""
 
     async def _rank_for(self, callers: list[None]) -> list[list[str]]:
@@ -59,6 +59,5 @@ class PublicTables:
         found = await asyncio.gather(*map(rank_of_newest, newest.values()))
         ranks = {record.table.table_id: rank for record, rank in zip(newest.values(), found, strict=True)}
         return sorted(
-            f"{ranks.get(record.table.table_id, _HOSTS_OTHERS)}-{self._tables.position_of(record)}"
-            for record in records
+            f"{ranks.get(record.table.table_id, _HOSTS_OTHERS)}-{position_of(record)}" for record in records
         )

@@ -1,5 +1,9 @@
 """The stored tables, and the index through which they are found."""
 
+from collections.abc import Callable
+from copy import copy
+
+from femhundre.v1.errors_pb2 import ErrorReason
 from femhundre.v1.lobby_records_pb2 import TableRecord
 from femhundre.v1.table_pb2 import (
     TABLE_STATE_CLOSED,
@@ -7,10 +11,16 @@ from femhundre.v1.table_pb2 import (
     TABLE_STATE_STARTED,
     TABLE_STATE_STARTING,
 )
+from femhundre_services.lobby.tables import seating
+from femhundre_services.runtime.errors import ApiError
+from femhundre_services.runtime.process import Process
+from femhundre_services.runtime.serving.receipts import Receipt, Receipts
 from femhundre_services.store.errors import StoreUnavailable
-from femhundre_services.store.records import IndexFull, Records
-from femhundre_services.store.redis.connection import Store
+from femhundre_services.store.expiring import ExpiringRecords
+from femhundre_services.store.records import Limit
 from femhundre_services.store.redis.keys import partition_key, partition_of
+from femhundre_services.store.shared.matches import add_match
+from femhundre_services.store.transaction import Transaction
 
 PAGE_POSITION = r"[0-9]{13}:[0-9a-f]{32}"
 # Long enough for retries and for watchers who come back.
@@ -18,66 +28,94 @@ _SECONDS_KEPT_AFTERWARDS = 600
 _END_OF_TIME_MS = 10**13 - 1
 
 
-def is_code_taken(error: IndexFull) -> bool:
-    """The only other cause is a player who sits at too many tables."""
-    return str(error).startswith("code:")
+def position_of(record: TableRecord) -> str:
+    """Text that sorts the newest table first."""
+    return f"{_END_OF_TIME_MS - record.table.create_time.ToMilliseconds():013d}:{record.table.table_id}"
 
 
-class Tables(Records[TableRecord]):
-    def __init__(self, store: Store, *, idle_seconds: float, per_player: int) -> None:
-        super().__init__(store, "tables", TableRecord)
-        self._lifetimes = {TABLE_STATE_OPEN: idle_seconds, TABLE_STATE_STARTING: None}
-        self._per_player = per_player
+def is_listed(record: TableRecord) -> bool:
+    table = record.table
+    is_open_to_all = table.state == TABLE_STATE_OPEN and not table.private
+    return is_open_to_all and (not record.rematch or bool(seating.free_seats(table)))
 
-    def _lifetime(self, record: TableRecord) -> float | None:
-        return self._lifetimes.get(record.table.state, _SECONDS_KEPT_AFTERWARDS)
 
-    async def _is_still_needed(self, record: TableRecord) -> bool:
+class TableRecords(ExpiringRecords[TableRecord]):
+    kind, key, index_key, channel = TableRecord, "fh:{lobby}:tables", "fh:{lobby}:tables:index", "fh:tables"
+
+    def __init__(self, process: Process) -> None:
+        super().__init__(process.store)
+        self._settings = process.settings
+        self.receipts = Receipts(process.store, f"{self.key}:receipts")
+
+    def lifetime(self, record: TableRecord) -> float | None:
+        lifetimes = {TABLE_STATE_OPEN: self._settings.table_idle, TABLE_STATE_STARTING: None}
+        return lifetimes.get(record.table.state, _SECONDS_KEPT_AFTERWARDS)
+
+    async def expired(self, record: TableRecord) -> TableRecord | None:
         """An invite link must work while the game lasts. Every live game, and no other, has a deadline."""
         if record.table.state != TABLE_STATE_STARTED or record.table.practice:
-            return False
+            return seating.expire(record)
         deadlines = partition_key(partition_of(record.table.game_id, self.store.partitions), "deadlines")
         try:
-            return await self.store.call("ZSCORE", deadlines, record.table.game_id) is not None
+            return (
+                None if await self.store.call("ZSCORE", deadlines, record.table.game_id) is None else record
+            )
         except StoreUnavailable:
-            return True  # One partition that is away must not stop other tables from expiring.
+            return record  # One partition that is away must not stop other tables from expiring.
 
-    def position_of(self, record: TableRecord) -> str:
-        """Text that sorts the newest table first."""
-        return f"{_END_OF_TIME_MS - record.table.create_time.ToMilliseconds():013d}:{record.table.table_id}"
-
-    def is_listed(self, record: TableRecord) -> bool:
-        return f"public:{self.position_of(record)}" in self._index_entries(record)
-
-    def _index_entries(self, record: TableRecord) -> dict[str, int | None]:
-        table, table_id = record.table, record.table.table_id
-        entries: dict[str, int | None] = {}
+    def index_entries(self, record: TableRecord) -> dict[str, Limit | None]:
+        table, table_id, most = record.table, record.table.table_id, self._settings.tables_per_player
+        entries: dict[str, Limit | None] = {}
         if table.code and table.state != TABLE_STATE_CLOSED:
-            entries[f"code:{table.code.replace('-', '')}:{table_id}"] = 1
+            entries[f"code:{table.code.replace('-', '')}:{table_id}"] = Limit(
+                1
+            )  # Deciding again draws another.
         if table.state not in (TABLE_STATE_OPEN, TABLE_STATE_STARTING):
             return entries
-        newest_first = self.position_of(record)
+        too_many = ApiError(
+            ErrorReason.TOO_MANY_TABLES, f"Leave a table first: you may sit at {most} at most"
+        )
         for seat in table.seats:
             if player_id := seat.occupant.player_id:
-                entries[f"mine:{player_id}:{newest_first}"] = None
+                entries[f"mine:{player_id}:{position_of(record)}"] = None
                 if not seat.invited:
-                    entries[f"seated:{player_id}:{table_id}"] = self._per_player
-        has_free_seat = not all(seat.HasField("occupant") for seat in table.seats)
+                    entries[f"seated:{player_id}:{table_id}"] = Limit(most, too_many)
         if table.state == TABLE_STATE_STARTING:
             entries[f"game:{table.game_id}:{table_id}"] = None
-        elif not table.private and (not record.rematch or has_free_seat):
-            entries[f"public:{newest_first}"] = None
+        if is_listed(record):
+            entries[f"public:{position_of(record)}"] = None
         return entries
 
-    async def id_by_code(self, plain_code: str) -> str | None:
-        return next(iter(await self._look_up(f"code:{plain_code}")), None)
+    def on_write(
+        self, writing: Transaction, record_id: str, old: TableRecord | None, new: TableRecord | None
+    ) -> None:
+        """The step that starts a table also asks for its game."""
+        super().on_write(writing, record_id, old, new)
+        if new and (match := seating.match_of(old, new)):
+            add_match(writing, match)
 
-    async def ids_starting(self, game_id: str) -> list[str]:
-        """The table that waits for this game, if there is one."""
-        return await self._look_up(f"game:{game_id}")
+    async def revise(
+        self,
+        table_id: str,
+        decide: Callable[[TableRecord | None], TableRecord | None],
+        receipt: Receipt | None = None,
+    ) -> TableRecord | None:
+        """The one way to change a table: once for each receipt, and with a new revision."""
+
+        def revised(record: TableRecord | None) -> TableRecord | None:
+            before = copy(record) or TableRecord()
+            if (after := decide(record)) and after != before:
+                after.table.revision = before.table.revision + 1
+                if not seating.has_started(before.table):
+                    seating.set_default_clock(after, self._settings.match_turn_seconds)
+            return after
+
+        return await self.change(
+            table_id, revised, self.receipts.once(table_id, receipt) if receipt else None
+        )
 
     async def page(self, player_id: str | None, size: int, after: str) -> tuple[list[TableRecord], str]:
         """A player's tables or the public ones, newest first, and the last position if more follow."""
-        positions = await self._look_up(f"mine:{player_id}" if player_id else "public", size + 1, after)
+        positions = await self.look_up(f"mine:{player_id}" if player_id else "public", size + 1, after)
         records = await self.get_many([position.partition(":")[2] for position in positions[:size]])
         return list(filter(None, records)), positions[size - 1] if len(positions) > size else ""

@@ -212,7 +212,6 @@ def match_of(before: TableRecord | None, after: TableRecord) -> Match | None:
 def finish_start(record: TableRecord | None, game_id: str, *, created: bool) -> TableRecord | None:
     if record and record.table.state == pb.TABLE_STATE_STARTING and record.table.game_id == game_id:
         record.table.state = pb.TABLE_STATE_STARTED if created else pb.TABLE_STATE_CLOSED
-        record.table.revision += 1
         record.game_not_created = not created
     return record
 

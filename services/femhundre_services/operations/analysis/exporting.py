@@ -7,17 +7,17 @@ from femhundre.v1.feed_pb2 import FeedEntry
 from femhundre_log import LogError
 from femhundre_log.table.game import fold
 from femhundre_services.operations.analysis.tables import Table
+from femhundre_services.runtime.process import Process
 from femhundre_services.runtime.spreadsheet import Row
 from femhundre_services.scoring.feed.logs import SET_ASIDE
-from femhundre_services.scoring.feed.reading import Feed
-from femhundre_services.store.redis.connection import Store
+from femhundre_services.scoring.feed.reading import FeedReader
 
 
 async def table_rows(
-    store: Store, table: Table, on_game: Callable[[str | None], None]
+    process: Process, table: Table, on_game: Callable[[str | None], None]
 ) -> AsyncIterator[list[Row]]:
     """Each game's rows, in the feed's order. `on_game` hears of each, with the cause if it is left out."""
-    async with aclosing(Feed(store).watch("", logs=table.needs_log)) as messages:
+    async with aclosing(FeedReader(process).watch("", logs=table.needs_log)) as messages:
         async for message in messages:
             if message.caught_up:
                 return

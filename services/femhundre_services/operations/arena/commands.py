@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from femhundre_engine import Rules
+from femhundre_engine.rules import MAX_SEATS, MIN_SEATS
 from femhundre_services.cli.options import JsonOption
 from femhundre_services.cli.values import NUMBER, PATH, or_unset
 
@@ -53,8 +55,6 @@ def arena(
     from rich.progress import MofNCompleteColumn, Progress
 
     from femhundre_client.terminal.options import with_house_rules
-    from femhundre_engine import Rules
-    from femhundre_engine.rules import MAX_SEATS, MIN_SEATS
     from femhundre_services.operations.arena.series import Series, play_series
     from femhundre_services.store.errors import OperatorError
 

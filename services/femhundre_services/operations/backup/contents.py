@@ -1,6 +1,5 @@
 """The promise Restorable: what a backup holds, so that it is never replaced by one with less in it."""
 
-import math
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
@@ -12,6 +11,7 @@ from google.protobuf.json_format import ParseDict, ParseError
 from femhundre.v1.export_pb2 import ExportLine
 from femhundre_log import LineError
 from femhundre_log.files.lines import read_json_lines
+from femhundre_services.operations.backup.lines import BACKUPS
 from femhundre_services.store.errors import OperatorError
 
 Lines = Iterator[tuple[int, dict[str, Any] | LineError]]
@@ -20,11 +20,10 @@ _FIRST_LINES = 10_000
 
 
 class Contents:
-    """Games, players, invitations and seasons are never removed, so a later backup has each of them."""
-
     def __init__(self) -> None:
         self._progress: dict[tuple[str, str], float] = {}
-        """By kind and id, a game's number of events or a record's revision."""
+        """By kind and id, how far each thing has come."""
+        self._given_up: set[tuple[str, str]] = set()
         self.is_whole = False
         """Whether it was read as far as its footer."""
 
@@ -44,27 +43,19 @@ class Contents:
         line = ExportLine()
         with suppress(ParseError):
             ParseDict(record, line, ignore_unknown_fields=True)
-        match line.WhichOneof("kind"):
-            case "game":
-                self._progress["games", line.game.game_id] = line.game.seal.count
-            case "left_out" if line.left_out.set_aside:  # The operator has given this game up.
-                self._progress.setdefault(("games", line.left_out.game_id), math.inf)
-            case "player":
-                revision = math.inf if line.player.account.erased else line.player.revision
-                self._progress["players", line.player.player_id] = revision
-            case "invitation":
-                self._progress["invitations", line.invitation.invitation_id] = 1
-            case "season":
-                self._progress["seasons", line.season.season.season_id] = line.season.revision
-            case "footer":
-                self.is_whole = True
+        self.is_whole |= line.HasField("footer")
+        for kind, name, reached in filter(None, (part.progress_in(line) for part in BACKUPS)):
+            if reached is None:
+                self._given_up.add((kind, name))
+            else:
+                self._progress[kind, name] = reached
 
     def beyond(self, other: "Contents") -> str:
         """In words, what this holds and the other lacks or has in an earlier state. Empty if nothing."""
         kinds = Counter(
             kind
             for (kind, name), progress in self._progress.items()
-            if other._progress.get((kind, name), -1) < progress and (kind, progress) != ("games", math.inf)
+            if other._progress.get((kind, name), -1) < progress and (kind, name) not in other._given_up
         )
         return ", ".join(f"{kind}: {count}" for kind, count in kinds.items())
 

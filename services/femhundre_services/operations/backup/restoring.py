@@ -8,29 +8,32 @@ at any point.
 import fcntl
 import os
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 
-from femhundre_services.accounts.erasure.progress import Erasures
-from femhundre_services.accounts.membership.mode import is_members_only, set_access
-from femhundre_services.operations.backup.carrying import Carried
-from femhundre_services.operations.backup.importing import Importer, Report
+from femhundre.v1.export_pb2 import ClubAccess
+from femhundre_services.features import FEATURES
+from femhundre_services.operations.backup.lines import load
 from femhundre_services.operations.backup.replaced_data import (
     REDIS_FILES,
     copy_accounts,
     copy_archive,
     copy_store,
     delete_sqlite,
+    erased_in,
+    records_in,
     sync_folder,
 )
 from femhundre_services.operations.local.data_folder import local_redis, refuse_if_in_use
 from femhundre_services.operations.local.journal import salvage
 from femhundre_services.operations.local.journal_files import FOLDER
 from femhundre_services.operations.local.ownership import give_to_owner
+from femhundre_services.runtime.backup import Import, backups_of
+from femhundre_services.runtime.process import Process
 from femhundre_services.runtime.settings import Settings
 from femhundre_services.store import replaced
 from femhundre_services.store.archive import whole
@@ -42,14 +45,14 @@ from femhundre_services.store.opening import check_durability, open_store
 from femhundre_services.store.redis.connection import Store
 from femhundre_services.store.redis.rights import check_rights
 from femhundre_services.store.replicas import serving_hosts
-from femhundre_services.store.spool import Spool
+from femhundre_services.store.shared.membership import is_members_only
 
 _TIMEOUT_SECONDS = 60
+_KEPT = {key for feature in FEATURES for key in feature.outlives_restore}
 
 
 @dataclass
 class Restored:
-    report: Report = field(default_factory=Report)
     aside: Path | None = None
     """Where the replaced data is. None if there was none."""
     members_only: bool = False
@@ -57,22 +60,14 @@ class Restored:
 
 
 class Restore:
-    def __init__(
-        self,
-        spool: Spool,
-        settings: Settings,
-        place: Path,
-        on_part: Callable[[str | None], None],
-        *,
-        closes: bool = False,
-    ) -> None:
+    def __init__(self, loading: Import, settings: Settings, place: Path, *, closes: bool = False) -> None:
         """The present data goes to a new folder in `place`. `closes` makes the club members-only."""
         self._closes = closes
-        self._spool = spool
+        self._loading = loading
         self._settings = settings
-        self._on_part = on_part
         self._aside = place / f"{datetime.now(UTC):%Y-%m-%dT%H%M%S.%fZ}"
         self._outcome = Restored()
+        loading.warn = self._outcome.notes.append
 
     async def into_folder(self, data: Path, archive: str | None) -> Restored:
         with self._alone(), ExitStack() as stack:
@@ -141,10 +136,12 @@ class Restore:
             salvage(scratch / "redis")
             with local_redis(scratch) as url:
                 async with open_store(url, restoring=True) as store:
-                    await copy_accounts(store, self._aside, self._outcome.notes)
+                    await copy_accounts(
+                        Process(self._settings, store, FEATURES), self._aside, self._outcome.notes
+                    )
 
     async def _restore(self, url: str, archive: str | None) -> Restored:
-        settings, outcome = self._settings, self._outcome
+        settings, outcome, loading = self._settings, self._outcome, self._loading
         opened = partial(
             open_store,
             url,
@@ -159,19 +156,19 @@ class Restore:
             await _refuse_if_serving(store)
             if (aside := await replaced.unfinished_restore(store)) is None:
                 aside = await self._set_aside(store)
-            carried = Carried(aside)
+            loading.replaced, loading.erased = records_in(aside), erased_in(aside)
+            # A Redis that did not start may have lost the very write that closed the club.
+            if self._closes or (aside / REDIS_FILES).exists():
+                loading.replaced.append(ClubAccess(members_only=True))
             await _empty(store)
         async with opened() as store:  # The archive may now be a new file.
             if aside.exists():
                 outcome.aside = aside
                 await replaced.record_place(store, aside.parent)
-            outcome.report = await Importer(store, settings, self._on_part).load(
-                self._spool, carried.erased_ids()
-            )
-            await carried.apply(store, settings, outcome.notes)
-            if settings.access or self._closes or carried.may_have_been_closed():
-                await set_access(store, settings.access or "members")
-            if store.archive and (erased := await Erasures(store).erased_ids()):
+            await load(process := Process(settings, store, FEATURES), loading)
+            for part in backups_of(process):
+                await part.carry_over(loading)
+            if store.archive and (erased := await process.players.erased_ids()):
                 await store.archive.run(partial(mark_erased, player_ids=erased))
             await replaced.end_restore(store)
             outcome.members_only = await is_members_only(store)
@@ -179,14 +176,14 @@ class Restore:
 
     async def _set_aside(self, store: Store) -> Path:
         """A failure here leaves the store as it was."""
-        if await replaced.data_keys(store) or has_archive(store):
+        if await replaced.data_keys(store, _KEPT) or has_archive(store):
             self._aside.mkdir(0o700)
             try:
-                await copy_store(store, self._aside, self._outcome.notes)
+                await copy_store(Process(self._settings, store, FEATURES), self._aside, self._outcome.notes)
             except BaseException:
                 shutil.rmtree(self._aside)
                 raise
-        Carried(self._aside)  # If the copy cannot be read, fail now, while the store is still whole.
+        records_in(self._aside)  # If the copy cannot be read, fail now, while the store is still whole.
         await replaced.begin_restore(store, self._aside)
         try:
             await _refuse_if_serving(store)  # A replica may have started meanwhile.
@@ -202,7 +199,7 @@ async def _empty(store: Store) -> None:
         delete_sqlite(store.archive.file)
     elif store.archive:
         await store.archive.run(whole.empty, _TIMEOUT_SECONDS)
-    await replaced.empty_redis(store)
+    await replaced.empty_redis(store, _KEPT)
 
 
 async def _refuse_if_serving(store: Store) -> None:

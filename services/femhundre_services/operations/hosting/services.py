@@ -4,25 +4,24 @@ import asyncio
 import math
 import signal
 from collections.abc import AsyncIterator, Mapping, Sequence
-from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 from functools import partial
 
 import structlog
 
-from femhundre_services.accounts.erasure.progress import Erasures
+from femhundre_services.features import FEATURES
 from femhundre_services.operations.local.data_folder import private_socket
-from femhundre_services.runtime.background import in_background
-from femhundre_services.runtime.members_only import apply_access_settings, follow_access
+from femhundre_services.runtime.background import Loop, in_background
+from femhundre_services.runtime.feature import Feature
 from femhundre_services.runtime.process import Process
-from femhundre_services.runtime.serving.admission import Admission
+from femhundre_services.runtime.projector import Projector
 from femhundre_services.runtime.serving.dispatch import Method, methods_of
-from femhundre_services.runtime.serving.handlers import SERVICES, Handler
-from femhundre_services.runtime.serving.identity import Identities
+from femhundre_services.runtime.serving.handlers import SERVICES
 from femhundre_services.runtime.serving.server import serving
 from femhundre_services.runtime.settings import Settings
 from femhundre_services.runtime.telemetry import metrics
-from femhundre_services.runtime.telemetry.capacity import watch_room
+from femhundre_services.runtime.telemetry.capacity import watch_capacity
 from femhundre_services.store import clock
 from femhundre_services.store.errors import ArchiveUnavailable
 from femhundre_services.store.opening import (
@@ -33,11 +32,7 @@ from femhundre_services.store.opening import (
 )
 from femhundre_services.store.redis.connection import Store
 from femhundre_services.store.redis.rights import check_rights
-from femhundre_services.store.replicas import Replicas, raise_format
-from femhundre_services.store.shared.players import PlayerLog
-from femhundre_services.store.ticks import sleep_to_tick
 
-_ERASURE_POLL_SECONDS = 1
 _log = structlog.get_logger()
 
 
@@ -74,25 +69,17 @@ async def _open_archive(stack: AsyncExitStack, store: Store) -> None:
         await stack.enter_async_context(in_background(keep_trying))
 
 
-async def _finish_erasures(store: Store, settings: Settings) -> None:
-    if await Erasures(store).are_waiting():
-        from femhundre_services.accounts.erasure.erasing import take_a_turn  # it imports the other services
-
-        await take_a_turn(store, settings)
-    await sleep_to_tick(_ERASURE_POLL_SECONDS)
-
-
-def _running(name: str, process: Process) -> AbstractAsyncContextManager[list[Handler]]:
-    # Imported here, so that a process loads only the services that it hosts.
-    if name == "game":
-        from femhundre_services.game.calls import running
-    elif name == "scoring":
-        from femhundre_services.scoring.service import running
-    elif name == "lobby":
-        from femhundre_services.lobby.service import running
-    else:
-        raise ValueError(f"No service is named {name}")
-    return running(process)
+async def _start_features(stack: AsyncExitStack, process: Process) -> None:
+    process.identities.position = await process.players.log.last_position()
+    await stack.enter_async_context(process.on_stop)
+    loops: list[Loop] = [process.identities.keep_following]
+    loops += (partial(clock.keep_in_sync, process.store), partial(watch_capacity, process.store))
+    for feature in process.features:
+        if feature.service in ("", *process.services):
+            loops += await feature.start()
+            if type(feature).projections is not Feature.projections:
+                loops.append(partial(process.one(Projector).keep_projecting, feature))
+    await stack.enter_async_context(in_background(*loops))
 
 
 @asynccontextmanager
@@ -114,32 +101,11 @@ async def hosting(settings: Settings, names: Sequence[str] = tuple(SERVICES)) ->
         elif problems:
             _log.warning(f"This Redis can lose moves that were acknowledged: {'; '.join(problems)}")
         await _open_archive(stack, store)
-        await raise_format(store)
-        if "game" in names:
-            from femhundre_services.game.archiving.ages import check_ages  # it imports that service
-
-            await check_ages(store)
-        admission = Admission(settings)
-        await apply_access_settings(store, settings, admission)
-        players = PlayerLog(store)
-        identities = Identities(players, await players.last_position(), admission.end_stale_streams)
-        process = Process(settings, store, admission, identities, Replicas(store, names))
-        await stack.enter_async_context(
-            in_background(
-                partial(identities.follow_log, store),
-                partial(follow_access, store, admission),
-                partial(clock.keep_in_sync, store),
-                partial(watch_room, store),
-            )
-        )
-        services = {name: await stack.enter_async_context(_running(name, process)) for name in names}
-        if "lobby" in names:
-            from femhundre_services.operations.admin import service as admin
-
-            services["admin"] = admin.handlers(process)
-        await stack.enter_async_context(in_background(partial(_finish_erasures, store, settings)))
+        process = Process(settings, store, FEATURES, names)
+        await process.upgrade_store()
+        await _start_features(stack, process)
         if settings.metrics_port is not None:
-            metrics.OPEN_STREAMS.set_function(lambda: admission.open_streams)
+            metrics.OPEN_STREAMS.set_function(lambda: process.admission.open_streams)
             metrics.CLOCK_SKEW.set_function(clock.skew)
             metrics.STORE_DURABLE.set(math.nan if problems is None else not problems)
             metrics.MAX_STREAMS.set(settings.max_streams)
@@ -149,7 +115,7 @@ async def hosting(settings: Settings, names: Sequence[str] = tuple(SERVICES)) ->
             metrics.STORE_UP.set_function(lambda: bool(process.replicas.alive))
             stack.enter_context(metrics.serving(settings.host, settings.metrics_port))
         own_socket = settings.private_socket or stack.enter_context(private_socket())
-        methods = methods_of(services, process)
+        methods = methods_of(process)
         port = await stack.enter_async_context(serving(process, methods, own_socket))
         # A restore looks for replicas after it has marked the store, so one of the two sees the other.
         await refuse_if_restoring(store)

@@ -7,14 +7,12 @@ from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass
 
 from femhundre_services import gateway
-from femhundre_services.accounts.members.feature import Club
-from femhundre_services.accounts.membership.mode import has_no_players
 from femhundre_services.operations.hosting.home_network import home_address
 from femhundre_services.operations.hosting.services import hosting
+from femhundre_services.operations.in_process import operator_client
 from femhundre_services.operations.local.data_folder import private_socket
 from femhundre_services.runtime.settings import Settings
 from femhundre_services.store.errors import OperatorError, StoreUnavailable
-from femhundre_services.store.shared.audit_log import Actor
 
 _ALL_INTERFACES = ("0.0.0.0", "::")
 _SPARE_PORTS = 10
@@ -56,9 +54,9 @@ async def whole_stack(settings: Settings, *, lan: bool = False) -> AsyncIterator
         hosted.process.replicas.own.page_url = public_url or page
         with suppress(StoreUnavailable):  # the next check-in publishes the address anyway
             await hosted.process.replicas.check_in()
-        store, members_only, invitation = hosted.process.store, hosted.process.admission.members_only, ""
-        if members_only and await has_no_players(store):
-            invitation = (await Club(store, settings, Actor()).invite(page_url=public_url or page)).link.url
+        process, members_only, invitation = hosted.process, hosted.process.admission.members_only, ""
+        if members_only and await process.players.are_none():
+            invitation = (await operator_client(process).admin.invite(page_url=public_url or page)).link.url
         yield Stack(hosted.target, page, public_url, port, members_only, invitation)
 
 

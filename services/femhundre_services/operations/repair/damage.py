@@ -6,87 +6,62 @@ from femhundre.v1.audit_pb2 import ACT_SET_GAME_ASIDE, AuditEntry
 from femhundre.v1.result_pb2 import GameResult
 from femhundre_log import LogError
 from femhundre_log.errors import UpgradeNeeded
-from femhundre_log.files.verifying import verified_commits
 from femhundre_log.table.game import fold
-from femhundre_log.table.result import result_of
-from femhundre_services.scoring.projections import parse_result
+from femhundre_services.game.stored import check_game_id, results_from_logs, sound_game
+from femhundre_services.operations.repair.rebuild import rebuild
+from femhundre_services.runtime.acts import audited
+from femhundre_services.runtime.process import Process
+from femhundre_services.runtime.serving.receipts import Receipt
 from femhundre_services.store.errors import OperatorError
-from femhundre_services.store.redis.connection import Store
 from femhundre_services.store.redis.keys import GAME_ID
-from femhundre_services.store.replicas import raise_format
 from femhundre_services.store.shared import set_aside
-from femhundre_services.store.shared.audit_log import Actor, AuditLog
-from femhundre_services.store.shared.games import GameLogs, GameSetAside
+from femhundre_services.store.shared.games import GameSetAside
 from femhundre_services.store.shared.results import ResultLog
 
-_RESULTS_PAGE = 500
 
-
-async def set_game_aside(store: Store, game_id: str, *, force: bool = False) -> bool:
+async def set_game_aside(process: Process, game_id: str, *, force: bool = False) -> bool:
     """False if it was set aside already. `force` also takes a game that a newer program may have written."""
-    if not GAME_ID.fullmatch(game_id):
-        raise OperatorError(f"{game_id!r} is not a game's id, which is 32 hexadecimal digits")
+    check_game_id(game_id)
     try:
-        await _verify(store, game_id)
+        if commits := await process.logs.read(game_id):
+            fold(commits)  # Unlike verifying, this tells a log that is too new from one that is damaged.
+        elif not await set_aside.is_indexed(process.store, game_id):
+            raise OperatorError(f"there is no game {game_id} in the store")
+        await sound_game(process.logs.serialised, game_id)
     except GameSetAside:
         return False
-    except UpgradeNeeded as error:
-        if not force:
+    except LogError as error:
+        if isinstance(error, UpgradeNeeded) and not force:
             raise OperatorError(
                 f"{error}. If no newer one has used this store, it is damage: add --force"
             ) from None
-    except LogError:
-        pass
     else:
         raise OperatorError(f"game {game_id} is not damaged. To end it, use `femhundre abandon`")
-    await raise_format(store)
     entry = AuditEntry(act=ACT_SET_GAME_ASIDE, game_id=game_id)
-    return await AuditLog(store).record(Actor(), entry, lambda: set_aside.set_aside(store, game_id))
+    return await audited(process, Receipt(), entry, lambda: set_aside.set_aside(process.store, game_id))
 
 
-async def _verify(store: Store, game_id: str) -> None:
-    """As `verify` would, since some damage leaves a log that can be read but was never played."""
-    if not (commits := await GameLogs(store).read(game_id)):
-        if await set_aside.is_indexed(store, game_id):
-            raise LogError("its log is missing")
-        raise OperatorError(f"there is no game {game_id} in the store")
-    if fold(commits).setup.game_id != game_id:
-        raise LogError("the events are those of another game")
-    verified_commits(commits)
-
-
-async def set_result_aside(store: Store, position: int) -> None:
-    """Replace a damaged result by one made from its game's log. A rebuild must follow."""
-    results = ResultLog(store)
-    # Read before the log, so that a result that is added meanwhile is not taken for a lost one.
-    lost, after, damaged = await results.game_ids(), 0, False
-    while page := await results.undecoded(after, _RESULTS_PAGE):
-        for after, stored in page:
-            result = parse_result(stored)
-            if after == position:
-                if result and await _follows_from_its_game(store, result):
-                    raise OperatorError(f"result {position} is not damaged")
-                damaged = True
-            elif result:
-                lost.discard(result.setup.game_id)
-    if not damaged:
+async def set_result_aside(process: Process, position: int) -> None:
+    """Replace a damaged result by one made from its game's log, and rebuild what follows from the results."""
+    store, results = process.store, ResultLog(process.store)
+    if position not in (found := dict(await results.page(position - 1, 1))):
         raise OperatorError(f"there is no result {position} in the store")
-    await raise_format(store)
+    if (stored := found[position]) and await _follows_from_its_game(process, stored):
+        raise OperatorError(f"result {position} is not damaged")
+    lost = await results.games_of_damaged_results(also=position)
     entry = AuditEntry(act=ACT_SET_GAME_ASIDE, game_id=next(iter(lost)) if len(lost) == 1 else "")
-    await AuditLog(store).record(Actor(), entry, lambda: set_aside.set_result_aside(store, position, lost))
-    for game_id in lost:
-        with suppress(LogError):  # The rebuild names a game that cannot be read.
-            if (commits := await GameLogs(store).read(game_id)) and (game := fold(commits)).state.ended:
-                await results.add(result_of(game))
+    await audited(process, Receipt(), entry, lambda: set_aside.set_result_aside(store, position, lost))
+    for result in await results_from_logs(store, lost):
+        await results.add(result)
+    await rebuild(process)
 
 
-async def _follows_from_its_game(store: Store, result: GameResult) -> bool:
+async def _follows_from_its_game(process: Process, result: GameResult) -> bool:
     """If it is the game's log that cannot be read, the result is all that is left, and stays."""
     game_id = result.setup.game_id
     with suppress(LogError):
-        if not GAME_ID.fullmatch(game_id) or not (commits := await GameLogs(store).read(game_id)):
+        if not GAME_ID.fullmatch(game_id) or not (commits := await process.logs.read(game_id)):
             return False
-        right = result_of(fold(commits))
-        right.rated &= not await ResultLog(store).is_marked_unrated(game_id)
-        return right == result
+        fold(commits)
+        return await results_from_logs(process.store, [game_id]) == [result]
     return True

@@ -2,11 +2,11 @@
 
 from enum import Enum, auto
 
-from femhundre.v1.account_pb2 import ROLE_ADMIN
 from femhundre.v1.errors_pb2 import ErrorReason
 from femhundre.v1.log_pb2 import PlayerRecord
 from femhundre_services.runtime.errors import ApiError
 from femhundre_services.store.shared.devices import device_with, is_limited
+from femhundre_services.store.shared.players import is_admin
 
 
 class Access(Enum):
@@ -20,10 +20,6 @@ class Access(Enum):
     """Any player and, unless the server is for members only, a caller with no token."""
     PLAYER = auto()
     ADMIN = auto()
-
-
-def is_admin(player: PlayerRecord | None) -> bool:
-    return player is not None and player.account.role == ROLE_ADMIN
 
 
 def is_limited_token(player: PlayerRecord, token_hash: str) -> bool:
@@ -48,6 +44,10 @@ def token_invalid() -> ApiError:
     return ApiError(ErrorReason.TOKEN_INVALID, "The token is unknown, or its device has been signed out")
 
 
+def not_admin() -> ApiError:
+    return ApiError(ErrorReason.NOT_ADMIN, "Only an admin may do this")
+
+
 def members_only() -> ApiError:
     message = "This server is for members only: sign in, or sign up with an invitation"
     return ApiError(ErrorReason.MEMBERS_ONLY, message)
@@ -67,7 +67,7 @@ def check_access(access: Access, player: PlayerRecord | None, token_hash: str, *
         check_not_banned(player)
         if access is Access.ADMIN:
             if not is_admin(player):
-                raise ApiError(ErrorReason.NOT_ADMIN, "Only an admin may do this")
+                raise not_admin()
             check_not_limited(player, token_hash)
     elif access is not Access.SIGN_IN:
         if token_hash:

@@ -13,7 +13,6 @@ from femhundre.v1.log_pb2 import PlayerRecord
 from femhundre_services.runtime.errors import ApiError, invalid
 from femhundre_services.runtime.serving.access import (
     Access,
-    is_admin,
     is_limited_token,
     token_invalid,
     token_missing,
@@ -21,7 +20,7 @@ from femhundre_services.runtime.serving.access import (
 from femhundre_services.runtime.serving.address import client_address, limit_key
 from femhundre_services.runtime.serving.rates import Allowance
 from femhundre_services.runtime.settings import Settings
-from femhundre_services.store.shared.players import hash_token
+from femhundre_services.store.shared.players import hash_token, is_admin
 
 Request = TypeVar("Request", bound=Message)
 Response = TypeVar("Response", bound=Message, default=Any)
@@ -41,6 +40,8 @@ class Call(ABC, Generic[Response]):
     """Its name in metrics."""
     DISCONNECTS: ClassVar[tuple[type[Exception], ...]] = ()
     """What the transport raises when the client has gone."""
+    is_operator: ClassVar[bool] = False
+    """An operator calls from a command that has the store itself, with an admin's rights and no token."""
     allowance: Allowance
     """The caller's rate limit. The call itself has been counted; count further requests on a stream."""
     access: Access
@@ -50,9 +51,9 @@ class Call(ABC, Generic[Response]):
 
     def __init__(self, headers: Mapping[str, Any], settings: Settings) -> None:
         self.headers = headers
-        self._settings = settings
-        self.token_hash = ""
-        """The hash of the token presented, valid or not. Empty if there was none."""
+        self.settings = settings
+        self.token = self.token_hash = ""
+        """The token presented, valid or not. Empty if there was none."""
         self.caller: PlayerRecord | None = None
         """The token's player, for calls that anyone may make."""
         self.interruption: ApiError | None = None
@@ -63,20 +64,21 @@ class Call(ABC, Generic[Response]):
     def peer(self) -> str:
         """The address at the other end of the connection."""
 
-    @abstractmethod
     def time_remaining(self) -> float | None:
         """The seconds until the client's deadline, if it has set one."""
+        return None
 
-    @abstractmethod
     async def receive_bytes(self) -> bytes | None:
         """The next serialised request of a two-way stream, or None once the client has closed its side."""
+        return None
 
     def read_token(self) -> None:
         if (authorization := self.headers.get("authorization")) is not None:
             scheme, _, token = authorization.partition(" ")
             if scheme.lower() != "bearer":
                 raise ApiError(ErrorReason.TOKEN_INVALID, "The authorization header must read `Bearer TOKEN`")
-            self.token_hash = hash_token(token.strip())
+            self.token = token.strip()
+            self.token_hash = hash_token(self.token)
 
     @property
     def player(self) -> PlayerRecord:
@@ -88,15 +90,22 @@ class Call(ABC, Generic[Response]):
         raise token_missing()
 
     @property
+    def player_id(self) -> str:
+        """Empty for a caller with no token."""
+        return self.caller.player_id if self.caller else ""
+
+    @property
     def is_by_admin(self) -> bool:
         """An admin's limited device has only a member's rights."""
-        return is_admin(self.caller) and not is_limited_token(self.player, self.token_hash)
+        if self.caller is None:
+            return self.is_operator
+        return is_admin(self.caller) and not is_limited_token(self.caller, self.token_hash)
 
     @property
     def address(self) -> str:
         """Where the call really comes from, in the form that limits count by."""
         forwarded_for = self.headers.get("x-forwarded-for")
-        trusted = self._settings.trusted_proxies
+        trusted = self.settings.trusted_proxies
         return limit_key(client_address(self.peer(), forwarded_for, trusted))
 
     def seconds_to_answer(self, at_most: float) -> float:

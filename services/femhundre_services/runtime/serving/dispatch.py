@@ -4,7 +4,6 @@ gRPC's interceptors could do the same, but cost several times as much for each c
 """
 
 import asyncio
-from collections.abc import Mapping, Sequence
 from time import perf_counter
 
 import structlog
@@ -20,7 +19,7 @@ from femhundre_services.runtime.errors import (
 )
 from femhundre_services.runtime.process import Process
 from femhundre_services.runtime.serving.call import Call, parse_request
-from femhundre_services.runtime.serving.handlers import APIS, Handler, by_method_name
+from femhundre_services.runtime.serving.handlers import Handler, handlers_in
 from femhundre_services.runtime.telemetry import metrics, tracing
 from femhundre_services.store.errors import ArchiveUnavailable, StoreUnavailable
 from femhundre_services.store.shared.games import GameSetAside
@@ -54,10 +53,10 @@ def report_failure(error: Exception, method: str, request: Message | None) -> Ap
 class Method:
     """One RPC that this process serves. A failure is raised as the ApiError that the client may see."""
 
-    def __init__(self, name: str, handler: Handler, process: Process) -> None:
-        self._name = name
-        self._handle = handler.handle
-        self._rpc = handler.rpc
+    def __init__(self, handler: Handler, process: Process) -> None:
+        self._name = handler.rpc.name
+        self._handle = getattr(process.one(handler.part), handler.name)
+        self._request, self._access = handler.request, handler.access
         self._process = process
         self._admission = process.admission
         self._succeeded = metrics.CALLS.labels(self._name, "OK")
@@ -68,7 +67,7 @@ class Method:
         if call.token_hash:
             call.caller = await self._process.identities.player_of(call.token_hash)
         self._admission.charge(call)
-        call.access = self._rpc.access
+        call.access = self._access
         self._admission.check_access(call)
 
     async def unary(self, data: bytes, call: Call) -> bytes:
@@ -77,7 +76,7 @@ class Method:
         self._admission.open_calls += 1
         try:
             self._admission.check_queue()
-            request = parse_request(self._rpc.request, data)
+            request = parse_request(self._request, data)
             async with asyncio.timeout(call.seconds_to_answer(_LONGEST_CALL)):
                 await self._admit(call)
                 response = await self._handle(request, call)
@@ -97,7 +96,7 @@ class Method:
         try:
             self._admission.check_load()
             if data is not None:
-                request = parse_request(self._rpc.request, data)
+                request = parse_request(self._request, data)
             async with asyncio.timeout(call.seconds_to_answer(_LONGEST_CALL)):
                 await self._admit(call)
             with self._admission.stream(call):
@@ -122,12 +121,13 @@ class _TracedMethod(Method):
         )
 
 
-def methods_of(services: Mapping[str, Sequence[Handler]], process: Process) -> dict[str, Method]:
-    """The RPCs of the named services, by their full names, such as `femhundre.v1.GameService.Play`."""
+def handlers_of(process: Process) -> list[Handler]:
+    return handlers_in(part for feature in process.features for part in (type(feature), *feature.calls))
+
+
+def methods_of(process: Process) -> dict[str, Method]:
+    """The RPCs that a process serves, by their full names, such as `femhundre.v1.GameService.Play`."""
+    method = _TracedMethod if tracing.tracer else Method
     return {
-        f"{APIS[service].full_name}.{name}": (_TracedMethod if tracing.tracer else Method)(
-            name, handler, process
-        )
-        for service, handlers in services.items()
-        for name, handler in by_method_name(APIS[service], handlers).items()
+        h.rpc.full_name: method(h, process) for h in handlers_of(process) if h.service in process.services
     }

@@ -1,14 +1,15 @@
-"""How a service registers its handlers: a line for each RPC, which mypy checks against the handler."""
+"""How a feature serves an RPC: with a method that has the RPC's name, marked `@rpc(access)`."""
 
-from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass
-from typing import Any, Generic
+import re
+from collections.abc import Awaitable, Callable, Iterable
+from typing import Any, NamedTuple, TypeVar, get_args, get_type_hints
 
-from google.protobuf.descriptor import MethodDescriptor, ServiceDescriptor
+from google.protobuf.descriptor import MethodDescriptor
+from google.protobuf.message import Message
+from google.protobuf.message_factory import GetMessageClass
 
 from femhundre.v1 import admin_pb2, game_pb2, lobby_pb2, scoring_pb2
 from femhundre_services.runtime.serving.access import Access
-from femhundre_services.runtime.serving.call import Call, Request, Response
 
 SERVICES = {
     "game": game_pb2.DESCRIPTOR.services_by_name["GameService"],
@@ -18,47 +19,52 @@ SERVICES = {
 APIS = SERVICES | {"admin": admin_pb2.DESCRIPTOR.services_by_name["AdminService"]}
 """All that callers see. The admin API has no replicas of its own: the lobby's serve it."""
 
-
-@dataclass(frozen=True)
-class Handler:
-    rpc: "Rpc[Any, Any]"
-    handle: Callable[..., Awaitable[Any]]
-    client_streaming: bool = False
-    server_streaming: bool = False
-
-    def serves(self, method: MethodDescriptor) -> bool:
-        return (
-            self.rpc.request.DESCRIPTOR is method.input_type
-            and self.rpc.response.DESCRIPTOR is method.output_type
-            and self.client_streaming == method.client_streaming
-            and self.server_streaming == method.server_streaming
-        )
+_RPCS = {re.sub(r"\B([A-Z])", r"_\1", rpc.name).lower(): rpc for api in APIS.values() for rpc in api.methods}
+_Function = TypeVar("_Function", bound=Callable[..., Awaitable[Any]])
 
 
-@dataclass(frozen=True)
-class Rpc(Generic[Request, Response]):
-    """Each RPC has message types of its own, so they identify it."""
-
-    request: type[Request]
-    response: type[Response]
+class Handler(NamedTuple):
+    rpc: MethodDescriptor
     access: Access
+    part: type[Any]
+    name: str
 
-    def unary(self, handle: Callable[[Request, Call], Awaitable[Response | bytes]]) -> Handler:
-        """The handler may return its response already serialised."""
-        return Handler(self, handle)
+    @property
+    def request(self) -> type[Message]:
+        return GetMessageClass(self.rpc.input_type)
 
-    def stream(self, handle: Callable[[Request, Call[Response]], Awaitable[None]]) -> Handler:
-        return Handler(self, handle, server_streaming=True)
-
-    def two_way(self, handle: Callable[[Call[Response]], Awaitable[None]]) -> Handler:
-        return Handler(self, handle, client_streaming=True, server_streaming=True)
+    @property
+    def service(self) -> str:
+        return next((name for name, api in SERVICES.items() if api is self.rpc.containing_service), "lobby")
 
 
-def by_method_name(service: ServiceDescriptor, handlers: Sequence[Handler]) -> dict[str, Handler]:
-    """Raises TypeError unless the handlers match the service's RPCs one to one."""
-    named = {rpc.name: handler for rpc in service.methods for handler in handlers if handler.serves(rpc)}
-    if missing := [rpc.name for rpc in service.methods if rpc.name not in named]:
-        raise TypeError(f"{service.name} has no handler of the right types for {', '.join(missing)}")
-    if len(handlers) > len(named):
-        raise TypeError(f"{service.name} has {len(named)} RPCs but {len(handlers)} handlers")
-    return named
+def rpc(access: Access) -> Callable[[_Function], _Function]:
+    """Raises TypeError unless the method's annotations are the RPC's own messages.
+
+    A unary one returns its response, or that response's bytes. A stream takes a `Call[Response]`.
+    """
+
+    def mark(handle: _Function) -> _Function:
+        served, hints = _RPCS[handle.__name__], get_type_hints(handle)
+        request, response = map(GetMessageClass, (served.input_type, served.output_type))
+        answers = get_args(hints["call"]) if served.server_streaming else [hints["return"]]
+        if hints.get("request", request) is not request or not {response, bytes}.intersection(answers):
+            raise TypeError(f"{handle.__qualname__} does not have the types of {served.name}")
+        vars(handle)["access"] = access
+        return handle
+
+    return mark
+
+
+def handlers_in(parts: Iterable[type[Any]]) -> list[Handler]:
+    """Raises TypeError unless every RPC has exactly one."""
+    found = [
+        Handler(_RPCS[name], member.access, part, name)
+        for part in parts
+        for name, member in vars(part).items()
+        if hasattr(member, "access")
+    ]
+    names = [handler.name for handler in found]
+    if wrong := [rpc.name for name, rpc in _RPCS.items() if names.count(name) != 1]:
+        raise TypeError(f"These RPCs need exactly one handler: {', '.join(wrong)}")
+    return found

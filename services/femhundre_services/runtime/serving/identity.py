@@ -5,21 +5,21 @@ from collections.abc import Callable
 from cachetools import TTLCache
 
 from femhundre.v1.log_pb2 import PlayerRecord
-from femhundre_services.store.redis.connection import Store
+from femhundre_services.store.log import Entry, Follower
 from femhundre_services.store.shared.devices import device_with
-from femhundre_services.store.shared.players import PlayerLog
-from femhundre_services.store.wakeups import Wakeups
+from femhundre_services.store.shared.players import Players, parse_record
 
 _CACHED_PLAYERS = 50_000
 # Changes arrive through the log. The time limit matters only after a restore has shortened the log.
 _CACHE_SECONDS = 300
-_POLL_SECONDS = 1
 
 
-class Identities:
-    def __init__(self, players: PlayerLog, position: str, on_change: Callable[[PlayerRecord], None]) -> None:
+class Identities(Follower):
+    """Set `position` to the end of the players' log before the first lookup."""
+
+    def __init__(self, players: Players, on_change: Callable[[PlayerRecord], None]) -> None:
+        super().__init__(players.log)
         self._players = players
-        self._position = position
         self._on_change = on_change
         self._ids: TTLCache[str, str] = TTLCache(_CACHED_PLAYERS, _CACHE_SECONDS)
         self._records: TTLCache[str, PlayerRecord] = TTLCache(_CACHED_PLAYERS, _CACHE_SECONDS)
@@ -47,11 +47,7 @@ class Identities:
         """Take a changed record into account at once."""
         self._on_change(self._remember(record))
 
-    async def follow_log(self, store: Store) -> None:
-        """Changes to players are not published on any channel, so this polls."""
-        with Wakeups(store, poll_seconds=_POLL_SECONDS).waiter() as waiter:
-            async for _ in waiter:
-                async for position, record in self._players.records(self._position):
-                    self._position = position
-                    if record.revision > 1:
-                        self.note(record)
+    async def handle(self, entries: list[Entry]) -> None:
+        for entry in entries:
+            if (record := parse_record(entry.value)) and record.revision > 1:
+                self.note(record)

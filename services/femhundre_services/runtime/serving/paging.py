@@ -1,14 +1,18 @@
 """The page size and page token of every List call."""
 
 import re
-from typing import Protocol
+from collections.abc import Callable, Sequence
+from typing import Protocol, TypeVar
 from zlib import crc32
 
 from femhundre.v1.errors_pb2 import FIELD_MALFORMED
 from femhundre_services.runtime.errors import invalid, out_of_range
-from femhundre_services.runtime.settings import Settings
+from femhundre_services.runtime.serving.call import Call
 
+NUMBER = r"[1-9][0-9]{0,11}"
 _DEFAULT_SIZE = 50
+_OPERATORS_SIZE = 10_000  # Some lists take as long for a page as for all.
+Item = TypeVar("Item")
 
 
 class ListRequest(Protocol):
@@ -22,10 +26,11 @@ class Page:
     Anyone can compute the checksum, so the position must also match `pattern`.
     """
 
-    def __init__(self, request: ListRequest, settings: Settings, pattern: str, scope: str = "") -> None:
-        if request.page_size > settings.max_page_size:
-            raise out_of_range("page_size", 0, settings.max_page_size)
-        self.size = request.page_size or min(_DEFAULT_SIZE, settings.max_page_size)
+    def __init__(self, request: ListRequest, call: Call, pattern: str = NUMBER, scope: str = "") -> None:
+        most = _OPERATORS_SIZE if call.is_operator else call.settings.max_page_size
+        if request.page_size > most:
+            raise out_of_range("page_size", 0, most)
+        self.size = request.page_size or (most if call.is_operator else min(_DEFAULT_SIZE, most))
         self._list_name = f"{type(request).__name__} {scope}"
         token = request.page_token
         self.after = token.rpartition(".")[0]
@@ -34,5 +39,20 @@ class Page:
             message = "page_token is not one that this call gave: start again without it"
             raise invalid("page_token", FIELD_MALFORMED, message)
 
+    @property
+    def offset(self) -> int:
+        """For a list whose positions count its items."""
+        return int(self.after or 0)
+
     def token_after(self, position: str | int) -> str:
-        return f"{position}.{crc32(f'{self._list_name} {position}'.encode()):08x}"
+        """Empty if there is no position, as after the last page."""
+        return f"{position}.{crc32(f'{self._list_name} {position}'.encode()):08x}" if position else ""
+
+    def cut(
+        self, found: Sequence[Item], position_of: Callable[[Item], str] | None = None
+    ) -> tuple[list[Item], str]:
+        """The page's items and the next page's token, given more than `size` items if there are so many."""
+        if len(found) <= self.size:
+            return list(found), ""
+        last = position_of(found[self.size - 1]) if position_of else self.offset + self.size
+        return list(found[: self.size]), self.token_after(last)

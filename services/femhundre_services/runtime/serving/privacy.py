@@ -4,9 +4,12 @@ Whatever lists, counts or announces games asks it. A call that names a game need
 guess, so it has come from someone who may know.
 """
 
-from femhundre.v1.setup_pb2 import GameSetup
+from femhundre.v1.setup_pb2 import ORIGIN_PRACTICE, GameSetup
 from femhundre_services.runtime.serving.call import Call
-from femhundre_services.scoring.history.listing import is_private
+
+
+def is_private(setup: GameSetup) -> bool:
+    return setup.private or setup.origin == ORIGIN_PRACTICE
 
 
 def may_learn_of(call: Call, setup: GameSetup) -> bool:
@@ -15,4 +18,4 @@ def may_learn_of(call: Call, setup: GameSetup) -> bool:
 
 def may_learn_of_all(call: Call, player_id: str = "") -> bool:
     """Whether the caller may learn of every game of that player or, with none, of every game."""
-    return call.caller is not None and (call.caller.player_id == player_id or call.is_by_admin)
+    return call.is_by_admin or (bool(player_id) and call.player_id == player_id)

@@ -9,11 +9,10 @@ from femhundre.v1.errors_pb2 import FIELD_MALFORMED, ErrorReason
 from femhundre.v1.feed_pb2 import FeedEntry, WatchFeedResponse
 from femhundre.v1.result_pb2 import GameResult
 from femhundre_services.runtime.errors import ApiError, invalid
-from femhundre_services.scoring.feed.logs import FeedLogs
-from femhundre_services.scoring.projections import parse_result
-from femhundre_services.store.redis.connection import Store
+from femhundre_services.runtime.process import Process
+from femhundre_services.scoring.feed.logs import FeedLogs, PacedFeedLogs
 from femhundre_services.store.redis.keys import GAME_ID
-from femhundre_services.store.shared.results import RESULTS_CHANNEL, ResultLog
+from femhundre_services.store.shared.results import RESULTS_CHANNEL, ResultLog, parse_result
 from femhundre_services.store.wakeups import Wakeups
 
 _CURSOR = re.compile(r"([1-9][0-9]{0,11})-([0-9a-f]{32})")
@@ -36,14 +35,14 @@ def _position(cursor: str) -> int:
     return int(parts[1])
 
 
-class Feed:
+class FeedReader:
     """Keeps nothing for a reader but its cursor, and reads on only when the reader asks for more."""
 
-    def __init__(self, store: Store, logs: FeedLogs | None = None, heartbeat: float = 15) -> None:
-        self._heartbeat = heartbeat
-        self._results = ResultLog(store)
-        self._logs = logs or FeedLogs(store)
-        self._new_results = Wakeups(store, RESULTS_CHANNEL, poll_seconds=_POLL_SECONDS)
+    def __init__(self, process: Process) -> None:
+        self._heartbeat = process.settings.heartbeat
+        self._results = ResultLog(process.store)
+        self._logs = (PacedFeedLogs if process.services else FeedLogs)(process.store)
+        self._new_results = Wakeups(process.store, RESULTS_CHANNEL, poll_seconds=_POLL_SECONDS)
 
     async def watch(
         self, after: str, *, logs: bool, shows: Filter = lambda result: True

@@ -1,157 +1,87 @@
-"""Answers ListGames: from the index of ended games, from a player's history, or from the live games."""
+"""Lists of games: everybody's, one player's, and those that are being played."""
 
 import asyncio
-from collections.abc import Callable
-from itertools import product
+import json
+from collections.abc import AsyncIterator, Iterable, Mapping
+from contextlib import suppress
 
-from google.protobuf.timestamp_pb2 import Timestamp
+from google.protobuf.message import DecodeError
 
-from femhundre.v1.errors_pb2 import FIELD_MALFORMED
-from femhundre.v1.feed_pb2 import ListedGame, ListGamesRequest, ListGamesResponse
+from femhundre.v1.log_pb2 import Commit
 from femhundre.v1.result_pb2 import GameResult
-from femhundre_engine.rules import MAX_SEATS, MIN_SEATS
+from femhundre.v1.setup_pb2 import GameSetup
 from femhundre_log import LogError
-from femhundre_services.runtime.errors import invalid, out_of_range
-from femhundre_services.runtime.serving.call import Call
-from femhundre_services.runtime.serving.fields import checked_id
-from femhundre_services.runtime.serving.paging import Page
-from femhundre_services.runtime.serving.privacy import may_learn_of, may_learn_of_all
-from femhundre_services.runtime.settings import Settings
-from femhundre_services.scoring.history.listing import Kind, Listing, place_of
+from femhundre_log.files.writing import as_json, game_lines
+from femhundre_services.runtime.background import Loop
+from femhundre_services.runtime.feature import Feature
+from femhundre_services.scoring.history.calls import GameLists
+from femhundre_services.scoring.history.listing import KEYS, Listing
 from femhundre_services.scoring.history.live_games import LiveGames
-from femhundre_services.scoring.projections import parse_result
 from femhundre_services.scoring.ratings.tallies import Tallies
-from femhundre_services.scoring.sheets.scoreboards import Scoreboards
-from femhundre_services.store.redis.connection import Store
+from femhundre_services.store.redis.keys import stream_key
+from femhundre_services.store.rewriting import first_entries_with, values_with
+from femhundre_services.store.shared.indexes import due_game_ids
+from femhundre_services.store.shared.results import RESULTS_KEY, parse_result, players_of
+from femhundre_services.store.shared.rewritten import RewrittenGames
+from femhundre_services.store.shared.scrubbing import setup_in
 
-_PAGE_POSITION = r"[0-9a-f]{1,47}"
-_END_OF_TIME = 253_402_300_800_000  # the year 10000 in Unix milliseconds, where a Timestamp stops
-_HISTORY_PAGE = 200
-_MOST_HISTORY_PAGES = 25
-
-Found = tuple[list[ListedGame], str]
-"""A page's games, and the position after which the next page starts, which is empty if there is none."""
+_RESULTS_PAGE = 200
 
 
-def _limit(request: ListGamesRequest, field: str, unset: int) -> int:
-    """A time in milliseconds. Games' times are whole milliseconds, so rounding up keeps comparisons exact."""
-    if not request.HasField(field):  # type: ignore[arg-type]
-        return unset
-    time: Timestamp = getattr(request, field)
-    if not (0 <= time.nanos < 10**9 and abs(time.seconds) * 1000 < _END_OF_TIME):
-        raise invalid(field, FIELD_MALFORMED, f"{field} is not a valid timestamp")
-    return time.seconds * 1000 - (-time.nanos // 10**6)
+class History(Feature):
+    service = "scoring"
+    calls = (GameLists,)
+    stores = (f"{KEYS[1]}*",)
+    backup = "The index is made again from the results."
+    personal = "Nothing of its own, but it finds their games for a download."
 
+    async def start(self) -> Iterable[Loop]:
+        return [RewrittenGames(self.store, self.process.one(LiveGames).forget).keep_following]
 
-class _Filter:
-    def __init__(self, request: ListGamesRequest, *, with_private: bool) -> None:
-        if request.seats and not MIN_SEATS <= request.seats <= MAX_SEATS:
-            raise out_of_range("seats", MIN_SEATS, MAX_SEATS)
-        self.player_id = request.player_id and checked_id(request.player_id, "player_id")
-        self.since, self.before = _limit(request, "since", 0), _limit(request, "before", _END_OF_TIME)
-        sizes = [request.seats] if request.seats else range(MIN_SEATS, MAX_SEATS + 1)
-        rated = [request.rated] if request.HasField("rated") else [False, True]
-        self.kinds = {Kind(*kind) for kind in product(sizes, rated, {False, with_private})}
+    async def projections(self) -> list[Listing]:
+        return [Listing(self.store)]
 
-    def matches(self, kind: Kind, time: Timestamp) -> bool:
-        return kind in self.kinds and self.since <= time.ToMilliseconds() < self.before
+    async def download(self, player_id: str) -> Mapping[str, object]:
+        # Read before the results, so that a game that ends meanwhile is in one of the two at least.
+        live, results = await self._live_setups(player_id), await self._results(player_id)
+        ended = {result.setup.game_id for result in results}
+        # A live game's log would give the cards away.
+        return {
+            "liveGames": [each for each in live if each.game_id not in ended],
+            "endedGames": self._texts(results),
+        }
 
+    async def _live_setups(self, player_id: str) -> list[GameSetup]:
+        """Of the games with no result yet in which the player has a seat, resigned or not."""
+        streams = [stream_key(game_id, self.store.partitions) async for game_id in due_game_ids(self.store)]
+        setups = []
+        for first in (await first_entries_with(self.store, streams, [player_id])).values():
+            with suppress(DecodeError):
+                setups.append(setup_in(Commit.FromString(first)))
+        return [setup for setup in setups if any(seat.player_id == player_id for seat in setup.seats)]
 
-def _ended(result: GameResult) -> ListedGame:
-    return ListedGame(
-        setup=result.setup,
-        start_time=result.start_time,
-        rounds=result.rounds,
-        totals=[seat.total for seat in result.seats],
-        result=result,
-    )
-
-
-def _live_position(game: ListedGame) -> str:
-    return f"{game.start_time.ToMilliseconds():015d}{game.setup.game_id}"
-
-
-class GameLists:
-    def __init__(self, store: Store, settings: Settings, scoreboards: Scoreboards) -> None:
-        self._settings = settings
-        self._listing = Listing(store)
-        self._tallies = Tallies(store)
-        self._live_games = LiveGames(store)
-        self.loops = [self._live_games.keep_forgetting_names]
-        self._scoreboards = scoreboards
-
-    async def list_games(self, request: ListGamesRequest, call: Call) -> ListGamesResponse:
-        by_player = bool(request.player_id) and not request.live
-        wanted = _Filter(request, with_private=bool(request.player_id) or may_learn_of_all(call))
-        rated = request.rated if request.HasField("rated") else None
-        scope = f"{request.live} {wanted.player_id} {wanted.since} {wanted.before} {request.seats} {rated}"
-        page = Page(request, self._settings, "[1-9][0-9]{0,11}" if by_player else _PAGE_POSITION, scope)
-        if request.live:
-            games, last = await self._live(wanted, page, call)
-        elif by_player:
-            games, last = await self._of_player(wanted, page, call)
-        else:
-            games, last = await self._of_everybody(wanted, page)
-        return ListGamesResponse(games=games, next_page_token=last and page.token_after(last))
-
-    async def _of_everybody(self, wanted: _Filter, page: Page) -> Found:
-        below = page.after or place_of(wanted.before)
-        found = await self._listing.newest(wanted.kinds, place_of(wanted.since), below, page.size + 1)
-        games = [_ended(result) for _, stored in found[: page.size] if (result := parse_result(stored))]
-        return games, found[page.size - 1][0] if len(found) > page.size else ""
-
-    async def _of_player(self, wanted: _Filter, page: Page, call: Call) -> Found:
-        def matches(result: GameResult) -> bool:
-            return wanted.matches(Kind.of(result.setup, result.rated), result.end_time)
-
-        results, last = await self.history(wanted.player_id, page, call, matches)
-        return list(map(_ended, results)), last
-
-    async def history(
-        self, player_id: str, page: Page, call: Call, matches: Callable[[GameResult], bool] = lambda _: True
-    ) -> tuple[list[GameResult], str]:
-        """What the caller may learn of a player's history, and the next page's position.
-
-        One call reads only so much of it, so the page may come out short.
-        """
-        shown: dict[int, GameResult] = {}
-        last, count = int(page.after or 0), page.size + 1
-        for _ in range(_MOST_HISTORY_PAGES):
-            results = await self._tallies.history(player_id, last, count)
-            for last, result in results:
-                if matches(result) and may_learn_of(call, result.setup):
-                    if len(shown) == page.size:
-                        return list(shown.values()), str(min(shown))
-                    shown[last] = result
-            if not results:
-                return list(shown.values()), ""
-            call.allowance.spend()
-            count = _HISTORY_PAGE
-        return list(shown.values()), str(last)
-
-    async def _live(self, wanted: _Filter, page: Page, call: Call) -> Found:
-        found = [
-            game
-            for game in await self._live_games.all()
-            if wanted.matches(Kind.of(game.setup, game.setup.rated), game.start_time)
-            and may_learn_of(call, game.setup)
-            and (not wanted.player_id or any(seat.player_id == wanted.player_id for seat in game.setup.seats))
-            and (not page.after or _live_position(game) < page.after)
+    async def _results(self, player_id: str) -> list[GameResult]:
+        """Oldest first: those in the player's history, and those that scoring has yet to reach."""
+        tallies = Tallies(self.store)
+        scored = (await tallies.checkpoint()).position
+        results: list[GameResult] = []
+        before = scored + 1
+        while page := await tallies.history(player_id, before, _RESULTS_PAGE):
+            results += [result for _, result in page]
+            before = page[-1][0]
+        later = map(parse_result, await values_with(self.store, RESULTS_KEY, player_id, b"%d-0" % scored))
+        return [
+            *reversed(results),
+            *(result for result in later if result and player_id in players_of(result)),
         ]
-        found.sort(key=_live_position, reverse=True)
-        shown = found[: page.size]
-        call.allowance.spend(len(shown))
-        games = [game for game in await asyncio.gather(*map(self._with_scores, shown)) if game]
-        return games, _live_position(shown[-1]) if len(found) > page.size else ""
 
-    async def _with_scores(self, game: ListedGame) -> ListedGame | None:
-        """None if the game has just ended, or is damaged."""
-        try:
-            board = await self._scoreboards.now(game.setup.game_id)
-        except LogError:
-            return None
-        if board.ended:
-            return None
-        return ListedGame(
-            setup=board.setup, start_time=game.start_time, rounds=len(board.rounds), totals=board.totals
-        )
+    async def _texts(self, results: list[GameResult]) -> AsyncIterator[str]:
+        for result in results:
+            log = "null"
+            with suppress(LogError):
+                if commits := await self.process.logs.read(result.setup.game_id):
+                    log = f"[{','.join(game_lines(commits))}]"
+            yield f'{{"result": {json.dumps(as_json(result), indent=1, ensure_ascii=False)},\n"log": {log}}}'
+            await asyncio.sleep(
+                0.005
+            )  # writing a game out takes a while, and other calls must get their turn

@@ -7,11 +7,12 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from femhundre.v1.result_pb2 import GameResult
-from femhundre.v1.setup_pb2 import ORIGIN_PRACTICE, GameSetup
-from femhundre_services.store.projections.projection import Projection, Write
+from femhundre.v1.setup_pb2 import GameSetup
+from femhundre_services.runtime.serving.privacy import is_private
+from femhundre_services.store.projections.projection import Changes, Entries, Projection, Write
 from femhundre_services.store.redis.connection import Store
 from femhundre_services.store.redis.script import Script
-from femhundre_services.store.shared.results import RESULTS_KEY
+from femhundre_services.store.shared.results import RESULTS_CHANNEL, RESULTS_KEY, sound_results
 
 _READ = Script(__package__, "listing")
 KEYS = ("fh:{results}:listing:checkpoint", "fh:{results}:listing")
@@ -32,20 +33,21 @@ class Kind(NamedTuple):
         return f"{self.seats}{self.rated:d}{self.private:d}"
 
 
-def is_private(setup: GameSetup) -> bool:
-    return setup.private or setup.origin == ORIGIN_PRACTICE
-
-
 def place_of(millis: int, position: int = 0) -> str:
     """Digits that sort by time, and then by position in the log of results."""
     return f"{max(millis, 0):015d}{position:012d}"
 
 
 class Listing(Projection):
+    channel = RESULTS_CHANNEL
+
     def __init__(self, store: Store) -> None:
         super().__init__(store, RESULTS_KEY, *KEYS)
 
-    def add(self, position: int, result: GameResult) -> Write:
+    async def project(self, entries: Entries) -> Changes:
+        return [self._add(position, result) for position, result in sound_results(entries).items()], []
+
+    def _add(self, position: int, result: GameResult) -> Write:
         place = place_of(result.end_time.seconds * 1000 + result.end_time.nanos // 10**6, position)
         return Write(self.keys[1], f"{Kind.of(result.setup, result.rated)}:{place}", 0)
 

@@ -6,9 +6,7 @@ from time import monotonic
 
 from femhundre.v1.feed_pb2 import ListedGame
 from femhundre_log import LogError
-from femhundre_services.accounts.erasure.progress import RewrittenGames
-from femhundre_services.store.redis.connection import Store
-from femhundre_services.store.shared.games import GameLogs
+from femhundre_services.runtime.process import Process
 from femhundre_services.store.shared.indexes import all_open_game_ids
 
 # Reading the list costs in proportion to its length, so a longer one is reused for longer.
@@ -16,13 +14,11 @@ _SECONDS_PER_GAME = 0.001
 
 
 class LiveGames:
-    def __init__(self, store: Store) -> None:
-        self._store = store
-        self._logs = GameLogs(store)
+    def __init__(self, process: Process) -> None:
+        self._store, self._logs = process.store, process.logs
         self._games: dict[str, ListedGame] = {}
         self._stale_at = 0.0
         self._lock = asyncio.Lock()
-        self.keep_forgetting_names = RewrittenGames(store, self._forget).keep_following
 
     async def all(self) -> list[ListedGame]:
         """Each game's setup and start, private games too. The messages are shared: do not change them."""
@@ -32,10 +28,9 @@ class LiveGames:
                 self._stale_at = monotonic() + _SECONDS_PER_GAME * len(self._games)
             return list(self._games.values())
 
-    async def _forget(self, game_ids: list[str]) -> None:
+    async def forget(self, game_id: str) -> None:
         async with self._lock:
-            for game_id in game_ids:
-                self._games.pop(game_id, None)
+            self._games.pop(game_id, None)
             self._stale_at = 0
 
     async def _refresh(self) -> None:

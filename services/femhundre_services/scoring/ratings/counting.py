@@ -4,21 +4,31 @@ from collections.abc import Mapping
 
 from femhundre.v1.projection_pb2 import Tally
 from femhundre.v1.result_pb2 import GameResult
-from femhundre.v1.scoring_pb2 import PlayerStats
+from femhundre.v1.scoring_pb2 import PlayerStats, Rating
 from femhundre.v1.setup_pb2 import ORIGIN_MATCH
 from femhundre_services.scoring.ratings.rating import rate
-from femhundre_services.scoring.ratings.tallies import recent_walkouts, shown_rating
 from femhundre_services.scoring.sheets.sums import ENDED_EARLY, PLAYED_OUT
+from femhundre_services.store.shared.results import players_of
+
+_UNRATED_SKILL = 25.0
+_PROVISIONAL_GAMES = 10
+_WALKOUT_SECONDS = 24 * 3600
 
 
-def players_of(result: GameResult) -> list[str]:
-    return [occupant.player_id for occupant in result.setup.seats if occupant.player_id]
+def skill_of(tally: Tally) -> float:
+    """The estimated skill, which the lobby matches by: OpenSkill's mu."""
+    return tally.rating.mu if tally.rating.games else _UNRATED_SKILL
 
 
-def is_well_formed(result: GameResult) -> bool:
-    """Whether it has one outcome for each seat, and no player in two seats."""
-    players = players_of(result)
-    return len(result.seats) == len(result.setup.seats) >= 2 and len(set(players)) == len(players)
+def shown_rating(tally: Tally) -> Rating:
+    """Whether a rating is provisional is not stored, so the threshold can change without a rebuild."""
+    rating = Rating(provisional=tally.rating.games < _PROVISIONAL_GAMES)
+    rating.MergeFrom(tally.rating)
+    return rating
+
+
+def recent_walkouts(tally: Tally, now: float) -> list[int]:
+    return [time for time in tally.walkouts if now - time < _WALKOUT_SECONDS]
 
 
 def count(result: GameResult, tallies: Mapping[str, Tally]) -> None:

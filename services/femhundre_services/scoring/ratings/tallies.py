@@ -1,74 +1,92 @@
 """The players' stored tallies, the leaderboard and the histories, which follow the log of results."""
 
-from collections.abc import Sequence
-from contextlib import suppress
-
-from google.protobuf.message import DecodeError
+from collections.abc import Iterable, Sequence
 
 from femhundre.v1.projection_pb2 import Tally
 from femhundre.v1.result_pb2 import GameResult
-from femhundre.v1.scoring_pb2 import Rating, Standing
-from femhundre_services.store.projections.projection import Projection, Write
+from femhundre.v1.scoring_pb2 import Standing
+from femhundre_services.runtime.serving.privacy import is_private
+from femhundre_services.scoring.ratings.counting import add_to_sums, count, shown_rating
+from femhundre_services.store.projections.projection import Changes, Entries, Problem, Projection, Write
 from femhundre_services.store.redis.connection import Store
 from femhundre_services.store.redis.script import Script
-from femhundre_services.store.shared.results import RESULTS_KEY
+from femhundre_services.store.shared.results import (
+    RESULTS_CHANNEL,
+    RESULTS_KEY,
+    parse_result,
+    players_of,
+    sound_results,
+)
 
 _LEADERBOARD = Script(__package__, "leaderboard")
 _HISTORY = Script(__package__, "history")
-_UNRATED_SKILL = 25.0
-_PROVISIONAL_GAMES = 10
-_WALKOUT_SECONDS = 24 * 3600
 KEYS = ("fh:{results}:tallies", "fh:{results}:leaderboard", "fh:{results}:history")
+PUBLIC_KEY = "fh:{results}:public-tallies"
 
 
 def history_member(player_id: str, position: int) -> str:
     return f"{player_id}:{position:012d}"
 
 
-def skill_of(tally: Tally) -> float:
-    """The estimated skill, which the lobby matches by: OpenSkill's mu."""
-    return tally.rating.mu if tally.rating.games else _UNRATED_SKILL
+class ByPlayer(Projection):
+    """A projection of the results with a tally for each player."""
 
-
-def shown_rating(tally: Tally) -> Rating:
-    """Whether a rating is provisional is not stored, so the threshold can change without a rebuild."""
-    rating = Rating(provisional=tally.rating.games < _PROVISIONAL_GAMES)
-    rating.MergeFrom(tally.rating)
-    return rating
-
-
-def recent_walkouts(tally: Tally, now: float) -> list[int]:
-    return [time for time in tally.walkouts if now - time < _WALKOUT_SECONDS]
-
-
-class _ByPlayer(Projection):
     async def read(self, player_ids: Sequence[str]) -> list[Tally]:
         """An empty tally stands for a player who has finished no game."""
         stored = await self.store.call("HMGET", self.keys[0], *player_ids) if player_ids else []
         return [Tally.FromString(tally or b"") for tally in stored]
 
-
-class PublicTallies(_ByPlayer):
-    """The sums over public games alone, which is what others see of a player. It holds no ratings."""
-
-    def __init__(self, store: Store) -> None:
-        super().__init__(store, RESULTS_KEY, "fh:{results}:public-tallies")
+    async def of_players_in(self, results: Iterable[GameResult]) -> dict[str, Tally]:
+        players = sorted({player for result in results for player in players_of(result)})
+        return dict(zip(players, await self.read(players), strict=True))
 
     def put(self, player_id: str, tally: Tally) -> Write:
         return Write(self.keys[0], player_id, tally.SerializeToString())
 
 
-class Tallies(_ByPlayer):
+class PublicTallies(ByPlayer):
+    """The sums over public games alone, which is what others see of a player. It holds no ratings."""
+
+    channel = RESULTS_CHANNEL
+
+    def __init__(self, store: Store) -> None:
+        super().__init__(store, RESULTS_KEY, PUBLIC_KEY)
+
+    async def project(self, entries: Entries) -> Changes:
+        results = [result for result in sound_results(entries).values() if not is_private(result.setup)]
+        tallies = await self.of_players_in(results)
+        for result in results:
+            add_to_sums(result, tallies)
+        return [self.put(player, tally) for player, tally in tallies.items() if tally.games], []
+
+
+class Tallies(ByPlayer):
+    channel, shows_progress = RESULTS_CHANNEL, True
+
     def __init__(self, store: Store) -> None:
         super().__init__(store, RESULTS_KEY, *KEYS)
 
-    def put(self, player_id: str, tally: Tally) -> list[Write]:
-        """Also ranks a rated player. The score is the ordinal's negative, so that the best come first."""
-        rank = [Write(self.keys[1], player_id, -tally.rating.ordinal)] if tally.rating.games else []
-        return [Write(self.keys[0], player_id, tally.SerializeToString()), *rank]
+    async def project(self, entries: Entries) -> Changes:
+        """Every projection leaves a damaged result out, and this one reports it."""
+        results, writes = sound_results(entries), []
+        tallies = await self.of_players_in(results.values())
+        for position, result in results.items():
+            count(result, tallies)
+            writes += [
+                Write(self.keys[2], history_member(player, position), 0) for player in players_of(result)
+            ]
+        writes += [
+            self.put(player, tally) for player, tally in tallies.items() if tally.games or tally.walkouts
+        ]
+        # The score is the ordinal's negative, so that the best come first.
+        writes += [
+            Write(self.keys[1], player, -t.rating.ordinal) for player, t in tallies.items() if t.rating.games
+        ]
+        damaged = sorted(entries.keys() - results.keys())
+        return writes, [Problem("result", str(position), "it is not a game's result") for position in damaged]
 
-    def add_to_history(self, player_id: str, position: int) -> Write:
-        return Write(self.keys[2], history_member(player_id, position), 0)
+    def wrong_entry(self, key: str, member: str) -> Problem:
+        return super().wrong_entry(key, member)._replace(kind="player", id=member.partition(":")[0])
 
     async def leaderboard(self, skip: int, count: int) -> list[Standing]:
         """The lines, best first and without names."""
@@ -88,9 +106,7 @@ class Tallies(_ByPlayer):
     async def history(self, player_id: str, before: int, count: int) -> list[tuple[int, GameResult]]:
         """A player's results with their positions, newest first. A `before` of 0 starts at the end."""
         upper = history_member(player_id, before) if before else f"{player_id};"
-        bounds = f"({upper}", f"({player_id}:"
-        results = []
-        for position, stored in await self.store.run(_HISTORY, [self.keys[2], self.source], [*bounds, count]):
-            with suppress(DecodeError):
-                results.append((int(position), GameResult.FromString(stored)))
-        return results
+        found = await self.store.run(
+            _HISTORY, [self.keys[2], self.source], [f"({upper}", f"({player_id}:", count]
+        )
+        return [(int(position), result) for position, stored in found if (result := parse_result(stored))]

@@ -1,125 +1,126 @@
-"""Reads seasons and their standings. A read first counts what the projector has not yet reached."""
+"""The calls that read seasons and their standings, and those by which an admin defines them."""
 
 import asyncio
 import io
-from collections.abc import AsyncGenerator, Sequence
+from collections.abc import Callable
 
 from femhundre.v1 import season_pb2 as pb
+from femhundre.v1.audit_pb2 import Act, AuditEntry
 from femhundre.v1.errors_pb2 import ErrorReason
-from femhundre_services.runtime.errors import ApiError, season_not_found
+from femhundre.v1.season_pb2 import Season, SeasonRecord
+from femhundre_services.runtime.acts import audited
+from femhundre_services.runtime.errors import ApiError
+from femhundre_services.runtime.process import Part
+from femhundre_services.runtime.serving.access import Access
 from femhundre_services.runtime.serving.call import Call
 from femhundre_services.runtime.serving.fields import checked_id
+from femhundre_services.runtime.serving.handlers import rpc
 from femhundre_services.runtime.serving.paging import Page
-from femhundre_services.runtime.settings import Settings
+from femhundre_services.runtime.serving.receipts import Receipt
 from femhundre_services.runtime.spreadsheet import csv_writer
-from femhundre_services.scoring.projections import count_season
-from femhundre_services.scoring.seasons.records import Seasons
+from femhundre_services.scoring.seasons.defining import defined
+from femhundre_services.scoring.seasons.records import SeasonRecords, season_not_found
 from femhundre_services.scoring.seasons.standings import Standings
-from femhundre_services.store.projections.consumer import Consumer
-from femhundre_services.store.redis.connection import Store
-from femhundre_services.store.shared.players import PlayerLog
-from femhundre_services.store.shared.results import ResultLog
 
 COLUMNS = ("rank", "name", "wins", "points", "games", "player_id")
-
 _COUNTING_SECONDS = 3.0
-_PAGE_POSITION = r"[1-9][0-9]{0,11}"
 
 
-async def bring_up_to_date(standings: Standings) -> bool:
-    """Count every result that is stored by now. False if the season has since been changed or deleted."""
-    last = await ResultLog(standings.store).last_position()
-    if (await standings.checkpoint()).position >= last:
-        return True
-    try:
-        await Consumer(standings, count_season, lambda _: None).catch_up(last)
-    finally:
-        is_outdated = await Seasons(standings.store).drop_if_outdated(standings)
-    return not is_outdated
-
-
-async def season_by_id(store: Store, season_id: str) -> pb.Season:
-    record = await Seasons(store).record(checked_id(season_id, "season_id"))
-    if record is None or record.deleted:
-        raise season_not_found()
-    return record.season
-
-
-async def current_standings(store: Store, season_id: str) -> Standings:
-    while True:
-        if await bring_up_to_date(standings := Standings(store, await season_by_id(store, season_id))):
-            return standings
-
-
-async def named(store: Store, lines: list[pb.SeasonStanding]) -> list[pb.SeasonStanding]:
-    players = await PlayerLog(store).by_ids([line.player_id for line in lines])
-    for line, player in zip(lines, players, strict=True):
-        line.name = player.name if player else ""
-    return lines
-
-
-def as_csv(lines: Sequence[pb.SeasonStanding], *, semicolons: bool) -> str:
-    write = csv_writer(stream := io.BytesIO(), COLUMNS, ";" if semicolons else ",")
-    write(tuple(getattr(line, column) for column in COLUMNS) for line in lines)
-    return stream.getvalue().decode()
-
-
-class SeasonReader:
-    """The client's methods for seasons, straight from the store. They count for as long as it takes."""
-
-    def __init__(self, store: Store) -> None:
-        self._store = store
-
-    async def seasons(self) -> AsyncGenerator[pb.Season, None]:
-        for season in await Seasons(self._store).all():
-            yield season
-
-    async def season_standings(self, season_id: str) -> AsyncGenerator[pb.SeasonStanding, None]:
-        for line in await named(self._store, await (await current_standings(self._store, season_id)).lines()):
-            yield line
-
-    async def season_csv(self, season_id: str, *, semicolons: bool = False) -> str:
-        return as_csv([line async for line in self.season_standings(season_id)], semicolons=semicolons)
-
-
-class SeasonCalls:
-    def __init__(self, store: Store, settings: Settings) -> None:
-        self._store, self._settings = store, settings
-
+class SeasonCalls(Part):
+    @rpc(Access.SPECTATOR)
     async def list_seasons(self, request: pb.ListSeasonsRequest, call: Call) -> pb.ListSeasonsResponse:
-        page = Page(request, self._settings, _PAGE_POSITION)
-        start = int(page.after or 0)
-        seasons = (await Seasons(self._store).all())[start:]
-        token = page.token_after(start + page.size) if len(seasons) > page.size else ""
-        return pb.ListSeasonsResponse(seasons=seasons[: page.size], next_page_token=token)
+        page = Page(request, call)
+        seasons, token = page.cut((await SeasonRecords(self.store).seasons())[page.offset :])
+        return pb.ListSeasonsResponse(seasons=seasons, next_page_token=token)
 
-    async def list_standings(
+    @rpc(Access.SPECTATOR)
+    async def list_season_standings(
         self, request: pb.ListSeasonStandingsRequest, call: Call
     ) -> pb.ListSeasonStandingsResponse:
-        page = Page(request, self._settings, _PAGE_POSITION, request.season_id)
-        start = int(page.after or 0)
+        page = Page(request, call, scope=request.season_id)
         standings = await self._standings(request.season_id, call)
-        lines = await standings.lines(start, page.size + 1)
-        own = None
-        if call.caller and (own := await standings.line_of(call.caller.player_id)):
-            own.name = call.caller.name
+        lines, token = page.cut(await standings.lines(page.offset, page.size + 1))
+        if own := await standings.line_of(call.player_id):
+            own.name = call.player.name
         return pb.ListSeasonStandingsResponse(
-            season=standings.season,
-            standings=await named(self._store, lines[: page.size]),
-            next_page_token=page.token_after(start + page.size) if len(lines) > page.size else "",
-            own=own,
+            season=standings.season, standings=await self._named(lines), next_page_token=token, own=own
         )
 
-    async def download(self, request: pb.DownloadSeasonRequest, call: Call) -> pb.DownloadSeasonResponse:
-        standings = await self._standings(request.season_id, call)
-        lines = await named(self._store, await standings.lines())
-        return pb.DownloadSeasonResponse(csv=as_csv(lines, semicolons=request.semicolons))
+    @rpc(Access.SPECTATOR)
+    async def download_season(
+        self, request: pb.DownloadSeasonRequest, call: Call
+    ) -> pb.DownloadSeasonResponse:
+        lines = await self._named(await (await self._standings(request.season_id, call)).lines())
+        write = csv_writer(stream := io.BytesIO(), COLUMNS, ";" if request.semicolons else ",")
+        write(tuple(getattr(line, column) for column in COLUMNS) for line in lines)
+        return pb.DownloadSeasonResponse(csv=stream.getvalue().decode())
 
     async def _standings(self, season_id: str, call: Call) -> Standings:
         """Standings that are only partly counted would be wrong, so the caller is told to ask again."""
         try:
             async with asyncio.timeout(call.seconds_to_answer(2 * _COUNTING_SECONDS) / 2):
-                return await current_standings(self._store, season_id)
+                return await Standings.current(self.store, season_id)
         except TimeoutError:
             message = "This season's games are still being counted: try again"
             raise ApiError(ErrorReason.SEASON_BEING_COUNTED, message, retry_after=1) from None
+
+    async def _named(self, lines: list[pb.SeasonStanding]) -> list[pb.SeasonStanding]:
+        for line, name in zip(
+            lines, await self.process.players.names([each.player_id for each in lines]), strict=True
+        ):
+            line.name = name
+        return lines
+
+    @rpc(Access.ADMIN)
+    async def create_season(self, request: pb.CreateSeasonRequest, call: Call) -> pb.CreateSeasonResponse:
+        season_id = (receipt := Receipt.of(call, request)).secret("season")
+
+        def create(stored: SeasonRecord | None) -> SeasonRecord:
+            return stored or SeasonRecord(season=defined(Season(season_id=season_id), request), revision=1)
+
+        await self._act(receipt, Act.ACT_CREATE_SEASON, season_id, create)
+        return pb.CreateSeasonResponse(season=await SeasonRecords(self.store).season(season_id))
+
+    @rpc(Access.ADMIN)
+    async def update_season(self, request: pb.UpdateSeasonRequest, call: Call) -> pb.UpdateSeasonResponse:
+        def update(stored: SeasonRecord | None) -> SeasonRecord:
+            if stored is None or stored.deleted:
+                raise season_not_found()
+            season = defined(stored.season, request)
+            return (
+                stored
+                if season == stored.season
+                else SeasonRecord(season=season, revision=stored.revision + 1)
+            )
+
+        await self._act(Receipt.of(call, request), Act.ACT_UPDATE_SEASON, request.season_id, update)
+        return pb.UpdateSeasonResponse(season=await SeasonRecords(self.store).season(request.season_id))
+
+    @rpc(Access.ADMIN)
+    async def delete_season(self, request: pb.DeleteSeasonRequest, call: Call) -> pb.DeleteSeasonResponse:
+        def delete(stored: SeasonRecord | None) -> SeasonRecord:
+            if stored is None:
+                raise season_not_found()
+            gone = SeasonRecord(
+                season=Season(season_id=request.season_id), revision=stored.revision + 1, deleted=True
+            )
+            return stored if stored.deleted else gone
+
+        if not await self._act(Receipt.of(call, request), Act.ACT_DELETE_SEASON, request.season_id, delete):
+            raise season_not_found()
+        return pb.DeleteSeasonResponse()
+
+    async def _act(
+        self,
+        receipt: Receipt,
+        act: Act.ValueType,
+        season_id: str,
+        decide: Callable[[SeasonRecord | None], SeasonRecord],
+    ) -> bool:
+        records = SeasonRecords(self.store)
+
+        async def change() -> bool:
+            return await records.get(season_id) != await records.change(season_id, decide)
+
+        entry = AuditEntry(act=act, season_id=checked_id(season_id, "season_id"))
+        return await audited(self.process, receipt, entry, change)

@@ -2,30 +2,22 @@
 
 import json
 import time
-from collections.abc import Awaitable, Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from femhundre.v1.season_pb2 import Season, SeasonStanding
+from femhundre_log.files.story import plain
 from femhundre_services.cli.dates import parse_day
-from femhundre_services.cli.options import JsonOption, check_text, run
-from femhundre_services.cli.place import Place, as_operator, signed_in, with_club, with_place
-from femhundre_services.cli.remote import connected
+from femhundre_services.cli.options import JsonOption, check_text, first
+from femhundre_services.cli.output import as_object, print_list, report
+from femhundre_services.cli.place import Place, with_place
 from femhundre_services.cli.values import PATH
-from femhundre_services.runtime.typed_values import variable
 from femhundre_services.store.errors import OperatorError
 
 if TYPE_CHECKING:
-    from google.protobuf.message import Message
-
-    from femhundre.v1.season_pb2 import Season, SeasonStanding
-    from femhundre_client import Admin, Client
-    from femhundre_services.accounts.members.feature import Club
-    from femhundre_services.scoring.seasons.calls import SeasonReader
-
-Result = TypeVar("Result")
-Reader: TypeAlias = "SeasonReader | Client"
+    from femhundre_client import Client
 
 commands = typer.Typer()
 _seasons = typer.Typer(no_args_is_help=True, help="List seasons, print their standings, or define them.")
@@ -38,41 +30,12 @@ _TIME_ZONE = typer.Option("--time-zone", metavar="ZONE", help="The time zone of 
 _PRIVATE = typer.Option("--private-tables/--no-private-tables", help="Whether private tables count.")
 
 
-def _reading(place: Place, work: Callable[[Reader], Awaitable[Result]]) -> Result:
-    """Reading on a server takes no admin."""
-    from femhundre_services.scoring.seasons.calls import SeasonReader
-
-    async def on_server(address: str) -> Result:
-        async with connected(address, place.tls, place.ca_file) as client:
-            token = place.token or variable("TOKEN")
-            return await work(client.sign_in(token.strip()) if token else client)
-
-    if place.server is not None:
-        return run(on_server(place.server))
-    return as_operator(place, lambda club: work(SeasonReader(club.store)))
-
-
-def _changing(
-    place: Place, which: str, work: Callable[["Club | Admin", "Season"], Awaitable[Result]]
-) -> Result:
-    from femhundre_services.scoring.seasons.calls import SeasonReader
-
-    async def on_server() -> Result:
-        async with signed_in(place) as client:
-            return await work(client.admin, await _the_season(client, which))
-
-    async def on_store(club: "Club") -> Result:
-        return await work(club, await _the_season(SeasonReader(club.store), which))
-
-    return as_operator(place, on_store) if place.server is None else run(on_server())
-
-
-async def _the_season(reader: Reader, which: str | None) -> "Season":
+async def _the_season(client: "Client", which: str | None) -> Season:
     """With no name, the one that began last, or else the next to begin."""
-    from femhundre_services.game.search import comparable
+    from femhundre_services.runtime.serving.fields import comparable
 
     check_text({"the season's name": which})
-    seasons = [season async for season in reader.seasons()]
+    seasons = [season async for season in client.seasons()]
     if which is None:
         if not seasons:
             raise OperatorError("there is no season yet: make one with `femhundre seasons create`")
@@ -85,22 +48,14 @@ async def _the_season(reader: Reader, which: str | None) -> "Season":
     return found[0]
 
 
-def _as_object(message: "Message") -> dict[str, object]:
-    from google.protobuf.json_format import MessageToDict
-
-    return MessageToDict(message, always_print_fields_with_no_presence=True, preserving_proto_field_name=True)
-
-
-def _described(season: "Season") -> str:
-    from femhundre_log.files.story import plain
-
+def _described(season: Season) -> str:
     tables = "private tables included" if season.private_tables else "no private tables"
     return plain(
         f"{season.name}: {season.first_day} to {season.last_day} inclusive ({season.time_zone}), {tables}"
     )
 
 
-def _as_line(season: "Season") -> str:
+def _as_line(season: Season) -> str:
     return f"{season.season_id}  {_described(season)}"
 
 
@@ -108,16 +63,8 @@ def _as_line(season: "Season") -> str:
 @with_place
 def list_seasons(place: Place, as_json: JsonOption = False) -> None:
     """List the seasons, the latest first."""
-
-    async def fetch(reader: Reader) -> list["Season"]:
-        return [season async for season in reader.seasons()]
-
-    found = _reading(place, fetch)
-    print(
-        json.dumps(list(map(_as_object, found)))
-        if as_json
-        else "\n".join(map(_as_line, found)) or "No seasons."
-    )
+    found = place.call(lambda client: first(None, client.seasons()), as_admin=False)
+    print_list(found, as_object if as_json else None, _as_line, "No seasons.")
 
 
 @_seasons.command()
@@ -134,13 +81,13 @@ def show(
 
     from femhundre_client.terminal import scores
 
-    async def fetch(reader: Reader) -> tuple["Season", list["SeasonStanding"]]:
-        found = await _the_season(reader, season)
-        return found, [line async for line in reader.season_standings(found.season_id)]
+    async def fetch(client: "Client") -> tuple[Season, list[SeasonStanding]]:
+        found = await _the_season(client, season)
+        return found, [line async for line in client.season_standings(found.season_id)]
 
-    found, lines = _reading(place, fetch)
+    found, lines = place.call(fetch, as_admin=False)
     if as_json:
-        print(json.dumps(_as_object(found) | {"standings": list(map(_as_object, lines))}))
+        print(json.dumps(as_object(found) | {"standings": list(map(as_object, lines))}))
     elif lines:
         print(_described(found))
         Console().print(scores.season_standings(lines))
@@ -164,11 +111,11 @@ def export(
     if output and output.suffix.lower() in (".xlsx", ".xls", ".ods", ".parquet", ".json", ".jsonl"):
         raise OperatorError(f"the standings are written as CSV: name the file {output.with_suffix('.csv')}")
 
-    async def fetch(reader: Reader) -> str:
-        found = await _the_season(reader, season)
-        return await reader.season_csv(found.season_id, semicolons=semicolons)
+    async def fetch(client: "Client") -> str:
+        found = await _the_season(client, season)
+        return await client.season_csv(found.season_id, semicolons=semicolons)
 
-    text = _reading(place, fetch)
+    text = place.call(fetch, as_admin=False)
     with export_file(output, secret=False) as write:
         write(text)
 
@@ -187,11 +134,10 @@ def create(
     """Define a season. Games that have been played already count too."""
     check_text({"the season's name": name, "the time zone": time_zone})
     days = parse_day(first, "--from"), parse_day(last, "--to")
-    made = with_club(
-        place,
-        lambda club: club.create_season(name, *days, time_zone=time_zone, private_tables=private_tables),
+    made = place.call(
+        lambda c: c.admin.create_season(name, *days, time_zone=time_zone, private_tables=private_tables)
     )
-    print(json.dumps(_as_object(made)) if as_json else _as_line(made))
+    report(as_json, made, _as_line(made))
 
 
 @_seasons.command()
@@ -213,9 +159,9 @@ def change(
     first_day = None if first is None else parse_day(first, "--from")
     last_day = None if last is None else parse_day(last, "--to")
 
-    def update(club: "Club | Admin", found: "Season") -> Awaitable["Season"]:
-        return club.update_season(
-            found.season_id,
+    async def update(client: "Client") -> Season:
+        return await client.admin.update_season(
+            (await _the_season(client, season)).season_id,
             name=name,
             first_day=first_day,
             last_day=last_day,
@@ -223,8 +169,8 @@ def change(
             private_tables=private_tables,
         )
 
-    changed = _changing(place, season, update)
-    print(json.dumps(_as_object(changed)) if as_json else _as_line(changed))
+    changed = place.call(update)
+    report(as_json, changed, _as_line(changed))
 
 
 @_seasons.command()
@@ -232,9 +178,9 @@ def change(
 def delete(place: Place, season: SeasonArgument, as_json: JsonOption = False) -> None:
     """Delete a season. No game is lost, so one with the same days gets the same standings."""
 
-    async def remove(club: "Club | Admin", found: "Season") -> "Season":
-        await club.delete_season(found.season_id)
+    async def remove(client: "Client") -> Season:
+        await client.admin.delete_season((found := await _the_season(client, season)).season_id)
         return found
 
-    gone = _changing(place, season, remove)
-    print(json.dumps(_as_object(gone)) if as_json else f"Deleted {_described(gone)}")
+    gone = place.call(remove)
+    report(as_json, gone, f"Deleted {_described(gone)}")

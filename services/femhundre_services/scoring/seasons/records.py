@@ -1,59 +1,56 @@
 """The seasons' definitions. A deleted one leaves its id, so that an older backup does not bring it back."""
 
+import hashlib
+
+from femhundre.v1.errors_pb2 import ErrorReason
 from femhundre.v1.season_pb2 import Season, SeasonRecord
-from femhundre_services.scoring.seasons.standings import Standings, standings_keys
-from femhundre_services.store.redis.connection import Store
-from femhundre_services.store.redis.script import Script
-
-_SAVE = Script(__package__, "save_season")
-_SEASONS = "fh:{results}:seasons"
-
-
-def _keys_in_use(record: SeasonRecord | None) -> set[str]:
-    return set(standings_keys(record.season)) if record and not record.deleted else set()
+from femhundre_services.runtime.errors import ApiError
+from femhundre_services.runtime.serving.fields import checked_id
+from femhundre_services.runtime.serving.receipts import digest
+from femhundre_services.store.records import Limit, Records
+from femhundre_services.store.shared.players import name_key
+from femhundre_services.store.transaction import Transaction
 
 
-class Seasons:
-    def __init__(self, store: Store) -> None:
-        self._store = store
+def season_not_found() -> ApiError:
+    return ApiError(ErrorReason.SEASON_NOT_FOUND, "No season has that id")
 
-    async def record(self, season_id: str) -> SeasonRecord | None:
-        stored = await self._store.call("HGET", _SEASONS, season_id)
-        return SeasonRecord.FromString(stored) if stored else None
 
-    async def records(self) -> list[SeasonRecord]:
+def standings_keys(record: SeasonRecord | None) -> tuple[str, ...]:
+    """They depend on which games count, so a season that is changed is counted anew from the first result."""
+    if record is None or record.deleted:
+        return ()
+    season = record.season
+    counted = f"{season.start_time.seconds} {season.end_time.seconds} {season.private_tables}"
+    prefix = f"fh:{{results}}:season:{season.season_id}:{hashlib.sha256(counted.encode()).hexdigest()[:12]}"
+    return f"{prefix}:tallies", f"{prefix}:ranking"
+
+
+class SeasonRecords(Records[SeasonRecord]):
+    kind, key, index_key = SeasonRecord, "fh:{results}:seasons", "fh:{results}:seasons:names"
+
+    def index_entries(self, record: SeasonRecord) -> dict[str, Limit]:
+        claim = Limit(1, ApiError(ErrorReason.SEASON_NAME_TAKEN, "Another season has that name"))
+        return (
+            {}
+            if record.deleted
+            else {f"{digest(name_key(record.season.name))}:{record.season.season_id}": claim}
+        )
+
+    def on_write(
+        self, writing: Transaction, record_id: str, old: SeasonRecord | None, new: SeasonRecord | None
+    ) -> None:
+        for outdated in set(standings_keys(old)) - set(standings_keys(new)):
+            writing.write("UNLINK", outdated)
+
+    async def all(self) -> list[SeasonRecord]:
         """Deleted ones too. The last to begin comes first."""
-        records = map(SeasonRecord.FromString, await self._store.call("HVALS", _SEASONS))
-        return sorted(records, key=lambda each: (-each.season.start_time.seconds, each.season.season_id))
+        return sorted(await super().all(), key=lambda r: (-r.season.start_time.seconds, r.season.season_id))
 
-    async def all(self) -> list[Season]:
-        return [record.season for record in await self.records() if not record.deleted]
+    async def seasons(self) -> list[Season]:
+        return [record.season for record in await self.all() if not record.deleted]
 
-    async def save(self, record: SeasonRecord, before: SeasonRecord | None) -> bool:
-        """A compare-and-set on the record that was read."""
-        arguments: list[str | bytes] = [
-            record.season.season_id,
-            before.SerializeToString() if before else b"",
-            record.SerializeToString(),
-        ]
-        outdated = _keys_in_use(before) - _keys_in_use(record)
-        return bool(await self._store.run(_SAVE, [_SEASONS, *outdated], arguments))
-
-    async def restore(self, record: SeasonRecord) -> bool:
-        """Load one from a backup, unless the store has it or a later revision. Says whether it was loaded."""
-        while True:
-            stored = await self.record(record.season.season_id)
-            if stored and stored.revision >= record.revision:
-                return False
-            if await self.save(record, stored):
-                return True
-
-    async def is_current(self, standings: Standings) -> bool:
-        return standings.keys[0] in _keys_in_use(await self.record(standings.season.season_id))
-
-    async def drop_if_outdated(self, standings: Standings) -> bool:
-        """Call it after writing standings, since their season may have been changed or deleted meanwhile."""
-        if await self.is_current(standings):
-            return False
-        await self._store.call("UNLINK", *standings.keys)
-        return True
+    async def season(self, season_id: str) -> Season:
+        if (record := await self.get(checked_id(season_id, "season_id"))) is None or record.deleted:
+            raise season_not_found()
+        return record.season

@@ -1,42 +1,69 @@
 """A season's stored standings, which follow the log of results. They hold ids, and no names."""
 
-import hashlib
-from collections.abc import Sequence
+import asyncio
+from typing import Self
 
 from femhundre.v1.projection_pb2 import Tally
-from femhundre.v1.season_pb2 import Season, SeasonStanding
-from femhundre_services.store.projections.projection import Projection, Write
+from femhundre.v1.season_pb2 import Season, SeasonRecord, SeasonStanding
+from femhundre_services.scoring.ratings.tallies import ByPlayer
+from femhundre_services.scoring.seasons.counting import count_in_season, counts_in, people_of
+from femhundre_services.scoring.seasons.records import SeasonRecords, standings_keys
+from femhundre_services.store.projections.consumer import Consumer
+from femhundre_services.store.projections.projection import CatchUp, Changes, Entries, Problem, Report, Write
 from femhundre_services.store.redis.connection import Store
 from femhundre_services.store.redis.script import Script
-from femhundre_services.store.shared.results import RESULTS_KEY
+from femhundre_services.store.shared.results import RESULTS_KEY, ResultLog, sound_results
 
 _READ = Script(__package__, "standings")
 _POINTS_BELOW_A_WIN = 2**32
 
 
-def standings_keys(season: Season) -> tuple[str, str]:
-    """They depend on which games count, so a season that is changed is counted anew from the first result."""
-    counted = f"{season.start_time.seconds} {season.end_time.seconds} {season.private_tables}"
-    prefix = f"fh:{{results}}:season:{season.season_id}:{hashlib.sha256(counted.encode()).hexdigest()[:12]}"
-    return f"{prefix}:tallies", f"{prefix}:ranking"
+class Standings(ByPlayer):
+    adds_to_lag = False  # A read counts the rest itself, so nobody waits for the projector.
 
-
-class Standings(Projection):
     def __init__(self, store: Store, season: Season) -> None:
-        super().__init__(store, RESULTS_KEY, *standings_keys(season))
+        super().__init__(store, RESULTS_KEY, *standings_keys(SeasonRecord(season=season)))
         self.season = season
 
-    async def read(self, player_ids: Sequence[str]) -> list[Tally]:
-        stored = await self.store.call("HMGET", self.keys[0], *player_ids) if player_ids else []
-        return [Tally.FromString(tally or b"") for tally in stored]
+    @staticmethod
+    async def current(store: Store, season_id: str) -> "Standings":
+        """With every result that is stored by now."""
+        while True:
+            standings = Standings(store, await SeasonRecords(store).season(season_id))
+            await Consumer(standings).catch_up(await ResultLog(store).last_position())
+            if not await standings.is_outdated():
+                return standings
 
-    def put(self, player_id: str, tally: Tally) -> list[Write]:
-        """The score is negative, so that the best come first."""
-        score = -(tally.wins * _POINTS_BELOW_A_WIN + tally.points)
-        return [
-            Write(self.keys[0], player_id, tally.SerializeToString()),
-            Write(self.keys[1], player_id, score),
-        ]
+    async def project(self, entries: Entries) -> Changes:
+        found = [result for result in sound_results(entries).values() if counts_in(self.season, result)]
+        imported = await asyncio.gather(
+            *(ResultLog(self.store).is_marked_unrated(r.setup.game_id) for r in found)
+        )
+        results = [result for result, is_imported in zip(found, imported, strict=True) if not is_imported]
+        tallies = await self.of_players_in(results)
+        writes: list[Write] = []
+        for result in results:
+            count_in_season(result, tallies)
+        for player in {player for result in results for player in people_of(result)}:
+            score = tallies[player].wins * _POINTS_BELOW_A_WIN + tallies[player].points
+            # The score is stored as its negative, so that the best come first.
+            writes += (self.put(player, tallies[player]), Write(self.keys[1], player, -score))
+        return writes, []
+
+    async def is_outdated(self) -> bool:
+        """Whether the season has been changed or deleted."""
+        return self.keys != standings_keys(await SeasonRecords(self.store).get(self.season.season_id))
+
+    async def after_write(self) -> None:
+        if not self.draft_name and await self.is_outdated():
+            await self.store.call("UNLINK", *self.keys)
+
+    async def compare(self, draft: Self, catch_up: CatchUp, differs: Report) -> None:
+        found: list[Problem] = []
+        await super().compare(draft, catch_up, found.append)
+        # A season that is changed meanwhile loses these standings, and that is no difference.
+        if found and not await self.is_outdated():
+            differs(Problem("season", self.season.season_id, "its standings do not follow from the results"))
 
     async def lines(self, skip: int = 0, count: int | None = None) -> list[SeasonStanding]:
         """Best first, and without names."""
@@ -49,13 +76,6 @@ class Standings(Projection):
         lines = []
         for rank, player_id, stored in await self.store.run(_READ, self.keys, which):
             tally = Tally.FromString(stored or b"")
-            lines.append(
-                SeasonStanding(
-                    rank=rank,
-                    player_id=player_id.decode(),
-                    wins=tally.wins,
-                    points=tally.points,
-                    games=tally.games,
-                )
-            )
+            lines.append(SeasonStanding(rank=rank, player_id=player_id.decode()))
+            lines[-1].wins, lines[-1].points, lines[-1].games = tally.wins, tally.points, tally.games
         return lines

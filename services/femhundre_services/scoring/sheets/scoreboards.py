@@ -1,23 +1,28 @@
 """Answers for scoreboards: the stored sheet, with the rest of the log entered on top."""
 
 import asyncio
-from collections.abc import AsyncGenerator
 from contextlib import suppress
 from copy import copy
 from functools import partial
 from time import monotonic
 
+from femhundre.v1 import scoring_pb2 as pb
 from femhundre.v1.errors_pb2 import ErrorReason
 from femhundre.v1.projection_pb2 import ScoreSheet
 from femhundre.v1.scoring_pb2 import Scoreboard
 from femhundre_services.runtime.errors import ApiError, game_not_found
+from femhundre_services.runtime.process import Part, Process
+from femhundre_services.runtime.serving.access import Access
+from femhundre_services.runtime.serving.call import Call
+from femhundre_services.runtime.serving.fields import checked_id
+from femhundre_services.runtime.serving.handlers import rpc
 from femhundre_services.scoring.sheets.reading import read_sheets
 from femhundre_services.scoring.sheets.sheets import Sheets
 from femhundre_services.store.redis.batching import Batcher
-from femhundre_services.store.redis.connection import Store
-from femhundre_services.store.redis.keys import FEED_CHANNEL, partition_of
-from femhundre_services.store.shared.games import GameLogs
+from femhundre_services.store.redis.keys import MILESTONE_CHANNEL, partition_of
 from femhundre_services.store.wakeups import Wakeups, partition_wakeups
+
+_VERSION_WAIT_SECONDS = 3.0
 
 
 def version_not_reached(board: Scoreboard) -> ApiError:
@@ -25,16 +30,24 @@ def version_not_reached(board: Scoreboard) -> ApiError:
     return ApiError(ErrorReason.VERSION_NOT_REACHED, message)
 
 
-class Scoreboards:
+class ScoreboardCalls(Part):
     """Keeps nothing between reads. Callers who ask for one game at one time share a read."""
 
-    def __init__(self, store: Store, heartbeat: float) -> None:
-        self._heartbeat = heartbeat
-        self._logs = GameLogs(store)
-        self._reads = [Batcher(partial(self._read, Sheets(store, p))) for p in range(store.partitions)]
+    def __init__(self, process: Process) -> None:
+        super().__init__(process)
+        store, self._logs = process.store, process.logs
+        self._reads = [Batcher(partial(self._read, Sheets(self._logs, p))) for p in range(store.partitions)]
         self._any_move = partition_wakeups(store, poll_seconds=0.5)
         # Watchers also read at each heartbeat, so they seldom need this poll.
-        self._feed_moves = Wakeups(store, FEED_CHANNEL, poll_seconds=60)
+        self._milestones = Wakeups(store, MILESTONE_CHANNEL, poll_seconds=60)
+
+    @rpc(Access.SPECTATOR)
+    async def get_scoreboard(self, request: pb.GetScoreboardRequest, call: Call) -> pb.GetScoreboardResponse:
+        patience = call.seconds_to_answer(2 * _VERSION_WAIT_SECONDS) / 2
+        board = await self.awaiting(checked_id(request.game_id, "game_id"), request.min_version, patience)
+        if board.version < request.min_version:
+            raise version_not_reached(board)
+        return pb.GetScoreboardResponse(scoreboard=board)
 
     async def now(self, game_id: str) -> Scoreboard:
         """Covers every move acknowledged before the call. The message is shared: do not change it."""
@@ -59,10 +72,14 @@ class Scoreboards:
             raise version_not_reached(board)
         return board
 
-    async def watch(self, game_id: str, min_version: int) -> AsyncGenerator[Scoreboard | None, None]:
-        """The scoreboard from `min_version` on, again whenever the scores change, and None as a heartbeat."""
-        sent, next_heartbeat = None, monotonic() + self._heartbeat
-        with self._feed_moves.waiter(game_id) as waiter:
+    @rpc(Access.SPECTATOR)
+    async def watch_scoreboard(
+        self, request: pb.WatchScoreboardRequest, call: Call[pb.WatchScoreboardResponse]
+    ) -> None:
+        """The scoreboard from `min_version` on, again whenever the scores change, and heartbeats."""
+        game_id, min_version = checked_id(request.game_id, "game_id"), request.min_version
+        sent, next_heartbeat = None, monotonic() + self.settings.heartbeat
+        with self._milestones.waiter(game_id) as waiter:
             while True:
                 with suppress(TimeoutError):
                     async with asyncio.timeout(next_heartbeat - monotonic() + 0.002):
@@ -70,15 +87,15 @@ class Scoreboards:
                 board = await self.awaiting(game_id, min_version, next_heartbeat - monotonic())
                 scores = board.rounds[:], board.resigned[:], board.ended
                 if board.version >= min_version and scores != sent:
-                    yield board
-                    sent, next_heartbeat = scores, monotonic() + self._heartbeat
+                    await call.send(pb.WatchScoreboardResponse(scoreboard=board))
+                    sent, next_heartbeat = scores, monotonic() + self.settings.heartbeat
                 elif monotonic() >= next_heartbeat:
-                    yield None
-                    next_heartbeat = monotonic() + self._heartbeat
+                    await call.send(pb.WatchScoreboardResponse())
+                    next_heartbeat = monotonic() + self.settings.heartbeat
                 if board.ended:
                     return
                 if board.version < min_version:
-                    waiter.wake()  # The feed is silent within a round, so go straight back to `awaiting`.
+                    waiter.wake()  # A round has no milestones, so go straight back to `awaiting`.
 
     async def _read(self, stored: Sheets, asked: list[str]) -> list[ScoreSheet | Exception]:
         sheets = await read_sheets(self._logs, await stored.read(list(set(asked))))

@@ -5,9 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from google.protobuf.message import DecodeError
-
-from femhundre.v1.result_pb2 import GameResult
 from femhundre_services.store import clock
 from femhundre_services.store.errors import ArchiveUnavailable
 from femhundre_services.store.redis.connection import Store
@@ -56,18 +53,6 @@ async def archived_position(store: Store) -> int:
     return int(await store.call("GET", _POSITION_KEY) or 0)
 
 
-async def results_after(store: Store, position: int, count: int) -> list[tuple[int, GameResult]]:
-    """A page of the log of results. One that is damaged comes empty, so that it holds up no other."""
-    results = []
-    for stored_at, stored in await ResultLog(store).undecoded(position, count):
-        try:
-            result = GameResult.FromString(stored)
-        except DecodeError:
-            result = GameResult()
-        results.append((stored_at, result))
-    return results
-
-
 async def save_archived_position(store: Store, position: int, game_id: str) -> None:
     await store.run(_SAVE_POSITION, [_POSITION_KEY, RESULTS_KEY], [position, game_id], replicated=False)
 
@@ -95,7 +80,7 @@ async def archive_status(store: Store, archive: "Archive", after_seconds: float)
             )
     except ArchiveUnavailable as error:
         problem = str(error)
-    for _, result in await results_after(store, await archived_position(store), 1):
-        overdue = max(int(clock.seconds() - after_seconds - result.end_time.seconds), 0)
+    for _, result in await ResultLog(store).page(await archived_position(store), 1):
+        overdue = max(int(clock.seconds() - after_seconds - result.end_time.seconds), 0) if result else 0
     games, backlog = await count_archived(store), await count_waiting(store)
     return ArchiveStatus(archive.place, not problem, problem, games, backlog, overdue)

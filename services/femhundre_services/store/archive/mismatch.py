@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from femhundre.v1.result_pb2 import GameResult
-from femhundre_services.store.archive.marks import count_archived, results_after
+from femhundre_services.store.archive.marks import count_archived
 from femhundre_services.store.redis.connection import Store
 from femhundre_services.store.redis.keys import ARCHIVED, partition_key
 from femhundre_services.store.shared.results import ResultLog
@@ -12,7 +12,6 @@ from femhundre_services.store.shared.set_aside import set_aside_ids
 
 _MOST_NAMED = 3
 _SECONDS = 60
-_RESULTS_PAGE = 500
 
 
 @dataclass(frozen=True)
@@ -66,15 +65,6 @@ async def find_mismatch(store: Store) -> Mismatch:
     known = marked | await ResultLog(store).game_ids() | await set_aside_ids(store)
     ahead = {game_id: rated for game_id, rated in stored.items() if game_id not in known}
     return Mismatch(sorted(marked - stored.keys()), ahead)
-
-
-async def result_positions(store: Store) -> dict[str, int]:
-    positions: dict[str, int] = {}
-    last = 0
-    while page := await results_after(store, last, _RESULTS_PAGE):
-        positions |= {result.setup.game_id: position for position, result in page}
-        last = page[-1][0]
-    return positions
 
 
 async def put_back(store: Store, position: int, result: GameResult, commits: list[bytes]) -> None:

@@ -1,11 +1,19 @@
 """Every projection's consumer. It stores its checkpoint with its result, so nothing is counted twice."""
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import chain
-from typing import Generic, Literal, NamedTuple, TypeVar
+from typing import NamedTuple
 
-from femhundre_services.store.projections.projection import DRAFT_SECONDS, Checkpoint, Projection, Write
+from femhundre_services.store.projections.projection import (
+    ANY_POSITION,
+    DRAFT_SECONDS,
+    Checkpoint,
+    Entries,
+    Projection,
+    Report,
+    Write,
+)
 from femhundre_services.store.redis.connection import Argument
 from femhundre_services.store.redis.script import Script
 
@@ -13,26 +21,6 @@ _READ = Script(__package__, "read_batches")
 _SAVE = Script(__package__, "save")
 _SWITCH = Script(__package__, "switch")
 _BATCH_SIZE = 100
-_ANY_POSITION = 2**53
-
-P = TypeVar("P", bound=Projection)
-Entries = dict[int, bytes]
-"""A source's entries by position, in order. Positions may have gaps."""
-
-
-class Problem(NamedTuple):
-    """Something that cannot be read, or that differs from what the logs give."""
-
-    kind: Literal["game", "result", "player", "season", "index"]
-    id: str
-    """A game's, a player's or a season's id, a result's position in its log, or an index's name."""
-    cause: str
-    """It never names a card."""
-
-
-Report = Callable[[Problem], None]
-Changes = tuple[list[Write], list[Problem]]
-"""What some entries change in a projection, and which of them had to be left out."""
 
 
 class Batch(NamedTuple):
@@ -43,7 +31,7 @@ class Batch(NamedTuple):
 
 
 async def read_batches(
-    projections: Sequence[Projection], size: int = _BATCH_SIZE, until: int = _ANY_POSITION
+    projections: Sequence[Projection], size: int = _BATCH_SIZE, until: int = ANY_POSITION
 ) -> list[Batch]:
     """The next entries for each of some projections in one slot group."""
     keys = [key for projection in projections for key in (projection.keys[0], projection.source)]
@@ -55,10 +43,9 @@ async def read_batches(
 
 
 @dataclass
-class Consumer(Generic[P]):
-    projection: P
-    project: Callable[[P, Entries], Awaitable[Changes]]
-    report: Report
+class Consumer:
+    projection: Projection
+    report: Report = lambda problem: None
     on_entry: Callable[[], None] = lambda: None
     """Called by `catch_up` for each entry consumed."""
 
@@ -66,13 +53,13 @@ class Consumer(Generic[P]):
         """Returns the number of entries consumed, which is 0 if the checkpoint or the source has changed."""
         if not batch.entries:
             return 0
-        writes, problems = await self.project(self.projection, batch.entries)
+        writes, problems = await self.projection.project(batch.entries)
         if problems:
             # Across a failover, an entry can name something that the new primary never got.
             # So a problem counts only if a second reading, from the source on, finds it too.
             suspected = set(problems)
             (batch,) = await read_batches([self.projection], until=max(batch.entries))
-            writes, problems = await self.project(self.projection, batch.entries)
+            writes, problems = await self.projection.project(batch.entries)
             if not batch.entries or not suspected.issuperset(problems):
                 return 0
             for problem in problems:
@@ -86,9 +73,12 @@ class Consumer(Generic[P]):
         rows: list[tuple[Argument, ...]] = [*entries.items(), *writes]
         arguments += (len(entries), *chain(*rows))
         keys = [projection.source, f"{projection.source}:archived", *projection.keys]
-        return bool(await projection.store.run(_SAVE, keys, arguments, replicated=False))
+        try:
+            return bool(await projection.store.run(_SAVE, keys, arguments, replicated=False))
+        finally:
+            await projection.after_write()
 
-    async def catch_up(self, until: int = _ANY_POSITION) -> Checkpoint:
+    async def catch_up(self, until: int = ANY_POSITION) -> Checkpoint:
         """Consume up to a position, or else to the source's end."""
         while True:
             (batch,) = await read_batches([self.projection], until=until)
@@ -97,7 +87,14 @@ class Consumer(Generic[P]):
             if not batch.entries or consumed == batch.lag:
                 return await self.projection.checkpoint()
 
-    async def replace(self, live: P) -> None:
+    async def reach(self, position: int) -> bool:
+        """Bring a draft to a position. It stops short if that entry has been removed, and later ones follow."""
+        await self.projection.renew_draft()
+        await self.catch_up(position)
+        ((checkpoint, lag, _),) = await read_batches([self.projection], size=0)
+        return checkpoint.position == position or (checkpoint.position < position and lag > 0)
+
+    async def replace(self, live: Projection) -> None:
         """Fill this consumer's draft, and make it live in one step once it is not behind the live one."""
         keys, before = [*self.projection.keys, *live.keys], None
         while True:
@@ -105,5 +102,5 @@ class Consumer(Generic[P]):
             # A live checkpoint that stays ahead of a draft with nothing left to read is itself damaged.
             force = int(checkpoint == before)
             if await live.store.run(_SWITCH, keys, [str(checkpoint), checkpoint.position, force]):
-                return
+                return await live.after_write()
             before = checkpoint

@@ -111,6 +111,9 @@ class Store:
             await self._notice_step_down(error)
             raise _translated(error) from error
 
+    async def members(self, key: str) -> set[str]:
+        return {member.decode() for member in await self.call("SMEMBERS", key)}
+
     async def _notice_step_down(self, error: Exception) -> None:
         """Leave a primary that has become a replica. A new connection looks its name up again."""
         if isinstance(error, exceptions.ReadOnlyError) and not isinstance(self.client, RedisCluster):

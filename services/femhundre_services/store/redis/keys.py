@@ -5,7 +5,9 @@ import re
 GAME_ID = re.compile(r"[0-9a-f]{32}")
 WAKE_CHANNEL = "fh:wake"
 """Announces the appends of all partitions. Nothing is published while it has no subscriber."""
-FEED_CHANNEL = "fh:feed"
+MILESTONE_CHANNEL = "fh:feed"
+MILESTONES, LAST_MILESTONE = "feed", "feed:last"
+"""In each partition, its games in the order of their last milestones, and the last position given out."""
 ARCHIVED = "feed:archived"
 """In each partition, a hash from the id of each game that has moved to the archive to its last entry's id."""
 

@@ -11,7 +11,7 @@ MOST_DEVICES = 32
 
 
 def devices_of(record: PlayerRecord) -> Sequence[DeviceRecord]:
-    """The devices that are signed in. A record of format 1 has one, of which only the token is known."""
+    """The devices that are signed in. A record of format 1 has one, of which only the token is stored."""
     return [DeviceRecord(token_hash=record.token_hash)] if record.token_hash else record.account.devices
 
 
@@ -27,15 +27,9 @@ def device_id(device: DeviceRecord) -> str:
 
 
 def set_devices(record: PlayerRecord, devices: Sequence[DeviceRecord]) -> None:
-    """A lone device of which only the token is known keeps the shorter form of format 1."""
-    devices = list(devices)
-    if record.HasField("account"):
-        record.account.ClearField("devices")
-    if len(devices) == 1 and devices[0] == DeviceRecord(token_hash=devices[0].token_hash):
-        record.token_hash = devices[0].token_hash
-    else:
-        record.token_hash = ""
-        record.account.devices.extend(devices)
+    devices, record.token_hash = list(devices), ""
+    record.account.ClearField("devices")
+    record.account.devices.extend(devices)
 
 
 def add_device(record: PlayerRecord, device: DeviceRecord) -> None:

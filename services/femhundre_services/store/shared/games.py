@@ -25,7 +25,9 @@ from femhundre_services.store.redis.batching import Batcher
 from femhundre_services.store.redis.connection import Argument, Store
 from femhundre_services.store.redis.keys import (
     ARCHIVED,
-    FEED_CHANNEL,
+    LAST_MILESTONE,
+    MILESTONE_CHANNEL,
+    MILESTONES,
     WAKE_CHANNEL,
     partition_key,
     partition_of,
@@ -70,7 +72,7 @@ class Append(NamedTuple):
     due: int | None = None
     """When the server must next look at the game, in Unix milliseconds. None keeps the time, 0 drops it."""
     milestone: bool = False
-    """Whether the scores or the seats changed, so that the feed must hear of it."""
+    """Whether the scores or the seats changed, so that scoring must hear of it."""
     opened_by: Sequence[str] = ()
     closed_by: Sequence[str] = ()
     """With a milestone: the players whose list of open games gains, and loses, this game."""
@@ -97,7 +99,7 @@ class GameLogs:
     """The one reader and writer of commits. A read raises LogError if what is stored is damaged."""
 
     def __init__(self, store: Store, *, linger: float = 0) -> None:
-        self._store = store
+        self.store = store
         self._appends: dict[str, Batcher[Append, int]] = defaultdict(
             lambda: Batcher(self._send_appends, linger=linger)
         )
@@ -107,14 +109,14 @@ class GameLogs:
         self._partition_keys = [
             (
                 partition_key(p, "deadlines"),
-                [partition_key(p, name) for name in ("feed", "feed:last", "open", ARCHIVED)],
+                [partition_key(p, name) for name in (MILESTONES, LAST_MILESTONE, "open", ARCHIVED)],
             )
             for p in range(store.partitions)
         ]
 
     def group_of(self, game_id: str) -> int:
         """The number of the game's slot group."""
-        return partition_of(game_id, self._store.partitions) if self._store.is_cluster else 0
+        return partition_of(game_id, self.store.partitions) if self.store.is_cluster else 0
 
     def wait_for_batch(self, game_id: str) -> Awaitable[None]:
         """Wait until just before the game's next batch is sent, so that its moves are decided together."""
@@ -126,19 +128,19 @@ class GameLogs:
 
     def _batcher_of(self, game_id: str) -> Batcher[Append, int]:
         """One for each server, so that its games share an fsync, and one that is down holds up no other."""
-        store = self._store
+        store = self.store
         return self._appends[
             store.server_of(stream_key(game_id, store.partitions)) if store.is_cluster else ""
         ]
 
     async def _send_appends(self, appends: list[Append]) -> list[int]:
-        if not self._store.is_cluster:
-            results: list[int] = await self._store.run(_APPEND, *self._script_call(appends))
+        if not self.store.is_cluster:
+            results: list[int] = await self.store.run(_APPEND, *self._script_call(appends))
             return results
         groups: dict[int, list[Append]] = defaultdict(list)
         for append in appends:
             groups[self.group_of(append.game_id)].append(append)
-        replies = await self._store.run_each(_APPEND, list(map(self._script_call, groups.values())))
+        replies = await self.store.run_each(_APPEND, list(map(self._script_call, groups.values())))
         by_group = dict(zip(groups, map(iter, replies), strict=True))
         return [next(by_group[self.group_of(append.game_id)]) for append in appends]
 
@@ -148,7 +150,7 @@ class GameLogs:
         payloads: list[bytes] = []
         listed = []
         for game_id, after, commits, due, milestone, opened_by, closed_by in appends:
-            partition = partition_of(game_id, self._store.partitions)
+            partition = partition_of(game_id, self.store.partitions)
             deadlines, milestone_keys = self._partition_keys[partition]
             keys.append(partition_key(partition, f"game:{game_id}"))
             payloads += [commit.SerializeToString() for commit in commits]
@@ -161,7 +163,7 @@ class GameLogs:
                 keys += milestone_keys
                 fields += (opened_by, closed_by)
             listed.append(fields)
-        return keys, [WAKE_CHANNEL, FEED_CHANNEL, json.dumps(listed), *payloads]
+        return keys, [WAKE_CHANNEL, MILESTONE_CHANNEL, json.dumps(listed), *payloads]
 
     async def follow(self, game_id: str, after: Head) -> list[Commit] | None:
         """Up to FOLLOW_PAGE commits after a known one, or None if that one is not in the log.
@@ -177,7 +179,7 @@ class GameLogs:
         return decoded(reply)
 
     async def _follow_archived(self, game_id: str, after: Head) -> list[Commit] | None:
-        if (head := await archived_head(self._store, game_id)) is None:
+        if (head := await archived_head(self.store, game_id)) is None:
             return None
         if head == after.entry_id():
             return []
@@ -211,7 +213,7 @@ class GameLogs:
 
     async def packed(self, game_ids: Sequence[str]) -> list[bytes | LogError]:
         """Each game's log as a serialised ArchivedLog, which also parses as `repeated Commit commits = 1`."""
-        heads = await archived_heads(self._store, game_ids)
+        heads = await archived_heads(self.store, game_ids)
         moved = [game_id for game_id, head in zip(game_ids, heads, strict=True) if head]
         logs = dict(zip(moved, await self._archived_logs(moved), strict=True)) if moved else {}
         for game_id in set(game_ids) - logs.keys():
@@ -222,9 +224,9 @@ class GameLogs:
         return [logs[game_id] for game_id in game_ids]
 
     async def _archived_logs(self, game_ids: Sequence[str]) -> list[bytes | LogError]:
-        if self._store.archive is None:
+        if self.store.archive is None:
             raise ArchiveUnavailable("The game has moved to an archive, and this process was given none")
-        return await self._store.archive.logs(game_ids)
+        return await self.store.archive.logs(game_ids)
 
     async def archived(self, game_id: str) -> list[bytes]:
         """The commits that the archive holds, whether or not Redis says that the game has moved."""
@@ -235,21 +237,21 @@ class GameLogs:
 
     async def _range(self, game_id: str, start: int, end: int | None = None, count: int = 0) -> list[bytes]:
         """The stored commits between two versions: the first `count`, or with 0 all, a page at a time."""
-        key = stream_key(game_id, self._store.partitions)
+        key = stream_key(game_id, self.store.partitions)
         payloads: list[bytes] = []
         while True:
             try:
-                entries = await self._store.call(
+                entries = await self.store.call(
                     "XRANGE", key, start, end or "+", "COUNT", count or _READ_PAGE
                 )
             except ResponseError as error:
                 if not str(error).startswith("WRONGTYPE"):
                     raise
-                if await self._store.call("MGET", key) == [TOMBSTONE]:  # GET would fail for another type
+                if await self.store.call("MGET", key) == [TOMBSTONE]:  # GET would fail for another type
                     raise GameSetAside("it was damaged, and has been set aside") from None
                 raise LogError("the game's key does not hold a log") from None
             # The game may also have moved between two pages.
-            if not entries and await archived_head(self._store, game_id):
+            if not entries and await archived_head(self.store, game_id):
                 return payloads + _between(await self.archived(game_id), start, end, count)
             payloads += [fields[1] for _, fields in entries]
             if entries and (last := Head.of(decoded(payloads[-1:])[0])).entry_id().encode() != entries[-1][0]:
@@ -261,7 +263,7 @@ class GameLogs:
 
     async def _hold_back_ending(self, game_id: str, payloads: list[bytes]) -> None:
         """A game's end gives away its seed and its result, so nobody reads it before the replicas have it."""
-        if self._store.wait_replicas and payloads:
+        if self.store.wait_replicas and payloads:
             (last,) = decoded(payloads[-1:])
             is_recent = last.time.seconds > clock.seconds() - _SETTLED_SECONDS
             if is_recent and any(event.HasField("game_ended") for event in last.events):
@@ -270,18 +272,18 @@ class GameLogs:
     async def wait_for_replicas(self, game_id: str, head: Head) -> None:
         """Raises StoreUnavailable unless the commit is on as many replicas as acknowledgements wait for."""
         if (
-            self._store.wait_replicas
+            self.store.wait_replicas
             and await self._send_follows([(game_id, head)], replicated=True) == [0]
-            and not await archived_head(self._store, game_id)
+            and not await archived_head(self.store, game_id)
         ):
             raise StoreUnavailable("the log changed under a read")
 
     async def _send_follows(
         self, reads: list[tuple[str, Head]], replicated: bool = False
     ) -> list[list[bytes] | int]:
-        keys = [stream_key(game_id, self._store.partitions) for game_id, _ in reads]
+        keys = [stream_key(game_id, self.store.partitions) for game_id, _ in reads]
         arguments: list[Argument] = [FOLLOW_PAGE, *(head.entry_id() for _, head in reads)]
-        replies: list[list[bytes] | int] = await self._store.run(
+        replies: list[list[bytes] | int] = await self.store.run(
             _FOLLOW, keys, arguments, replicated=replicated
         )
         return replies
@@ -289,7 +291,7 @@ class GameLogs:
     async def exists(self, game_id: str) -> bool:
         """True only once the game is on as many replicas as acknowledgements wait for."""
         has_stream = await self._send_follows([(game_id, Head())], replicated=True) != [[]]
-        return has_stream or await archived_head(self._store, game_id) is not None
+        return has_stream or await archived_head(self.store, game_id) is not None
 
 
 def appended(news: News) -> list[tuple[str, int]]:

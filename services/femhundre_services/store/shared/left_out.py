@@ -13,11 +13,11 @@ _KEY = "fh:{meta}:left-out"
 
 async def left_out_ids(store: Store) -> set[str]:
     """Those that have not been set aside or mended since."""
-    return await _stored(store) - await set_aside_ids(store)
+    return await store.members(_KEY) - await set_aside_ids(store)
 
 
 async def record_left_out(store: Store, game_ids: set[str]) -> None:
-    before = await _stored(store)
+    before = await store.members(_KEY)
     with suppress(StoreUnavailable, ResponseError):  # A backup must work where nothing can be written.
         if added := game_ids - before:
             await store.call("SADD", _KEY, *added)
@@ -27,7 +27,3 @@ async def record_left_out(store: Store, game_ids: set[str]) -> None:
 
 async def record_mended(store: Store, game_id: str) -> None:
     await store.call("SREM", _KEY, game_id)
-
-
-async def _stored(store: Store) -> set[str]:
-    return {game_id.decode() for game_id in await store.call("SMEMBERS", _KEY)}

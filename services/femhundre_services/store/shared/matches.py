@@ -1,45 +1,69 @@
-"""The stream through which the lobby asks the game service for games.
+"""The log through which the lobby asks the game service for games.
 
-The lobby adds a Match, in the field `m`, in the same script that takes its players out of the queue or
-starts their table, and deletes the entry once they know the outcome. So any entry may be read again.
+The lobby adds a Match in the same transaction that takes its players out of the queue or starts their table,
+and deletes the entry once they know the outcome. So any entry may be read again.
 """
 
+import asyncio
+from abc import abstractmethod
 from collections.abc import AsyncIterator
 from contextlib import suppress
 
 from google.protobuf.message import DecodeError
 
 from femhundre.v1.log_pb2 import Match
+from femhundre_services.store.errors import StoreUnavailable
+from femhundre_services.store.log import Entry, Follower, Log
 from femhundre_services.store.redis.connection import Store
 from femhundre_services.store.redis.keys import GAME_ID
 from femhundre_services.store.redis.script import Script
+from femhundre_services.store.transaction import Transaction
 
 MATCHES_KEY = "fh:{lobby}:matches"
-# The script that adds a match publishes the ids of its table or tickets here.
-MATCH_CHANNELS = ("fh:tables", "fh:tickets")
-_PAGE = 200
+_CHANNEL = "fh:matches"
 _REJECT = Script(__package__, "reject_match")
 
 
 def _decoded(payload: bytes) -> Match | None:
+    """None stands for one that is damaged or was rejected."""
     with suppress(DecodeError):
         if GAME_ID.fullmatch((match := Match.FromString(payload)).setup.game_id):
             return match
     return None
 
 
-async def match_pages(store: Store, after: str = "0-0") -> AsyncIterator[list[tuple[str, Match | None]]]:
-    """The entry ids with their matches. None stands for one that is damaged or was rejected."""
-    while entries := await store.call("XRANGE", MATCHES_KEY, f"({after}", "+", "COUNT", _PAGE):
-        yield [(entry_id.decode(), _decoded(fields[1])) for entry_id, fields in entries]
-        if len(entries) < _PAGE:
-            return
-        after = entries[-1][0].decode()
+def add_match(writing: Transaction, match: Match) -> None:
+    writing.write("XADD", MATCHES_KEY, "*", "m", match.SerializeToString())
+    writing.announce(_CHANNEL, match.setup.game_id)
 
 
-async def reject_match(store: Store, entry_id: str) -> None:
-    await store.run(_REJECT, [MATCHES_KEY], [entry_id, MATCH_CHANNELS[0]])
+async def pending_matches(store: Store) -> AsyncIterator[tuple[str, Match]]:
+    async for position, stored in Log(store, MATCHES_KEY).entries():
+        if match := _decoded(stored):
+            yield position, match
 
 
-async def delete_match(store: Store, entry_id: str) -> None:
-    await store.call("XDEL", MATCHES_KEY, entry_id)
+async def reject_match(store: Store, position: str) -> None:
+    await store.run(_REJECT, [MATCHES_KEY], [position, _CHANNEL])
+
+
+async def delete_match(store: Store, position: str) -> None:
+    await store.call("XDEL", MATCHES_KEY, position)
+
+
+class MatchFollower(Follower):
+    channels: tuple[str, ...] = (_CHANNEL,)
+    page_size = 200
+
+    def __init__(self, store: Store) -> None:
+        super().__init__(Log(store, MATCHES_KEY))
+
+    @abstractmethod
+    async def handle_match(self, position: str, match: Match | None) -> None: ...
+
+    async def handle(self, entries: list[Entry]) -> None:
+        """A partition that is away must not hold up the others' games. Its own are read again shortly."""
+        handling = (self.handle_match(position, _decoded(stored)) for position, stored in entries)
+        for outcome in await asyncio.gather(*handling, return_exceptions=True):
+            if outcome is not None and not isinstance(outcome, StoreUnavailable):
+                raise outcome

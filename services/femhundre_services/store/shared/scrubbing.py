@@ -6,11 +6,10 @@ from typing import TypeVar
 
 from google.protobuf.message import DecodeError, Message
 
-from femhundre.v1.log_pb2 import AccountRecord, Commit, Match, PlayerRecord
-from femhundre.v1.projection_pb2 import ScoreSheet
+from femhundre.v1.log_pb2 import AccountRecord, Commit, PlayerRecord
 from femhundre.v1.result_pb2 import GameResult
 from femhundre.v1.setup_pb2 import GameSetup
-from femhundre_log.files.erased import ERASED_NAME, erase_seats, erased_in
+from femhundre_log.files.erased import ERASED_NAME, erase_seats
 
 Stored = TypeVar("Stored", bound=Message)
 Scrub = Callable[[bytes, Collection[str]], bytes]
@@ -29,26 +28,11 @@ def setup_in(first: Commit) -> GameSetup:
 
 
 def scrub_commit(stored: bytes, player_ids: Collection[str]) -> bytes:
-    return _scrubbed(Commit, stored, player_ids, lambda commit: erase_seats(setup_in(commit), player_ids))
+    return scrubbed(Commit, stored, player_ids, lambda commit: erase_seats(setup_in(commit), player_ids))
 
 
 def scrub_result(stored: bytes, player_ids: Collection[str]) -> bytes:
-    return _scrubbed(GameResult, stored, player_ids, lambda result: erase_seats(result.setup, player_ids))
-
-
-def scrub_sheet(stored: bytes, player_ids: Collection[str]) -> bytes:
-    return _scrubbed(
-        ScoreSheet, stored, player_ids, lambda sheet: erase_seats(sheet.scoreboard.setup, player_ids)
-    )
-
-
-def scrub_match(stored: bytes, player_ids: Collection[str]) -> bytes:
-    def erase(match: Match) -> None:
-        erase_seats(match.setup, player_ids)
-        if erased_in(match.setup):
-            match.practice_seed = ""  # the player wrote it
-
-    return _scrubbed(Match, stored, player_ids, erase)
+    return scrubbed(GameResult, stored, player_ids, lambda result: erase_seats(result.setup, player_ids))
 
 
 def scrub_record(stored: bytes, player_ids: Collection[str]) -> bytes:
@@ -79,9 +63,10 @@ def _any_of(player_ids: Collection[str]) -> bytes:
     return b"(?:%b)" % b"|".join(re.escape(player_id.encode()) for player_id in player_ids)
 
 
-def _scrubbed(
+def scrubbed(
     kind: type[Stored], stored: bytes, player_ids: Collection[str], erase: Callable[[Stored], None]
 ) -> bytes:
+    """A `Scrub` for any kind of message in which the names stand as Occupants."""
     if not any(player_id.encode() in stored for player_id in player_ids):
         return stored
     try:

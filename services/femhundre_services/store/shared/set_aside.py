@@ -10,7 +10,9 @@ from femhundre_services.store import clock
 from femhundre_services.store.redis.connection import Store
 from femhundre_services.store.redis.keys import (
     ARCHIVED,
-    FEED_CHANNEL,
+    LAST_MILESTONE,
+    MILESTONE_CHANNEL,
+    MILESTONES,
     partition_key,
     partition_of,
     stream_key,
@@ -36,8 +38,8 @@ def kept_key(store: Store, game_id: str) -> str:
 
 async def is_indexed(store: Store, game_id: str) -> bool:
     """Whether the store has had such a game, even if its log is gone."""
-    feed = partition_key(partition_of(game_id, store.partitions), "feed")
-    return await store.call("ZSCORE", feed, game_id) is not None
+    milestones = partition_key(partition_of(game_id, store.partitions), MILESTONES)
+    return await store.call("ZSCORE", milestones, game_id) is not None
 
 
 async def set_aside(store: Store, game_id: str) -> bool:
@@ -48,7 +50,7 @@ async def set_aside(store: Store, game_id: str) -> bool:
     await store.call(
         "HSETNX", _GAMES, game_id, json.dumps({"time": int(clock.seconds()), "players": players})
     )
-    names = ("feed", "feed:last", "deadlines", "open", ARCHIVED, "sheets")
+    names = (MILESTONES, LAST_MILESTONE, "deadlines", "open", ARCHIVED, "sheets")
     keys = [stream_key(game_id, store.partitions), kept_key(store, game_id)]
     keys += [partition_key(partition, name) for name in names]
     wakeup = f"{game_id}{_PAST_EVERY_VERSION}-0"
@@ -57,7 +59,7 @@ async def set_aside(store: Store, game_id: str) -> bool:
         TOMBSTONE,
         wakeup,
         wake_channel(partition),
-        FEED_CHANNEL,
+        MILESTONE_CHANNEL,
         *players,
     ]
     return bool(await store.run(_SET_ASIDE, keys, arguments))

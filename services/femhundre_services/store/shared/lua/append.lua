@@ -1,14 +1,14 @@
 #!lua
 -- Appends to several games, each only if its stream still ends where the writer believes.
 --
--- ARGV: the channels for all wake-ups and for the feed, a JSON list of the appends, and then all their commits.
+-- ARGV: the channels for all wake-ups and for milestones, a JSON list of the appends, and then all their commits.
 -- An append is a list: the game's id, the expected last entry ('' for a new game), the new entries' ids, the
 -- deadline (false keeps it, '0' drops it), whether the writer itself listens to the partition's wake-ups, and for a
 -- milestone the players who open and who close the game.
 -- KEYS, for each append: its stream; with a deadline, its partition's deadlines; with a milestone, its
--- partition's feed, the feed's counter, the open games and the archived games.
+-- partition's milestones, their counter, the open games and the archived games.
 -- Returns 1 or 0 for each.
-local results, woken, fed = {}, {}, {}
+local results, woken, reached = {}, {}, {}
 local by_channel, is_heard = {}, {}
 local key, commit = 1, 3
 for index, append in ipairs(cjson.decode(ARGV[3])) do
@@ -31,13 +31,13 @@ for index, append in ipairs(cjson.decode(ARGV[3])) do
       redis.call('ZADD', deadlines, due, game)
     end
     if opened_by then
-      local feed, counter, open = KEYS[key], KEYS[key + 1], KEYS[key + 2]
+      local milestones, counter, open = KEYS[key], KEYS[key + 1], KEYS[key + 2]
       -- A store of format 1 has no counter, so the counter may be behind the top score.
-      local top = redis.call('ZRANGE', feed, '-1', '-1', 'WITHSCORES')[2] or 0
+      local top = redis.call('ZRANGE', milestones, '-1', '-1', 'WITHSCORES')[2] or 0
       local position = string.format('%d', math.max(top, redis.call('GET', counter) or 0) + 1)
       redis.call('SET', counter, position)
-      redis.call('ZADD', feed, position, game)
-      fed[#fed + 1] = game
+      redis.call('ZADD', milestones, position, game)
+      reached[#reached + 1] = game
       for _, player in ipairs(opened_by) do
         redis.call('ZADD', open, '0', player .. ':' .. game)
       end
@@ -66,7 +66,7 @@ end
 if #woken > 0 and redis.call('PUBSUB', 'NUMSUB', ARGV[1])[2] > 0 then
   redis.call('PUBLISH', ARGV[1], table.concat(woken, ' '))
 end
-if #fed > 0 then
-  redis.call('PUBLISH', ARGV[2], table.concat(fed, ' '))
+if #reached > 0 then
+  redis.call('PUBLISH', ARGV[2], table.concat(reached, ' '))
 end
 return results

@@ -1,11 +1,11 @@
 #!lua flags=allow-oom
 -- Takes a damaged game out of play and out of every index, and keeps its bytes under another key.
 --
--- KEYS: its stream, where that is to be kept; its partition's feed, the feed's counter, the deadlines, the open
+-- KEYS: its stream, where that is to be kept; its partition's milestones, their counter, the deadlines, the open
 -- games, the archived games and the score sheets.
--- ARGV: the game's id, its tombstone, its wake-up, the partition's and the feed's channels, its players.
+-- ARGV: the game's id, its tombstone, its wake-up, the partition's and the milestones' channels, its players.
 -- Returns 1 unless it was set aside already.
-local stream, kept, feed, counter, deadlines, open, archived, sheets = unpack(KEYS)
+local stream, kept, milestones, counter, deadlines, open, archived, sheets = unpack(KEYS)
 local game, tombstone = ARGV[1], ARGV[2]
 if redis.pcall('GET', stream) == tombstone then
   return 0
@@ -13,13 +13,13 @@ end
 if redis.call('EXISTS', stream) == 1 then
   redis.call('RENAME', stream, kept)
 end
--- Every release takes a key that is no stream for an unreadable log, and never appends to it.
+-- Nothing is ever appended to a key that is no stream.
 redis.call('SET', stream, tombstone)
-local position = redis.call('ZSCORE', feed, game)
+local position = redis.call('ZSCORE', milestones, game)
 if position and tonumber(position) > tonumber(redis.call('GET', counter) or 0) then
   redis.call('SET', counter, position)
 end
-redis.call('ZREM', feed, game)
+redis.call('ZREM', milestones, game)
 redis.call('ZREM', deadlines, game)
 redis.call('HDEL', archived, game)
 redis.call('HDEL', sheets, game)

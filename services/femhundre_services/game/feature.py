@@ -1,0 +1,86 @@
+"""The game itself, which play/, watch/, deadlines/ and bots/ make up together."""
+
+from collections.abc import Iterable
+from functools import partial
+
+from femhundre.v1.admin_pb2 import AbandonGameRequest, AbandonGameResponse
+from femhundre.v1.audit_pb2 import Act, AuditEntry
+from femhundre.v1.errors_pb2 import ErrorReason
+from femhundre_engine import GameEnd
+from femhundre_log.table.commands import Abandon, HandOver
+from femhundre_log.table.game import fold
+from femhundre_services.game.backup import GamesBackup
+from femhundre_services.game.calls import GameCalls
+from femhundre_services.game.erasing import erase_from_games
+from femhundre_services.game.outside import change_game, change_open_games
+from femhundre_services.game.play.creation import GameCreation
+from femhundre_services.game.replica import GameReplica
+from femhundre_services.runtime.acts import audited
+from femhundre_services.runtime.background import Loop
+from femhundre_services.runtime.errors import ApiError, game_not_found
+from femhundre_services.runtime.feature import Erasing, Feature
+from femhundre_services.runtime.serving.access import Access
+from femhundre_services.runtime.serving.call import Call
+from femhundre_services.runtime.serving.fields import checked_id
+from femhundre_services.runtime.serving.handlers import rpc
+from femhundre_services.runtime.serving.receipts import Receipt
+from femhundre_services.runtime.telemetry import metrics
+from femhundre_services.store.shared.indexes import count_live_games
+from femhundre_services.store.shared.rewritten import RewrittenGames
+from femhundre_services.store.ticks import sleep_to_tick
+
+
+class Games(Feature):
+    service = "game"
+    calls = (GameCalls,)
+    stores = (
+        *(f"fh:{{p*}}:{name}" for name in ("game:*", "aside:*", "feed", "feed:last", "deadlines", "open")),
+        *(f"fh:{{results}}:{name}" for name in ("log*", "games", "unrated", "erased", "aside")),
+        *("fh:{meta}:set-aside", "fh:{meta}:left-out", "fh:{meta}:deadlines:clock", "fh:{presence}:games*"),
+    )
+    backup = GamesBackup
+    personal = "Their seats, names and moves. The lists of games, in scoring/history, put them in a download."
+
+    async def start(self) -> Iterable[Loop]:
+        replica = self.process.one(GameReplica)
+        return [
+            *(partial(replica.deadlines.poll, *group) for group in enumerate(self.store.slot_groups())),
+            replica.deadlines.watch_for_steps,
+            GameCreation(self.store, replica.context).keep_following,
+            *replica.games.loops,
+            RewrittenGames(self.store, replica.games.read_again).keep_following,
+            self.process.one(GameCalls).send_heartbeats,
+            replica.presence.keep_exchanging,
+            *([] if self.settings.metrics_port is None else [self._measure]),
+        ]
+
+    async def _measure(self) -> None:
+        metrics.LIVE_GAMES.set(await count_live_games(self.store))
+        await sleep_to_tick(5)
+
+    async def erase(self, erasing: Erasing) -> bool:
+        return await erase_from_games(self.process, erasing)
+
+    async def shut_out(self, player_id: str) -> None:
+        """Stand-ins play their seats until they come back. A game with a clock refuses, and leaves it to that."""
+        await change_open_games(self.process, player_id, lambda seat: HandOver(seat, seat))
+
+    @rpc(Access.ADMIN)
+    async def abandon_game(self, request: AbandonGameRequest, call: Call) -> AbandonGameResponse:
+        game_id, logs = checked_id(request.game_id, "game_id"), self.process.logs
+        if not await logs.exists(game_id):
+            raise game_not_found()
+        over = ApiError(ErrorReason.GAME_OVER, f"game {game_id} has already ended")
+
+        async def abandon() -> bool:
+            if await change_game(self.process, game_id, lambda _: Abandon(GameEnd.OPERATOR)):
+                return True
+            # An earlier attempt at this request may be what ended it.
+            if (ended := fold(await logs.read(game_id)).state.ended) and ended.reason is GameEnd.OPERATOR:
+                return False
+            raise over
+
+        entry = AuditEntry(act=Act.ACT_ABANDON_GAME, game_id=game_id)
+        if not await audited(self.process, Receipt.of(call, request), entry, abandon):
+            raise over
+        return AbandonGameResponse(version=(await logs.read(game_id))[-1].version)

@@ -1,0 +1,58 @@
+"""Tables, where players gather before a game."""
+
+from collections.abc import Iterable, Mapping
+from copy import copy
+
+from femhundre.v1.lobby_records_pb2 import TableRecord
+from femhundre.v1.table_pb2 import TABLE_STATE_OPEN
+from femhundre_log.files.erased import erase_occupant
+from femhundre_services.lobby.tables import seating
+from femhundre_services.lobby.tables.absence import Absence
+from femhundre_services.lobby.tables.calls import TableCalls
+from femhundre_services.lobby.tables.records import TableRecords
+from femhundre_services.lobby.tables.rematch import RematchCalls
+from femhundre_services.runtime.background import Loop
+from femhundre_services.runtime.feature import Erasing, Feature
+
+
+class Tables(Feature):
+    service = "lobby"
+    calls = (TableCalls, RematchCalls)
+    stores = (f"{TableRecords.key}*", "fh:{presence}:tables*")
+    backup = "A table lasts for minutes, and its game is backed up."
+    personal = "Their seats, with their name and any practice seed."
+
+    async def start(self) -> Iterable[Loop]:
+        tables, presence = self.process.one(TableRecords), self.process.one(Absence).presence
+        return [tables.keep_expiring, tables.receipts.keep_expiring, presence.keep_exchanging]
+
+    async def download(self, player_id: str) -> Mapping[str, object]:
+        tables = self.process.one(TableRecords).scan()
+        own = [each async for each in tables if seating.seat_of(each.table, player_id) is not None]
+        return {"tables": [seating.view(record, player_id) for record in own]}
+
+    async def shut_out(self, player_id: str) -> None:
+        def leave(record: TableRecord | None) -> TableRecord | None:
+            if record is not None and record.table.state == TABLE_STATE_OPEN:
+                seating.leave(record.table, player_id)
+            return record
+
+        tables = self.process.one(TableRecords)
+        for position in await tables.look_up(f"mine:{player_id}", count=-1):
+            await tables.revise(position.partition(":")[2], leave)
+
+    async def erase(self, erasing: Erasing) -> bool:
+        def without_names(record: TableRecord | None) -> TableRecord | None:
+            for seat in record.table.seats if record else ():
+                if record and seat.occupant.player_id in erasing.player_ids:
+                    erase_occupant(seat.occupant)
+                    record.practice_seed = ""  # the player wrote it
+            return record
+
+        for player_id in erasing.player_ids:
+            await self.shut_out(player_id)
+        tables = self.process.one(TableRecords)
+        named = [each.table.table_id async for each in tables.scan() if without_names(copy(each)) != each]
+        for table_id in named:
+            await tables.revise(table_id, without_names)
+        return bool(named)

@@ -1,1 +1,0 @@
-"""What an operator looks up, checks and changes in the store."""

@@ -1,1 +1,0 @@
-"""Takes erased players' names out of what is stored. It is the only code that changes a log's past."""
