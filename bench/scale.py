@@ -17,8 +17,8 @@ from bench.web import PageTable
 from femhundre.v1.scoring_pb2 import WatchScoreboardRequest
 from femhundre.v1.scoring_pb2_grpc import ScoringServiceStub
 from femhundre.v1.setup_pb2 import BOT_LEVEL_SHARP, Occupant
-from femhundre_services.operations.repair.rebuild import rebuild
 from femhundre_services.store.shared.games import GameLogs
+from tests.support.operating import rebuild
 
 # All the players come from one address.
 _ROOM = {"max_streams": 25_000, "streams_per_address": 25_000}

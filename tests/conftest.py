@@ -1,5 +1,6 @@
 """Fixtures for every test: a real Redis, and the real services on loopback."""
 
+import asyncio
 import os
 import shutil
 import sys
@@ -9,12 +10,15 @@ import grpc
 import pytest
 import structlog
 from redis import Redis
+from typer.testing import CliRunner
 
 from femhundre.v1.setup_pb2 import Occupant
 from femhundre_client import Client
+from femhundre_services.cli.main import app
 from femhundre_services.operations.hosting.services import hosting
 from femhundre_services.operations.local.data_folder import local_redis
 from femhundre_services.runtime.settings import Settings
+from femhundre_services.store.errors import OperatorError
 from femhundre_services.store.opening import open_store
 from femhundre_services.store.shared.games import GameLogs
 from tests.support.callers import Caller
@@ -170,6 +174,22 @@ def deal(store):
         return Table(game.id, [token for _, token in people], GameLogs(store))
 
     return make
+
+
+@pytest.fixture
+def femhundre(redis_url):
+    """Runs a command on the test's Redis. Its one line of failure, if any, is the answer's `failure`."""
+
+    async def run(*arguments, input=None, status=0, redis=redis_url):
+        words, env = list(map(str, arguments)), {"FEMHUNDRE_REDIS": redis}
+        result = await asyncio.to_thread(CliRunner().invoke, app, words, input=input, env=env)
+        if not isinstance(result.exception, OperatorError | SystemExit | None):
+            raise result.exception
+        result.failure = str(result.exception) if isinstance(result.exception, OperatorError) else None
+        assert result.exit_code == status, (result.failure, result.output)
+        return result
+
+    return run
 
 
 @pytest.fixture

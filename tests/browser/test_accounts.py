@@ -7,8 +7,8 @@ from playwright.async_api import expect
 
 from femhundre_client import Client, Role
 from femhundre_services.accounts.invitations.records import Invitations
-from femhundre_services.store import accounts
 from tests.browser.clicks import button, hand
+from tests.support import operating
 from tests.support.waiting import eventually
 
 pytestmark = pytest.mark.slow
@@ -60,7 +60,7 @@ async def test_a_member_is_invited_sets_a_password_moves_and_is_banned(visit, si
 
     async with Client(site.target) as client:
         player_id = (await (await client.sign_in_with_password("kari", "correct horse")).player()).player_id
-    _, link = await accounts.issue_link(store, player_id, timedelta(hours=1))
+    _, link = await operating.issue_link(store, player_id, timedelta(hours=1))
     await second.goto(f"{site.url}/#/link/{link}")
     await expect(second.get_by_text("signs in one device")).to_be_visible()
     await button(second, "Sign in").tap()
@@ -73,7 +73,7 @@ async def test_a_member_is_invited_sets_a_password_moves_and_is_banned(visit, si
 
     await second.goto(game)
     await expect(hand(second)).to_have_count(7)
-    await accounts.ban(store, player_id)
+    await operating.ban(store, player_id)
     await heading(second, "You are banned")
     await button(second, "Sign out").tap()
     await button(second.get_by_role("dialog"), "Sign out").tap()
@@ -102,7 +102,7 @@ async def test_a_player_with_a_game_is_offered_a_password_and_can_sign_out(visit
 
 async def test_the_profile_shows_pending_links_and_what_a_device_may_do(visit, client, store, tmp_path):
     kari = await client.sign_up("Kari")
-    await accounts.issue_link(store, (await kari.player()).player_id, timedelta(hours=1))
+    await operating.issue_link(store, (await kari.player()).player_id, timedelta(hours=1))
     first = await visit("/profile", kari.token, **PHONE)
     await expect(first.get_by_text("A link from the operator can sign one device in")).to_be_visible()
     await first.get_by_text("Carry on from another device").tap()
@@ -132,7 +132,7 @@ async def test_a_token_in_the_address_signs_nobody_in_and_is_taken_out(visit, cl
 
 async def test_the_admin_is_told_that_a_ban_withdrew_the_invitation(visit, site, client, store, tmp_path):
     ase = await client.sign_up("Åse")
-    await accounts.set_role(store, (await ase.player()).player_id, Role.ROLE_ADMIN)
+    await operating.set_role(store, (await ase.player()).player_id, Role.ROLE_ADMIN)
     await site.stop()
     await site.start(access="members")
     made = await ase.admin.invite(uses=5)

@@ -4,9 +4,9 @@ import pytest
 from playwright.async_api import expect
 
 from femhundre_client import Role
-from femhundre_services.store import accounts
 from tests.browser.clicks import button, hand
 from tests.browser.test_accessibility import audit  # noqa: F401
+from tests.support import operating
 from tests.support.waiting import eventually
 
 pytestmark = pytest.mark.slow
@@ -17,7 +17,7 @@ QR_IS_DRAWN = "() => document.querySelector('.qr-code')?.getContext('2d').getIma
 
 async def test_an_admin_runs_the_club_from_a_phone(visit, site, client, store, tmp_path, audit):  # noqa: F811
     ase, bo, kari = [await client.sign_up(name) for name in ("Åse", NAME, "Kari")]
-    await accounts.set_role(store, (await ase.player()).player_id, Role.ROLE_ADMIN)
+    await operating.set_role(store, (await ase.player()).player_id, Role.ROLE_ADMIN)
     table = await bo.tables.create(seats=2, private=True)
     await kari.tables.join(code=table.code)
     game = await bo.tables.start(table.table_id)

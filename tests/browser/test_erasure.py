@@ -7,9 +7,9 @@ from femhundre_services.accounts.erasure.progress import Erasures
 from playwright.async_api import expect
 
 from femhundre.v1.account_pb2 import ROLE_ADMIN
-from femhundre_services.store import accounts
 from tests.browser.clicks import button
 from tests.browser.test_accounts import PHONE, heading
+from tests.support import operating
 from tests.support.erasing import NAMES, player_with_a_past
 from tests.support.games import add_player
 
@@ -33,7 +33,7 @@ async def test_a_player_is_erased_only_by_the_typed_word_and_the_table_sees_it(
     assert len((await downloaded(page, "Download your data"))["endedGames"]) == 2
     await page.screenshot(path=tmp_path / "profile.png")
 
-    await accounts.ban(store, past.id)
+    await operating.ban(store, past.id)
     await page.goto(f"{site.url}/#/")
     await page.get_by_role("link", name="Erase your player").tap()
     await page.get_by_label("Your password").fill("correct horse")
@@ -56,7 +56,7 @@ async def test_a_player_is_erased_only_by_the_typed_word_and_the_table_sees_it(
 async def test_an_admin_downloads_and_erases_a_member(visit, store, tmp_path):
     admin, token = await add_player(store, "Admin")
     member, _ = await add_player(store, NAMES[0])
-    await accounts.set_role(store, admin.player_id, ROLE_ADMIN)
+    await operating.set_role(store, admin.player_id, ROLE_ADMIN)
     page = await visit("/admin", token, **PHONE)
     await button(page, f"Manage: {NAMES[0]}").tap()
     assert (await downloaded(page, "Download data"))["playerId"] == member.player_id

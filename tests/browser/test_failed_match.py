@@ -4,7 +4,7 @@ import pytest
 from playwright.async_api import expect
 
 from femhundre_client import FemhundreError
-from tests.lobby.damage import spoil_all_matches
+from tests.lobby.matches.damage import spoil_all_matches
 
 
 @pytest.mark.slow

@@ -10,7 +10,7 @@ from femhundre_services.accounts.players.calls import PlayerCalls
 from playwright.async_api import expect
 
 from femhundre_services.runtime.serving.admission import Admission
-from femhundre_services.store.shared.players import PlayerLog
+from femhundre_services.store.shared.players import Players
 from tests.browser.clicks import button, hand, token_of
 
 pytestmark = pytest.mark.slow
@@ -80,7 +80,7 @@ async def is_still(page, site, name):
 
 
 async def count_players(store):
-    return len({record.player_id async for _, record in PlayerLog(store).records()})
+    return len({record.player_id async for _, record in Players(store).records()})
 
 
 @pytest.mark.parametrize(

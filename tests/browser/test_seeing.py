@@ -6,8 +6,8 @@ from playwright.async_api import expect
 from femhundre_engine import Rules
 from femhundre_log.files.names import LOOK_ALIKES
 from femhundre_log.wire.codec import encode_rules
+from tests.accounts.members.test_names import LINE_UPS
 from tests.browser.clicks import button, game_id_of, hand
-from tests.log.test_names import LINE_UPS
 from tests.support.games import GameBuilder, add_player
 
 PHONE = {"viewport": {"width": 360, "height": 640}, "has_touch": True, "is_mobile": True}

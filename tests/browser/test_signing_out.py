@@ -5,10 +5,10 @@ import json
 import pytest
 from playwright.async_api import expect
 
-from femhundre_services.store import accounts
 from tests.browser.clicks import button, hand, token_of
 from tests.browser.test_accounts import PHONE, heading
 from tests.browser.test_own_player import is_still, new_tab
+from tests.support import operating
 from tests.support.waiting import eventually
 
 pytestmark = pytest.mark.slow
@@ -75,7 +75,7 @@ async def test_a_browser_that_learns_of_it_from_the_server_keeps_nothing_either(
     other = await new_tab(playing, f"{site.url}/#/erase")
     await expect(other.locator("main")).to_contain_text("Kari")
     if how == "erased":
-        await accounts.erase(store, (await kari.player()).player_id)
+        await operating.erase(store, (await kari.player()).player_id)
     else:
         await kari.replace_token()
     for tab in (playing, other):

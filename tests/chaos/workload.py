@@ -15,7 +15,6 @@ from femhundre.v1.view_pb2 import CONTROL_PLAYER
 from femhundre_client import Client, FemhundreError, Patience
 from femhundre_client.connection import CHANNEL_OPTIONS
 from femhundre_engine import Rules
-from femhundre_services.operations.repair.rebuild import check
 from femhundre_services.runtime.background import stop_tasks
 from femhundre_services.runtime.projector import projection_lag
 from femhundre_services.store.shared.games import GameLogs
@@ -24,6 +23,7 @@ from femhundre_services.store.shared.results import ResultLog
 from tests.chaos.history import GameRecord
 from tests.chaos.sockets import SocketStub
 from tests.chaos.viewers import HEARTBEAT, EventSpectator, LateSpectator, Player, Spectator, StreamPlayer
+from tests.support.operating import check
 from tests.support.waiting import eventually
 
 SETTINGS = {

@@ -9,9 +9,9 @@ from grpc import StatusCode
 from femhundre_client import Client, ErrorReason, FemhundreError, Patience
 from femhundre_client.terminal.tokens import TokenFile
 from femhundre_services.accounts.invitations.records import Invitations
-from femhundre_services.store import accounts
 from tests.client.proxy import proxying
 from tests.client.seating import FEMHUNDRE, run
+from tests.support import operating
 
 NO_RETRIES = Patience(overall=0, attempt=30)
 
@@ -85,7 +85,7 @@ async def test_a_member_moves_between_terminals(host, store, tmp_path):
 
     link = (await at("work", "account", "link"))[1].strip()
     player_id = link.rpartition("/")[2].partition("-")[0]
-    await accounts.issue_link(store, player_id, timedelta(hours=1))
+    await operating.issue_link(store, player_id, timedelta(hours=1))
     shown = (await at("work", "account", "show"))[1]
     assert "Its link is unused" in shown
     assert "A sign-in link from the operator is unused" in shown

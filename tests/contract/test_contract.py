@@ -13,7 +13,7 @@ from femhundre_services.store.opening import durability_problems, open_store
 from femhundre_services.store.redis.keys import partition_of, stream_key
 from femhundre_services.store.shared.games import Append, GameLogs, Head, appended
 from femhundre_services.store.shared.indexes import all_game_ids, lease_due_games, open_game_ids
-from femhundre_services.store.shared.players import PlayerLog, hash_token
+from femhundre_services.store.shared.players import Players, hash_token
 from femhundre_services.store.shared.results import ResultLog
 from femhundre_services.store.wakeups import partition_wakeups
 from tests.support.games import add_player, played, setup_of, store_game
@@ -73,7 +73,7 @@ async def test_a_deadline_is_leased_to_one_taker_and_comes_up_again(store):
 
 async def test_a_player_is_found_by_token_and_a_result_is_stored_once(store):
     player, token = await add_player(store)
-    assert (await PlayerLog(store).by_token(hash_token(token))).player_id == player.player_id
+    assert (await Players(store).by_token(hash_token(token))).player_id == player.player_id
     results, result = ResultLog(store), result_of(fold(played(setup_of(rules={"target": 50}))))
     assert [await results.add(result), await results.add(result)] == [True, False]
     assert await results.page(0, 10) == [(1, result)]

@@ -3,8 +3,8 @@
 import pytest
 
 from femhundre_services.accounts.erasure import erasing
-from femhundre_services.operations.repair.rebuild import check
 from tests.support.erasing import NAMES, erase, player_with_a_past
+from tests.support.operating import check
 from tests.support.traces import files_with, keys_with
 
 

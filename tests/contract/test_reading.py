@@ -3,7 +3,7 @@
 import pytest
 
 from femhundre_log import LogError
-from femhundre_services.store.redis.keys import FEED_CHANNEL, partition_key, stream_key
+from femhundre_services.store.redis.keys import MILESTONE_CHANNEL, partition_key, stream_key
 from femhundre_services.store.shared import games
 from femhundre_services.store.shared.games import GameLogs, Head
 from femhundre_services.store.shared.indexes import read_feed
@@ -62,7 +62,7 @@ async def test_no_position_in_the_feed_is_given_out_twice(store):
 
 async def test_a_milestone_is_announced_with_its_game(store):
     commits = played(setup := setup_of(), moves=0)
-    with Wakeups(store, FEED_CHANNEL, poll_seconds=3600).waiter(setup.game_id) as waiter:
+    with Wakeups(store, MILESTONE_CHANNEL, poll_seconds=3600).waiter(setup.game_id) as waiter:
         await anext(waiter)  # at once
         await anext(waiter)  # subscribed
         await store_game(store, commits)

@@ -5,7 +5,6 @@ from pathlib import Path
 import pytest
 
 from femhundre_services.store.shared.indexes import all_game_ids
-from tests.log.conftest import femhundre  # noqa: F401
 from tests.support.archiving import ended_games
 
 

@@ -3,9 +3,9 @@
 from femhundre.v1.account_pb2 import ROLE_ADMIN
 from femhundre_engine import Rules
 from femhundre_log.files.writing import as_json
-from femhundre_services.store import accounts
 from tests.formats.answers import as_known_then
 from tests.log.service import play_a_little
+from tests.support import operating
 from tests.support.waiting import eventually
 
 _SIGN_IN = "åse", "a password for these samples only"
@@ -13,7 +13,7 @@ _SIGN_IN = "åse", "a password for these samples only"
 
 async def found_club(server, store, organiser):
     """Gives the id of a game that ended with a claim, against a player who has since been erased."""
-    await accounts.set_role(store, (await organiser.player()).player_id, ROLE_ADMIN)
+    await operating.set_role(store, (await organiser.player()).player_id, ROLE_ADMIN)
     await organiser.set_password(*_SIGN_IN)
     admin = organiser.admin
     await admin.create_season("Alltid", "2020-01-01", "2029-12-31", private_tables=True)

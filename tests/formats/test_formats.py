@@ -16,13 +16,13 @@ from femhundre_log.files.writing import FORMAT_VERSION as FILE_FORMAT
 from femhundre_log.files.writing import as_json
 from femhundre_services.operations.hosting.services import hosting
 from femhundre_services.operations.local.data_folder import local_archive, local_redis
-from femhundre_services.operations.repair.rebuild import check
 from femhundre_services.store.errors import OperatorError
 from femhundre_services.store.opening import FORMAT_KEY, open_store
 from femhundre_services.store.opening import FORMAT_VERSION as STORE_FORMAT
 from tests.formats.answers import TIMELESS, as_known_then
 from tests.formats.club import check_club
 from tests.log.service import finish, shown
+from tests.support.operating import check
 
 SAMPLES = sorted(Path(__file__).parent.glob("store-*"))
 

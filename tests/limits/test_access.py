@@ -13,8 +13,8 @@ import pytest
 import femhundre.v1
 from femhundre.v1.account_pb2 import ROLE_ADMIN
 from femhundre_services.operations.hosting.stack import whole_stack
-from femhundre_services.store import accounts
 from tests.gateway.web import envelope
+from tests.support import operating
 from tests.support.callers import path_of, reason_of, refused, rest_of
 from tests.support.games import add_player
 from tests.support.sockets import socket_to
@@ -133,11 +133,11 @@ async def test_every_rpc_lets_in_only_those_whom_it_states(settings, store, tran
         for who in ("stranger", "signed out", "member", "banned", "admin"):
             player, token = await add_player(store)
             if who == "signed out":
-                await accounts.issue_token(store, player.player_id)
+                await operating.issue_token(store, player.player_id)
             elif who == "banned":
-                await accounts.ban(store, player.player_id)
+                await operating.ban(store, player.player_id)
             elif who == "admin":
-                await accounts.set_role(store, player.player_id, ROLE_ADMIN)
+                await operating.set_role(store, player.player_id, ROLE_ADMIN)
             # ReplaceToken ends the token, so it comes last.
             for rpc in sorted(RPCS, key=lambda rpc: rpc.name == "ReplaceToken"):
                 if rpc.client_streaming and transport in ("Connect", "gRPC-Web"):
@@ -155,11 +155,11 @@ async def test_a_ban_ends_streams_on_every_replica_until_it_is_lifted(store, dea
     player_id = (await callers[0].GetView(game_id=table.game_id)).view.setup.seats[0].player_id
     for stream in (*streams, other):
         await stream.read()
-    await accounts.ban(store, player_id, "Cheating")
+    await operating.ban(store, player_id, "Cheating")
     for stream in streams:
         with refused("PLAYER_BANNED", "Cheating"):
             await asyncio.wait_for(rest_of(stream), 10)
     assert not other.done()
     other.cancel()
-    await accounts.lift_ban(store, player_id)
+    await operating.lift_ban(store, player_id)
     await (await replica()).with_token(table.tokens[0]).GetView(game_id=table.game_id)

@@ -11,8 +11,8 @@ from femhundre.v1.setup_pb2 import Occupant
 from femhundre_log.files.names import seat_names
 from femhundre_services.accounts.members.feature import Club
 from femhundre_services.runtime.settings import Settings
-from femhundre_services.store import accounts
 from femhundre_services.store.shared.audit_log import Actor
+from tests.support import operating
 from tests.support.callers import RPCS, reason_of, refused
 from tests.support.games import GameBuilder, add_player
 
@@ -66,7 +66,7 @@ async def test_no_text_field_of_any_rpc_is_normalised_at_any_length(store, repli
     for rpc in RPCS.values():
         for path in text_fields(rpc.input_type):
             (admin, token), (other, _) = await add_player(store), await add_player(store)
-            await accounts.set_role(store, admin.player_id, ROLE_ADMIN)
+            await operating.set_role(store, admin.player_id, ROLE_ADMIN)
             await (game := GameBuilder([admin, other], private=True)).store(store)
             sound = {"game_id": game.id, "player_id": other.player_id, "season_id": season.season_id}
             sound |= {

@@ -11,14 +11,14 @@ from google.protobuf.message_factory import GetMessageClass
 from femhundre.v1.account_pb2 import ROLE_ADMIN
 from femhundre.v1.setup_pb2 import BOT_LEVEL_EASY, ORIGIN_PRACTICE, Occupant
 from femhundre_services.accounts.members.feature import Club
-from femhundre_services.operations.repair.rebuild import check, rebuild
 from femhundre_services.runtime.settings import Settings
 from femhundre_services.scoring.ratings.tallies import PublicTallies
-from femhundre_services.store import accounts
 from femhundre_services.store.shared.audit_log import Actor
 from tests.scoring.club import caught_up
+from tests.support import operating
 from tests.support.callers import RPCS
 from tests.support.games import GameBuilder, add_player, store_ended_game
+from tests.support.operating import check, rebuild
 
 SHORT = {"target": 50}
 
@@ -101,7 +101,7 @@ async def test_no_rpc_tells_of_a_private_game_or_its_players(world, who):
     token = world.pers_token
     if who == "a limited admin":
         per = world.server.with_token(token)
-        await accounts.set_role(world.store, (await per.GetPlayer()).player.player_id, ROLE_ADMIN)
+        await operating.set_role(world.store, (await per.GetPlayer()).player.player_id, ROLE_ADMIN)
         token = (await world.server.SignIn(link=(await per.CreateOwnLink()).link.url)).token
     # These end the caller's token, so they come last.
     for rpc in sorted(RPCS.values(), key=lambda rpc: rpc.name in ("EraseAccount", "ReplaceToken")):
@@ -115,7 +115,7 @@ async def test_the_same_requests_do_tell_its_players_and_admins(world, who):
     token = world.ases_token
     if who == "an admin":
         admin, token = await add_player(world.store)
-        await accounts.set_role(world.store, admin.player_id, ROLE_ADMIN)
+        await operating.set_role(world.store, admin.player_id, ROLE_ADMIN)
     for name in ("ListPlayerGames", "WatchFeed"):
         assert await world.learnt(RPCS[name], token) == {"ended", "practice", "name", "id"}
     assert await world.learnt(RPCS["ListGames"], token) == {"ended", "practice", "live", "name", "id"}

@@ -148,7 +148,7 @@ async def test_a_reply_that_redis_loses_after_committing_doubles_nothing(redis_u
 
         ase = await losing(players._SAVE, server.sign_up("Åse"))
         await losing(players._SAVE, ase.replace_token())
-        assert [record.revision async for _, record in players.PlayerLog(store).records()] == [1, 2]
+        assert [record.revision async for _, record in players.Players(store).records()] == [1, 2]
         table = await losing(records._COMPARE_AND_SET, ase.tables.create())
         table = await losing(records._COMPARE_AND_SET, ase.tables.add_bot(table.table_id))
         assert [listed async for listed in ase.tables.list()] == [table]

@@ -6,7 +6,6 @@ import pytest
 from femhundre_services.scoring.projections import count_results, score_games
 
 from femhundre_services.operations.backup import exporting
-from femhundre_services.operations.repair.rebuild import check, rebuild
 from femhundre_services.runtime.projector import projection_lag
 from femhundre_services.scoring.ratings.tallies import Tallies
 from femhundre_services.scoring.sheets.sheets import Sheets
@@ -16,6 +15,7 @@ from femhundre_services.store.shared.games import GameLogs
 from femhundre_services.store.shared.results import RESULTS_KEY, ResultLog
 from tests.scoring.club import caught_up, game, history, members, season, stats
 from tests.support.games import store_ended_game, store_game
+from tests.support.operating import check, rebuild
 
 FIRST, SECOND = (f"{number:032}" for number in range(2))  # both in partition 0
 FEED = partition_key(0, "feed")

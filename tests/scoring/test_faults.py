@@ -9,7 +9,6 @@ from femhundre.v1.projection_pb2 import ScoreSheet
 from femhundre_log.table.result import result_of
 from femhundre_services.operations.hosting.services import hosting
 from femhundre_services.operations.local.redis_program import find_redis_server
-from femhundre_services.operations.repair.rebuild import check, rebuild
 from femhundre_services.runtime.projector import projection_lag
 from femhundre_services.runtime.telemetry import metrics
 from femhundre_services.scoring import projections
@@ -31,6 +30,7 @@ from tests.scoring.club import (
 )
 from tests.support.children import killed_at_the_end
 from tests.support.games import store_ended_game, store_game
+from tests.support.operating import check, rebuild
 from tests.support.relay import Relay
 from tests.support.waiting import eventually
 

@@ -5,9 +5,9 @@ import pytest
 
 from femhundre.v1.scoring_pb2 import GetScoreboardRequest
 from femhundre.v1.scoring_pb2_grpc import ScoringServiceStub
-from femhundre_services.operations.repair.rebuild import check
 from femhundre_services.store.shared.games import Append, GameLogs, Head
 from tests.support.games import played, setup_of
+from tests.support.operating import check
 
 UNKNOWN_FIELD = b"\xf8\x07\x01"  # number 127, with the value 1
 NEWER = {

@@ -8,7 +8,6 @@ import pytest
 from femhundre.v1.projection_pb2 import ScoreSheet, Tally
 from femhundre.v1.setup_pb2 import ORIGIN_MATCH
 from femhundre_services.operations.local.data_folder import local_redis
-from femhundre_services.operations.repair.rebuild import check, rebuild
 from femhundre_services.runtime.projector import projection_lag
 from femhundre_services.scoring.ratings.tallies import KEYS, history_member
 from femhundre_services.scoring.sheets.sheets import Sheets
@@ -21,6 +20,7 @@ from femhundre_services.store.shared.games import Append, GameLogs, Head
 from tests.scoring.club import caught_up, everything, game, members, scoreboard, season, stats
 from tests.support.children import killed_at_the_end
 from tests.support.games import GameBuilder, store_ended_game, store_game
+from tests.support.operating import check, rebuild
 from tests.support.relay import Relay
 
 TALLIES, LEADERBOARD, HISTORY = KEYS

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 
 from femhundre.v1.setup_pb2 import Occupant, Rules
-from femhundre_services.accounts.erasure.erasing import finished_erasure
-from femhundre_services.operations.repair.rebuild import rebuild
-from femhundre_services.store import accounts
+from femhundre_services.accounts.erasure.erasing import Eraser
+from tests.support import operating
 from tests.support.archiving import move_all
-from tests.support.games import SETTINGS, GameBuilder, add_player, store_ended_game
+from tests.support.games import GameBuilder, add_player, store_ended_game
+from tests.support.operating import rebuild
 
 NAMES = ("Gunnhild", "Tordenskjold")
 
@@ -32,7 +32,7 @@ async def player_with_a_past(store):
     """She has had both NAMES, and has seat 0 in each game. The first is archived if there is an archive."""
     earlier, token = await add_player(store, NAMES[0])
     others, tokens = zip(*[await add_player(store, name) for name in ("Ola", "Per")], strict=True)
-    await accounts.rename(store, earlier.player_id, NAMES[1])
+    await operating.rename(store, earlier.player_id, NAMES[1])
     player = Occupant(player_id=earlier.player_id, name=NAMES[1])
 
     def game(seed, she):
@@ -51,5 +51,5 @@ async def player_with_a_past(store):
 
 
 async def erase(store, player_id):
-    await accounts.erase(store, player_id)
-    return await finished_erasure(store, SETTINGS, player_id)
+    await operating.erase(store, player_id)
+    return await Eraser(operating.process_on(store)).finished(player_id)

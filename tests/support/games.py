@@ -15,7 +15,7 @@ from femhundre_services.game.play.commits import append_of, decided, new_commit
 from femhundre_services.game.play.receipts import receipt_of
 from femhundre_services.runtime.settings import Settings
 from femhundre_services.store.shared.games import GameLogs
-from femhundre_services.store.shared.players import PlayerLog, hash_token, new_token
+from femhundre_services.store.shared.players import Players, hash_token, new_token
 from femhundre_services.store.shared.results import ResultLog
 
 SETTINGS = Settings()
@@ -132,7 +132,7 @@ async def add_player(store, name="Åse"):
     token, player_id = new_token(), secrets.token_hex(16)
     record = PlayerRecord(player_id=player_id, name=name, token_hash=hash_token(token), revision=1)
     record.time.GetCurrentTime()
-    await PlayerLog(store).save(record, None)
+    await Players(store).save(record, None)
     return Occupant(player_id=player_id, name=name), token
 
 

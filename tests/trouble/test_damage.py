@@ -18,7 +18,7 @@ from femhundre_services.store.shared.players import PLAYERS_KEY
 from femhundre_services.store.shared.results import RESULTS_KEY, ResultLog
 from femhundre_services.store.shared.set_aside import KEPT_RESULTS, kept_key
 from tests.client.seating import FEMHUNDRE, run
-from tests.game.test_unreadable import FROM_A_NEWER_RELEASE
+from tests.game.watch.test_unreadable import FROM_A_NEWER_RELEASE
 from tests.support.archiving import ended_games, move_all
 from tests.support.callers import refused
 from tests.support.damage import damage_entry, with_bad_bytes

@@ -12,7 +12,7 @@ from structlog.testing import capture_logs
 from femhundre_client import Client
 from femhundre_services.operations.local.data_folder import local_archive, local_redis
 from femhundre_services.runtime.telemetry import metrics
-from femhundre_services.store.capacity import measure_room
+from femhundre_services.store.capacity import measure_capacity
 from femhundre_services.store.errors import ArchiveUnavailable, OperatorError, StoreUnavailable
 from femhundre_services.store.opening import open_store
 from tests.stack.conftest import FEMHUNDRE
@@ -59,11 +59,11 @@ async def test_a_full_archive_disk_is_named_and_loses_no_game(disk, redis_url):
         await store.archive.open()
         games = await ended_games(store, 2)
         disk.fill(leaving=2 * 2**20)
-        assert f"The disk that holds {disk.path} is 94% full" in (await measure_room(store)).warnings
+        assert f"The disk that holds {disk.path} is 94% full" in (await measure_capacity(store)).warnings
         disk.fill()
         with pytest.raises(ArchiveUnavailable, match=f"the disk that holds {disk.path} is full"):
             await move_all(store)
-        assert f"{disk.path} is full" in (await measure_room(store)).problems[0]
+        assert f"{disk.path} is full" in (await measure_capacity(store)).problems[0]
         assert all([await is_in_redis(store, game_id) for game_id in games])
         disk.make_room()
         assert await move_all(store) == dict.fromkeys(games)
@@ -146,4 +146,4 @@ async def test_a_lost_connection_is_not_taken_for_a_lack_of_room(own_redis):
     async with Relay(own_redis.url) as relay, open_store(relay.url, timeout=2) as store:
         relay.lose_request(b"\nEVAL\r", cut=True, times=10)
         with pytest.raises(StoreUnavailable):
-            await measure_room(store)
+            await measure_capacity(store)

@@ -92,7 +92,7 @@ class AccountPart(Part):
         return admin
 
     async def _limit_devices_granted_by(self, admin_id: str) -> None:
-        """The admin may hold such a device themself. A member who was honestly helped can still play on it."""
+        """The admin may hold such a device. A member who was honestly helped can still play on it."""
 
         def limit(record: PlayerRecord) -> None:
             for device in record.account.devices:

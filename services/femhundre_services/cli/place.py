@@ -41,7 +41,8 @@ class StorePlace:
         STRIPPED,
         typer.Option(
             metavar="URL",
-            help="The archive: sqlite:///PATH or postgresql://…. Default: FEMHUNDRE_ARCHIVE, or the folder's.",
+            help="The archive: sqlite:///PATH or postgresql://…. "
+            "Default: FEMHUNDRE_ARCHIVE, or the folder's.",
         ),
     ] = None
 

@@ -62,7 +62,7 @@ class Games(Feature):
         return await erase_from_games(self.process, erasing)
 
     async def shut_out(self, player_id: str) -> None:
-        """Stand-ins play their seats until they come back. A game with a clock refuses, and leaves it to that."""
+        """Stand-ins play their seats until they come back. In a game with a clock, time-outs do that."""
         await change_open_games(self.process, player_id, lambda seat: HandOver(seat, seat))
 
     @rpc(Access.ADMIN)

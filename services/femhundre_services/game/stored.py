@@ -40,7 +40,7 @@ async def stored_game(logs: GameLogs, game_id: str) -> tuple[Game, list[Commit]]
 async def sound_game(
     read: Callable[[str], Awaitable[list[bytes]]], game_id: str
 ) -> tuple[Game, list[Commit]]:
-    """Raises LogError where `verify` would fail. Some damage leaves a log that folds, but was never played."""
+    """Raises LogError where `verify` would fail. A damaged log may fold, and yet break the rules."""
     if not (commits := decoded(await read(game_id))):
         raise LogError("its log is missing")
     if (game := verified_commits(commits)).setup.game_id != game_id:

@@ -97,7 +97,7 @@ class Backup(Part, Generic[Record]):
     name: ClassVar[str] = ""
     """What reports call these records."""
     is_history: ClassVar[bool] = False
-    """History is written first, so that all whom it names are in the file. It is large, and may be archived."""
+    """History is written first, so that all whom it names are in the file. It may lie in the archive."""
 
     async def records(self, export: Export) -> AsyncIterator[Record]:
         for record in list[Record]():

@@ -1,4 +1,4 @@
-"""What a feature may add to the server. Each is a folder with a subclass of `Feature`, named in features.py."""
+"""What a feature may add to the server. Each is a folder with a `Feature`, named in features.py."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -31,7 +31,7 @@ class Feature(Part):
     """The classes with its `@rpc` methods, besides this one."""
 
     stores: ClassVar[Sequence[str]] = ()
-    """Its Redis keys, with * for any text, and its tables in the archive. If it has any, it must also have:"""
+    """Its Redis keys, with * for any text, and its tables in the archive. Any of those call for:"""
     backup: ClassVar[type[Backup[Any]] | str] = ""
     """How that is backed up, or why it need not be."""
     personal: ClassVar[str] = ""
@@ -47,7 +47,7 @@ class Feature(Part):
         return ()
 
     async def projections(self) -> Sequence[Projection]:
-        """What it works out from the logs. Its replicas keep these up to date, and `rebuild` makes them anew."""
+        """What it works out from the logs. Its replicas keep these current, and `rebuild` redoes them."""
         return ()
 
     async def download(self, player_id: str) -> Mapping[str, object]:

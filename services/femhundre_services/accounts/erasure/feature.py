@@ -102,7 +102,7 @@ class Erasure(AccountPart, Feature):
     async def erase_member(
         self, request: admin_pb2.EraseMemberRequest, call: Call
     ) -> admin_pb2.EraseMemberResponse:
-        """A repeat tells how far it has come. An operator's does the rest, since no service may be running."""
+        """A repeat tells how far it has come. An operator's does the rest, as no service need be running."""
         player_id, eraser = request.player_id, self.process.one(Eraser)
         check_not_self(call, player_id, "To erase yourself, use your Profile or `femhundre account erase`")
 

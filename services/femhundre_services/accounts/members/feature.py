@@ -156,8 +156,8 @@ class Members(AccountPart, Feature):
             if call.player_id not in ("", player_id):
                 own = await open_games_of(self.store, call.player_id)
                 if set(own) & set(await open_games_of(self.store, player_id)):
-                    message = "You are in a game with this player, and a link would show their cards: ask another admin"
-                    raise invalid("player_id", FIELD_NOT_ALLOWED, message)
+                    message = "You are in a game with this player, and a link would show their cards"
+                    raise invalid("player_id", FIELD_NOT_ALLOWED, f"{message}: ask another admin")
 
         def edit(record: PlayerRecord) -> None:
             if record.account.link.code_hash != link.code_hash:  # A retry must not extend the link.

@@ -150,5 +150,5 @@ class SignUp(AccountPart, Feature):
         return pb.ReplaceTokenResponse(token=token)
 
     async def _count(self, what: str, player: PlayerRecord) -> None:
-        """Each is counted apart, so that a thief who renames cannot keep the owner from replacing the token."""
+        """Each is counted apart, so that a thief's renames cannot stop the owner replacing the token."""
         await HourlyLimit(self.store, what, self.settings.changes_per_player).spend(player.player_id)

@@ -53,7 +53,7 @@ class SignIn(AccountPart, Feature):
             if device_with(record, device.token_hash):
                 check_not_banned(record)
                 return False
-            # Counted by proof, so that a stolen token cannot keep the owner from signing in with the password.
+            # Counted by proof, so that a stolen token cannot block the owner's password.
             sign_ins = self._hourly("sign-ins")
             if request.HasField("credentials"):
                 given, limit = request.credentials, (sign_ins, f"{record.player_id} credentials")

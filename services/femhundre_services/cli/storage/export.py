@@ -162,7 +162,8 @@ def facts_of(loaded: "Import") -> dict[str, object]:
 
 def summary(loaded: "Import", failed: int) -> str:
     lines = [
-        f"{name.replace('_', ' ').capitalize()}: {n.loaded} loaded, {n.present} already there, {n.left_out} left out"
+        f"{name.replace('_', ' ').capitalize()}: "
+        f"{n.loaded} loaded, {n.present} already there, {n.left_out} left out"
         for name, n in loaded.counts.items()
         if n.loaded or n.present or n.left_out or name == "games"
     ]

@@ -56,7 +56,7 @@ class Archiving(Feature):
         return [moving] if self.settings.metrics_port is None else [moving, measure]
 
     async def _catch_up_with_archive(self) -> None:
-        """Keep a Redis that is an older copy than the archive from undoing an erasure or the end of a game."""
+        """Keep a Redis that is older than the archive from undoing an erasure or the end of a game."""
         mismatch, logs, players = await find_mismatch(self.store), self.process.logs, self.process.players
         for problem in mismatch.problems:
             _log.error(problem)

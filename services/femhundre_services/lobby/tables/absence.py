@@ -56,7 +56,7 @@ class Absence:
 
     @contextmanager
     def watch(self, table_id: str, viewer: str) -> Iterator[NextChange[TableRecord]]:
-        """Like `TableRecords.watch`, but the viewer is there meanwhile, and a change in who is away ends a wait."""
+        """Like `TableRecords.watch`, but it marks the viewer as present and also wakes when others go."""
         changed = asyncio.Event()
 
         async def next_change(known: TableRecord | None, seconds: float) -> TableRecord | None:

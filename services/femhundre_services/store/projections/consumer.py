@@ -88,7 +88,7 @@ class Consumer:
                 return await self.projection.checkpoint()
 
     async def reach(self, position: int) -> bool:
-        """Bring a draft to a position. It stops short if that entry has been removed, and later ones follow."""
+        """Bring a draft to a position. It stops short if that entry is gone and later ones follow."""
         await self.projection.renew_draft()
         await self.catch_up(position)
         ((checkpoint, lag, _),) = await read_batches([self.projection], size=0)

@@ -20,7 +20,8 @@ _BRING_FORWARD = Script(__package__, "bring_forward")
 async def milestone_pages(store: Store, partition: int) -> AsyncIterator[list[tuple[str, int]]]:
     """A partition's games, each with its position, in the order of their last milestones.
 
-    A game moves to the end when it starts, a round is scored, a player resigns or it ends. So one may come again.
+    A game moves to the end when it starts, a round is scored, a player resigns or it ends.
+    So the same game may be given more than once.
     """
     key, after = partition_key(partition, MILESTONES), 0
     while page := await store.call(

@@ -1,1 +1,0 @@
-from tests.log.conftest import femhundre  # noqa: F401
