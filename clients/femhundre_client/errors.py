@@ -50,8 +50,6 @@ class FemhundreError(Exception):
         """Whether the same request may succeed later. If so, it may also have taken effect already."""
         if self.reason:
             return self.reason in RETRIED
-        if self.code is StatusCode.RESOURCE_EXHAUSTED:
-            return "larger than max" not in self.message
         return self.code in _TRANSPORT_CODES
 
     @classmethod

@@ -5,6 +5,10 @@ class LogError(ValueError):
     """The events do not make up a game. The text never names a card that may still be hidden."""
 
 
+class GameNotNamed(LogError):
+    """One game was to be read from a backup, and no id was given."""
+
+
 class UpgradeNeeded(LogError):
     """A newer program wrote the log. The text is safe to show to anyone."""
 

@@ -11,7 +11,7 @@ from femhundre.v1.event_pb2 import Event, Maker
 from femhundre.v1.log_pb2 import Commit
 from femhundre.v1.review_pb2 import Review
 from femhundre.v1.view_pb2 import View
-from femhundre_log.errors import LineError, LogError
+from femhundre_log.errors import GameNotNamed, LineError, LogError
 from femhundre_log.files.names import seat_names
 from femhundre_log.files.reading import ExportFile, GameLines
 from femhundre_log.files.reviewing import mistake_in, steps_of, summed_up
@@ -160,7 +160,7 @@ def _find(file: ExportFile, game_id: str | None) -> GameLines:
     if not file.is_backup:
         return file.single_game()
     if game_id is None:
-        raise LogError("the file is a backup of many games: name one of them")
+        raise GameNotNamed("the file is a backup of many games: name one of them")
     # Read as far as the footer. Otherwise damage after this game would go unnoticed.
     games = [part for _, part in file.backup_parts(game_id) if isinstance(part, GameLines)]
     if not games:

@@ -40,7 +40,7 @@ def parse_day(text: str, what: str) -> date:
     day, rest = _split_day(text, what)
     if rest:
         raise OperatorError(f"{what} takes a date with no time, such as 2026-03-01, not {text!r}")
-    # Its Monday would be taken, also for the last day of a season.
+    # Its Monday would be taken, even where the last day of a period is meant.
     if re.search(r"w\d\d$", text.strip(), re.IGNORECASE):
         raise OperatorError(f"{what} takes a day, such as 2026-03-01, and {text!r} is a whole week")
     return day

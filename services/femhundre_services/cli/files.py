@@ -10,6 +10,7 @@ from typing import Annotated, BinaryIO
 import typer
 
 from femhundre_log import LogError, Replay, read_game
+from femhundre_log.errors import GameNotNamed
 from femhundre_log.files.story import plain
 from femhundre_services.cli.values import PATH
 from femhundre_services.store.errors import OperatorError
@@ -51,7 +52,5 @@ def game_in_file(name: str, game_id: str | None, *, verify: bool = False) -> Rep
     with log_file(name) as stream:
         try:
             return read_game(stream, game_id=game_id and game_id.lower(), verify=verify)
-        except LogError as error:
-            if str(error).endswith("name one of them"):
-                raise LogError(f"{error} with --game GAME_ID") from error
-            raise
+        except GameNotNamed as error:
+            raise LogError(f"{error} with --game GAME_ID") from error

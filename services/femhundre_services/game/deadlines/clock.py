@@ -8,20 +8,8 @@ from femhundre_log.table import schedule
 from femhundre_log.table.game import Game, Grace
 from femhundre_log.table.schedule import is_servers_turn, millis
 from femhundre_services.runtime.settings import Settings
-from femhundre_services.store.clock import STEP, now
-
-__all__ = [
-    "LEASE",
-    "ahead",
-    "due",
-    "grace_due",
-    "next_grace",
-    "now",
-    "now_in",
-    "overdue_in",
-    "patience",
-    "was_set_back",
-]
+from femhundre_services.store.clock import STEP
+from femhundre_services.store.clock import now as now
 
 LEASE = 1200
 """How long a replica has for a deadline before another may take it."""

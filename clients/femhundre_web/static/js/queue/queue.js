@@ -76,7 +76,7 @@ export function queuePage({ signal, fail }, sizes, botsAfter, requestId, program
 
   // If the cancellation comes too late, the stream delivers the match.
   const cancel = action(async () => {
-    if ((await call("Lobby/CancelTicket", {}, signal)).cancelled) forward("/");
+    if ((await call("Lobby/CancelTicket", { requestId: randomId() }, signal)).cancelled) forward("/");
   });
 
   return () => {

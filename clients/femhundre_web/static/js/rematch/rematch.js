@@ -1,6 +1,6 @@
 // The rematch on the final score: asking for it, the offer to the others, and everybody's answers.
 
-import { call, stream } from "../core/api/connect.js";
+import { call, randomId, stream } from "../core/api/connect.js";
 import { follow } from "../core/api/follow.js";
 import { wordsFor } from "../core/texts/language.js";
 import { h } from "../core/ui/dom.js";
@@ -64,10 +64,14 @@ export class Rematch {
   #buttons() {
     const { tableId = "", gameId = "", started = false } = this.#offer ?? {};
     const ask = action(async () => {
-      const { table } = await call("Lobby/Rematch", { gameId: this.#setup.gameId }, this.#signal);
+      const { table } = await call(
+        "Lobby/Rematch",
+        { gameId: this.#setup.gameId, requestId: randomId() },
+        this.#signal,
+      );
       if (table.gameId) go(`/game/${table.gameId}`);
     });
-    const leave = action(() => call("Lobby/LeaveTable", { tableId }, this.#signal));
+    const leave = action(() => call("Lobby/LeaveTable", { tableId, requestId: randomId() }, this.#signal));
     if (started) return gameId && h("a.button.primary", { href: `#/game/${gameId}` }, t.carryOn);
     if (this.#answer === "REMATCH_ANSWER_REMOVED") return null;
     if (this.#answer === "REMATCH_ANSWER_ACCEPTED") {

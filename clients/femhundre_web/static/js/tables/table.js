@@ -27,7 +27,7 @@ export function joinPage({ signal }, code) {
     await join();
   });
   async function join() {
-    const { table } = await call("Lobby/JoinTable", { code }, signal);
+    const { table } = await call("Lobby/JoinTable", { code, requestId: randomId() }, signal);
     forward(`/table/${table.tableId}`);
   }
   const page = () =>
@@ -40,7 +40,7 @@ export function joinPage({ signal }, code) {
 
 /** @param {Visit} visit @param {string} tableId */
 export async function tablePage({ signal, fail }, tableId) {
-  let { table } = await call("Lobby/GetTable", { tableId }, signal);
+  let { table } = await call("Lobby/GetTable", { tableId, requestId: randomId() }, signal);
   let editing = false;
   const name = new NameField();
   const mySeat = () =>
@@ -60,15 +60,16 @@ export async function tablePage({ signal, fail }, tableId) {
   }
 
   follow(signal, async (watching) => {
-    for await (const news of stream("Lobby/WatchTable", { tableId }, watching)) accept(news);
+    for await (const news of stream("Lobby/WatchTable", { tableId, requestId: randomId() }, watching))
+      accept(news);
   }).catch(fail);
 
   const sit = action(async () => {
     await name.save(signal);
-    accept(await call("Lobby/JoinTable", { tableId }, signal));
+    accept(await call("Lobby/JoinTable", { tableId, requestId: randomId() }, signal));
   });
   const leave = action(async () => {
-    await call("Lobby/LeaveTable", { tableId }, signal);
+    await call("Lobby/LeaveTable", { tableId, requestId: randomId() }, signal);
     forward("/");
   });
   const start = action(async () => {

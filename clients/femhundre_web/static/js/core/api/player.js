@@ -206,7 +206,7 @@ async function signUp(name, signal, invitation) {
 
 /** It always asks the server, so it fails on a device that has been signed out. @param {string} name @param {AbortSignal} signal */
 export async function rename(name, signal) {
-  const renamed = (await call("Lobby/RenamePlayer", { name }, signal)).player;
+  const renamed = (await call("Lobby/RenamePlayer", { name, requestId: randomId() }, signal)).player;
   const me = recall("player");
   if (me?.playerId === renamed.playerId) setPlayer({ ...me, ...renamed });
 }
