@@ -4,9 +4,10 @@ import sqlite3
 import zlib
 from contextlib import closing
 
-from femhundre_services.operations.backup.exporting import backup
-
+from femhundre_services.operations.backup.lines import backup
+from femhundre_services.runtime.backup import Export
 from femhundre_services.store.redis.nodes import keys_matching
+from tests.support.operating import process_on
 
 _READS = {
     b"stream": ("XRANGE", "-", "+"),
@@ -60,4 +61,4 @@ def change_archived(folder, game_id, change):
 
 
 async def backup_text(store):
-    return "".join([piece async for piece in backup(store, lambda error: None)])
+    return "".join([piece async for piece in backup(process_on(store), Export())])
