@@ -1,8 +1,9 @@
 """Reads who was seated where."""
 
 from femhundre_log.table.game import fold
+from femhundre_services.store.log import Log
+from femhundre_services.store.shared import matches
 from femhundre_services.store.shared.games import GameLogs
-from femhundre_services.store.shared.matches import match_pages
 from tests.support.callers import rest_of
 
 
@@ -18,7 +19,10 @@ async def setup_in(store, game_id):
 
 
 async def pending_matches(store):
-    return [entry async for page in match_pages(store) for entry in page]
+    """Every entry of the log with its match. None stands for one that is damaged or was rejected."""
+    positions = [entry.position async for entry in Log(store, matches.MATCHES_KEY).entries()]
+    sound = {position: match async for position, match in matches.pending_matches(store)}
+    return [(position, sound.get(position)) for position in positions]
 
 
 def players_at(table):

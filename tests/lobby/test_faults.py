@@ -11,7 +11,7 @@ from femhundre_services.operations.hosting.services import hosting
 from femhundre_services.store import records
 from femhundre_services.store.opening import open_store
 from femhundre_services.store.shared import players
-from femhundre_services.store.shared.indexes import all_game_ids, count_in_partitions
+from femhundre_services.store.shared.indexes import all_game_ids, count_games
 from femhundre_services.store.shared.matches import MATCHES_KEY
 from tests.lobby.seating import matched, pending_matches, setup_in
 from tests.support.callers import refused, rest_of
@@ -47,7 +47,7 @@ async def test_a_lobby_killed_between_matching_and_creation_loses_and_doubles_no
     }
     assert (await kari.at(pair[1]).CancelTicket()).cancelled
     await rest_of(bystander)
-    assert await count_in_partitions(store, "feed") == 1
+    assert await count_games(store) == 1
 
     async def is_handed_over():
         return not await pending_matches(store)
@@ -90,7 +90,7 @@ async def test_a_starting_table_shows_its_game_only_once_that_exists(lobbies, ho
     await host("game")
     started = (await rest_of(watch))[-1].table
     assert await ase.at(second).create_table(start=True, request_id="1") == started
-    assert await count_in_partitions(store, "feed") == 1
+    assert await count_games(store) == 1
 
 
 async def test_a_full_redis_refuses_changes_whole_and_the_lobby_carries_on_afterwards(ase, bjorn, store):
@@ -160,7 +160,7 @@ async def test_a_reply_that_redis_loses_after_committing_doubles_nothing(redis_u
         ticket = asyncio.create_task(ase.find_match(bots_after=1, on_waiting=lambda _: waiting.set()))
         await waiting.wait()
         await losing(records._COMPARE_AND_SET, ticket)
-        assert await count_in_partitions(store, "feed") == 3
+        assert await count_games(store) == 3
 
 
 @pytest.mark.slow

@@ -18,7 +18,7 @@ from femhundre_log.wire.public import events_seen
 from femhundre_services.game.deadlines.clock import now
 from femhundre_services.game.deadlines.uptime import Uptime
 from femhundre_services.operations.hosting.services import hosting
-from femhundre_services.store.shared.indexes import count_in_partitions
+from femhundre_services.store.shared.indexes import count_live_games
 from femhundre_services.store.shared.results import ResultLog
 from tests.support.callers import refused
 from tests.support.tables import kinds, until_event
@@ -143,7 +143,7 @@ async def test_a_bot_plays_on_for_a_player_who_resigns_and_the_result_is_reporte
     assert (view.seats[1].control, view.ended.places, view.ended.winners) == (CONTROL_RESIGNED, [1, 2], [0])
 
     async def settled():
-        return await count_in_partitions(store, "deadlines") == 0
+        return await count_live_games(store) == 0
 
     await eventually(settled)
     ((_, result),) = await ResultLog(store).page(0, 10)

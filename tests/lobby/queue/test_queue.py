@@ -8,7 +8,7 @@ from femhundre.v1.projection_pb2 import Tally
 from femhundre.v1.setup_pb2 import BOT_LEVEL_SHARP, ORIGIN_MATCH
 from femhundre_services.scoring.ratings.tallies import Tallies
 from femhundre_services.store.shared.games import GameLogs
-from femhundre_services.store.shared.indexes import count_in_partitions
+from femhundre_services.store.shared.indexes import count_games
 from tests.lobby.seating import matched, pending_matches, setup_in
 from tests.support.callers import refused, rest_of
 from tests.support.waiting import eventually
@@ -68,7 +68,7 @@ async def test_a_crowd_on_two_replicas_is_seated_once_each(pair, store):
     assert list(Counter(match.game_id for match in matches).values()) == [8] * 8
     for user, match in zip(users, matches, strict=True):
         assert (await setup_in(store, match.game_id)).seats[match.seat].player_id == user.id
-    assert await count_in_partitions(store, "feed") == 8
+    assert await count_games(store) == 8
 
 
 async def test_near_ratings_meet_first_and_far_ones_once_the_window_has_widened(lobbies, store):
@@ -106,7 +106,7 @@ async def test_queueing_twice_on_two_replicas_makes_one_ticket_and_one_game(pair
         await rest_of(first)
     await until_queued(second, 1)
     assert (await matched(bjorn.FindMatch())).game_id == (await matched(second)).game_id
-    assert await count_in_partitions(store, "feed") == 1
+    assert await count_games(store) == 1
 
 
 async def test_nobody_is_seated_with_a_player_whose_stream_has_closed(ase, bjorn, kari, store):
