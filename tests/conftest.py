@@ -23,6 +23,7 @@ from femhundre_services.store.opening import open_store
 from femhundre_services.store.shared.games import GameLogs
 from tests.support.callers import Caller
 from tests.support.children import Service
+from tests.support.features import undeclared
 from tests.support.games import GameBuilder, add_player
 from tests.support.tables import Table
 from tests.support.topologies import Single
@@ -67,10 +68,13 @@ def redis_server(request, tmp_path_factory):
 
 @pytest.fixture
 def redis_url(redis_server):
-    """The URL of an empty Redis."""
+    """The URL of an empty Redis. The test fails if it leaves a key of ours that no feature has declared."""
     with Redis.from_url(redis_server) as redis:
         redis.flushall()
-    return redis_server
+    yield redis_server
+    with Redis.from_url(redis_server) as redis:
+        unknown = undeclared(key.decode(errors="replace") for key in redis.keys("fh:*"))
+    assert not unknown, "add these keys to their feature's `stores`"
 
 
 @pytest.fixture
