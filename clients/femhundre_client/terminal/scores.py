@@ -9,7 +9,6 @@ from rich.text import Text
 
 from femhundre.v1.event_pb2 import RoundEnded
 from femhundre.v1.scoring_pb2 import Scoreboard, Standing
-from femhundre.v1.season_pb2 import SeasonStanding
 from femhundre_log.files.names import seat_names, standing_names
 from femhundre_log.files.story import plain
 
@@ -17,7 +16,7 @@ from .text import cards
 
 
 def round_score(ended: RoundEnded, names: Sequence[str]) -> RenderableType:
-    table = _table(f"Round {ended.round}", "Laid", "In hand", "Bonus", "Penalty", "Round", "Total")
+    table = table_of_figures(f"Round {ended.round}", "Laid", "In hand", "Bonus", "Penalty", "Round", "Total")
     table.add_column("Left with")
     for name, score in zip(names, ended.scores, strict=True):
         parts = (score.laid, -score.in_hand, score.bonus, -score.penalties)
@@ -34,7 +33,7 @@ def round_score(ended: RoundEnded, names: Sequence[str]) -> RenderableType:
 def scoreboard(board: Scoreboard) -> RenderableType:
     """One row for each round and one column for each seat."""
     names = list(map(plain, seat_names(board.setup.seats)))
-    table = _table("Round", *names)
+    table = table_of_figures("Round", *names)
     for ended in board.rounds:
         table.add_row(str(ended.round), *(f"{score.points:+}" for score in ended.scores))
     table.add_section()
@@ -46,7 +45,7 @@ def scoreboard(board: Scoreboard) -> RenderableType:
 
 
 def leaderboard(standings: Sequence[Standing]) -> RenderableType:
-    table = _table("Player", "Rating", "Skill", "Games")
+    table = table_of_figures("Player", "Rating", "Skill", "Games")
     for standing, name in zip(standings, standing_names(standings), strict=True):
         rating = standing.rating
         table.add_row(
@@ -58,13 +57,6 @@ def leaderboard(standings: Sequence[Standing]) -> RenderableType:
     return table
 
 
-def season_standings(lines: Sequence[SeasonStanding]) -> RenderableType:
-    table = _table("Player", "Wins", "Points", "Games")
-    for line, name in zip(lines, standing_names(lines), strict=True):
-        table.add_row(Text(f"{line.rank:>3}. {plain(name)}"), *map(str, (line.wins, line.points, line.games)))
-    return table
-
-
-def _table(label: str, *figures: str) -> Table:
+def table_of_figures(label: str, *figures: str) -> Table:
     columns = [Column(Text(heading), justify="right", overflow="fold") for heading in figures]
     return Table(Column(label), *columns, box=box.HORIZONTALS, border_style="dim", collapse_padding=True)

@@ -7,7 +7,8 @@ from typing import Annotated, Any, BinaryIO, Literal
 import typer
 
 from femhundre_engine.referee import MalformedCase, read_case, settle
-from femhundre_log.files.lines import LayoutError, LineError, read_json_lines
+from femhundre_log import LineError
+from femhundre_log.files.lines import LayoutError, read_json_lines
 from femhundre_services.cli.files import open_input
 from femhundre_services.cli.output import print_error
 from femhundre_services.cli.values import PATH

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from femhundre.v1.season_pb2 import Season, SeasonStanding
+from femhundre_log.files.names import standing_names
 from femhundre_log.files.story import plain
 from femhundre_services.cli.dates import parse_day
 from femhundre_services.cli.options import JsonOption, check_text, first
@@ -78,8 +79,9 @@ def show(
 ) -> None:
     """Print a season's standings."""
     from rich.console import Console
+    from rich.text import Text
 
-    from femhundre_client.terminal import scores
+    from femhundre_client.terminal.scores import table_of_figures
 
     async def fetch(client: "Client") -> tuple[Season, list[SeasonStanding]]:
         found = await _the_season(client, season)
@@ -90,7 +92,11 @@ def show(
         print(json.dumps(as_object(found) | {"standings": list(map(as_object, lines))}))
     elif lines:
         print(_described(found))
-        Console().print(scores.season_standings(lines))
+        table = table_of_figures("Player", "Wins", "Points", "Games")
+        for line, name in zip(lines, standing_names(lines), strict=True):
+            figures = line.wins, line.points, line.games
+            table.add_row(Text(f"{line.rank:>3}. {plain(name)}"), *map(str, figures))
+        Console().print(table)
     else:
         print(f"{_described(found)}\nNo game counts in it so far.")
 

@@ -40,7 +40,7 @@ export function joinPage({ signal }, code) {
 
 /** @param {Visit} visit @param {string} tableId */
 export async function tablePage({ signal, fail }, tableId) {
-  let { table } = await call("Lobby/GetTable", { tableId, requestId: randomId() }, signal);
+  let { table } = await call("Lobby/GetTable", { tableId }, signal);
   let editing = false;
   const name = new NameField();
   const mySeat = () =>
@@ -60,8 +60,7 @@ export async function tablePage({ signal, fail }, tableId) {
   }
 
   follow(signal, async (watching) => {
-    for await (const news of stream("Lobby/WatchTable", { tableId, requestId: randomId() }, watching))
-      accept(news);
+    for await (const news of stream("Lobby/WatchTable", { tableId }, watching)) accept(news);
   }).catch(fail);
 
   const sit = action(async () => {
