@@ -24,7 +24,8 @@ from femhundre_services.store.archive import rows
 from femhundre_services.store.archive.database import writing
 from femhundre_services.store.archive.marks import save_archived_position
 from femhundre_services.store.archive.schema import LOGS
-from femhundre_services.store.projections.consumer import Changes, Consumer, Entries
+from femhundre_services.store.projections.consumer import Consumer
+from femhundre_services.store.projections.projection import Changes, Entries
 from femhundre_services.store.redis.connection import Store
 from femhundre_services.store.redis.keys import ARCHIVED, partition_key, partition_of
 from femhundre_services.store.shared.games import GameLogs, Head
@@ -94,7 +95,7 @@ async def fill_archive(store: Store, originals: Sequence[Original], count: int) 
         await asyncio.gather(stored, _mark_as_moved(store, start + 1, sources, copies))
         results += copies
     for partition in range(store.partitions):
-        await Consumer(Sheets(store, partition), _no_sheets, print).catch_up()
+        await Consumer(_NoSheets(GameLogs(store), partition), print).catch_up()
     return results
 
 
@@ -119,9 +120,11 @@ async def _mark_as_moved(store: Store, first: int, sources: list[Original], copi
     await asyncio.gather(*(store.call(*write) for write in writes))
 
 
-async def _no_sheets(sheets: Sheets, entries: Entries) -> Changes:
+class _NoSheets(Sheets):
     """Scoring would have made each game's sheet, and the archiver would have removed it."""
-    return [], []
+
+    async def project(self, entries: Entries) -> Changes:
+        return [], []
 
 
 def _insert(position: int, sources: list[Original], copies: list[GameResult], connection: Connection) -> None:

@@ -15,7 +15,7 @@ import uvloop
 from redis.asyncio import Redis
 
 from femhundre.v1 import game_pb2 as api
-from femhundre_services.game.calls import LINGER_SECONDS
+from femhundre_services.game.replica import LINGER_SECONDS
 from femhundre_services.runtime.serving.server import server_options
 from femhundre_services.runtime.settings import Settings
 from femhundre_services.runtime.tuning import tune_process

@@ -18,6 +18,7 @@ from femhundre_services.operations.local.data_folder import local_redis
 from femhundre_services.runtime.projector import projection_lag
 from femhundre_services.store.opening import durability_problems, open_store
 from femhundre_services.store.redis.connection import Store
+from tests.support.operating import process_on
 from tests.support.topologies import Single
 
 
@@ -54,7 +55,7 @@ class Servers:
 
     async def settle(self) -> None:
         """Wait until scoring has done all the work that the moves so far have caused."""
-        while "scoring" in self.processes and await projection_lag(self.store):  # noqa: ASYNC110
+        while "scoring" in self.processes and await projection_lag(process_on(self.store)):  # noqa: ASYNC110
             await asyncio.sleep(0.1)
 
 

@@ -9,20 +9,21 @@ import subprocess
 import sys
 
 import pytest
-from femhundre_services.operations.backup.exporting import backup
-from femhundre_services.operations.backup.importing import Importer
 
 from femhundre.v1.log_pb2 import Commit
 from femhundre_log.table.game import fold
 from femhundre_log.table.result import result_of
+from femhundre_services.accounts.players.backup import PlayersBackup
 from femhundre_services.game.deadlines import clock
+from femhundre_services.operations.backup.lines import backup
+from femhundre_services.runtime.backup import Export, Import
 from femhundre_services.store.redis.keys import partition_key, partition_of, stream_key
 from femhundre_services.store.shared.games import GameLogs
 from femhundre_services.store.shared.players import Players, hash_token
 from femhundre_services.store.shared.results import ResultLog
 from tests.log.logs import records_of, resealed, short_game, text_from, text_of
 from tests.support.games import SETTINGS, add_player, played, store_game
-from tests.support.operating import issue_token
+from tests.support.operating import issue_token, process_on
 from tests.support.waiting import eventually
 
 
@@ -40,7 +41,7 @@ async def add_game(store, seats, seed=0, moves=None):
 
 async def logs_of(store):
     """Everything that a backup holds, in an order that does not depend on the store's indexes."""
-    records = records_of("".join([text async for text in backup(store, lambda _: None)]))[:-1]
+    records = records_of("".join([text async for text in backup(process_on(store), Export())]))[:-1]
     ordered = [record for record in records if "result" in record or "player" in record]
     return ordered, sorted(json.dumps(record) for record in records if "game" in record)
 
@@ -94,14 +95,14 @@ async def test_an_interrupted_import_keeps_the_order_of_results_with_the_service
     games, saved, store, host, femhundre, monkeypatch, parts
 ):
     await host("game")
-    note, count = Importer._count, iter(range(1, 100))
+    note, count = Import.count, iter(range(1, 100))
 
-    def note_and_fail(*arguments):
+    def note_and_fail(*arguments, **options):
         if next(count) == parts:
             sys.exit(9)
-        note(*arguments)
+        note(*arguments, **options)
 
-    monkeypatch.setattr(Importer, "_count", note_and_fail)
+    monkeypatch.setattr(Import, "count", note_and_fail)
     await femhundre("import", "-", input=saved, status=9)
     assert [await due_of(store, id_of(commits)) for commits in games] == [None] * 5
     await femhundre("import", "-", input=saved)
@@ -113,7 +114,7 @@ async def test_an_interrupted_import_keeps_the_order_of_results_with_the_service
 
 async def test_a_backup_is_consistent_whatever_happens_while_it_is_read(games, store, femhundre):
     text, late = "", iter(range(3))
-    async for piece in backup(store, lambda _: None):
+    async for piece in backup(process_on(store), Export()):
         text += piece
         if (seed := next(late, None)) is not None:
             await add_game(store, [(await add_player(store))[0] for _ in range(2)], seed)
@@ -177,7 +178,7 @@ async def test_a_stored_game_is_never_overwritten_or_extended(store, femhundre):
 
 async def test_an_old_backup_does_not_bring_back_a_replaced_token(games, store, femhundre):
     text = (await femhundre("export", "--all")).stdout
-    _, first = await anext(Players(store).records())
+    first = await anext(Players(store).history())
     record, _ = await issue_token(store, first.player_id)
     await femhundre("import", "-", input=text)
     assert await Players(store).get_many([record.player_id]) == [record]
@@ -234,7 +235,7 @@ async def test_only_the_owner_can_read_a_backup_or_an_unfinished_game(games, fem
 
 async def test_a_failed_export_leaves_the_older_file_alone(games, store, femhundre, tmp_path, monkeypatch):
     (tmp_path / "out").write_text("an older backup")
-    monkeypatch.setattr(Players, "records", lambda *_, **__: sys.exit(9))
+    monkeypatch.setattr(PlayersBackup, "records", lambda *_, **__: sys.exit(9))
     await femhundre("export", "--all", "-o", tmp_path / "out", status=9)
     assert [(file.name, file.read_text()) for file in tmp_path.iterdir()] == [("out", "an older backup")]
     assert "cannot write" in (await femhundre("export", "--all", "-o", tmp_path / "no/out", status=1)).failure

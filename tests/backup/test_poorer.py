@@ -4,10 +4,10 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from femhundre_services.operations.status.reading import read_status
 
 from femhundre_log.files import reading, verifying
 from femhundre_log.table.game import fold
+from femhundre_services.status.feature import read_status
 from femhundre_services.store.redis.keys import stream_key
 from femhundre_services.store.shared.games import GameLogs
 from femhundre_services.store.shared.results import RESULTS_KEY
@@ -16,7 +16,7 @@ from tests.backup.test_backup import add_game, games, id_of, result_ids  # noqa:
 from tests.log.logs import short_game
 from tests.support.damage import damage_entry
 from tests.support.games import add_player, played, store_game
-from tests.support.operating import erase, rename
+from tests.support.operating import erase, process_on, rename
 
 
 @pytest.fixture
@@ -87,7 +87,7 @@ async def test_a_partial_backup_goes_beside_the_good_one_and_status_says_so(good
     said = (await femhundre("status", status=1)).stdout
     assert f"PROBLEM  The last backup is partial: it lacks 1 game ({damaged})" in said
     await femhundre("set-aside", damaged)
-    assert (await read_status(store)).damage == []
+    assert (await read_status(process_on(store))).damage == []
 
 
 @pytest.mark.parametrize("set_aside", [True, False])

@@ -4,31 +4,31 @@ import json
 import os
 import shutil
 import sys
-from datetime import timedelta
 from pathlib import Path
 
 import pytest
-from femhundre_services.accounts.players.dropped import DROPPED_KEY
-from femhundre_services.operations.backup.carrying import Carried
-from femhundre_services.operations.backup.importing import Importer
 from structlog.testing import capture_logs
 
 from femhundre.v1.account_pb2 import ROLE_ADMIN, ROLE_MEMBER
 from femhundre.v1.log_pb2 import AccountRecord, PlayerRecord
 from femhundre_log.table.game import fold
-from femhundre_services.accounts.invitations.records import Invitations
-from femhundre_services.accounts.membership import mode as membership
+from femhundre_services.accounts.invitations.records import InvitationRecords, withdrawn
+from femhundre_services.accounts.players.backup import DROPPED_KEY, PlayersBackup
+from femhundre_services.game.importing import GameImport
 from femhundre_services.operations.backup import restoring
+from femhundre_services.operations.in_process import operator_client
 from femhundre_services.operations.local.data_folder import local_redis
-from femhundre_services.store import accounts, replaced
+from femhundre_services.store import replaced
 from femhundre_services.store.errors import OperatorError
 from femhundre_services.store.opening import FORMAT_KEY
 from femhundre_services.store.redis.keys import stream_key
+from femhundre_services.store.shared import membership
 from femhundre_services.store.shared.devices import device_with
 from femhundre_services.store.shared.games import GameLogs
 from femhundre_services.store.shared.players import Players, hash_token, revised
 from tests.backup.test_backup import add_game, id_of, logs_of, result_ids
 from tests.log.logs import short_game, text_of
+from tests.support import operating
 from tests.support.damage import damage_entry
 from tests.support.games import GameBuilder, add_player, store_ended_game
 
@@ -56,6 +56,11 @@ def restore(femhundre, tmp_path):
         return done.failure if status else json.loads(done.stdout)
 
     return run
+
+
+async def invite(store):
+    """Gives the id of an invitation with one use."""
+    return (await operator_client(operating.process_on(store)).admin.invite()).invitation.invitation_id
 
 
 async def record_of(store, seat):
@@ -125,7 +130,12 @@ async def test_a_full_redis_can_be_restored(earlier, store, restore):
 
 @pytest.mark.parametrize(
     ("owner", "step"),
-    [(restoring, "copy_store"), (replaced, "write_format"), (Importer, "_load_games"), (Carried, "apply")],
+    [
+        (restoring, "copy_store"),
+        (replaced, "write_format"),
+        (GameImport, "load"),
+        (PlayersBackup, "carry_over"),
+    ],
 )
 async def test_one_that_is_cut_short_loses_nothing_and_is_finished_by_the_next(
     earlier, seats, store, host, restore, femhundre, monkeypatch, owner, step
@@ -149,8 +159,8 @@ async def test_one_that_is_cut_short_loses_nothing_and_is_finished_by_the_next(
 
 
 async def test_access_that_has_ended_stays_ended(seats, store, restore, femhundre):
-    invitations, day = Invitations(store), timedelta(days=1)
-    withdrawn, used, unused = [(await invitations.create(1, day))[0].record for _ in range(3)]
+    invitations = InvitationRecords(store)
+    ended, used, unused = [await invite(store) for _ in range(3)]
     await operating.set_role(store, seats[0].player_id, ROLE_ADMIN)
     await membership.set_access(store, "open")
     text = (await femhundre("export", "--all")).stdout
@@ -158,16 +168,16 @@ async def test_access_that_has_ended_stays_ended(seats, store, restore, femhundr
     await operating.set_role(store, seats[0].player_id, ROLE_MEMBER)
     await operating.issue_token(store, seats[0].player_id)
     await femhundre("players", "ban", seats[1].player_id)
-    await invitations.withdraw(withdrawn.invitation_id)
+    await invitations.change(ended, withdrawn)
     newcomer = PlayerRecord(player_id="a" * 32, name="Cato", revision=1, token_hash=hash_token("token"))
-    newcomer.account.CopyFrom(AccountRecord(invitation_id=used.invitation_id))
-    await Players(store).save(newcomer, None, used)
+    newcomer.account.CopyFrom(AccountRecord(invitation_id=used))
+    await Players(store).save(newcomer, None)
     await membership.set_access(store, "members")
     records, audit = [await record_of(store, seat) for seat in seats], (await femhundre("audit")).stdout
 
     assert (await restore(text))["members_only"]
     assert [await record_of(store, seat) for seat in [*seats, newcomer]] == [*records, None]
-    found = [await invitations.by_id(each.invitation_id) for each in (withdrawn, used, unused)]
+    found = [await invitations.find(each) for each in (ended, used, unused)]
     assert [each.status for each in found] == ["withdrawn", "withdrawn", "open"]
     assert (await femhundre("audit")).stdout == audit
 
@@ -178,11 +188,11 @@ async def test_a_player_whom_a_restore_drops_comes_back_with_the_access_that_the
 ):
     newcomer, token = await add_player(store, "Etternøler")
     await operating.set_role(store, newcomer.player_id, ROLE_ADMIN)
-    invitation, _ = await Invitations(store).create(1, timedelta(days=1))
+    invitation = await invite(store)
     later = (await femhundre("export", "--all")).stdout
     await operating.issue_token(store, newcomer.player_id)
     await operating.ban(store, newcomer.player_id, "Juks")
-    await Invitations(store).withdraw(invitation.record.invitation_id)
+    await InvitationRecords(store).change(invitation, withdrawn)
     await restore(earlier)
     shutil.rmtree(tmp_path / "aside")
     (kept,) = await store.call("HVALS", DROPPED_KEY)
@@ -192,7 +202,7 @@ async def test_a_player_whom_a_restore_drops_comes_back_with_the_access_that_the
     record = await record_of(store, newcomer)
     assert (record.name, record.account.HasField("ban")) == ("Etternøler", True)
     assert device_with(record, hash_token(token)) is None
-    assert (await Invitations(store).by_id(invitation.record.invitation_id)).status == "withdrawn"
+    assert (await InvitationRecords(store).find(invitation)).status == "withdrawn"
     await femhundre("verify", "-", input=(await femhundre("export", "--all")).stdout)
 
 
@@ -321,14 +331,14 @@ async def test_a_rebuild_after_an_interrupted_import_keeps_the_order_of_ratings(
     games = [short_game(seats, seed, rated=True) for seed in range(4)]
     for commits in reversed(games):  # The results are then not in the order of the games' ends.
         await store_ended_game(store, commits)
-    text, load, count = (await femhundre("export", "--all")).stdout, Importer._load_game, iter(range(1, 99))
+    text, load, count = (await femhundre("export", "--all")).stdout, GameImport._load_game, iter(range(1, 99))
     await store.call("FLUSHALL")
 
     async def load_and_stop(*arguments, **options):
         loaded = await load(*arguments, **options)
         return sys.exit(9) if next(count) == games_loaded else loaded
 
-    monkeypatch.setattr(Importer, "_load_game", load_and_stop)
+    monkeypatch.setattr(GameImport, "_load_game", load_and_stop)
     await femhundre("import", "-", input=text, status=9)
     await femhundre("rebuild")
     await femhundre("import", "-", input=text)

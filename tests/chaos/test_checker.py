@@ -21,7 +21,7 @@ from femhundre_services.game.deadlines import clock
 from femhundre_services.game.deadlines.acting import Deadlines
 from femhundre_services.game.deadlines.uptime import Uptime
 from femhundre_services.game.play import live
-from femhundre_services.game.play.receipts import Receipts
+from femhundre_services.game.play.receipts import GameReceipts
 from femhundre_services.game.watch import step
 from femhundre_services.game.watch import watcher as watch
 from femhundre_services.operations.hosting.services import hosting
@@ -72,7 +72,7 @@ def replace_players_at_once(patch, store):
 
 
 def forget_requests(patch, store):
-    patch.setattr(Receipts, "version_of", lambda receipts, receipt: None)
+    patch.setattr(GameReceipts, "version_of", lambda receipts, receipt: None)
     patch.setattr(viewers, "_REPEATS_AN_OLD_REQUEST", 0.5)
 
 

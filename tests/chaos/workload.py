@@ -18,12 +18,12 @@ from femhundre_engine import Rules
 from femhundre_services.runtime.background import stop_tasks
 from femhundre_services.runtime.projector import projection_lag
 from femhundre_services.store.shared.games import GameLogs
-from femhundre_services.store.shared.indexes import count_in_partitions
+from femhundre_services.store.shared.indexes import count_live_games
 from femhundre_services.store.shared.results import ResultLog
 from tests.chaos.history import GameRecord
 from tests.chaos.sockets import SocketStub
 from tests.chaos.viewers import HEARTBEAT, EventSpectator, LateSpectator, Player, Spectator, StreamPlayer
-from tests.support.operating import check
+from tests.support.operating import check, process_on
 from tests.support.waiting import eventually
 
 SETTINGS = {
@@ -178,7 +178,7 @@ class Workload:
                 table.result()
 
         async def all_are_counted():
-            return not await count_in_partitions(store, "deadlines") and not await projection_lag(store)
+            return not await count_live_games(store) and not await projection_lag(process_on(store))
 
         with suppress(TimeoutError):
             await eventually(all_are_counted, patience)

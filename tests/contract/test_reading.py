@@ -6,7 +6,7 @@ from femhundre_log import LogError
 from femhundre_services.store.redis.keys import MILESTONE_CHANNEL, partition_key, stream_key
 from femhundre_services.store.shared import games
 from femhundre_services.store.shared.games import GameLogs, Head
-from femhundre_services.store.shared.indexes import read_feed
+from femhundre_services.store.shared.indexes import milestone_pages
 from femhundre_services.store.wakeups import Wakeups
 from tests.support.games import played, setup_of, store_game
 
@@ -50,7 +50,7 @@ async def test_no_position_in_the_feed_is_given_out_twice(store):
 
     async def position_of_new_game(number):
         await store_game(store, played(setup_of(game_id=f"{number:032x}"), moves=0))
-        return dict((await read_feed(store, {0: 0}, 10))[0])[f"{number:032x}"]
+        return dict(await anext(milestone_pages(store, 0)))[f"{number:032x}"]
 
     await store.call("ZADD", feed, 7, "from a store with no counter")
     assert await position_of_new_game(1) == 8

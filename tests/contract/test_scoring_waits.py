@@ -1,10 +1,8 @@
 """With wait_replicas, scoring shows no ending before the replicas have it."""
 
 import asyncio
-from functools import partial
 
 import pytest
-from femhundre_services.scoring.projections import score_games
 
 from femhundre_services.scoring.sheets.sheets import Sheets
 from femhundre_services.store.errors import StoreUnavailable
@@ -40,9 +38,9 @@ async def test_no_reader_shows_an_ending_that_the_replica_lacks(topology, store,
             )
             assert refusals == ["STORE_UNAVAILABLE"] * 2
             assert unaffected.setup.game_id == other
-            async with Sheets(hasty, 0).draft() as draft:
+            async with Sheets(GameLogs(hasty), 0).draft() as draft:
                 with pytest.raises(StoreUnavailable, match="0 of 1 replicas"):
-                    await Consumer(draft, partial(score_games, GameLogs(hasty)), pytest.fail).catch_up()
+                    await Consumer(draft, pytest.fail).catch_up()
         finally:
             replica.thaw()
     assert (await scoreboard(await connect(await host("scoring")), ending)).ended

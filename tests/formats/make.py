@@ -13,14 +13,14 @@ import sys
 import tempfile
 from pathlib import Path
 
-from femhundre_services.operations.backup.exporting import backup
-
 from femhundre_client import Client
 from femhundre_log.files.writing import FORMAT_VERSION as FILE_FORMAT
-from femhundre_services.game.outside import abandon_game
+from femhundre_services.operations.backup.lines import backup
 from femhundre_services.operations.hosting.services import hosting
+from femhundre_services.operations.in_process import operator_client
 from femhundre_services.operations.local.data_folder import local_archive, local_redis
 from femhundre_services.operations.local.redis_program import OLDEST, version_of
+from femhundre_services.runtime.backup import Export
 from femhundre_services.runtime.projector import projection_lag
 from femhundre_services.runtime.settings import Settings
 from femhundre_services.store.opening import FORMAT_VERSION as STORE_FORMAT
@@ -29,6 +29,7 @@ from tests.formats.answers import TIMELESS
 from tests.formats.club import club_shown, found_club
 from tests.log.service import finish, play_a_little, shown, start_game
 from tests.support.archiving import move_all
+from tests.support.operating import process_on
 from tests.support.waiting import eventually
 
 
@@ -42,7 +43,7 @@ async def fill(server, store):
     await cato.game(resigned).resign()
     await finish(resigned, [aase, bo])
     abandoned, unfinished = await start_game([bo]), await start_game([aase, cato])
-    await abandon_game(store, abandoned, Settings())
+    await operator_client(process_on(store)).admin.abandon(abandoned)
     await cato.game(unfinished).hand_seat_to_bot((await cato.game(unfinished).view()).seat)
     await cato.game(unfinished).return_to_seat()
     await play_a_little(unfinished, [aase, cato], 3)
@@ -66,7 +67,7 @@ async def record(url, archive):
     async with open_store(url, archive=archive) as store:
 
         async def caught_up():
-            return await projection_lag(store) == 0
+            return await projection_lag(process_on(store)) == 0
 
         async def rewritten():
             info = await store.call("INFO", "persistence")
@@ -79,7 +80,7 @@ async def record(url, archive):
         await move_all(store)
         await store.call("BGREWRITEAOF")
         await eventually(rewritten)
-        everything = "".join([text async for text in backup(store, lambda _: None)])
+        everything = "".join([text async for text in backup(process_on(store), Export())])
     return {
         "game.jsonl": game.encode(),
         "backup.jsonl.gz": gzip.compress(everything.encode(), mtime=0),

@@ -8,6 +8,7 @@ from femhundre.v1.log_pb2 import Commit
 from femhundre_log.wire.codec import encode_round_end
 from femhundre_services.runtime.projector import projection_lag
 from tests.support.games import add_player, played, setup_of, steady, store_ended_game
+from tests.support.operating import process_on
 from tests.support.waiting import eventually
 
 
@@ -67,7 +68,7 @@ async def season(store, players, games, seed=0):
 
 async def caught_up(store):
     async def no_lag():
-        return await projection_lag(store) == 0
+        return await projection_lag(process_on(store)) == 0
 
     await eventually(no_lag)
 

@@ -1,3 +1,5 @@
+import asyncio
+
 import pytest
 
 from femhundre_services.runtime import projector
@@ -17,5 +19,5 @@ async def scoring(replica):
 async def stalled(replica, monkeypatch):
     """A replica that answers calls, and whose consumers never run."""
     with monkeypatch.context() as patch:
-        patch.setattr(projector.Projector, "loops", lambda _: [])
+        patch.setattr(projector.Projector, "keep_projecting", lambda *_: asyncio.Event().wait())
         return await replica("scoring")

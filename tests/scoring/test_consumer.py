@@ -1,21 +1,21 @@
 """The checkpointed consumer, with a failover or a second replica staged between its reads and its write."""
 
-from functools import partial
-
 import pytest
-from femhundre_services.scoring.projections import count_results, score_games
 
-from femhundre_services.operations.backup import exporting
+from femhundre_services.operations.backup.lines import backup
+from femhundre_services.runtime.backup import Export
 from femhundre_services.runtime.projector import projection_lag
 from femhundre_services.scoring.ratings.tallies import Tallies
 from femhundre_services.scoring.sheets.sheets import Sheets
-from femhundre_services.store.projections.consumer import Consumer, Problem, read_batches
+from femhundre_services.store import log
+from femhundre_services.store.projections.consumer import Consumer, read_batches
+from femhundre_services.store.projections.projection import Problem
 from femhundre_services.store.redis.keys import partition_key, stream_key
 from femhundre_services.store.shared.games import GameLogs
 from femhundre_services.store.shared.results import RESULTS_KEY, ResultLog
 from tests.scoring.club import caught_up, game, history, members, season, stats
 from tests.support.games import store_ended_game, store_game
-from tests.support.operating import check, rebuild
+from tests.support.operating import check, process_on, rebuild
 
 FIRST, SECOND = (f"{number:032}" for number in range(2))  # both in partition 0
 FEED = partition_key(0, "feed")
@@ -28,12 +28,12 @@ def reported():
 
 @pytest.fixture
 def scorer(store, reported):
-    return Consumer(Sheets(store, 0), partial(score_games, GameLogs(store)), reported.append)
+    return Consumer(Sheets(GameLogs(store), 0), reported.append)
 
 
 @pytest.fixture
 def counter(store, reported):
-    return Consumer(Tallies(store), count_results, reported.append)
+    return Consumer(Tallies(store), reported.append)
 
 
 @pytest.fixture(params=["scorer", "counter"])
@@ -96,15 +96,15 @@ async def test_a_game_that_a_failover_lost_and_the_lobby_handed_over_again_is_no
     await store_game(store, commits[:1])
     batch = await next_batch(scorer)
     await fail_over(store)
-    score = scorer.project
+    score = scorer.projection.project
 
     async def then_hand_over(*arguments):
-        changes, scorer.project = await score(*arguments), score
+        changes, scorer.projection.project = await score(*arguments), score
         assert changes == ([], [Problem("game", FIRST, "its log is missing")])
         await store_game(store, commits[:1])
         return changes
 
-    scorer.project = then_hand_over
+    scorer.projection.project = then_hand_over
     assert await scorer.consume(batch) == 1
     assert reported == []
     assert (await scorer.projection.read([FIRST]))[FIRST]
@@ -137,8 +137,8 @@ async def test_gaps_in_the_results_hold_up_no_consumer_check_or_backup(store, ho
     assert (await stats(scoring, players[0])).games == 2
     assert not (await check(store)).differences
     assert (await rebuild(store)).results == 2
-    monkeypatch.setattr(exporting, "_RESULTS_PAGE", 1)
-    lines = [line async for line in exporting.backup(store, lambda _: None)]
+    monkeypatch.setattr(log, "_PAGE", 1)
+    lines = [line async for line in backup(process_on(store), Export())]
     assert sum(line.startswith('{"result"') for line in lines) == 2
 
 
@@ -157,5 +157,5 @@ async def test_removing_the_feeds_last_entry_is_no_difference(store, scorer):
         await store_game(store, game(game_id=game_id))
     await scorer.catch_up()
     await store.call("ZREM", FEED, SECOND)
-    assert await projection_lag(store) == 0
+    assert await projection_lag(process_on(store)) == 0
     assert not (await check(store)).differences

@@ -11,11 +11,12 @@ from femhundre_services.operations.hosting.services import hosting
 from femhundre_services.operations.local.redis_program import find_redis_server
 from femhundre_services.runtime.projector import projection_lag
 from femhundre_services.runtime.telemetry import metrics
-from femhundre_services.scoring import projections
+from femhundre_services.scoring.sheets import sheets
 from femhundre_services.scoring.sheets.sheets import Sheets
 from femhundre_services.store.opening import open_store
 from femhundre_services.store.projections import consumer
 from femhundre_services.store.redis.keys import partition_of
+from femhundre_services.store.shared.games import GameLogs
 from femhundre_services.store.shared.results import ResultLog
 from tests.scoring.club import (
     assert_agrees,
@@ -30,7 +31,7 @@ from tests.scoring.club import (
 )
 from tests.support.children import killed_at_the_end
 from tests.support.games import store_ended_game, store_game
-from tests.support.operating import check, rebuild
+from tests.support.operating import check, process_on, rebuild
 from tests.support.relay import Relay
 from tests.support.waiting import eventually
 
@@ -47,7 +48,9 @@ async def assert_counted_once(store, scoring, players, games):
     await caught_up(store)
     for ended in games:
         game_id = ended.setup.game_id
-        stored = (await Sheets(store, partition_of(game_id, store.partitions)).read([game_id]))[game_id]
+        stored = (await Sheets(GameLogs(store), partition_of(game_id, store.partitions)).read([game_id]))[
+            game_id
+        ]
         assert_agrees(ScoreSheet.FromString(stored).scoreboard, ended)
     for player in players:
         played = sum(player in ended.setup.seats for ended in games)
@@ -110,13 +113,13 @@ async def test_replicas_share_the_games_between_them(store, host, connect, monke
     replicas = [await host("scoring"), await host("scoring")]
     await replicas[0].process.replicas.check_in()
     read_by = {id(replica.process.store): [] for replica in replicas}
-    read_sheets = projections.read_sheets
+    read_sheets = sheets.read_sheets
 
     async def noted(reader, stored, **options):
         read_by.get(id(reader._store), []).extend(stored)
         return await read_sheets(reader, stored, **options)
 
-    monkeypatch.setattr(projections, "read_sheets", noted)
+    monkeypatch.setattr(sheets, "read_sheets", noted)
     players = await members(store, 2)
     games = [
         await store_ended_game(store, game(players, rated=True, game_id=f"{n:08x}{0:024}")) for n in range(16)
@@ -128,7 +131,7 @@ async def test_replicas_share_the_games_between_them(store, host, connect, monke
 async def test_with_redis_full_reads_go_on_and_the_lag_shows_until_there_is_room(store, host, connect):
     players = await members(store)
     games = await season(store, players, 5)
-    assert await projection_lag(store) == 10
+    assert await projection_lag(process_on(store)) == 10
     await store.call("CONFIG", "SET", "maxmemory", "1")
     try:
         replica = await host("scoring")

@@ -20,7 +20,7 @@ from femhundre_services.store.shared.games import Append, GameLogs, Head
 from tests.scoring.club import caught_up, everything, game, members, scoreboard, season, stats
 from tests.support.children import killed_at_the_end
 from tests.support.games import GameBuilder, store_ended_game, store_game
-from tests.support.operating import check, rebuild
+from tests.support.operating import check, process_on, rebuild
 from tests.support.relay import Relay
 
 TALLIES, LEADERBOARD, HISTORY = KEYS
@@ -97,7 +97,7 @@ async def test_a_check_finds_damage_and_a_rebuild_mends_it(store, stalled, damag
     before = await everything(stalled, players, games)
     assert len((await check(store)).differences) == 0
     game_id = games[0].setup.game_id
-    (key,) = Sheets(store, partition_of(game_id, store.partitions)).keys
+    (key,) = Sheets(GameLogs(store), partition_of(game_id, store.partitions)).keys
     await DAMAGE[damage](store, key, game_id, players[0].player_id)
     assert (await check(store)).differences
     assert (await check(store)).differences, "a check must mend nothing"
@@ -114,7 +114,7 @@ async def test_a_live_key_that_makes_no_sense_stops_a_check_clearly_and_not_a_re
     with pytest.raises(OperatorError):
         await check(store)
     await rebuild(store)
-    assert await projection_lag(store) == 0
+    assert await projection_lag(process_on(store)) == 0
 
 
 async def test_lag_is_no_difference(store):
@@ -125,7 +125,7 @@ async def test_lag_is_no_difference(store):
     await store_game(store, commits[20:], going)
     await season(store, players, 3, seed=1)
     assert len((await check(store)).differences) == 0
-    assert await projection_lag(store) == 7
+    assert await projection_lag(process_on(store)) == 7
 
 
 async def test_play_and_reads_go_on_through_two_rebuilds_and_a_check_at_once(store, scoring):
@@ -170,7 +170,7 @@ async def test_an_unreadable_game_is_reported_and_the_others_are_rebuilt(store, 
     assert status == 1
     assert f"Unreadable: game {bad.setup.game_id}: a stored commit cannot be decoded" in err.splitlines()
     assert out.startswith("Rebuilt from 2 games and 0 results")
-    assert await store.call("HEXISTS", *Sheets(store, 0).keys, good.setup.game_id)
+    assert await store.call("HEXISTS", *Sheets(GameLogs(store), 0).keys, good.setup.game_id)
     assert [problem.id for problem in (await check(store)).unreadable.first] == [bad.setup.game_id]
 
 

@@ -1,4 +1,4 @@
 from tests.gateway.conftest import gateway
 from tests.stack.conftest import up
 
-__all__ = ["femhundre", "gateway", "up"]
+__all__ = ["gateway", "up"]

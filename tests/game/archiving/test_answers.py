@@ -13,6 +13,7 @@ from femhundre_services.store.shared.results import ResultLog
 from tests.support.archiving import ended_games, is_in_redis, move_all, on_both
 from tests.support.callers import refusal, refused, rest_of
 from tests.support.games import setup_of
+from tests.support.operating import process_on
 from tests.support.waiting import eventually
 
 _ALL = ("game", "scoring", "lobby")
@@ -21,7 +22,7 @@ _SHORT = Rules(target=50)
 
 async def scored(store):
     async def caught_up():
-        return not await projection_lag(store)
+        return not await projection_lag(process_on(store))
 
     await eventually(caught_up)
 

@@ -6,11 +6,12 @@ import json
 from contextlib import suppress
 
 import pytest
-from femhundre_services.operations.backup.exporting import backup
 from grpc.aio import AioRpcError
 
 from femhundre_log import read_game
 from femhundre_services.game.archiving import archiver
+from femhundre_services.operations.backup.lines import backup
+from femhundre_services.runtime.backup import Export
 from femhundre_services.store.archive import marks as archived
 from femhundre_services.store.archive.marks import count_archived, count_waiting
 from femhundre_services.store.errors import ArchiveUnavailable, OperatorError, StoreUnavailable
@@ -21,6 +22,7 @@ from tests.support.archiving import ended_games, is_in_redis, move_all, on_both,
 from tests.support.callers import refused
 from tests.support.children import killed_at_the_end
 from tests.support.games import GameBuilder
+from tests.support.operating import process_on
 from tests.support.relay import Relay
 from tests.support.waiting import eventually
 
@@ -134,7 +136,9 @@ async def test_the_command_also_moves_a_game_whose_result_nobody_stored(store, f
 @on_both
 async def test_a_backup_is_whole_while_games_move(store):
     stored, pieces = await ended_games(store, 6), []
-    async for piece in backup(store, lambda error: error and pytest.fail(str(error))):
+    async for piece in backup(
+        process_on(store), Export(on_game=lambda error: error and pytest.fail(str(error)))
+    ):
         pieces.append(piece)
         if len(pieces) == 3:
             await move_all(store)

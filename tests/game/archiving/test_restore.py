@@ -5,12 +5,12 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
-from femhundre_services.operations.status.reading import read_status
 from sqlalchemy import delete
 from structlog.testing import capture_logs
 
 from femhundre.v1.setup_pb2 import Rules
 from femhundre_log.table.result import result_of
+from femhundre_services.status.feature import read_status
 from femhundre_services.store.archive.schema import GAMES, LOGS, SEATS
 from femhundre_services.store.opening import open_store
 from femhundre_services.store.shared.games import GameLogs
@@ -18,6 +18,7 @@ from femhundre_services.store.shared.results import ResultLog
 from tests.client.seating import run
 from tests.support.archiving import ended_games, move_all, on_both
 from tests.support.games import GameBuilder, store_game
+from tests.support.operating import process_on
 from tests.support.waiting import eventually
 
 
@@ -69,7 +70,7 @@ async def test_games_that_the_archive_lacks_are_named_and_an_import_fills_them_i
     assert set(await store.archive.run(lambda connection: connection.execute(GAMES.select()).all())) == set(
         rows
     )
-    assert (await read_status(store)).damage == []
+    assert (await read_status(process_on(store))).damage == []
 
 
 async def test_a_young_archive_that_is_copied_without_its_write_ahead_log_is_filled_in(
@@ -122,7 +123,7 @@ async def test_a_game_that_is_moving_or_set_aside_is_no_mismatch(store, femhundr
     go_back = await snapshot(store)
     await move_all(store)
     await go_back()
-    assert (await read_status(store)).damage == []
+    assert (await read_status(process_on(store))).damage == []
 
 
 @on_both
@@ -142,7 +143,7 @@ async def test_a_restore_sets_the_archive_aside_too(store, redis_url, archive_ur
         await femhundre("archive")
         async with open_store(redis_url, archive=archive_url, timeout=10) as restored:
             assert {each: await GameLogs(restored).read(each) for each in await result_ids(store)} == games
-            assert (await read_status(restored)).damage == []
+            assert (await read_status(process_on(restored))).damage == []
         await femhundre("restore", next_file, "--aside", tmp_path / "aside")
 
 

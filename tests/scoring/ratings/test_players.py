@@ -7,7 +7,8 @@ from femhundre.v1.log_pb2 import PlayerRecord
 from femhundre.v1.setup_pb2 import BOT_LEVEL_STEADY, Occupant
 from femhundre_log.files.names import standing_names
 from femhundre_log.table.result import result_of
-from femhundre_services.scoring.ratings.tallies import Tallies, skill_of
+from femhundre_services.scoring.ratings.counting import skill_of
+from femhundre_services.scoring.ratings.tallies import Tallies
 from femhundre_services.store.shared.players import Players
 from femhundre_services.store.shared.results import RESULTS_KEY, ResultLog
 from tests.scoring.club import caught_up, game, history, leaderboard, members, season, stats

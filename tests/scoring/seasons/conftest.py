@@ -1,6 +1,7 @@
 import pytest
 
 from femhundre.v1.account_pb2 import ROLE_ADMIN
+from tests.browser.conftest import site, visit  # noqa: F401
 from tests.support import operating
 from tests.support.games import add_player
 

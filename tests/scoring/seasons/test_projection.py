@@ -5,14 +5,12 @@ import asyncio
 import pytest
 
 from femhundre.v1.setup_pb2 import Rules
-from femhundre_services.accounts.members.feature import Club
-from femhundre_services.operations.repair import rebuild
+from femhundre_services.operations.in_process import operator_client
 from femhundre_services.runtime import projector
-from femhundre_services.runtime.settings import Settings
 from femhundre_services.scoring.seasons import calls as seasons
-from femhundre_services.scoring.seasons.standings import Standings, standings_keys
+from femhundre_services.scoring.seasons.standings import Standings
 from femhundre_services.store.opening import open_store
-from femhundre_services.store.shared.audit_log import Actor
+from femhundre_services.store.projections.consumer import Consumer
 from tests.scoring.seasons.results import add_result, create, standings
 from tests.support import operating
 from tests.support.archiving import is_in_redis, move_all
@@ -36,8 +34,9 @@ async def test_a_season_counts_games_that_were_archived_before_it_was_made(redis
         state = (await store_ended_game(store, built.commits)).state
         await move_all(store)
         assert not await is_in_redis(store, built.id)
-        season = await Club(store, Settings(), Actor()).create_season("All", "2000-01-01", "2200-01-01")
-        lines = [line async for line in seasons.SeasonReader(store).season_standings(season.season_id)]
+        operator = operator_client(operating.process_on(store))
+        season = await operator.admin.create_season("All", "2000-01-01", "2200-01-01")
+        lines = [line async for line in operator.season_standings(season.season_id)]
     assert {line.name: (line.wins, line.points) for line in lines} == {
         who.name: (seat in state.ended.winners, state.totals[seat]) for seat, who in enumerate(people)
     }
@@ -47,7 +46,7 @@ async def test_the_projector_follows_a_season_unasked_and_stores_no_name(admin, 
     season = await create(admin)
     await add_result(store, (people[0], 500), (people[1], 0))
     await eventually(Standings(store, season).lines)
-    assert b"Kari" not in repr(await store.call("HGETALL", standings_keys(season)[0])).encode()
+    assert b"Kari" not in repr(await store.call("HGETALL", Standings(store, season).keys[0])).encode()
     await operating.rename(store, people[0].player_id, "Karianne")
     assert (await standings(admin, season))[0][1] == "Karianne"
 
@@ -62,14 +61,14 @@ async def test_readers_and_replicas_that_race_count_each_game_once(admin, store,
 
 async def test_standings_that_are_partly_counted_are_never_shown(admin, store, people, monkeypatch):
     await add_result(store, (people[0], 500), (people[1], 0))
-    go_on, count_season = asyncio.Event(), seasons.count_season
+    go_on, project = asyncio.Event(), Standings.project
 
     async def slowly(*arguments):
         await go_on.wait()
-        return await count_season(*arguments)
+        return await project(*arguments)
 
     with monkeypatch.context() as patch:
-        patch.setattr(seasons, "count_season", slowly)
+        patch.setattr(Standings, "project", slowly)
         patch.setattr(seasons, "_COUNTING_SECONDS", 0.05)
         season = await create(admin)
         for call in (admin.ListSeasonStandings, admin.DownloadSeason):
@@ -86,12 +85,13 @@ async def test_a_change_recounts_and_leaves_no_old_standings_behind(admin, store
     assert (await standings(admin, before))[0][3] == 1
     after = (await admin.UpdateSeason(season_id=before.season_id, last_day="2026-12-01")).season
     assert (await standings(admin, after))[0][3] == 11
-    assert not await seasons.bring_up_to_date(Standings(store, before)), "a replica that was late"
+    await Consumer(late := Standings(store, before)).catch_up()
+    assert not await late.lines(), "a replica that was late"
 
     async def only_stored(keys):
         return await stored_keys(store) == keys
 
-    await eventually(lambda: only_stored(set(standings_keys(after))))
+    await eventually(lambda: only_stored(set(Standings(store, after).keys)))
     await admin.DeleteSeason(season_id=after.season_id)
     await eventually(lambda: only_stored(set()))
 
@@ -100,8 +100,8 @@ async def test_a_change_recounts_and_leaves_no_old_standings_behind(admin, store
 async def test_a_check_finds_damaged_standings_and_a_rebuild_mends_them(admin, store, people, damage):
     await add_result(store, (people[0], 500), (people[1], 7))
     right = await standings(admin, season := await create(admin))
-    assert not (await rebuild.check(store)).differences
-    (tallies, ranking), ola = standings_keys(season), people[1].player_id
+    assert not (await operating.check(store)).differences
+    (tallies, ranking), ola = Standings(store, season).keys, people[1].player_id
     commands = {
         "tally": ("HSET", tallies, ola, b"\x08\x09"),
         "rank": ("ZADD", ranking, -(2**40), ola),
@@ -109,8 +109,8 @@ async def test_a_check_finds_damaged_standings_and_a_rebuild_mends_them(admin, s
     }
     await store.call(*commands[damage])
     assert await standings(admin, season) != right
-    (found,) = (await rebuild.check(store)).differences.first
+    (found,) = (await operating.check(store)).differences.first
     assert (found.kind, found.id) == ("season", season.season_id)
-    await rebuild.rebuild(store)
+    await operating.rebuild(store)
     assert await standings(admin, season) == right
-    assert not (await rebuild.check(store)).differences
+    assert not (await operating.check(store)).differences

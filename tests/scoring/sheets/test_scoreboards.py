@@ -12,6 +12,7 @@ from femhundre_services.scoring import service
 from femhundre_services.scoring.ratings.tallies import KEYS
 from femhundre_services.scoring.sheets.sheets import Sheets
 from femhundre_services.store.redis.keys import partition_of, stream_key
+from femhundre_services.store.shared.games import GameLogs
 from tests.scoring.club import assert_agrees, caught_up, game, id_of, members, reckless, rounds_of, scoreboard
 from tests.support.callers import refusal
 from tests.support.games import GameBuilder, played, setup_of, store_ended_game, store_game
@@ -150,7 +151,7 @@ async def test_an_unreadable_game_is_reported_and_holds_up_nothing(store, host, 
         scoring = await connect(await host("scoring"))
         await caught_up(store)
     assert [line["game_id"] for line in logs if line["event"] == "unreadable game"] == [id_of(bad)]
-    assert await store.call("HEXISTS", *Sheets(store, 0).keys, id_of(good))
+    assert await store.call("HEXISTS", *Sheets(GameLogs(store), 0).keys, id_of(good))
     answers = await asyncio.gather(refusal(scoreboard(scoring, id_of(bad))), scoreboard(scoring, id_of(good)))
     assert answers[0] == "GAME_UNREADABLE"
     assert_agrees(answers[1], ended)
@@ -211,7 +212,7 @@ async def test_a_finished_game_of_four_takes_under_3_kb_of_projections(store, sc
         commits = game(players, number % 4, target=500, rated=True, game_id=f"{number:032x}")
         await store_ended_game(store, commits)
     await caught_up(store)
-    keys = [*Sheets(store, partition_of(id_of(commits), store.partitions)).keys, *KEYS]
+    keys = [*Sheets(GameLogs(store), partition_of(id_of(commits), store.partitions)).keys, *KEYS]
     used = sum([await store.call("MEMORY", "USAGE", key, "SAMPLES", 0) for key in keys])
     assert 1000 < used / count < 3000
 
