@@ -39,7 +39,8 @@ def feed(
 
     A server gives the public games. With --data or --redis it reads the store, and gives all games.
     """
-    from femhundre_client import Client, Patience
+    from femhundre_client import Client, ErrorReason, Patience
+    from femhundre_services.runtime.errors import ApiError
 
     check_text({"the cursor": after})
     after = after.strip().strip('"')  # `jq .cursor` leaves the quotes on
@@ -52,9 +53,12 @@ def feed(
     async def print_entries(client: Client) -> None:
         if everything and place.server and (await client.account()).role != ROLE_ADMIN:
             raise OperatorError("Only an admin gets every game: leave out --all for the public ones")
-        async with aclosing(client.feed(after, logs=logs, follow=follow)) as entries:
-            async for entry in entries:
-                _print_entry(entry)
+        try:
+            async with aclosing(client.feed(after, logs=logs, follow=follow)) as entries:
+                async for entry in entries:
+                    _print_entry(entry)
+        except ApiError as error:  # Scripts look for the reason, so a store names it as a server does.
+            raise OperatorError(f"{ErrorReason.Name(error.reason)}: {error.message}") from error
 
     place.call(print_entries, as_admin=everything, patience=Patience(overall=math.inf) if follow else None)
 
