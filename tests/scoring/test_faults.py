@@ -116,7 +116,7 @@ async def test_replicas_share_the_games_between_them(store, host, connect, monke
     read_sheets = sheets.read_sheets
 
     async def noted(reader, stored, **options):
-        read_by.get(id(reader._store), []).extend(stored)
+        read_by.get(id(reader.store), []).extend(stored)
         return await read_sheets(reader, stored, **options)
 
     monkeypatch.setattr(sheets, "read_sheets", noted)

@@ -135,7 +135,7 @@ async def test_the_server_reads_no_further_for_a_reader_who_has_stopped(
 ):
     for _ in range(30):
         await store_ended_game(store, game(4, target=500))
-    sent, watch = [], feed.Feed.watch
+    sent, watch = [], feed.FeedReader.watch
 
     async def counted(*arguments, **options):
         sent.append(0)
@@ -145,7 +145,7 @@ async def test_the_server_reads_no_further_for_a_reader_who_has_stopped(
                 sent[reader] += 1
                 yield message
 
-    monkeypatch.setattr(feed.Feed, "watch", counted)
+    monkeypatch.setattr(feed.FeedReader, "watch", counted)
     stalled = (await connect(stack, ("grpc.http2.bdp_probe", 0))).WatchFeed(logs=True)
     await stalled.read()
     assert len(await entries(server, logs=True)) == 30

@@ -9,8 +9,7 @@ import pytest
 
 from femhundre.v1.setup_pb2 import ORIGIN_PRACTICE
 from femhundre_log.table.result import result_of
-from femhundre_services.scoring.history import feature as listing
-from femhundre_services.scoring.history import live_games
+from femhundre_services.scoring.history import calls, live_games
 from femhundre_services.scoring.history.listing import KEYS
 from femhundre_services.store.shared.results import ResultLog
 from tests.scoring.club import caught_up
@@ -29,8 +28,8 @@ def moment(millis):
 
 
 async def test_every_combination_of_filters_gives_the_matching_games_newest_first(store, server, monkeypatch):
-    monkeypatch.setattr(listing, "_HISTORY_PAGE", 2)
-    monkeypatch.setattr(listing, "_MOST_HISTORY_PAGES", 2)
+    monkeypatch.setattr(calls, "_HISTORY_PAGE", 2)
+    monkeypatch.setattr(calls, "_MOST_HISTORY_PAGES", 2)
     chance, start, results = random.Random(0), int(time.time() + 10) * 1000, []
     people = [await add_player(store) for _ in range(4)]
     (ase, _), (ola, olas_token) = people[:2]

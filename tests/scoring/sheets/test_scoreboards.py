@@ -8,8 +8,8 @@ from femhundre.v1 import scoring_pb2 as api
 from femhundre.v1.event_pb2 import GAME_END_OPERATOR
 from femhundre_client import play_bot
 from femhundre_log.table.game import fold
-from femhundre_services.scoring import service
 from femhundre_services.scoring.ratings.tallies import KEYS
+from femhundre_services.scoring.sheets import scoreboards
 from femhundre_services.scoring.sheets.sheets import Sheets
 from femhundre_services.store.redis.keys import partition_of, stream_key
 from femhundre_services.store.shared.games import GameLogs
@@ -102,7 +102,7 @@ async def test_min_version_waits_for_a_move_in_mid_round(store, scoring):
 
 
 async def test_a_version_that_does_not_come_is_refused(store, scoring, monkeypatch):
-    monkeypatch.setattr(service, "_VERSION_WAIT_SECONDS", 0.1)
+    monkeypatch.setattr(scoreboards, "_VERSION_WAIT_SECONDS", 0.1)
     going, ended = await store_game(store, game()[:3]), await store_game(store, game())
     for stored in (going, ended):
         asking = scoreboard(scoring, stored.setup.game_id, min_version=stored.version + 1)
