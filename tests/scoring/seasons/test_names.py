@@ -38,13 +38,13 @@ async def test_of_calls_that_ask_two_replicas_for_one_name_at_once_one_gets_it(
     async def ask(number):
         caller, name = callers[number], SPELLINGS[number]
         if number < renames:
-            return await caller.UpdateSeason(season_id=earlier[number].season_id, name=name)
+            return (await caller.UpdateSeason(season_id=earlier[number].season_id, name=name)).season
         return await create(caller, name=name)
 
     monkeypatch.setattr(Transaction, "commit", commit_together)
     answers = await asyncio.gather(*map(ask, range(len(callers))), return_exceptions=True)
     (winner,) = [number for number, answer in enumerate(answers) if not isinstance(answer, Exception)]
-    won = answers.pop(winner).season
+    won = answers.pop(winner)
     assert [*map(reason_of, answers)] == ["SEASON_NAME_TAKEN"] * 3
     assert [name for name in await names(admin) if not name.startswith("Earlier")] == [won.name]
     assert len(await names(admin)) == renames + (winner >= renames)
