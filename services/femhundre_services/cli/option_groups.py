@@ -19,6 +19,7 @@ def with_options(group: type) -> Callable[[Command], Command]:
 
         _, *own = inspect.signature(command).parameters.values()
         grouped.__signature__ = inspect.Signature([*own, *shared.values()])  # type: ignore[attr-defined]
+        grouped.__annotations__ = {}  # Or an option with the first argument's name would get its type.
         return grouped
 
     return decorate
