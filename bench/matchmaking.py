@@ -28,6 +28,8 @@ from femhundre_services.lobby.queue.matcher import Plan, Window, best_plan
 from femhundre_services.lobby.queue.matchmaker import LONGEST_DELAY, Matchmaker
 from femhundre_services.lobby.queue.tickets import Tickets
 from femhundre_services.operations.local.data_folder import local_redis
+from femhundre_services.runtime.process import Process
+from femhundre_services.runtime.serving.receipts import Receipt
 from femhundre_services.runtime.settings import Settings
 from femhundre_services.store.opening import open_store
 from femhundre_services.store.redis.connection import Store
@@ -46,7 +48,7 @@ def crowd(players: int, per_second: float | None, seed: int, start: float = 0) -
         (sizes,) = chance.choices(list(SIZES), list(SIZES.values()))
         request = FindMatchRequest(sizes=sizes, bots_after={"seconds": BOTS_AFTER})
         player = Occupant(player_id=f"{number:032x}", name=f"Player {number}")
-        made.append(ticket_rules.new_ticket(player, request, chance.gauss(25, 5), now))
+        made.append(ticket_rules.new_ticket(player, request, Receipt().stored, chance.gauss(25, 5), now))
     return made
 
 
@@ -133,9 +135,8 @@ def matcher_cost(players: int, crowds: int, window: Window, seed: int) -> float:
 
 async def seat_through_redis(store: Store, players: int, seed: int) -> int:
     """Queue a whole crowd with the lobby's code, search once for each that waits, and count the seated."""
-    settings = Settings(ticket_lease=3600)
-    queue = Tickets(store, lease_seconds=settings.ticket_lease)
-    matchmaker = Matchmaker(queue, settings)
+    process = Process(Settings(ticket_lease=3600), store, [])
+    queue, matchmaker = process.one(Tickets), process.one(Matchmaker)
     arrivals = crowd(players, None, seed, start=time())
     ids = [ticket.player.player_id for ticket in arrivals]
     for first in range(0, players, 25):

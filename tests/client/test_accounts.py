@@ -8,7 +8,6 @@ from grpc import StatusCode
 
 from femhundre_client import Client, ErrorReason, FemhundreError, Patience
 from femhundre_client.terminal.tokens import TokenFile
-from femhundre_services.accounts.invitations.records import Invitations
 from tests.client.proxy import proxying
 from tests.client.seating import FEMHUNDRE, run
 from tests.support import operating
@@ -64,7 +63,7 @@ async def test_a_device_signs_in_and_out_although_replies_are_lost(stack):
 @pytest.mark.slow
 async def test_a_member_moves_between_terminals(host, store, tmp_path):
     stack = await host(access="members")
-    _, code = await Invitations(store).create(1, timedelta(days=1))
+    _, code = await operating.invite(store)
 
     def at(machine, *arguments, typed=""):
         file = str(tmp_path / f"{machine}.json")

@@ -11,7 +11,7 @@ from typer.testing import CliRunner
 
 from femhundre_client import Client
 from femhundre_services.cli.main import app
-from femhundre_services.cli.remote import connected
+from femhundre_services.cli.remote import Server
 from femhundre_services.operations.hosting.stack import whole_stack
 from femhundre_services.store.errors import OperatorError
 from tests.client.seating import FEMHUNDRE
@@ -68,7 +68,7 @@ async def complaint(monkeypatch):
 
     async def connect(address, *, tls=False, ca_file=None):
         with pytest.raises(OperatorError) as failure:
-            async with connected(address, tls, ca_file):
+            async with Server(address, tls, ca_file).connected():
                 pass
         return str(failure.value)
 

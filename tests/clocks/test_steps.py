@@ -6,14 +6,14 @@ import time
 from contextlib import AsyncExitStack
 
 import pytest
-from femhundre_services.operations.status.reading import read_status
-from femhundre_services.store.counters import add_to_hourly_count
 
 from femhundre.v1 import event_pb2 as events
 from femhundre.v1.setup_pb2 import BOT_LEVEL_STEADY
 from femhundre.v1.table_pb2 import TABLE_STATE_CLOSED, TABLE_STATE_OPEN
 from femhundre.v1.talk_pb2 import PHRASE_HELLO, PHRASE_OOPS
 from femhundre_log.table.schedule import millis
+from femhundre_services.runtime.serving.limits import HourlyLimit
+from femhundre_services.status.feature import read_status
 from femhundre_services.store import clock
 from femhundre_services.store.opening import open_store
 from femhundre_services.store.replicas import live_replicas
@@ -23,6 +23,7 @@ from tests.support.callers import refused, rest_of
 from tests.support.children import Service, lasting_port
 from tests.support.games import GameBuilder, add_player
 from tests.support.metrics import measured
+from tests.support.operating import process_on
 from tests.support.tables import Table, kinds, until_caught_up, until_event
 from tests.support.topologies import Single
 from tests.support.waiting import eventually
@@ -118,7 +119,7 @@ async def test_play_goes_on_when_a_clock_that_was_an_hour_fast_is_corrected(mach
         await untimed.act(host.game, "Say", 0, phrase=PHRASE_HELLO)
     with refused("RATE_LIMITED"):
         await untimed.act(host.game, "Say", 0, phrase=PHRASE_HELLO)
-    await add_to_hourly_count(store, "tries", "Åse", 1, 1)
+    await HourlyLimit(store, "tries", 1).spend("Åse")
     ase = await host.lobby.sign_up()
     idle_table, ticket = await ase.create_table(), await ase.queue(bots_after={"seconds": 5})
     await host.step(0)
@@ -150,7 +151,7 @@ async def test_play_goes_on_when_a_clock_that_was_an_hour_fast_is_corrected(mach
             return (await host.lobby.get_table(idle_table)).state == TABLE_STATE_CLOSED
 
         await eventually(is_closed)
-        assert await add_to_hourly_count(store, "tries", "Åse", 1, 1) <= HOUR
+        await HourlyLimit(store, "tries", 1).spend("Åse")  # The count has started afresh.
 
     async with asyncio.timeout(60):
         await asyncio.gather(
@@ -213,7 +214,7 @@ async def test_a_replica_whose_clock_is_fast_ends_no_turn_early_and_is_reported(
         assert millis(message.caught_up.time) <= 1000 * time.time() + 100
         timed_out = (await clock_moves_after(table, 3))[-1]
         assert deadline <= millis(timed_out.time) <= 1000 * time.time() + 100
-        ((host, skew),) = (await read_status(store)).clock_skew.items()
+        ((host, skew),) = (await read_status(process_on(store))).clock_skew.items()
         assert (host, round(skew)) == (socket.gethostname(), 12)
         assert round(await measured(port, "femhundre_clock_skew_seconds")) == 12
     finally:

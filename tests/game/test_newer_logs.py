@@ -1,9 +1,9 @@
 """Whoever reads a stored game that a newer program wrote is told to upgrade."""
 
 import pytest
-from femhundre_services.operations.backup.exporting import UnreadableGame, stored_game
 
 from femhundre_services.game.play.commits import append_of
+from femhundre_services.game.stored import UnreadableGame, stored_game
 from femhundre_services.store.shared.games import GameLogs
 from tests.support.callers import refused
 from tests.support.games import GameBuilder

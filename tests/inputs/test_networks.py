@@ -10,7 +10,7 @@ import pytest
 from femhundre.v1.game_pb2 import WatchGameRequest, WatchGameResponse
 from femhundre_client import Client, FemhundreError
 from femhundre_client.addresses import proxy_for
-from femhundre_services.cli.remote import connected
+from femhundre_services.cli.remote import Server
 from femhundre_services.gateway import serving
 from femhundre_services.store.errors import OperatorError
 from tests.client.seating import two_players
@@ -45,7 +45,7 @@ async def test_a_failure_through_a_proxy_names_it_without_its_password(dead_prox
             await client.ping()
     assert "secret" not in str(failure.value)
     with pytest.raises(OperatorError, match=f"{named}: to go directly, add kort.invalid to no_proxy"):
-        async with connected("kort.invalid:50051", False, None):
+        async with Server("kort.invalid:50051").connected():
             pass
 
 

@@ -13,7 +13,7 @@ from typer.testing import CliRunner
 
 from femhundre_services.cli.environment import OPTION_VARIABLES
 from femhundre_services.cli.main import app
-from femhundre_services.cli.options import archive_url, chosen_store
+from femhundre_services.cli.place import StorePlace
 from femhundre_services.runtime.settings import Settings, load_settings, server_settings
 from femhundre_services.store.errors import OperatorError
 from femhundre_services.store.redis.clients import make_client
@@ -185,13 +185,13 @@ def test_every_option_is_read_as_the_manual_says():
 
 def test_an_option_overrides_the_store_and_archive_of_the_environment(variables, tmp_path):
     variables(REDIS="redis://one", ARCHIVE="postgresql://one", DATA='""')
-    assert (chosen_store(None, None), archive_url(None, None, None)) == ("redis://one", "postgresql://one")
-    assert chosen_store(tmp_path, None) == tmp_path
-    assert str(tmp_path) in archive_url(tmp_path, None, None)
+    assert (StorePlace().store, StorePlace().archive_url) == ("redis://one", "postgresql://one")
+    assert StorePlace(tmp_path).store == tmp_path
+    assert str(tmp_path) in StorePlace(tmp_path).archive_url
     variables(DATA=str(tmp_path))
-    assert chosen_store(None, "redis://two") == "redis://two"
+    assert StorePlace(redis="redis://two").store == "redis://two"
     with pytest.raises(OperatorError, match="not both"):
-        chosen_store(None, None)
+        _ = StorePlace().store
 
 
 def test_an_empty_path_is_not_taken_for_the_current_folder(variables):

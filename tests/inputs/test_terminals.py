@@ -13,7 +13,8 @@ from femhundre_client.terminal.options import with_house_rules
 from femhundre_client.terminal.tokens import TokenFile
 from femhundre_engine import Rules
 from femhundre_services.cli.main import app
-from femhundre_services.store.shared.players import BadName, normalise_name
+from femhundre_services.runtime.errors import ApiError
+from femhundre_services.runtime.serving.fields import checked_name
 from tests.client.seating import FEMHUNDRE, ROOT, against_a_bot, running
 
 CASES = [json.loads(line) for line in (ROOT / "tests/engine/rules.jsonl").read_text().splitlines()]
@@ -23,18 +24,18 @@ CASES = [json.loads(line) for line in (ROOT / "tests/engine/rules.jsonl").read_t
     "name", ["\u3164", "\u115f\u1160", "\uffa0 \u3164", "\u2800", "\ufe0f", "\u200d", "\xa0"]
 )
 def test_a_name_must_show_something(name):
-    with pytest.raises(BadName, match="invisible"):
-        normalise_name(name)
+    with pytest.raises(ApiError, match="invisible"):
+        checked_name(name)
 
 
 @pytest.mark.parametrize("name", ["Åse", "김민준", "⠓⠑⠊", "♥", "\U0001fae9", "\U0001f469\u200d\U0001f4bb"])
 def test_a_name_may_be_in_any_script(name):
-    assert normalise_name(name) == name
+    assert checked_name(name) == name
 
 
 def test_a_name_that_lost_a_letter_on_the_way_is_refused():
-    with pytest.raises(BadName, match="encoding"):
-        normalise_name("Åse".encode("latin-1").decode(errors="replace"))
+    with pytest.raises(ApiError, match="encoding"):
+        checked_name("Åse".encode("latin-1").decode(errors="replace"))
 
 
 @pytest.mark.parametrize(

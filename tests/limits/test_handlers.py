@@ -1,47 +1,42 @@
 """A service starts only if its handlers match its RPCs."""
 
-import subprocess
-import sys
-from contextlib import asynccontextmanager
-
 import pytest
 
 from femhundre.v1 import scoring_pb2 as api
-from femhundre_services.operations.hosting.services import hosting
+from femhundre_services.features import FEATURES
+from femhundre_services.operations.hosting import services
+from femhundre_services.runtime.feature import Feature
 from femhundre_services.runtime.serving.access import Access
-from femhundre_services.runtime.serving.handlers import Rpc
-from femhundre_services.scoring import service
+from femhundre_services.runtime.serving.call import Call
+from femhundre_services.runtime.serving.handlers import rpc
+from femhundre_services.scoring.sheets.feature import Scoreboards
 
-MISSING = "no handler of the right types for GetScoreboard$"
-RIGHT = Rpc(api.GetScoreboardRequest, api.GetScoreboardResponse, Access.SPECTATOR)
+ASKED, ANSWERED = api.GetScoreboardRequest, api.GetScoreboardResponse
 
 
 @pytest.mark.parametrize(
-    ("first", "problem"),
-    [
-        ([], MISSING),
-        ([Rpc(api.GetScoreboardRequest, api.Scoreboard, Access.SPECTATOR).unary(None)], MISSING),
-        ([Rpc(api.Scoreboard, api.GetScoreboardResponse, Access.SPECTATOR).unary(None)], MISSING),
-        ([RIGHT.stream(None)], MISSING),
-        ([RIGHT.unary(None), RIGHT.unary(None)], r"has \d+ RPCs but \d+ handlers"),
-    ],
+    ("asked", "kind_of_call", "answered"),
+    [(ASKED, Call, api.Scoreboard), (api.Scoreboard, Call, ANSWERED), (ASKED, Call[ANSWERED], None)],
+    ids=["another response", "another request", "a stream"],
 )
-async def test_a_service_with_a_wrong_table_does_not_start(settings, monkeypatch, first, problem):
-    running = service.running
+def test_a_handler_must_have_the_types_of_its_rpc(asked, kind_of_call, answered):
+    async def get_scoreboard(self, request: asked, call: kind_of_call) -> answered: ...
 
-    @asynccontextmanager
-    async def with_another_first(process):
-        async with running(process) as handlers:
-            yield [*first, *handlers[1:]]
-
-    monkeypatch.setattr(service, "running", with_another_first)
-    with pytest.raises(TypeError, match=problem):
-        async with hosting(settings(), ["scoring"]):
-            pass
+    with pytest.raises(TypeError, match=r"does not have the types of GetScoreboard$"):
+        rpc(Access.SPECTATOR)(get_scoreboard)
 
 
-def test_no_service_is_loaded_before_it_is_hosted():
-    program = "import sys, femhundre_services.operations.hosting.services; print(*sys.modules)"
-    loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
-    assert "femhundre_services.runtime.serving.server" in loaded
-    assert not {f"femhundre_services.{name}" for name in ("game", "scoring", "lobby")} & set(loaded)
+class Rival(Feature):
+    @rpc(Access.SPECTATOR)
+    async def get_scoreboard(self, request: ASKED, call: Call) -> ANSWERED: ...
+
+
+@pytest.mark.parametrize(
+    "features",
+    [[each for each in FEATURES if each is not Scoreboards], [*FEATURES, Rival]],
+    ids=["none", "two"],
+)
+async def test_a_service_does_not_start_unless_each_rpc_has_one_handler(host, monkeypatch, features):
+    monkeypatch.setattr(services, "FEATURES", features)
+    with pytest.raises(TypeError, match=r"need exactly one handler: .*GetScoreboard\b"):
+        await host("scoring")

@@ -9,9 +9,7 @@ from google.protobuf.message_factory import GetMessageClass
 from femhundre.v1.account_pb2 import ROLE_ADMIN
 from femhundre.v1.setup_pb2 import Occupant
 from femhundre_log.files.names import seat_names
-from femhundre_services.accounts.members.feature import Club
-from femhundre_services.runtime.settings import Settings
-from femhundre_services.store.shared.audit_log import Actor
+from femhundre_services.operations.in_process import operator_client
 from tests.support import operating
 from tests.support.callers import RPCS, reason_of, refused
 from tests.support.games import GameBuilder, add_player
@@ -62,7 +60,8 @@ def request_with(rpc, path, text, sound):
 @pytest.mark.slow
 async def test_no_text_field_of_any_rpc_is_normalised_at_any_length(store, replica, normalised):
     server, tried = await replica("game", "scoring", "lobby", heartbeat=0.1), 0
-    season = await Club(store, Settings(), Actor()).create_season("Høst", "2020-01-01", "2020-12-31")
+    operator = operator_client(operating.process_on(store)).admin
+    season = await operator.create_season("Høst", "2020-01-01", "2020-12-31")
     for rpc in RPCS.values():
         for path in text_fields(rpc.input_type):
             (admin, token), (other, _) = await add_player(store), await add_player(store)

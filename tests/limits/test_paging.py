@@ -1,5 +1,7 @@
 """A page token is good only for the list that gave it."""
 
+from types import SimpleNamespace
+
 import pytest
 
 from femhundre.v1.scoring_pb2 import ListLeaderboardRequest, ListPlayerGamesRequest
@@ -10,7 +12,8 @@ from tests.support.callers import refused
 
 
 def page(token="", kind=ListPlayerGamesRequest, scope="ase", size=0):
-    return Page(kind(page_token=token, page_size=size), Settings(), "[0-9]+", scope)
+    call = SimpleNamespace(settings=Settings(), is_operator=False)
+    return Page(kind(page_token=token, page_size=size), call, "[0-9]+", scope)
 
 
 def test_a_token_gives_its_position_back_whatever_the_page_size():

@@ -10,10 +10,8 @@ from google.protobuf.message_factory import GetMessageClass
 
 from femhundre.v1.account_pb2 import ROLE_ADMIN
 from femhundre.v1.setup_pb2 import BOT_LEVEL_EASY, ORIGIN_PRACTICE, Occupant
-from femhundre_services.accounts.members.feature import Club
-from femhundre_services.runtime.settings import Settings
+from femhundre_services.operations.in_process import operator_client
 from femhundre_services.scoring.ratings.tallies import PublicTallies
-from femhundre_services.store.shared.audit_log import Actor
 from tests.scoring.club import caught_up
 from tests.support import operating
 from tests.support.callers import RPCS
@@ -39,7 +37,8 @@ class World:
             await store_ended_game(store, built.commits)
         await (live := GameBuilder([self.ase, secret], private=True)).store(store)
         table = await server.with_token(self.ases_token).create_table(private=True)
-        season = await Club(store, Settings(), Actor()).create_season("Alltid", "2020-01-01", "2099-12-31")
+        operator = operator_client(operating.process_on(store)).admin
+        season = await operator.create_season("Alltid", "2020-01-01", "2099-12-31")
         await caught_up(store)
         self.games = {"ended": private.id, "practice": practice.id, "live": live.id}
         self.secrets = self.games | {"name": secret.name, "id": secret.player_id, "code": table.code}

@@ -8,20 +8,21 @@ from femhundre_client import Client
 from femhundre_services.lobby.queue import tickets as stored_tickets
 from femhundre_services.lobby.tables import records as tables
 from femhundre_services.operations.hosting.services import hosting
-from femhundre_services.store import records
+from femhundre_services.store import transaction
 from femhundre_services.store.opening import open_store
 from femhundre_services.store.shared import players
 from femhundre_services.store.shared.indexes import all_game_ids, count_games
 from femhundre_services.store.shared.matches import MATCHES_KEY
 from tests.lobby.seating import matched, pending_matches, setup_in
 from tests.support.callers import refused, rest_of
+from tests.support.operating import process_on
 from tests.support.relay import Relay
 from tests.support.topologies import Cluster
 from tests.support.waiting import eventually
 
 
 async def is_parked(store, user):
-    return (await stored_tickets.Tickets(store, lease_seconds=1).get(user.id)).state == TICKET_STATE_PARKED
+    return (await stored_tickets.Tickets(process_on(store)).get(user.id)).state == TICKET_STATE_PARKED
 
 
 async def test_a_lobby_killed_between_matching_and_creation_loses_and_doubles_nobody(
@@ -128,7 +129,7 @@ async def test_tables_and_tickets_leave_nothing_behind_in_the_end(lobbies, store
 
     assert not await is_empty()
     await eventually(is_empty)
-    assert await store.call("TTL", "fh:{lobby}:new-players") == pytest.approx(3600, abs=100)
+    assert await store.call("TTL", "fh:{lobby}:hourly:new-players") == pytest.approx(3600, abs=100)
 
 
 @pytest.mark.slow
@@ -140,26 +141,26 @@ async def test_a_reply_that_redis_loses_after_committing_doubles_nothing(redis_u
         Client(lobby.target) as server,
     ):
 
-        async def losing(script, call):
-            lost = await relay.lose_script(store, script, after_commit=True)
+        async def losing(call):
+            lost = await relay.lose_script(store, transaction._RUN, after_commit=True)
             answer = await call
             assert lost.done.is_set()
             return answer
 
-        ase = await losing(players._SAVE, server.sign_up("Åse"))
-        await losing(players._SAVE, ase.replace_token())
-        assert [record.revision async for _, record in players.Players(store).records()] == [1, 2]
-        table = await losing(records._COMPARE_AND_SET, ase.tables.create())
-        table = await losing(records._COMPARE_AND_SET, ase.tables.add_bot(table.table_id))
+        ase = await losing(server.sign_up("Åse"))
+        await losing(ase.replace_token())
+        assert [record.revision async for record in players.Players(store).history()] == [1, 2]
+        table = await losing(ase.tables.create())
+        table = await losing(ase.tables.add_bot(table.table_id))
         assert [listed async for listed in ase.tables.list()] == [table]
         assert sum(bool(seat.occupant.bot) for seat in table.seats) == 1
-        await losing(records._COMPARE_AND_SET, ase.tables.start(table.table_id, fill_with="easy"))
-        await losing(records._COMPARE_AND_SET, ase.find_match(bots_after=0))
+        await losing(ase.tables.start(table.table_id, fill_with="easy"))
+        await losing(ase.find_match(bots_after=0))
         # This time the lost reply is that of the step that seats her.
         waiting = asyncio.Event()
         ticket = asyncio.create_task(ase.find_match(bots_after=1, on_waiting=lambda _: waiting.set()))
         await waiting.wait()
-        await losing(records._COMPARE_AND_SET, ticket)
+        await losing(ticket)
         assert await count_games(store) == 3
 
 

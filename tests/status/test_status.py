@@ -2,11 +2,11 @@ import asyncio
 import json
 
 import pytest
-from femhundre_services.operations.status.reading import read_status
 from redis import Redis
 
 from femhundre_client import Client
 from femhundre_services.operations.local.data_folder import local_redis
+from femhundre_services.status.feature import read_status
 from femhundre_services.store.errors import OperatorError
 
 
@@ -30,7 +30,7 @@ async def test_a_redis_that_can_lose_moves_is_refused_unless_that_is_accepted(ow
     with pytest.raises(OperatorError, match=f"{name} is {value}.*FEMHUNDRE_ACCEPT_DATA_LOSS"):
         await host(redis=own_redis.url)
     stack = await host(redis=own_redis.url, accept_data_loss=True)
-    assert (await read_status(stack.process.store)).store.durable is False
+    assert (await read_status(stack.process)).store.durable is False
 
 
 def test_status_tells_a_redis_that_can_lose_moves_from_one_that_will_not_say(up, femhundre, tmp_path):

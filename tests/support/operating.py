@@ -1,10 +1,12 @@
 """What an operator may do to a store with no server. The acts leave no entry in the audit log."""
 
 import secrets
+from datetime import UTC, datetime, timedelta
 
 from femhundre.v1.account_pb2 import ROLE_ADMIN
-from femhundre.v1.log_pb2 import DeviceRecord, IssuerRecord
+from femhundre.v1.log_pb2 import DeviceRecord, InvitationRecord, IssuerRecord
 from femhundre_services.accounts.changing import AccountPart
+from femhundre_services.accounts.invitations.records import InvitationRecords, invitation_id_of
 from femhundre_services.accounts.links import new_link
 from femhundre_services.features import FEATURES
 from femhundre_services.operations.repair import rebuild as rebuilding
@@ -67,3 +69,15 @@ async def issue_link(store, player_id, lasts):
     """Gives the record and the link's code."""
     link = new_link(code := f"{player_id}-{secrets.token_hex(16)}", lasts, IssuerRecord())
     return await change(store, player_id, lambda record: record.account.link.CopyFrom(link)), code
+
+
+async def invite(store, uses=1, lasts=timedelta(days=7)):
+    """Gives the invitation's id and its code."""
+    invitation_id = invitation_id_of(code := secrets.token_hex(16))
+    record = InvitationRecord(
+        invitation_id=invitation_id, code_hash=hash_token(code), uses=uses, issuer=IssuerRecord()
+    )
+    record.time.GetCurrentTime()
+    record.expires.FromDatetime(datetime.now(UTC) + lasts)
+    await InvitationRecords(store).change(invitation_id, lambda _: record)
+    return invitation_id, code

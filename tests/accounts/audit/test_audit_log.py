@@ -1,7 +1,7 @@
 """Each act is in the audit log once, whatever is lost or repeated."""
 
 import asyncio
-from datetime import timedelta
+import inspect
 
 import pytest
 
@@ -9,12 +9,16 @@ from femhundre.v1.account_pb2 import ROLE_ADMIN
 from femhundre.v1.admin_pb2 import INVITATION_STATE_OPEN, INVITATION_STATE_WITHDRAWN
 from femhundre.v1.audit_pb2 import ACT_BAN, AuditEntry
 from femhundre_client import Client, Patience
-from femhundre_services.accounts.invitations.records import Invitations
+from femhundre_services.accounts.invitations.records import InvitationRecords
+from femhundre_services.features import FEATURES
+from femhundre_services.runtime.acts import audited
+from femhundre_services.runtime.serving.receipts import Receipt
 from femhundre_services.store.errors import StoreUnavailable
-from femhundre_services.store.shared.audit_log import Actor, AuditLog
+from femhundre_services.store.shared.audit_log import AuditLog
+from femhundre_services.store.shared.players import Players, hash_token
 from tests.accounts.audit.entries import acts
 from tests.support.callers import refused
-from tests.support.operating import issue_link
+from tests.support.operating import invite, process_on
 from tests.support.relay import Relay
 
 EVERY_ACT = [
@@ -57,7 +61,7 @@ async def test_a_request_repeated_at_any_replica_gets_the_same_answer_and_one_en
     bo = await visitor.sign_up("Bo")
     await every_act(send, bo.id, (await deal()).game_id)
     assert await acts(store) == EVERY_ACT
-    assert len(await Invitations(store).all()) == 1
+    assert len(await InvitationRecords(store).all()) == 1
 
     entries, token = [], ""
     while not entries or token:
@@ -74,19 +78,20 @@ async def test_a_request_repeated_at_any_replica_gets_the_same_answer_and_one_en
 async def test_a_request_that_was_cut_short_is_finished_by_its_retry(
     admin, visitor, deal, store, monkeypatch, lost
 ):
-    record, confirm, cut = AuditLog.record, AuditLog._confirm, []
+    cut = []
 
-    async def fail():
-        raise StoreUnavailable
+    async def audited_unless_cut(process, receipt, entry, act):
+        async def fail():
+            if lost == "the confirmation":
+                await act()
+            raise StoreUnavailable
 
-    async def record_unless_cut(self, actor, what, act):
-        return await record(self, actor, what, fail if cut and lost == "the act" else act)
+        return await audited(process, receipt, entry, fail if cut else act)
 
-    async def confirm_unless_cut(self, entry):
-        await (fail() if cut else confirm(self, entry))
-
-    monkeypatch.setattr(AuditLog, "record", record_unless_cut)
-    monkeypatch.setattr(AuditLog, "_confirm", confirm_unless_cut)
+    for feature in FEATURES:
+        for part in (feature, *feature.calls):
+            if hasattr(module := inspect.getmodule(part), "audited"):
+                monkeypatch.setattr(module, "audited", audited_unless_cut)
 
     async def send(rpc, **fields):
         cut.append(True)
@@ -100,7 +105,7 @@ async def test_a_request_that_was_cut_short_is_finished_by_its_retry(
     await every_act(send, bo.id, table.game_id)
     assert await acts(store) == EVERY_ACT
     assert (await table.stored()).state.ended
-    assert [each.status for each in await Invitations(store).all()] == ["withdrawn"]
+    assert [each.withdrawn for each in await InvitationRecords(store).all()] == [True]
     assert (await bo.GetPlayer()).player.name == "Bodil"
 
 
@@ -114,7 +119,8 @@ async def test_the_client_repeats_a_call_whose_connection_was_cut(stack, admin, 
         made = await client.admin.invite(page_url="https://lost.example")
     assert loss.done.is_set()
     assert await acts(store) == ["CREATE_INVITATION"]
-    assert await Invitations(store).by_code(made.link.url.rpartition("/")[2])
+    (stored,) = await InvitationRecords(store).all()
+    assert stored.code_hash == hash_token(made.link.url.rpartition("/")[2])
 
 
 async def test_a_late_retry_does_not_undo_what_came_after(admin, visitor, store):
@@ -144,7 +150,7 @@ async def test_what_changes_nothing_leaves_no_entry(admin, visitor, deal, store)
 
 
 async def test_the_entry_stays_if_the_first_attempt_finds_that_its_retry_did_the_work(store):
-    actor, log = Actor(), AuditLog(store)
+    process, receipt = process_on(store), Receipt()
     retry_began, first_ended = asyncio.Event(), asyncio.Event()
 
     async def retry():
@@ -154,12 +160,12 @@ async def test_the_entry_stays_if_the_first_attempt_finds_that_its_retry_did_the
 
     async def first():
         nonlocal retrying
-        retrying = asyncio.create_task(log.record(actor, AuditEntry(act=ACT_BAN), retry))
+        retrying = asyncio.create_task(audited(process, receipt, AuditEntry(act=ACT_BAN), retry))
         await retry_began.wait()
         return False
 
     retrying = None
-    await log.record(actor, AuditEntry(act=ACT_BAN), first)
+    await audited(process, receipt, AuditEntry(act=ACT_BAN), first)
     first_ended.set()
     await retrying
     assert await acts(store) == ["BAN"]
@@ -168,11 +174,11 @@ async def test_the_entry_stays_if_the_first_attempt_finds_that_its_retry_did_the
 async def test_invitations_are_listed_newest_first_with_a_qr_code_and_no_shared_codes(
     admin, new_admin, store
 ):
-    old, _ = await Invitations(store).create(1, timedelta(days=1))
+    old_id, _ = await invite(store)
     made = [await each.CreateInvitation(request_id="same") for each in (admin, await new_admin("Bo"))]
     assert made[0].link.url != made[1].link.url
     assert made[0].link.qr_code.startswith(b"\x89PNG")
-    await admin.WithdrawInvitation(invitation_id=old.record.invitation_id)
+    await admin.WithdrawInvitation(invitation_id=old_id)
     first = await admin.ListInvitations(page_size=2)
     last = await admin.ListInvitations(page_token=first.next_page_token)
     assert list(first.invitations) == [made[1].invitation, made[0].invitation]
@@ -183,7 +189,12 @@ async def test_invitations_are_listed_newest_first_with_a_qr_code_and_no_shared_
     )
 
 
-async def test_a_second_attempt_does_not_extend_a_sign_in_link(visitor, store):
+async def test_a_second_attempt_does_not_extend_a_sign_in_link(admin, visitor, store):
     bo = await visitor.sign_up("Bo")
-    first, second = [await issue_link(store, bo.id, timedelta(hours=1), "secret") for _ in range(2)]
-    assert first == second
+    first = await admin.CreateSignInLink(player_id=bo.id, request_id="link")
+    stored, (entry,) = await Players(store).get(bo.id), await AuditLog(store).all()
+    entry.unconfirmed = True  # as after a crash, so that the act is done again
+    await AuditLog(store).change(entry.entry_id, lambda _: entry)
+    assert await admin.CreateSignInLink(player_id=bo.id, request_id="link") == first
+    assert await Players(store).get(bo.id) == stored
+    assert await acts(store) == ["CREATE_LINK"]

@@ -3,14 +3,15 @@
 import shutil
 
 import pytest
-from femhundre_services.accounts.erasure.progress import Erasures
 
 from femhundre_log.table.game import fold
+from femhundre_services.accounts.erasure.erasing import Eraser
 from femhundre_services.store.opening import open_store
 from femhundre_services.store.shared.games import GameLogs
 from tests.game.archiving.test_restore import snapshot
 from tests.support.erasing import NAMES, erase, player_with_a_past
 from tests.support.games import add_player
+from tests.support.operating import process_on
 from tests.support.traces import backup_text, keys_with
 from tests.support.waiting import eventually
 
@@ -32,7 +33,7 @@ async def past(store, files):
 
 async def assert_erased(store, past):
     assert not await keys_with(store, NAMES)
-    assert (await Erasures(store).of(past.id)).finished
+    assert (await Eraser(process_on(store)).progress(past.id)).finished
     assert fold(await GameLogs(store).read(past.live.id)).state.resigned == {0}
 
 
@@ -55,7 +56,7 @@ async def test_an_erasure_that_runs_while_a_game_is_on_its_way_in(
 
     async def erase_first(logs, game_id):
         if next(count) == games_read:
-            await erase(logs._store, past.id)
+            await erase(logs.store, past.id)
         return await exists(logs, game_id)
 
     monkeypatch.setattr(GameLogs, "exists", erase_first)

@@ -4,11 +4,11 @@ import asyncio
 import json
 
 import pytest
-from femhundre_services.accounts.erasure.progress import Erasures
 
 from femhundre.v1.account_pb2 import ROLE_ADMIN
 from femhundre_client import Client, FemhundreError
 from femhundre_services.accounts.erasure import erasing
+from femhundre_services.store.shared.players import Players
 from tests.support import operating
 from tests.support.callers import refused, rest_of
 from tests.support.erasing import NAMES, player_with_a_past
@@ -131,7 +131,7 @@ async def test_a_banned_player_downloads_all_but_secrets_and_is_erased(store, ho
         await femhundre("verify", tmp_path / "game")
         assert json.loads(await femhundre("players", "download", past.id)) == kept
         await she.erase_account(past.id, current_password=PASSWORD)
-    assert await Erasures(store).erased_ids() == {past.id}
+    assert await Players(store).erased_ids() == {past.id}
 
 
 async def test_an_admin_erases_a_member_once_and_not_themself(store, host):

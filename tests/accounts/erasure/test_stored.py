@@ -9,8 +9,6 @@ from functools import partial
 from subprocess import PIPE
 
 import pytest
-from femhundre_services.accounts.erasure.progress import Erasures
-from femhundre_services.scoring.projections import score_games
 
 from femhundre.v1.log_pb2 import Commit, Match
 from femhundre_log import LogError
@@ -32,9 +30,13 @@ from femhundre_services.store.shared.results import RESULTS_KEY, ResultLog
 from femhundre_services.store.shared.scrubbing import scrub_record, scrub_result
 from tests.support import operating
 from tests.support.erasing import NAMES, erase, player_with_a_past
-from tests.support.games import SETTINGS, GameBuilder, add_player, setup_of
+from tests.support.games import GameBuilder, add_player, setup_of
 from tests.support.operating import check
 from tests.support.traces import backup_text, change_archived, compressed_in, files_with, keys_with
+
+
+def eraser(store):
+    return erasing.Eraser(operating.process_on(store))
 
 
 async def traces(store, folder, names=NAMES):
@@ -97,7 +99,7 @@ async def test_a_namesake_keeps_the_name(store, femhundre):
     await shared.store(store)
     assert "2 players are called" in await femhundre("players", "erase", NAMES[1], "--yes", status=1)
     assert "--yes" in await femhundre("players", "erase", past.id, status=1)
-    assert not await Erasures(store).erased_ids()
+    assert not await Players(store).erased_ids()
     for _ in range(2):
         assert "is erased" in await femhundre("players", "erase", past.id, "--yes")
     seats = fold(await GameLogs(store).read(shared.id)).setup.seats
@@ -112,18 +114,17 @@ async def test_work_that_began_before_an_erasure_cannot_bring_a_name_back(store,
     past = await player_with_a_past(store)
     late = GameBuilder([past.player, *past.others]).play(5)
     await late.store(store)
-    sheets = Sheets(store, partition_of(late.id, store.partitions))
+    sheets = Sheets(GameLogs(store), partition_of(late.id, store.partitions))
     has_read, is_erased = asyncio.Event(), asyncio.Event()
 
-    async def score_slowly(*arguments):
-        changes = await score_games(GameLogs(store), *arguments)
+    async def score_slowly(entries):
+        changes = await Sheets.project(sheets, entries)
         has_read.set()
         await is_erased.wait()
         return changes
 
-    scoring = asyncio.create_task(
-        Consumer(sheets, score_slowly, print).consume(*await read_batches([sheets]))
-    )
+    sheets.project = score_slowly
+    scoring = asyncio.create_task(Consumer(sheets).consume(*await read_batches([sheets])))
     await has_read.wait()
     await erase(store, past.id)
     is_erased.set()
@@ -147,7 +148,7 @@ async def test_a_long_log_is_rewritten_while_it_grows(store, monkeypatch):
     while not all(rewrite.done() for rewrite in rewrites):
         players.append((await add_player(store))[0].player_id)
     outcomes = await asyncio.gather(*rewrites, return_exceptions=True)
-    records = [record async for _, record in Players(store).records()]
+    records = [record async for record in Players(store).history()]
     assert [record.player_id for record in records] == players
     assert len(players) > 20
     assert [records[n].account.erased for n in (3, 17)] == [outcome is True for outcome in outcomes]
@@ -171,15 +172,14 @@ async def test_a_crash_before_any_write_is_finished_later(store, tmp_path, monke
     monkeypatch.setattr(store, "run", failing_run)
     for attempts in range(200):
         left = attempts
-        await store.call("DEL", "fh:{players}:erasing:lease")
         try:
-            await erasing.finish_erasures(store, SETTINGS)
+            await eraser(store).finish_all()
             break
         except StoreUnavailable:
-            assert not (await Erasures(store).of(past.id)).finished
+            assert not (await eraser(store).progress(past.id)).finished
     monkeypatch.setattr(store, "run", run)
     assert attempts > 10
-    assert (await Erasures(store).of(past.id)).finished
+    assert (await eraser(store).progress(past.id)).finished
     assert await traces(store, tmp_path) == set()
     assert not (await check(store)).differences
 
@@ -192,7 +192,7 @@ async def test_an_erasure_waits_for_the_archive_and_says_why(store, tmp_path):
         reader.execute("SELECT * FROM logs").fetchone()
         with pytest.raises(ArchiveUnavailable):
             await erase(store, past.id)
-    erasure = await Erasures(store).of(past.id)
+    erasure = await eraser(store).progress(past.id)
     assert not erasure.finished
     assert "Another program is reading" in erasure.warnings[0]
     assert fold(await GameLogs(store).read(past.live.id)).state.resigned == {0}
@@ -259,8 +259,8 @@ async def test_backups_from_before_during_and_after_leave_the_player_erased(
     for name in ("during", "after"):
         await own_redis.empty()
         await femhundre("import", files / name, archive=f"sqlite:///{files / name}.sqlite")
-        assert await Erasures(store).erased_ids() == {past.id}
+        assert await Players(store).erased_ids() == {past.id}
         store.archive = None
-        await erasing.finish_erasures(store, SETTINGS)
+        await eraser(store).finish_all()
         assert not await keys_with(store, NAMES)
         assert fold(await GameLogs(store).read(past.live.id)).state.resigned == {0}

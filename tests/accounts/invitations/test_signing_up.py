@@ -3,9 +3,10 @@
 import asyncio
 from datetime import timedelta
 
-from femhundre_services.accounts.invitations.records import Invitations
+from femhundre_services.operations.in_process import operator_client
 from femhundre_services.store.shared.players import new_token
 from tests.support.callers import reason_of, refused
+from tests.support.operating import invite, process_on
 
 WEEK = timedelta(days=7)
 
@@ -22,7 +23,7 @@ async def test_earlier_players_are_members_and_strangers_need_an_invitation(repl
 
 async def test_an_invitation_admits_as_many_as_it_says_and_a_retry_is_no_use(store, replica):
     replicas = [await replica("lobby", access="members") for _ in range(2)]
-    _, code = await Invitations(store).create(3, WEEK)
+    _, code = await invite(store, 3)
     first = {"name": "Kari", "token": new_token(), "invitation": f"https://kort.example.org/#/invite/{code}"}
     (player_id,) = {(await each.CreatePlayer(**first)).player.player_id for each in replicas}
     rush = (replicas[n % 2].CreatePlayer(name="Ola", invitation=code.upper()) for n in range(8))
@@ -32,10 +33,10 @@ async def test_an_invitation_admits_as_many_as_it_says_and_a_retry_is_no_use(sto
 
 
 async def test_an_invitation_that_has_ended_says_why(store, replica):
-    stranger, invitations = await replica("lobby", access="members"), Invitations(store)
-    _, expired = await invitations.create(1, -WEEK)
-    made, withdrawn = await invitations.create(1, WEEK)
-    await invitations.withdraw(made.record.invitation_id)
-    for code, why in ((expired, "expired"), (withdrawn, "withdrawn"), (made.record.invitation_id, "unknown")):
+    stranger = await replica("lobby", access="members")
+    _, expired = await invite(store, 1, -WEEK)
+    invitation_id, withdrawn = await invite(store, 1, WEEK)
+    await operator_client(process_on(store)).admin.withdraw_invitation(invitation_id)
+    for code, why in ((expired, "expired"), (withdrawn, "withdrawn"), (invitation_id, "unknown")):
         with refused("INVITATION_INVALID", why):
             await stranger.CreatePlayer(name="Ola", invitation=code)

@@ -7,8 +7,9 @@ import pytest
 
 from femhundre.v1.account_pb2 import ROLE_ADMIN, ROLE_MEMBER
 from femhundre.v1.admin_pb2 import INVITATION_STATE_WITHDRAWN
-from femhundre_services.store import accounts
-from femhundre_services.store.shared.players import PlayerLog
+from femhundre_services.store.shared.players import PLAYERS_KEY
+from femhundre_services.store.transaction import Transaction
+from tests.support import operating
 from tests.support.callers import refused
 from tests.support.released import released_program
 
@@ -86,15 +87,16 @@ async def test_a_link_that_was_used_beforehand_takes_over_no_account_afterwards(
 async def test_a_ban_wins_over_a_use_that_is_under_way(admin, new_admin, visitor, store, monkeypatch, use):
     bo, kari = await new_admin("Bo"), await new_admin("Kari")
     link, invitation = await grants_of(bo, admin.id)
-    await accounts.ban(store, kari.id)
-    save = PlayerLog.save
+    await operating.ban(store, kari.id)
+    commit = Transaction.commit
 
-    async def ban_first(*given, **named):
-        monkeypatch.setattr(PlayerLog, "save", save)
-        await accounts.ban(store, bo.id)
-        return await save(*given, **named)
+    async def ban_first(writing):
+        if PLAYERS_KEY in writing._keys:
+            monkeypatch.setattr(Transaction, "commit", commit)
+            await operating.ban(store, bo.id)
+        return await commit(writing)
 
-    monkeypatch.setattr(PlayerLog, "save", ban_first)
+    monkeypatch.setattr(Transaction, "commit", ban_first)
     reason, call = {
         "link": ("LINK_INVALID", lambda: visitor.SignIn(link=link)),
         "invitation": ("INVITATION_INVALID", lambda: visitor.CreatePlayer(name="Bo", invitation=invitation)),
@@ -170,9 +172,9 @@ async def test_what_format_2_stored_follows_the_same_rules(redis_url, host, conn
     stack = await host("lobby")
     visitor, store = await connect(stack), stack.process.store
     await visitor.CreatePlayer(name="In time", invitation=made["goes later"][2])
-    await accounts.set_role(store, made["goes later"][0], ROLE_MEMBER)
+    await operating.set_role(store, made["goes later"][0], ROLE_MEMBER)
     for name in ("goes later", "gone", "gone and back"):
-        await accounts.set_role(store, made[name][0], ROLE_ADMIN)
+        await operating.set_role(store, made[name][0], ROLE_ADMIN)
         await are_ended(visitor, *made[name][1:])
     with refused("INVITATION_INVALID", "withdrawn"):
         await visitor.CreatePlayer(name="Bo again", invitation=made["misused"])

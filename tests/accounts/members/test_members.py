@@ -14,6 +14,7 @@ from tests.accounts.audit.entries import acts
 from tests.support import operating
 from tests.support.callers import refused, rest_of
 from tests.support.games import GameBuilder, add_player
+from tests.support.operating import process_on
 from tests.support.tables import until_caught_up, until_event
 
 
@@ -109,7 +110,7 @@ async def test_a_banned_player_leaves_tables_and_the_queue_and_their_streams_end
     watching.cancel()
     assert [seat.occupant.name for seat in table.seats if seat.HasField("occupant")] == ["Kari"]
     assert (await kari.get_table(alone)).state == TABLE_STATE_CLOSED
-    assert (await Tickets(store, lease_seconds=1).get(bo.id)).state == TICKET_STATE_CANCELLED
+    assert (await Tickets(process_on(store)).get(bo.id)).state == TICKET_STATE_CANCELLED
 
 
 async def test_a_banned_players_games_go_on_and_they_can_return_once_it_is_lifted(admin, visitor, deal):

@@ -3,19 +3,18 @@
 import asyncio
 import re
 import signal
-from datetime import timedelta
 
 import pytest
-from femhundre_services.accounts.membership.mode import is_members_only
 
 from femhundre.v1.log_pb2 import PlayerRecord
 from femhundre_client import Client, ErrorReason, FemhundreError
-from femhundre_services.accounts.invitations.records import Invitations
 from femhundre_services.operations.local.data_folder import local_redis
 from femhundre_services.store.opening import open_store
+from femhundre_services.store.shared.membership import is_members_only
 from femhundre_services.store.shared.players import Players
 from tests.support.callers import refused
 from tests.support.games import add_player
+from tests.support.operating import invite
 from tests.support.waiting import eventually
 
 
@@ -93,10 +92,10 @@ async def test_an_import_closes_a_club_and_never_opens_one(up, femhundre, tmp_pa
 
 
 async def test_an_older_store_whose_members_came_by_invitation_counts_as_closed(host, store):
-    invitation, _ = await Invitations(store).create(1, timedelta(days=1))
+    invitation_id, _ = await invite(store)
     assert not await is_members_only(store)
     record = PlayerRecord(player_id="a" * 32, name="Kari", revision=1, token_hash="b" * 64)
-    record.account.invitation_id = invitation.record.invitation_id
-    await Players(store).save(record, None, invitation.record)
+    record.account.invitation_id = invitation_id
+    await Players(store).save(record, None)
     assert await is_closed(await host())
     assert not await is_closed(await host(access="open"))

@@ -34,7 +34,7 @@ async def test_a_bad_name_or_token_is_refused_with_the_cause(ase):
 
 async def test_signing_up_with_one_token_on_two_replicas_makes_one_player(pair, store):
     answers = await asyncio.gather(*(lobby.CreatePlayer(name="Åse", token=TOKEN) for lobby in pair * 3))
-    (record,) = [record async for _, record in Players(store).records()]
+    (record,) = [record async for record in Players(store).history()]
     assert {answer.player.player_id for answer in answers} == {record.player_id}
     assert TOKEN.encode() not in record.SerializeToString()
     with refused("TOKEN_TAKEN"):

@@ -44,7 +44,7 @@ async def test_a_password_signs_in_a_device_however_its_keyboard_spells_it(store
         assert (answer.player.player_id, answer.token) == (kari.id, token)
     devices = (await kari.GetAccount()).account.devices
     assert [(device.name, device.current) for device in devices] == [("", True), ("Phone", False)]
-    stored = b"".join([record.SerializeToString() async for _, record in Players(store).records()])
+    stored = b"".join([record.SerializeToString() async for record in Players(store).history()])
     assert b"$argon2id$" in stored
     assert not any(secret.encode() in stored for secret in (PASSWORD, token, kari.token))
 

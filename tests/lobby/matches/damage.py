@@ -12,13 +12,13 @@ _REPLACE = "redis.call('XDEL', KEYS[1], ARGV[1]); redis.call('XADD', KEYS[1], '*
 
 def spoil_all_matches(monkeypatch):
     """For tests whose game service runs from the start, and so reads a match before it can be damaged."""
-    first_commit = creation.first_commit
+    create_game = creation.create_game
 
-    def with_bad_rules(setup, *rest):
-        setup.rules.target = 0
-        return first_commit(setup, *rest)
+    def with_bad_rules(store, position, match, context):
+        match.setup.rules.target = 0
+        return create_game(store, position, match, context)
 
-    monkeypatch.setattr(creation, "first_commit", with_bad_rules)
+    monkeypatch.setattr(creation, "create_game", with_bad_rules)
 
 
 async def damage_next_match(store, damage):

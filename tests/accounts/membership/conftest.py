@@ -1,0 +1,1 @@
+from tests.stack.conftest import femhundre, up  # noqa: F401
