@@ -27,7 +27,7 @@ from tests.support.relay import Relay
 from tests.support.waiting import eventually
 
 # With the database's own transaction between the first two, these are all of the archiver's writes.
-_STEPS = {"bind": archiver._BIND, "evict": archived._EVICT, "checkpoint": archived._SAVE_POSITION}
+_STEPS = {"bind": archiver.SET_WHEN_FULL, "evict": archived._EVICT, "checkpoint": archived._SAVE_POSITION}
 
 
 async def assert_all_are_there(store, stored):

@@ -18,7 +18,8 @@ from tests.support.archiving import ended_games, move_all, on_both
 
 WRITER = """
 import sys
-from femhundre_services.store.archive import database, reviews
+from femhundre_services.game.review import rows as reviews
+from femhundre_services.store.archive import database
 database.WAIT_SECONDS = 0.1
 with database.make_engine(database.parsed_url(sys.argv[1])).connect() as connection:
     reviews.put(connection, "other", 0, "stamp", b"review")
