@@ -40,7 +40,7 @@ async def test_a_backup_carries_accounts_devices_roles_bans_and_invitations(
     phone = (await stranger.SignIn(device_token=kari.token, device_name="Phone")).token
     await kari.SignOutDevice(device_id=(await kari.GetAccount()).account.devices[0].device_id)
     await operating.set_role(store, made[0].player.player_id, ROLE_ADMIN)
-    await operating.ban(store, made[1].player.player_id)
+    await femhundre("players", "ban", made[1].player.player_id)
     link = (await femhundre("players", "link", "KARI.N", *URL)).stdout.strip()
 
     await femhundre("export", "--all", "-o", backup := tmp_path / "backup.jsonl")
