@@ -6,7 +6,7 @@ import pytest
 from playwright.async_api import expect
 
 from femhundre_client import Client, Role
-from femhundre_services.accounts.invitations.records import Invitations
+from femhundre_services.operations.in_process import operator_client
 from tests.browser.clicks import button, hand
 from tests.support import operating
 from tests.support.waiting import eventually
@@ -28,11 +28,11 @@ async def submit_password(page, kind, password, words):
 async def test_a_member_is_invited_sets_a_password_moves_and_is_banned(visit, site, store, tmp_path):
     await site.stop()
     await site.start(access="members")
-    _, code = await Invitations(store).create(2, timedelta(days=1))
+    invited = await operator_client(operating.process_on(store)).admin.invite(uses=2, page_url=site.url)
     first = await visit(**PHONE)
     await heading(first, "For members only")
     await first.screenshot(path=tmp_path / "members.png")
-    await first.goto(f"{site.url}/#/invite/{code}")
+    await first.goto(invited.link.url)
     await first.get_by_label("Your name").fill("Kari")
     await button(first, "Become a member").tap()
     await button(first, "Play against bots").tap()

@@ -3,10 +3,10 @@
 import json
 
 import pytest
-from femhundre_services.accounts.erasure.progress import Erasures
 from playwright.async_api import expect
 
 from femhundre.v1.account_pb2 import ROLE_ADMIN
+from femhundre_services.store.shared.players import Players
 from tests.browser.clicks import button
 from tests.browser.test_accounts import PHONE, heading
 from tests.support import operating
@@ -40,7 +40,7 @@ async def test_a_player_is_erased_only_by_the_typed_word_and_the_table_sees_it(
     await page.get_by_label("Type ERASE").fill("e")
     await button(page, "Erase for good").tap()
     await expect(page.get_by_role("alert").last).to_have_text("Type ERASE to confirm")
-    assert not await Erasures(store).erased_ids()
+    assert not await Players(store).erased_ids()
     await button(page, "Norsk").tap()
     await page.get_by_label("Skriv SLETT").fill("Slett ")
     await page.screenshot(path=tmp_path / "erase.png", full_page=True)

@@ -4,11 +4,12 @@ The server itself holds requests and replies back, so the orders are the same on
 """
 
 import asyncio
+from functools import wraps
 
 import pytest
-from femhundre_services.accounts.players.calls import PlayerCalls
 from playwright.async_api import expect
 
+from femhundre_services.accounts.players.feature import SignUp
 from femhundre_services.runtime.serving.admission import Admission
 from femhundre_services.store.shared.players import Players
 from tests.browser.clicks import button, hand, token_of
@@ -35,8 +36,9 @@ class Gates:
 @pytest.fixture(autouse=True)
 async def gates(monkeypatch):
     gates, delayed = Gates(), []
-    replace, create, end = PlayerCalls.replace_token, PlayerCalls.create_player, Admission.end_stale_streams
+    replace, create, end = SignUp.replace_token, SignUp.create_player, Admission.end_stale_streams
 
+    @wraps(replace)
     async def replace_token(*arguments):
         await gates.request.through()
         try:
@@ -44,6 +46,7 @@ async def gates(monkeypatch):
         finally:
             await gates.reply.through()
 
+    @wraps(create)
     async def create_player(*arguments):
         reply = await create(*arguments)
         await gates.sign_up_reply.through()
@@ -53,8 +56,8 @@ async def gates(monkeypatch):
         await gates.refusals.through()
         end(*arguments)
 
-    monkeypatch.setattr(PlayerCalls, "replace_token", replace_token)
-    monkeypatch.setattr(PlayerCalls, "create_player", create_player)
+    monkeypatch.setattr(SignUp, "replace_token", replace_token)
+    monkeypatch.setattr(SignUp, "create_player", create_player)
     monkeypatch.setattr(
         Admission,
         "end_stale_streams",
@@ -80,7 +83,7 @@ async def is_still(page, site, name):
 
 
 async def count_players(store):
-    return len({record.player_id async for _, record in Players(store).records()})
+    return len({record.player_id async for record in Players(store).history()})
 
 
 @pytest.mark.parametrize(
