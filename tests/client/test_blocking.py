@@ -58,7 +58,8 @@ def test_every_async_method_has_its_blocking_twin(name):
 
 
 def test_both_clients_are_made_with_the_same_arguments():
-    assert arguments(blocking.Client) == arguments(aio.Client)
+    """But for a channel, which belongs to the event loop of whoever made it."""
+    assert arguments(blocking.Client) == [each for each in arguments(aio.Client) if each[0] != "channel"]
 
 
 @pytest.mark.slow

@@ -57,6 +57,8 @@ def test_a_wrong_command_or_option_is_noticed(line, unknown):
 
 def test_every_variable_is_read_by_the_program_or_a_compose_file(pages):
     known = variables_of(PROGRAM) | {f"FEMHUNDRE_{name.upper()}" for name in Settings.model_fields}
+    source = "".join(file.read_text() for file in ROOT.glob("services/femhundre_services/cli/*.py"))
+    known |= {f"FEMHUNDRE_{name}" for name in re.findall(r'\bvariable\("(\w+)"\)', source)}
     compose = "".join(file.read_text() for file in [ROOT / "docker-compose.yml", *ROOT.glob("deploy/*.yml")])
     known |= set(re.findall(r"\$\{(FEMHUNDRE_\w+)", compose))
     shown = set(re.findall(r"FEMHUNDRE_(?!TEST_)\w+", "".join(pages.values())))

@@ -7,9 +7,10 @@ import sys
 _PROGRAM = """
 import logging
 from grpc._cython.cygrpc import ExecuteBatchError
-from femhundre_services.runtime import logs, settings
+from femhundre_services.runtime import settings
+from femhundre_services.runtime.telemetry import log_lines
 
-logs.configure_logs(settings.Settings())
+log_lines.configure_logs(settings.Settings())
 for error in ExecuteBatchError("the caller has gone"), KeyError("a fault of ours"):
     logging.getLogger("grpc._cython.cygrpc").error(error.args[0], exc_info=error)
 """

@@ -162,9 +162,7 @@ def test_unless_it_is_asked_for_tracing_adds_nothing_to_a_call(variables, monkey
 @pytest.mark.slow
 def test_the_services_do_not_import_the_sdks_tracing():
     """redis-py imports its metrics, if it is installed."""
-    modules = ", ".join(
-        f"femhundre_services.{name}" for name in ("game.service", "scoring.service", "gateway")
-    )
+    modules = ", ".join(f"femhundre_services.{name}" for name in ("operations.hosting.services", "gateway"))
     code = f"import sys, {modules}; sys.exit('opentelemetry.sdk.trace' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
 

@@ -171,6 +171,8 @@ async def test_what_format_2_stored_follows_the_same_rules(redis_url, host, conn
     made = json.loads((await asyncio.to_thread(released.python, "-c", RELEASED_CLUB, redis_url)).stdout)
     stack = await host("lobby")
     visitor, store = await connect(stack), stack.process.store
+    assert await store.call("TTL", "fh:{lobby}:new-players") > 0  # Format 2's count would expire by itself.
+    await store.call("DEL", "fh:{lobby}:new-players")
     await visitor.CreatePlayer(name="In time", invitation=made["goes later"][2])
     await operating.set_role(store, made["goes later"][0], ROLE_MEMBER)
     for name in ("goes later", "gone", "gone and back"):
