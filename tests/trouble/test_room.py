@@ -134,7 +134,8 @@ async def test_up_pauses_on_a_full_disk_and_plays_on_when_there_is_room(disk, tm
 
 def test_a_log_line_that_finds_the_disk_full_fails_nothing(disk):
     logs_a_line = (
-        "import os, structlog; from femhundre_services.runtime import logs, settings; "
+        "import os, structlog; from femhundre_services.runtime import settings; "
+        "from femhundre_services.runtime.telemetry import log_lines as logs; "
         "logs.configure_logs(settings.Settings()); structlog.get_logger().warning('full'); os._exit(7)"
     )
     with (disk.path / "log").open("w") as log:
