@@ -1,6 +1,7 @@
 """A page token is good only for the list that gave it."""
 
 from types import SimpleNamespace
+from zlib import crc32
 
 import pytest
 
@@ -29,7 +30,7 @@ def test_a_token_gives_its_position_back_whatever_the_page_size():
         page().token_after(17).replace("17.", "18."),
         page().token_after(17)[:-1],
         page().token_after("-1"),
-        page().token_after(""),
+        f".{crc32(b'ListPlayerGamesRequest ase '):08x}",  # no position, with the right checksum
         "17",
     ],
 )
