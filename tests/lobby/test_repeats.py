@@ -28,7 +28,7 @@ async def test_a_hosts_request_that_changed_nothing_does_not_act_later(
     assert (await getattr(ase.at(pair[1]), rpc)(**request)).table == changed
 
 
-async def test_a_table_remembers_its_last_64_requests(ase):
+async def test_a_table_remembers_a_players_last_64_requests_whatever_others_send(ase, bjorn):
     table_id = (await ase.create_table(seats=3)).table_id
 
     async def resize(seats, request_id):
@@ -37,6 +37,7 @@ async def test_a_table_remembers_its_last_64_requests(ase):
     await resize(3, "first")
     for number in range(63):
         await resize(5, str(number))
+    await bjorn.LeaveTable(table_id=table_id, request_id="a stranger's")
     assert await resize(3, "first") == 5
     await resize(5, "one too many")
     assert await resize(3, "first") == 3

@@ -51,9 +51,8 @@ class Erasure(AccountPart, Feature):
     stores = (ERASED, f"{ERASING}*")
     backup = ErasuresBackup
     personal = "Their id, once they are erased."
-    outlives_restore = (
-        ERASING,
-    )  # An unfinished erasure has still to clear Redis's files, which outlive the keys.
+    # An unfinished erasure has still to clear Redis's files, which outlive the keys.
+    outlives_restore = (ERASING,)
 
     async def start(self) -> Iterable[Loop]:
         return [self.process.one(Eraser).keep_erasing]

@@ -67,9 +67,8 @@ class TableRecords(ExpiringRecords[TableRecord]):
         table, table_id, most = record.table, record.table.table_id, self._settings.tables_per_player
         entries: dict[str, Limit | None] = {}
         if table.code and table.state != TABLE_STATE_CLOSED:
-            entries[f"code:{table.code.replace('-', '')}:{table_id}"] = Limit(
-                1
-            )  # Deciding again draws another.
+            # With no refusal, a code that is taken makes the change draw another.
+            entries[f"code:{table.code.replace('-', '')}:{table_id}"] = Limit(1)
         if table.state not in (TABLE_STATE_OPEN, TABLE_STATE_STARTING):
             return entries
         too_many = ApiError(
@@ -110,9 +109,9 @@ class TableRecords(ExpiringRecords[TableRecord]):
                     seating.set_default_clock(after, self._settings.match_turn_seconds)
             return after
 
-        return await self.change(
-            table_id, revised, self.receipts.once(table_id, receipt) if receipt else None
-        )
+        # Each player has their own receipts, so that nobody can push out another's.
+        once = self.receipts.once(f"{table_id}:{receipt.player_id}", receipt) if receipt else None
+        return await self.change(table_id, revised, once)
 
     async def page(self, player_id: str | None, size: int, after: str) -> tuple[list[TableRecord], str]:
         """A player's tables or the public ones, newest first, and the last position if more follow."""

@@ -53,11 +53,8 @@ async def rebuild(
 
     `progress` is called as each game and each result is done. A game in play may come up more than once.
     """
-    outcome, store, results = (
-        Outcome(*await games_and_results(process)),
-        process.store,
-        ResultLog(process.store),
-    )
+    store, results = process.store, ResultLog(process.store)
+    outcome = Outcome(*await games_and_results(process))
     unreported = []  # A failover can leave an ended game with no result.
     for partition in range(store.partitions):
         async for games in milestone_pages(store, partition):

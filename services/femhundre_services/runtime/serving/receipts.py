@@ -68,7 +68,7 @@ class Receipt:
 
 
 class Receipts(ExpiringRecords[RecentRequests]):
-    """By a record's id, the latest requests that have changed it. They lie in that record's hash tag."""
+    """The latest requests that one player has made of one record. They lie in that record's hash tag."""
 
     kind, poll_seconds = RecentRequests, 30
 
