@@ -4,9 +4,12 @@ import pytest
 
 from femhundre.v1.setup_pb2 import BOT_LEVEL_EASY, BOT_LEVEL_SHARP, Occupant
 from femhundre.v1.table_pb2 import TABLE_STATE_CLOSED
+from femhundre_services.runtime.serving.receipts import Receipts
+from femhundre_services.store.clock import node_time
 from tests.lobby.seating import matched, players_at
 from tests.support.callers import refused, rest_of
 from tests.support.games import GameBuilder
+from tests.support.waiting import eventually
 
 
 @pytest.mark.parametrize(
@@ -236,3 +239,24 @@ async def test_a_refused_request_is_not_remembered(ase, bjorn):
     await ase.ClearSeat(table_id=table_id, seat=1)
     joined = await bjorn.JoinTable(table_id=table_id, request_id="join")
     assert players_at(joined.table) == [ase.id, bjorn.id]
+
+
+async def test_receipts_are_kept_for_a_day_and_then_deleted(lobbies, store, monkeypatch):
+    monkeypatch.setattr(Receipts, "poll_seconds", 0.1)
+    ase = await (await lobbies())[0].sign_up("Åse")
+    table_id = (await ase.create_table(seats=2)).table_id
+    await ase.LeaveTable(table_id=table_id, request_id="1")
+    await ase.CancelTicket(request_id="1")
+    await ase.RenamePlayer(name="Kari", request_id="1")
+
+    keys = ["fh:{lobby}:tables:receipts", "fh:{lobby}:tickets:receipts", "fh:{players}:receipts"]
+    for key in keys:
+        (record_id,) = await store.call("HKEYS", key)
+        due = float(await store.call("ZSCORE", f"{key}:due", record_id))
+        assert (due - await node_time(store, key)) / 3_600_000 == pytest.approx(24, abs=0.1)
+        await store.call("ZADD", f"{key}:due", 0, record_id)
+
+    async def are_deleted():
+        return not any([await store.call("EXISTS", key, f"{key}:due") for key in keys])
+
+    await eventually(are_deleted)
