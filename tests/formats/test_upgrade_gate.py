@@ -5,9 +5,11 @@ import signal
 
 import pytest
 
+from femhundre_services.operations.repair.rebuild import rebuild
 from femhundre_services.store.errors import OperatorError
 from femhundre_services.store.opening import FORMAT_KEY, FORMAT_VERSION, open_store
 from tests.support.children import Service
+from tests.support.operating import process_on
 from tests.support.released import released_program
 from tests.support.waiting import eventually
 
@@ -26,6 +28,14 @@ async def test_reading_an_old_store_raises_nothing_and_serving_it_does(store, re
         assert (await stored_format(store))["version"] == 1
     await host("lobby")
     assert await stored_format(store) == {"version": FORMAT_VERSION, "partitions": 8}
+
+
+async def test_a_rebuild_upgrades_the_store_and_a_check_does_not(store):
+    await store.call("SET", FORMAT_KEY, json.dumps(await stored_format(store) | {"version": 2}))
+    await rebuild(process_on(store), check=True)
+    assert (await stored_format(store))["version"] == 2
+    await rebuild(process_on(store))
+    assert (await stored_format(store))["version"] == FORMAT_VERSION
 
 
 @pytest.mark.slow

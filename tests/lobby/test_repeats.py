@@ -11,6 +11,8 @@ from tests.support.callers import refused, rest_of
 from tests.support.games import GameBuilder
 from tests.support.waiting import eventually
 
+RECEIPTS = ["fh:{lobby}:tables:receipts", "fh:{lobby}:tickets:receipts", "fh:{players}:receipts"]
+
 
 @pytest.mark.parametrize(
     ("rpc", "no_change", "later_rpc", "later"),
@@ -31,7 +33,7 @@ async def test_a_hosts_request_that_changed_nothing_does_not_act_later(
     assert (await getattr(ase.at(pair[1]), rpc)(**request)).table == changed
 
 
-async def test_a_table_remembers_a_players_last_64_requests_whatever_others_send(ase, bjorn):
+async def test_a_players_last_64_requests_are_remembered_whatever_others_send(ase, bjorn):
     table_id = (await ase.create_table(seats=3)).table_id
 
     async def resize(seats, request_id):
@@ -249,14 +251,28 @@ async def test_receipts_are_kept_for_a_day_and_then_deleted(lobbies, store, monk
     await ase.CancelTicket(request_id="1")
     await ase.RenamePlayer(name="Kari", request_id="1")
 
-    keys = ["fh:{lobby}:tables:receipts", "fh:{lobby}:tickets:receipts", "fh:{players}:receipts"]
-    for key in keys:
+    for key in RECEIPTS:
         (record_id,) = await store.call("HKEYS", key)
         due = float(await store.call("ZSCORE", f"{key}:due", record_id))
         assert (due - await node_time(store, key)) / 3_600_000 == pytest.approx(24, abs=0.1)
         await store.call("ZADD", f"{key}:due", 0, record_id)
 
     async def are_deleted():
-        return not any([await store.call("EXISTS", key, f"{key}:due") for key in keys])
+        return not any([await store.call("EXISTS", key, f"{key}:due") for key in RECEIPTS])
 
+    await eventually(are_deleted)
+
+
+async def test_a_players_receipts_do_not_grow_with_the_tables_and_go_with_an_erasure(ase, bjorn, store):
+    for table in [await ase.create_table(seats=2) for _ in range(3)]:
+        await bjorn.LeaveTable(table_id=table.table_id, request_id="1")
+    await bjorn.CancelTicket(request_id="1")
+    await bjorn.RenamePlayer(name="Kari", request_id="1")
+    for key in RECEIPTS:
+        assert await store.call("HKEYS", key) == [bjorn.id.encode()]
+
+    async def are_deleted():
+        return not any([await store.call("EXISTS", key) for key in RECEIPTS])
+
+    await bjorn.EraseAccount(player_id=bjorn.id)
     await eventually(are_deleted)

@@ -583,7 +583,7 @@ class AddBotRequest(_message.Message):
     """The seat, which must be free or a bot's. Unset means the first free one."""
     request_id: _builtins.str
     """Any text of up to 128 characters. Sent again, it changes nothing and gets the table as that now stands, even
-    if it changed nothing the first time. A player's last 64 accepted requests to a table are remembered for a day,
+    if it changed nothing the first time. A player's last 64 accepted requests to tables are remembered for a day,
     as are their renames and cancellations. An older one, a refused one and one with no id are judged anew.
     """
     def __init__(

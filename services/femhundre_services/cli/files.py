@@ -14,7 +14,7 @@ from femhundre_log.errors import GameNotNamed
 from femhundre_log.files.story import plain
 from femhundre_services.cli.values import PATH
 from femhundre_services.store.errors import OperatorError
-from femhundre_services.store.redis.keys import GAME_ID
+from femhundre_services.store.redis.keys import HEX_ID
 
 FileArgument = Annotated[
     str, PATH, typer.Argument(metavar="FILE", help="An export, gzipped or not, or - for standard input.")
@@ -44,7 +44,7 @@ def log_file(name: str) -> Iterator[BinaryIO]:
 
 def is_game_id(source: str) -> bool:
     """For an argument that names a game or a file. A file that has such a name comes first."""
-    return bool(GAME_ID.fullmatch(source.lower())) and not Path(source).is_file()
+    return bool(HEX_ID.fullmatch(source.lower())) and not Path(source).is_file()
 
 
 def game_in_file(name: str, game_id: str | None, *, verify: bool = False) -> Replay:

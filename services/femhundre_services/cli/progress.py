@@ -9,7 +9,7 @@ from femhundre_services.cli.output import print_error
 _BAR_WIDTH = 30
 
 
-class Progress(AbstractContextManager["Progress"]):
+class ProgressBar(AbstractContextManager["ProgressBar"]):
     """Updates one line on a terminal, or else prints a line every 5 s. A short run shows nothing."""
 
     def __init__(self, label: str, total: int | None = None) -> None:

@@ -8,7 +8,7 @@ import typer
 from pydantic import BeforeValidator, WrapValidator
 
 from femhundre_services.runtime.typed_values import home_expanded, plain_number, server_address, unquoted
-from femhundre_services.store.redis.keys import GAME_ID
+from femhundre_services.store.redis.keys import HEX_ID
 
 
 def _read_by(read: Callable[[str], str]) -> BeforeValidator:
@@ -40,7 +40,7 @@ STRIPPED = _read_by(str.strip)
 ADDRESS = _read_by(server_address)
 GAME = _read_by(lambda text: _game_id(text).lower())
 FILE_OR_GAME = _read_by(
-    lambda text: _game_id(text) if GAME_ID.fullmatch(_game_id(text).lower()) else _path(text)
+    lambda text: _game_id(text) if HEX_ID.fullmatch(_game_id(text).lower()) else _path(text)
 )
 
 

@@ -35,7 +35,7 @@ from femhundre_services.runtime.serving.access import Access
 from femhundre_services.runtime.serving.call import Call
 from femhundre_services.runtime.serving.handlers import rpc
 from femhundre_services.runtime.serving.paging import Page
-from femhundre_services.store.redis.keys import GAME_ID
+from femhundre_services.store.redis.keys import HEX_ID
 from femhundre_services.store.shared.indexes import open_game_ids
 from femhundre_services.store.shared.set_aside import lately_set_aside
 
@@ -161,7 +161,7 @@ class GameCalls(Part):
         self, request: api.ListOpenGamesRequest, call: Call
     ) -> api.ListOpenGamesResponse:
         player_id = call.player.player_id
-        page = Page(request, call, GAME_ID.pattern, player_id)
+        page = Page(request, call, HEX_ID.pattern, player_id)
         game_ids = await open_game_ids(self.store, player_id, page.after, page.size + 1)
         game_ids, token = page.cut(game_ids, str)
         response = api.ListOpenGamesResponse(next_page_token=token)

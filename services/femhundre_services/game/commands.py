@@ -15,7 +15,7 @@ from femhundre_services.cli.options import JsonOption
 from femhundre_services.cli.output import print_list, report
 from femhundre_services.cli.place import Place, with_place
 from femhundre_services.cli.players import the_member
-from femhundre_services.cli.progress import Progress
+from femhundre_services.cli.progress import ProgressBar
 from femhundre_services.cli.values import GAME
 from femhundre_services.store.errors import OperatorError
 
@@ -56,7 +56,7 @@ def games(
 
         async def search(process: "Process") -> int:
             total = await (count_live_games if live else count_games)(process.store)
-            with Progress("Games searched", total) as progress:
+            with ProgressBar("Games searched", total) as progress:
                 async for game in find_games(process, player, start, progress.step, live=live):
                     keep(game)
             return progress.problems

@@ -12,7 +12,7 @@ from femhundre_log.table.result import result_of
 from femhundre_services.game.deadlines import clock
 from femhundre_services.store.errors import OperatorError
 from femhundre_services.store.redis.connection import Store
-from femhundre_services.store.redis.keys import GAME_ID
+from femhundre_services.store.redis.keys import HEX_ID
 from femhundre_services.store.shared.games import GameLogs, decoded
 from femhundre_services.store.shared.indexes import due_game_ids
 from femhundre_services.store.shared.results import ResultLog
@@ -23,7 +23,7 @@ class UnreadableGame(OperatorError):
 
 
 def check_game_id(game_id: str) -> None:
-    if not GAME_ID.fullmatch(game_id):
+    if not HEX_ID.fullmatch(game_id):
         raise OperatorError(f"{game_id!r} is not a game's id, which is 32 hexadecimal digits")
 
 

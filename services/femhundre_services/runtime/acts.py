@@ -5,13 +5,23 @@ first, as unconfirmed: a crash can leave an entry with no act, but never an act 
 """
 
 from collections.abc import Awaitable, Callable
+from dataclasses import replace
 
 from femhundre.v1.audit_pb2 import AuditEntry
+from femhundre_log import LogError
+from femhundre_services.runtime.errors import ApiError
 from femhundre_services.runtime.process import Process
-from femhundre_services.runtime.serving.receipts import Receipt, check_same_request
+from femhundre_services.runtime.serving.receipts import Receipt, Receipts, check_same_request
 from femhundre_services.store import clock
-from femhundre_services.store.errors import StoreUnavailable
+from femhundre_services.store.errors import OperatorError
 from femhundre_services.store.shared.audit_log import AuditLog
+
+
+class NoChanges(Receipts):
+    """Requests that changed nothing have no entry, and must still not act when they are sent again."""
+
+    def __init__(self, process: Process) -> None:
+        super().__init__(process.store, "fh:{audit}:receipts")
 
 
 async def audited(
@@ -19,15 +29,19 @@ async def audited(
 ) -> bool:
     """Do an act, unless this request has done so already. `entry` holds the kind of act and its ids.
 
-    `act` must be safe to repeat, and says whether it changed anything. One that changes nothing or is refused
-    leaves no entry, and the result is then not True.
+    `act` must be safe to repeat, may refuse only before it writes, and says whether it changed anything.
+    One that changes nothing or is refused leaves no entry.
     """
     if not process.services:  # An operator may work on a store that no replica has yet opened.
         await process.upgrade_store()
-    log = AuditLog(process.store)
+    log, unchanged = AuditLog(process.store), process.one(NoChanges)
     entry.entry_id, entry.actor_id, entry.unconfirmed = receipt.secret("entry"), receipt.player_id, True
     entry.request_digest = receipt.secret(f"request {receipt.name.encode().hex()}20{receipt.fields}")[:16]
     entry.time.FromDatetime(clock.moment())
+    # These digests are keyed, so that no name or reason can be guessed from the stored receipt.
+    keyed = replace(receipt, request_id=entry.entry_id, fields=receipt.fields and entry.request_digest)
+    if await unchanged.has(keyed) and not await log.get(entry.entry_id):
+        return False
 
     def begin(earlier: AuditEntry | None) -> AuditEntry:
         if earlier is not None:
@@ -47,12 +61,10 @@ async def audited(
         return True
     try:
         changed = await act()
-    except (StoreUnavailable, TimeoutError):
-        raise
-    except Exception:
+    except (ApiError, OperatorError, LogError):  # After any other failure, the act may have taken effect.
         await log.change(entry.entry_id, take_back)
         raise
-    if not changed and not await log.change(entry.entry_id, take_back):
+    if not changed and not await log.change(entry.entry_id, take_back, unchanged.once(keyed)):
         return False
     await log.change(entry.entry_id, confirm)
     return True

@@ -198,3 +198,25 @@ async def test_a_second_attempt_does_not_extend_a_sign_in_link(admin, visitor, s
     assert await admin.CreateSignInLink(player_id=bo.id, request_id="link") == first
     assert await Players(store).get(bo.id) == stored
     assert await acts(store) == ["CREATE_LINK"]
+
+
+async def test_a_late_retry_of_a_request_that_changed_nothing_does_not_act(admin, visitor, store):
+    bo = await visitor.sign_up("Bo")
+    await admin.LiftBan(player_id=bo.id, request_id="lift")
+    await admin.RenameMember(player_id=bo.id, name="Bo", request_id="rename")
+    await admin.RenameMember(player_id=bo.id, name="Bodil")
+    banned = (await admin.BanMember(player_id=bo.id)).member
+    assert (await admin.LiftBan(player_id=bo.id, request_id="lift")).member == banned
+    assert (await admin.RenameMember(player_id=bo.id, name="Bo", request_id="rename")).member == banned
+    with refused("REQUEST_ID_REUSED"):
+        await admin.RenameMember(player_id=bo.id, name="Kari", request_id="rename")
+    assert await acts(store) == ["RENAME", "BAN"]
+
+
+async def test_an_act_that_fails_after_it_has_written_keeps_its_entry(admin, visitor, store):
+    bo = await visitor.sign_up("Bo")
+    await store.call("HSET", "fh:{lobby}:tickets", bo.id, b"\xff\xff\xff")
+    with refused("INTERNAL_ERROR"):
+        await admin.BanMember(player_id=bo.id)
+    assert (await Players(store).get(bo.id)).account.HasField("ban")
+    assert await acts(store) == ["BAN?"]

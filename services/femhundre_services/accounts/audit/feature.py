@@ -1,16 +1,18 @@
 """Reads the audit log, for admins, backups and players' downloads."""
 
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Iterable, Mapping
 
 from femhundre.v1.admin_pb2 import ListAuditLogRequest, ListAuditLogResponse, NamedAuditEntry
 from femhundre.v1.audit_pb2 import AuditEntry
+from femhundre_services.runtime.acts import NoChanges
+from femhundre_services.runtime.background import Loop
 from femhundre_services.runtime.backup import Backup, Export, Import
 from femhundre_services.runtime.feature import Feature
 from femhundre_services.runtime.serving.access import Access
 from femhundre_services.runtime.serving.call import Call
 from femhundre_services.runtime.serving.handlers import rpc
 from femhundre_services.runtime.serving.paging import Page
-from femhundre_services.store.redis.keys import GAME_ID
+from femhundre_services.store.redis.keys import HEX_ID
 from femhundre_services.store.shared.audit_log import POSITION, AuditLog, position_of
 
 
@@ -19,7 +21,7 @@ class AuditBackup(Backup[AuditEntry]):
 
     @staticmethod
     def fault_in(record: AuditEntry) -> str:
-        is_sound = GAME_ID.fullmatch(record.entry_id) and record.act and record.time.seconds > 0
+        is_sound = HEX_ID.fullmatch(record.entry_id) and record.act and record.time.seconds > 0
         return "" if is_sound else "an audit entry needs an id, an act and a time"
 
     async def records(self, export: Export) -> AsyncIterator[AuditEntry]:
@@ -40,9 +42,13 @@ class AuditBackup(Backup[AuditEntry]):
 
 
 class Audit(Feature):
+    service = "lobby"
     stores = ("fh:{audit}:*",)
     backup = AuditBackup
     personal = "The acts that they did, or that were done to them, by id."
+
+    async def start(self) -> Iterable[Loop]:
+        return [self.process.one(NoChanges).keep_expiring]
 
     async def download(self, player_id: str) -> Mapping[str, object]:
         entries = AuditLog(self.store).entries()

@@ -104,7 +104,7 @@ class SignUp(AccountPart, Feature):
     @rpc(Access.PLAYER)
     async def rename_player(self, request: pb.RenamePlayerRequest, call: Call) -> pb.RenamePlayerResponse:
         name = checked_name(request.name)
-        once = Receipts(self.store, _RENAMES).once(call.player_id, Receipt.of(call, request))
+        once = Receipts(self.store, _RENAMES).once(Receipt.of(call, request))
 
         async def count(writing: Transaction, record: PlayerRecord) -> bool:
             if (is_new := await once(writing, record)) and record.name != name:

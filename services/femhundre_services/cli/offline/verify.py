@@ -16,7 +16,7 @@ from femhundre_log.files.verifying import Rejected, SoundGame, verified_parts
 from femhundre_log.table.game import Game
 from femhundre_services.cli.files import FileArgument, log_file
 from femhundre_services.cli.options import JsonOption
-from femhundre_services.cli.progress import Progress
+from femhundre_services.cli.progress import ProgressBar
 
 if TYPE_CHECKING:
     from femhundre_services.runtime.backup import Backup
@@ -33,7 +33,7 @@ def verify(file: FileArgument, as_json: JsonOption = False) -> None:
     counts = Counter(games=0, unfinished=0, events=0, results=0, player_records=0)
     problems: list[dict[str, Any]] = []
     single = None
-    with log_file(file) as stream, Progress("Verified") as progress:
+    with log_file(file) as stream, ProgressBar("Verified") as progress:
         try:
             export = ExportFile(stream)
             for part in verified_parts(export, _fault_in):

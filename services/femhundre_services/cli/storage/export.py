@@ -17,7 +17,7 @@ from femhundre_services.cli.files import FileArgument, log_file
 from femhundre_services.cli.options import JsonOption
 from femhundre_services.cli.output import print_error
 from femhundre_services.cli.place import StorePlace, with_store
-from femhundre_services.cli.progress import Progress
+from femhundre_services.cli.progress import ProgressBar
 from femhundre_services.cli.values import GAME, PATH
 from femhundre_services.store.errors import OperatorError
 
@@ -95,7 +95,7 @@ async def _export_all(process: "Process", path: Path | None) -> None:
     from femhundre_services.store.shared.indexes import count_games
 
     notes: list[str] = []
-    with Progress("Games exported", await count_games(process.store)) as progress:
+    with ProgressBar("Games exported", await count_games(process.store)) as progress:
         saved, problems = await save_backup(process, path, Export(notes.append, progress.step))
     for note in notes:
         print(note, file=sys.stderr)
@@ -112,7 +112,7 @@ async def _export_table(process: "Process", name: str, path: Path | None) -> int
     from femhundre_services.store.shared.results import ResultLog
 
     table, total, written = TABLES[name], await ResultLog(process.store).count(), 0
-    with table_file(path, table.columns) as write, Progress("Games exported", total) as progress:
+    with table_file(path, table.columns) as write, ProgressBar("Games exported", total) as progress:
         async for rows in table_rows(process, table, progress.step):
             write(rows)
             written += len(rows)
@@ -135,7 +135,7 @@ def import_(
     from femhundre_services.operations.backup.lines import load
     from femhundre_services.runtime.backup import Import
 
-    with verified_file(file) as (spool, _, failed), Progress("Loaded", spool.size) as progress:
+    with verified_file(file) as (spool, _, failed), ProgressBar("Loaded", spool.size) as progress:
         loaded = place.on_store(lambda process: load(process, Import(spool, progress.step)), create=True)
     print(json.dumps(facts_of(loaded) | {"failed": failed}) if as_json else summary(loaded, failed))
     raise typer.Exit(1 if failed or progress.problems else 0)
@@ -148,7 +148,7 @@ def verified_file(file: str) -> Iterator[tuple["Spool", bool, int]]:
     from femhundre_services.store.spool import Spool
 
     with closing(Spool()) as spool:
-        with log_file(file) as stream, Progress("Verified") as checking:
+        with log_file(file) as stream, ProgressBar("Verified") as checking:
             for part in verified_parts(export := ExportFile(stream), fault_in):
                 checking.step(part if isinstance(part, Rejected) else None)
                 if not isinstance(part, Rejected):

@@ -9,10 +9,10 @@ import typer
 
 from femhundre_services.cli.options import JsonOption
 from femhundre_services.cli.place import StorePlace, with_store
-from femhundre_services.cli.progress import Progress
+from femhundre_services.cli.progress import ProgressBar
 
 if TYPE_CHECKING:
-    from femhundre_services.operations.repair.rebuild import Outcome
+    from femhundre_services.operations.repair.rebuild import RebuildReport
     from femhundre_services.runtime.process import Process
 
 commands = typer.Typer()
@@ -31,10 +31,10 @@ def rebuild(
     """
     from femhundre_services.operations.repair import rebuild as operation
 
-    async def timed(process: "Process") -> tuple["Outcome", float]:
+    async def timed(process: "Process") -> tuple["RebuildReport", float]:
         started = perf_counter()
         total = sum(await operation.games_and_results(process))
-        with Progress("Checking" if check else "Rebuilding", total) as progress:
+        with ProgressBar("Checking" if check else "Rebuilding", total) as progress:
             outcome = await operation.rebuild(process, progress.step, check=check)
         return outcome, perf_counter() - started
 
@@ -44,7 +44,7 @@ def rebuild(
         raise typer.Exit(1)
 
 
-def _print_json(outcome: "Outcome", seconds: float, check: bool) -> None:
+def _print_json(outcome: "RebuildReport", seconds: float, check: bool) -> None:
     report = {
         "rebuilt": not check,
         "games": outcome.games,
@@ -58,7 +58,7 @@ def _print_json(outcome: "Outcome", seconds: float, check: bool) -> None:
     print(json.dumps(report))
 
 
-def _print_lines(outcome: "Outcome", seconds: float, check: bool) -> None:
+def _print_lines(outcome: "RebuildReport", seconds: float, check: bool) -> None:
     for label, problems in (("Unreadable", outcome.unreadable), ("Differs", outcome.differences)):
         for kind, name, cause in problems.first:
             print(f"{label}: {kind} {name if name.isprintable() else ascii(name)}: {cause}", file=sys.stderr)

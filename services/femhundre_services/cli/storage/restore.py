@@ -14,7 +14,7 @@ from femhundre_services.cli.files import FileArgument, log_file
 from femhundre_services.cli.options import JsonOption, run
 from femhundre_services.cli.output import print_error
 from femhundre_services.cli.place import StorePlace, with_store
-from femhundre_services.cli.progress import Progress
+from femhundre_services.cli.progress import ProgressBar
 from femhundre_services.cli.storage.export import facts_of, summary, verified_file
 from femhundre_services.cli.values import PATH
 from femhundre_services.store.errors import OperatorError
@@ -67,7 +67,7 @@ def restore(
         if check:
             print(json.dumps({"failed": failed}) if as_json else "The backup can be restored.")
             return
-        with Progress("Loaded", spool.size) as loading:
+        with ProgressBar("Loaded", spool.size) as loading:
             work = Restore(loaded := Import(spool, loading.step), settings, aside, closes=members_only)
             if isinstance(store, Path):
                 done = run(work.into_folder(store.expanduser().absolute(), archive))

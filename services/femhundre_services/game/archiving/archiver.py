@@ -31,7 +31,7 @@ from femhundre_services.store.errors import ArchiveUnavailable, OperatorError
 from femhundre_services.store.log import Entry, Follower
 from femhundre_services.store.opening import ARCHIVE_KEY, check_archive
 from femhundre_services.store.redis.connection import Store
-from femhundre_services.store.redis.keys import GAME_ID
+from femhundre_services.store.redis.keys import HEX_ID
 from femhundre_services.store.replicas import live_replicas
 from femhundre_services.store.shared.games import GameLogs, GameSetAside, Head, decoded
 from femhundre_services.store.shared.results import ResultLog, parsed
@@ -69,7 +69,7 @@ class Archiver:
         return position
 
     async def move(self, results: Results) -> None:
-        named = [(at, result) for at, result in results if result and GAME_ID.fullmatch(result.setup.game_id)]
+        named = [(at, result) for at, result in results if result and HEX_ID.fullmatch(result.setup.game_id)]
         heads = await archived_heads(self._store, [result.setup.game_id for _, result in named])
         if waiting := [entry for entry, head in zip(named, heads, strict=True) if head is None]:
             await self._bind()

@@ -8,7 +8,7 @@ import typer
 from femhundre_log.files.story import plain
 from femhundre_services.cli.options import JsonOption
 from femhundre_services.cli.place import StorePlace, with_store
-from femhundre_services.cli.progress import Progress
+from femhundre_services.cli.progress import ProgressBar
 from femhundre_services.store.errors import OperatorError
 
 if TYPE_CHECKING:
@@ -38,7 +38,7 @@ def archive_(
     raise typer.Exit(1 if unreadable else 0)
 
 
-async def _move_all(process: "Process") -> tuple[Progress, str]:
+async def _move_all(process: "Process") -> tuple[ProgressBar, str]:
     from femhundre_services.game.archiving.archiver import Archiver
     from femhundre_services.game.stored import report_ended_games
     from femhundre_services.store.archive.marks import count_waiting
@@ -48,7 +48,7 @@ async def _move_all(process: "Process") -> tuple[Progress, str]:
         raise OperatorError("Name the archive with --archive or FEMHUNDRE_ARCHIVE")
     await check_archive(store, store.archive)
     await process.upgrade_store()
-    with Progress("Games archived", await count_waiting(store)) as progress:
+    with ProgressBar("Games archived", await count_waiting(store)) as progress:
         archiver = Archiver(
             store, store.archive, lambda game_id, error: progress.step(error and f"game {game_id}: {error}")
         )

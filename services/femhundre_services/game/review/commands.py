@@ -13,7 +13,7 @@ from femhundre_log import Replay
 from femhundre_log.files import writing
 from femhundre_services.cli.files import game_in_file, is_game_id
 from femhundre_services.cli.options import JsonOption
-from femhundre_services.cli.progress import Progress
+from femhundre_services.cli.progress import ProgressBar
 from femhundre_services.cli.remote import Server, with_server
 from femhundre_services.cli.values import FILE_OR_GAME, GAME, NUMBER
 from femhundre_services.store.errors import OperatorError
@@ -92,8 +92,8 @@ def _work_out(log: Replay, seat: int | None) -> tuple[GameSetup, list[Review]]:
     return view.setup, reviews
 
 
-def _progress(seat: int) -> Progress:
-    return Progress(f"Reviewing seat {seat}", 100)
+def _progress(seat: int) -> ProgressBar:
+    return ProgressBar(f"Reviewing seat {seat}", 100)
 
 
 def _seats(view: View, asked: int | None) -> Iterable[int]:

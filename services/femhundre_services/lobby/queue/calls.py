@@ -68,7 +68,7 @@ class QueueCalls(Part):
             was_waiting = stored is not None and stored.state == TicketState.TICKET_STATE_WAITING
             return ticket_rules.cancel(stored)
 
-        once = self._tickets.receipts.once(call.player_id, Receipt.of(call, request))
+        once = self._tickets.receipts.once(Receipt.of(call, request))
         ticket = await self._tickets.change(call.player_id, cancel, once)
         is_cancelled = ticket is not None and ticket.state == TicketState.TICKET_STATE_CANCELLED
         return pb.CancelTicketResponse(cancelled=is_cancelled if was_waiting is None else was_waiting)

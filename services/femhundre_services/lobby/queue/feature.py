@@ -23,7 +23,7 @@ class Queue(Feature):
     calls = (QueueCalls,)
     stores = (f"{Tickets.key}*",)
     backup = "A ticket lasts only while its player waits."
-    personal = "Their ticket, with their name and rating."
+    personal = "Their ticket, with their name and rating, and digests of their latest requests."
 
     async def start(self) -> Iterable[Loop]:
         tickets = self.process.one(Tickets)
@@ -37,6 +37,8 @@ class Queue(Feature):
 
     async def erase(self, erasing: Erasing) -> bool:
         tickets = self.process.one(Tickets)
+        for player_id in erasing.player_ids:
+            await tickets.receipts.forget(player_id)
         named = [
             each
             for each in await tickets.get_many(list(erasing.player_ids))

@@ -20,7 +20,7 @@ class Tables(Feature):
     calls = (TableCalls, RematchCalls)
     stores = (f"{TableRecords.key}*", "fh:{presence}:tables*")
     backup = "A table lasts for minutes, and its game is backed up."
-    personal = "Their seats, with their name and any practice seed."
+    personal = "Their seats, with their name and any practice seed, and digests of their latest requests."
 
     async def start(self) -> Iterable[Loop]:
         tables, presence = self.process.one(TableRecords), self.process.one(Absence).presence
@@ -49,9 +49,10 @@ class Tables(Feature):
                     record.practice_seed = ""  # the player wrote it
             return record
 
+        tables = self.process.one(TableRecords)
         for player_id in erasing.player_ids:
             await self.shut_out(player_id)
-        tables = self.process.one(TableRecords)
+            await tables.receipts.forget(player_id)
         named = [each.table.table_id async for each in tables.scan() if without_names(copy(each)) != each]
         for table_id in named:
             await tables.revise(table_id, without_names)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from copy import copy
+from dataclasses import replace
 
 from femhundre.v1.errors_pb2 import ErrorReason
 from femhundre.v1.lobby_records_pb2 import TableRecord
@@ -109,9 +110,9 @@ class TableRecords(ExpiringRecords[TableRecord]):
                     seating.set_default_clock(after, self._settings.match_turn_seconds)
             return after
 
-        # Each player has their own receipts, so that nobody can push out another's.
-        once = self.receipts.once(f"{table_id}:{receipt.player_id}", receipt) if receipt else None
-        return await self.change(table_id, revised, once)
+        # At another table, the same id is a new request.
+        here = receipt and replace(receipt, request_id=f"{table_id} {receipt.request_id}")
+        return await self.change(table_id, revised, self.receipts.once(here) if here else None)
 
     async def page(self, player_id: str | None, size: int, after: str) -> tuple[list[TableRecord], str]:
         """A player's tables or the public ones, newest first, and the last position if more follow."""

@@ -13,7 +13,7 @@ from femhundre_services.runtime.acts import audited
 from femhundre_services.runtime.process import Process
 from femhundre_services.runtime.serving.receipts import Receipt
 from femhundre_services.store.errors import OperatorError
-from femhundre_services.store.redis.keys import GAME_ID
+from femhundre_services.store.redis.keys import HEX_ID
 from femhundre_services.store.shared import set_aside
 from femhundre_services.store.shared.games import GameSetAside
 from femhundre_services.store.shared.results import ResultLog
@@ -60,7 +60,7 @@ async def _follows_from_its_game(process: Process, result: GameResult) -> bool:
     """If it is the game's log that cannot be read, the result is all that is left, and stays."""
     game_id = result.setup.game_id
     with suppress(LogError):
-        if not GAME_ID.fullmatch(game_id) or not (commits := await process.logs.read(game_id)):
+        if not HEX_ID.fullmatch(game_id) or not (commits := await process.logs.read(game_id)):
             return False
         fold(commits)
         return await results_from_logs(process.store, [game_id]) == [result]

@@ -34,7 +34,7 @@ class Problems:
 
 
 @dataclass
-class Outcome:
+class RebuildReport:
     games: int
     results: int
     """What the logs held at the start."""
@@ -48,13 +48,15 @@ async def games_and_results(process: Process) -> tuple[int, int]:
 
 async def rebuild(
     process: Process, progress: Callable[[], None] = lambda: None, *, check: bool = False
-) -> Outcome:
+) -> RebuildReport:
     """Replace each projection in one step. With `check`, only compare it with what the logs give.
 
     `progress` is called as each game and each result is done. A game in play may come up more than once.
     """
+    if not check:
+        await process.upgrade_store()
     store, results = process.store, ResultLog(process.store)
-    outcome = Outcome(*await games_and_results(process))
+    outcome = RebuildReport(*await games_and_results(process))
     unreported = []  # A failover can leave an ended game with no result.
     for partition in range(store.partitions):
         async for games in milestone_pages(store, partition):

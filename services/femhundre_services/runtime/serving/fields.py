@@ -4,7 +4,7 @@ import unicodedata
 
 from femhundre.v1.errors_pb2 import FIELD_BAD_CHARACTER, FIELD_MALFORMED, FIELD_REQUIRED
 from femhundre_services.runtime.errors import invalid, too_long
-from femhundre_services.store.redis.keys import GAME_ID
+from femhundre_services.store.redis.keys import HEX_ID
 
 LONGEST_TYPED = 1024
 """Longer text is refused before it is normalised, which takes quadratic time on a run of combining marks."""
@@ -16,7 +16,7 @@ _BLANKS = "\u115f\u1160\u3164\uffa0\u2800\ufffc\U0001d159\U00013441\U00013442"
 
 
 def checked_id(text: str, field: str) -> str:
-    if not GAME_ID.fullmatch(text):
+    if not HEX_ID.fullmatch(text):
         raise invalid(field, FIELD_MALFORMED, f"{field} must be 32 hexadecimal digits in lower case")
     return text
 

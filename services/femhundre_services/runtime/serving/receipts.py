@@ -37,6 +37,10 @@ def repeats(request: RequestDigest, earlier: RequestDigest) -> bool:
     return request.id == earlier.id
 
 
+def _is_among(request: RequestDigest, recent: RecentRequests | None) -> bool:
+    return recent is not None and any(repeats(request, each) for each in recent.requests)
+
+
 @dataclass(frozen=True, repr=False)
 class Receipt:
     """One request of one player. `Receipt()` is an operator's, which is never sent again."""
@@ -68,7 +72,7 @@ class Receipt:
 
 
 class Receipts(ExpiringRecords[RecentRequests]):
-    """The latest requests that one player has made of one record. They lie in that record's hash tag."""
+    """Each player's latest requests for one kind of change. `key` has the hash tag of what they change."""
 
     kind, poll_seconds = RecentRequests, 30
 
@@ -79,21 +83,23 @@ class Receipts(ExpiringRecords[RecentRequests]):
     def lifetime(self, record: RecentRequests) -> float:
         return _SECONDS_KEPT
 
-    def once(self, record_id: str, receipt: Receipt) -> Guard[Any]:
+    async def has(self, receipt: Receipt) -> bool:
+        return bool(receipt.fields) and _is_among(receipt.stored, await self.get(receipt.player_id))
+
+    def once(self, receipt: Receipt) -> Guard[Any]:
         """A guard that calls a change off if this request has made it, and else is stored with the change."""
 
         async def guard(writing: Transaction, _: object) -> bool:
             if not receipt.fields:
                 return True
-            (before,), asked = await self.get_many([record_id]), receipt.stored
-            earlier = before.requests[:] if before else []
-            if any(repeats(asked, each) for each in earlier):
+            (before,), asked = await self.get_many([receipt.player_id]), receipt.stored
+            if _is_among(asked, before):
                 return False
-            after = RecentRequests(requests=[*earlier, asked][-_REQUESTS_KEPT:])
-            self.put(writing, record_id, before and before.SerializeToString(), after)
+            after = RecentRequests(requests=[*(before.requests if before else ()), asked][-_REQUESTS_KEPT:])
+            self.put(writing, receipt.player_id, before and before.SerializeToString(), after)
             return True
 
         return guard
 
-    async def forget(self, record_id: str) -> None:
-        await self.change(record_id, lambda _: None)
+    async def forget(self, player_id: str) -> None:
+        await self.change(player_id, lambda _: None)

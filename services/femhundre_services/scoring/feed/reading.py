@@ -11,7 +11,7 @@ from femhundre.v1.result_pb2 import GameResult
 from femhundre_services.runtime.errors import ApiError, invalid
 from femhundre_services.runtime.process import Process
 from femhundre_services.scoring.feed.logs import FeedLogs, PacedFeedLogs
-from femhundre_services.store.redis.keys import GAME_ID
+from femhundre_services.store.redis.keys import HEX_ID
 from femhundre_services.store.shared.results import RESULTS_CHANNEL, ResultLog, parse_result
 from femhundre_services.store.wakeups import Wakeups
 
@@ -24,7 +24,7 @@ Filter = Callable[[GameResult], bool]
 
 
 def _entry(position: int, stored: bytes) -> FeedEntry:
-    if (result := parse_result(stored)) is None or not GAME_ID.fullmatch(result.setup.game_id):
+    if (result := parse_result(stored)) is None or not HEX_ID.fullmatch(result.setup.game_id):
         return FeedEntry(cursor=f"{position}-{_UNKNOWN_GAME}", error="The game's stored result is damaged")
     return FeedEntry(cursor=f"{position}-{result.setup.game_id}", game_id=result.setup.game_id, result=result)
 

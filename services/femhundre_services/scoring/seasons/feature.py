@@ -10,7 +10,7 @@ from femhundre_services.runtime.feature import Feature
 from femhundre_services.scoring.seasons.calls import SeasonCalls
 from femhundre_services.scoring.seasons.records import SeasonRecords
 from femhundre_services.scoring.seasons.standings import Standings
-from femhundre_services.store.redis.keys import GAME_ID
+from femhundre_services.store.redis.keys import HEX_ID
 
 
 class SeasonsBackup(Backup[SeasonRecord]):
@@ -19,7 +19,7 @@ class SeasonsBackup(Backup[SeasonRecord]):
     @staticmethod
     def fault_in(record: SeasonRecord) -> str:
         season = record.season
-        if not (GAME_ID.fullmatch(season.season_id) and record.revision):
+        if not (HEX_ID.fullmatch(season.season_id) and record.revision):
             return "a season needs an id and a revision"
         if not (record.deleted or (season.name and 0 < season.start_time.seconds <= season.end_time.seconds)):
             return "a season needs a name, a start and an end that is no earlier"

@@ -19,7 +19,7 @@ from femhundre_services.store.archive.database import (
     place_of,
     sqlite_file,
 )
-from femhundre_services.store.archive.sockets import Sockets
+from femhundre_services.store.archive.sockets import DatabaseSockets
 from femhundre_services.store.disk import why_unwritable
 from femhundre_services.store.errors import ArchiveUnavailable, OperatorError
 
@@ -42,7 +42,7 @@ class Archive:
         self.expected_id = expected_id
         """The id that the store has recorded, if any."""
         self._engine = make_engine(parsed)
-        self._sockets = None if self.file else Sockets(self._engine)
+        self._sockets = None if self.file else DatabaseSockets(self._engine)
         self._threads = CapacityLimiter(_THREADS)
         self._fail_fast_until = 0.0
 

@@ -12,7 +12,7 @@ from typing import Any
 from sqlalchemy import Engine, event
 
 
-class Sockets:
+class DatabaseSockets:
     def __init__(self, engine: Engine) -> None:
         # Duplicates, because another thread may close a connection, and its number then goes to another file.
         self._open: dict[object, socket.socket] = {}

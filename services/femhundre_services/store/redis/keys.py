@@ -2,7 +2,8 @@
 
 import re
 
-GAME_ID = re.compile(r"[0-9a-f]{32}")
+HEX_ID = re.compile(r"[0-9a-f]{32}")
+"""The form of the ids of games, players, tables and most other records."""
 WAKE_CHANNEL = "fh:wake"
 """Announces the appends of all partitions. Nothing is published while it has no subscriber."""
 MILESTONE_CHANNEL = "fh:feed"

@@ -15,7 +15,7 @@ from femhundre.v1.log_pb2 import Match
 from femhundre_services.store.errors import StoreUnavailable
 from femhundre_services.store.log import Entry, Follower, Log
 from femhundre_services.store.redis.connection import Store
-from femhundre_services.store.redis.keys import GAME_ID
+from femhundre_services.store.redis.keys import HEX_ID
 from femhundre_services.store.redis.script import Script
 from femhundre_services.store.transaction import Transaction
 
@@ -27,7 +27,7 @@ _REJECT = Script(__package__, "reject_match")
 def _decoded(payload: bytes) -> Match | None:
     """None stands for one that is damaged or was rejected."""
     with suppress(DecodeError):
-        if GAME_ID.fullmatch((match := Match.FromString(payload)).setup.game_id):
+        if HEX_ID.fullmatch((match := Match.FromString(payload)).setup.game_id):
             return match
     return None
 
