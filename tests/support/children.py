@@ -1,6 +1,7 @@
 """Processes that a test starts, and may then kill, freeze and start again."""
 
 import asyncio
+import fcntl
 import json
 import os
 import random
@@ -18,6 +19,8 @@ from tests.support.waiting import eventually
 # Where util-linux has it, a child goes even if the test itself is killed.
 _DIE_WITH_PARENT = ["setpriv", "--pdeathsig", "KILL"] if shutil.which("setpriv") else []
 _handed_out = set()
+# A process locks one byte for each port that it has chosen, since it may not be listening there yet.
+_RESERVED = os.open(f"/tmp/femhundre-test-ports-{os.getuid()}", os.O_CREAT | os.O_RDWR, 0o600)
 
 
 def lasting_port():
@@ -26,6 +29,7 @@ def lasting_port():
         port = random.SystemRandom().randrange(20_000, 32_000)
         with socket.socket() as probe:
             try:
+                fcntl.lockf(_RESERVED, fcntl.LOCK_EX | fcntl.LOCK_NB, 1, port)
                 probe.bind(("127.0.0.1", port))
             except OSError:
                 continue
