@@ -12,9 +12,9 @@ pytestmark = pytest.mark.timeout(900)
 JOURNAL = "/data/appendonlydir/appendonly.aof.1.incr.aof"
 # The step of an erasure that clears Redis's files.
 CLEAR_FILES = """
-from femhundre_services.cli.options import with_store
 from femhundre_services.accounts.erasure.redis_files import rewrite_redis_files
-with_store(None, "redis://redis:6379", rewrite_redis_files)
+from femhundre_services.cli.place import StorePlace
+StorePlace(redis="redis://redis:6379").on_store(lambda process: rewrite_redis_files(process.store))
 """
 
 
