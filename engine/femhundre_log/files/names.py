@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from femhundre.v1.scoring_pb2 import Standing
-from femhundre.v1.season_pb2 import SeasonStanding
 from femhundre.v1.setup_pb2 import Occupant
 
 # After each Latin letter, the signs and the Cyrillic and Greek letters that pass for it in either case.
@@ -30,16 +29,15 @@ def seat_names(occupants: Iterable[Occupant]) -> list[str]:
     return _told_apart(names, [f"({seat})" for seat in range(1, len(names) + 1)])
 
 
-def standing_names(standings: Sequence[Standing | SeasonStanding]) -> list[str]:
+def standing_names(standings: Sequence[Standing]) -> list[str]:
     """Those that look alike get the start of their player's id: "Kari #3fa9"."""
     marks = [f"#{standing.player_id[:_ID_DIGITS]}" for standing in standings]
     return _told_apart(list(map(_shown_name, standings)), marks)
 
 
-def _shown_name(player: Occupant | Standing | SeasonStanding) -> str:
-    """A player who is marked as a bot is shown as one. A season counts no such player."""
-    is_bot = not isinstance(player, SeasonStanding) and player.bot_player
-    return player.name + " (bot)" * is_bot
+def _shown_name(player: Occupant | Standing) -> str:
+    """A player who is marked as a bot is shown as one."""
+    return player.name + " (bot)" * player.bot_player
 
 
 def _told_apart(names: list[str], marks: list[str]) -> list[str]:

@@ -88,8 +88,8 @@ def _report(found: "Status", place: str) -> str:
         )
         overdue = f", the next overdue by {archive.overdue_seconds} s" if archive.overdue_seconds else ""
         rows["backlog"] = f"{archive.backlog} ended games yet to move{overdue}"
-    notes = [("PROBLEM", plain(problem)) for problem in (*found.damage, *found.room.problems)]
-    notes += [("warning", plain(warning)) for warning in found.room.warnings]
+    notes = [("PROBLEM", plain(problem)) for problem in (*found.damage, *found.capacity.problems)]
+    notes += [("warning", plain(warning)) for warning in found.capacity.warnings]
     notes += [
         ("warning", plain(f"A restore has set data aside in {place}: delete it once all is well"))
         for place in found.replaced_data

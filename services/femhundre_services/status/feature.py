@@ -51,7 +51,7 @@ class Status:
     archive: ArchiveStatus | None
     clock_skew: dict[str, float]
     """By host, how many seconds its clock is ahead of Redis's. Only those that differ notably are listed."""
-    room: Capacity
+    capacity: Capacity
     members_only: bool
     damage: list[str]
     """A part of the store that is behind the other, and games that the last backup had to leave out."""
@@ -67,15 +67,15 @@ async def read_status(process: Process) -> Status:
     archive = (
         await archive_status(store, store.archive, process.settings.archive_after) if store.archive else None
     )
-    room = await measure_capacity(store)
+    capacity = await measure_capacity(store)
     damage = await _damage(store, archive)
     return Status(
         healthy=all(counts.values())
         and (archive is None or archive.healthy)
-        and not (room.problems or damage),
+        and not (capacity.problems or damage),
         damage=damage,
         replaced_data=list(map(str, await replaced_data(store))),
-        room=room,
+        capacity=capacity,
         members_only=await is_members_only(store),
         archive=archive,
         clock_skew={
@@ -125,7 +125,7 @@ def shown_status(status: Status) -> GetStatusResponse:
     """The status for an admin. It leaves out the URLs of Redis and the archive."""
     store, archive = status.store, status.archive
     problems = [f"no {name} replica is alive" for name, each in status.services.items() if not each.healthy]
-    problems += [*status.damage, *status.room.problems, *status.room.warnings, *store.problems]
+    problems += [*status.damage, *status.capacity.problems, *status.capacity.warnings, *store.problems]
     problems += [f"a replica's clock is {skew_in_words(skew)}" for skew in status.clock_skew.values()]
     if archive and not archive.healthy:
         problems.append("games cannot move: the archive does not answer, or is locked")

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from femhundre.v1.scoring_pb2 import Standing
 from femhundre.v1.season_pb2 import Season, SeasonStanding
 from femhundre_log.files.names import standing_names
 from femhundre_log.files.story import plain
@@ -93,7 +94,8 @@ def show(
     elif lines:
         print(_described(found))
         table = table_of_figures("Player", "Wins", "Points", "Games")
-        for line, name in zip(lines, standing_names(lines), strict=True):
+        names = standing_names([Standing(player_id=line.player_id, name=line.name) for line in lines])
+        for line, name in zip(lines, names, strict=True):
             figures = line.wins, line.points, line.games
             table.add_row(Text(f"{line.rank:>3}. {plain(name)}"), *map(str, figures))
         Console().print(table)

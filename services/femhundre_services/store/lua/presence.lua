@@ -3,7 +3,7 @@
 --
 -- KEYS: the sightings, and the period for which they have been recorded without a break.
 -- ARGV: the channel; the ms after which a player is away; then pairs of a
--- member (ROOM:PLAYER) and when it was seen, in ms from now: negative for the past, positive for the lease of an
+-- member (VENUE:PLAYER) and when it was seen, in ms from now: negative for the past, positive for the lease of an
 -- open stream, and empty to ask only.
 -- Returns the period's length, then each member's silence, in ms.
 
