@@ -17,7 +17,12 @@ x-checks: &checks
   retries: 3
   start_period: 1m
 
+# The services refuse a store with another number, so HAProxy always routes by the store's own.
+x-partitions: &partitions
+  FEMHUNDRE_PARTITIONS: ${FEMHUNDRE_PARTITIONS:-32}
+
 x-environment: &environment
+  <<: *partitions
   FEMHUNDRE_HOST: 0.0.0.0
   FEMHUNDRE_METRICS_PORT: 9090
   # No service publishes a port, so only HAProxy and the gateway can set a caller's address.
@@ -108,6 +113,7 @@ services:
     build: { context: deploy, dockerfile: edge.Dockerfile }
     image: ${COMPOSE_PROJECT_NAME:-femhundre}:edge
     pull_policy: never
+    environment: *partitions
     ports:
       - ${FEMHUNDRE_LAN_ADDRESS:-127.0.0.1}:${FEMHUNDRE_PORT:-50051}:50051
       - ${FEMHUNDRE_LAN_ADDRESS:-127.0.0.1}:${FEMHUNDRE_WEB_PORT:-8080}:8080

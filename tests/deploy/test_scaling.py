@@ -15,11 +15,12 @@ from tests.support.sockets import SocketError, socket_to
 pytestmark = pytest.mark.timeout(900)
 
 REPLICAS = {"game": 3, "scoring": 2, "lobby": 2}
+PARTITIONS = 45
 
 
 @pytest.fixture(scope="module")
 def stack(tmp_path_factory):
-    with deployed(tmp_path_factory.mktemp("scaled")) as stack:
+    with deployed(tmp_path_factory.mktemp("scaled"), partitions=PARTITIONS) as stack:
         stack.follow_manual("Scale")
         yield stack
 
@@ -71,15 +72,15 @@ async def test_each_partition_has_one_replica_and_the_replicas_share_the_partiti
     async def replicas_that_serve(partitions):
         before = stack.calls_by_replica("game", "GetView")
         for partition in partitions:
-            game_id = f"{32 * secrets.randbits(27) + partition:08x}{secrets.token_hex(12)}"
-            assert partition_of(game_id, 32) == partition
+            game_id = f"{PARTITIONS * secrets.randbits(26) + partition:08x}{secrets.token_hex(12)}"
+            assert partition_of(game_id, PARTITIONS) == partition
             await view(stack, game_id)
         after = stack.calls_by_replica("game", "GetView")
         return {replica for replica in after if after[replica] > before[replica]}
 
-    for partition in (0, 31):
+    for partition in (0, PARTITIONS - 1):
         assert len(await replicas_that_serve([partition] * 16)) == 1
-    assert len(await replicas_that_serve(range(32))) > 1
+    assert len(await replicas_that_serve(range(PARTITIONS))) > 1
 
 
 @pytest.mark.parametrize(("harm", "cure"), [("kill", "start"), ("pause", "unpause")])

@@ -28,7 +28,11 @@ async def as_operator(
     settings = operators_settings()
     timeout = max(settings.redis_timeout, 10)
     async with open_store(
-        redis, archive=archive, wait_replicas=settings.wait_replicas, timeout=timeout
+        redis,
+        archive=archive,
+        wait_replicas=settings.wait_replicas,
+        timeout=timeout,
+        partitions=settings.partitions,
     ) as store:
         await check_rights(store, may_only_read=True)
         try:

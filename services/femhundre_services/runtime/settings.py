@@ -50,6 +50,9 @@ class Settings(BaseSettings):
     redis: str = "redis://127.0.0.1:6379"
     redis_timeout: PositiveFloat = 2.0
     wait_replicas: NonNegativeInt = 0
+    # Each watched partition takes one of the Redis client's 1,000 connections.
+    partitions: Annotated[int, Field(ge=1, le=512)] | None = None
+    """For a store that is made or restored. A server refuses a store that has another number."""
     accept_data_loss: bool = False
     """Serve on a Redis that is set up to lose acknowledged writes."""
     archive: str | None = None
@@ -149,7 +152,7 @@ class Settings(BaseSettings):
         field = cls.model_fields[name]
         if Literal in map(get_origin, (field.annotation, *get_args(field.annotation))):
             return "warning" if value.lower() == "warn" else value.lower()
-        if type(field.default) in (int, float) or name.endswith("_port"):
+        if type(field.default) in (int, float) or name.endswith(("_port", "partitions")):
             return plain_number(value)
         return value.strip("[]") if name == "host" else value
 

@@ -33,18 +33,21 @@ async def open_store(
     wait_replicas: int = 0,
     timeout: float = 2.0,
     restoring: bool = False,
+    partitions: int | None = None,
 ) -> AsyncIterator[Store]:
     """Connect to a single server or a Cluster. Raises StoreUnavailable while it cannot be reached.
 
     `archive` is the archive's URL. A store that has moved games cannot be opened without the right one.
     Only with `restoring` does it open a store that is half restored, or whose format or archive is damaged.
+    `partitions` counts only for a new store.
     """
+    partitions = partitions or _PARTITIONS
     async with AsyncExitStack() as stack:
 
         def connect(seed: str, cluster: bool) -> Store:
             client = make_client(seed, cluster=cluster, timeout=timeout)
             stack.push_async_callback(client.aclose)
-            return Store(client, seed, partitions=_PARTITIONS, wait_replicas=wait_replicas, timeout=timeout)
+            return Store(client, seed, partitions=partitions, wait_replicas=wait_replicas, timeout=timeout)
 
         seeds = seeds_of(url)
         for number, seed in enumerate(seeds, 1):

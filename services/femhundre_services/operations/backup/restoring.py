@@ -160,6 +160,7 @@ class Restore:
             # A Redis that did not start may have lost the very write that closed the club.
             if self._closes or (aside / REDIS_FILES).exists():
                 loading.replaced.append(ClubAccess(members_only=True))
+            store.partitions = settings.partitions or store.partitions
             await _empty(store)
         async with opened() as store:  # The archive may now be a new file.
             if aside.exists():

@@ -23,7 +23,7 @@ from femhundre_services.runtime.settings import Settings
 from femhundre_services.runtime.telemetry import metrics
 from femhundre_services.runtime.telemetry.capacity import watch_capacity
 from femhundre_services.store import clock
-from femhundre_services.store.errors import ArchiveUnavailable
+from femhundre_services.store.errors import ArchiveUnavailable, OperatorError
 from femhundre_services.store.opening import (
     check_archive,
     check_durability,
@@ -48,6 +48,15 @@ class Hosted:
         listening = self.process.settings.host
         host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(listening, listening)
         return f"[{host}]:{self.port}" if ":" in host else f"{host}:{self.port}"
+
+
+def _check_partitions(store: Store, wanted: int | None) -> None:
+    """The proxy routes by the same setting, so it would otherwise disagree with the store in silence."""
+    if wanted not in (None, store.partitions):
+        raise OperatorError(
+            f"This store has {store.partitions} partitions, not {wanted}: "
+            f"set FEMHUNDRE_PARTITIONS={store.partitions}, or change the number by restoring a backup"
+        )
 
 
 async def _open_archive(stack: AsyncExitStack, store: Store) -> None:
@@ -92,8 +101,10 @@ async def hosting(settings: Settings, names: Sequence[str] = tuple(SERVICES)) ->
                 archive=settings.archive,
                 wait_replicas=settings.wait_replicas,
                 timeout=settings.redis_timeout,
+                partitions=settings.partitions,
             )
         )
+        _check_partitions(store, settings.partitions)
         await check_rights(store)
         problems = await check_durability(store, accept_loss=settings.accept_data_loss)
         if problems is None:
