@@ -5,7 +5,7 @@ more events or a refusal. `view` and `redact` give what one seat may see.
 """
 
 from .bots import BOTS, Bot, steady_discard
-from .cards import Card
+from .cards import JOKER, Card
 from .events import (
     Discarded,
     Drew,
@@ -30,13 +30,15 @@ from .game import start
 from .melds import LaidCard
 from .moves import Discard, Draw, LayOff, Meld, Move, Refusal, Take, TakePile
 from .notation import NotationError, parse_card, parse_cards, parse_move
-from .rules import Rules
+from .rules import PRESETS, Rules
 from .secrecy import View, redact, view
 from .state import State, evolve
 from .turn import decide, legal_moves
 
 __all__ = [
     "BOTS",
+    "JOKER",
+    "PRESETS",
     "Bot",
     "Card",
     "Discard",

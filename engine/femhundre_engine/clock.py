@@ -4,14 +4,20 @@ This is part of version 1 of the rules, and stored games are verified against it
 A bot that wants a better discard needs a function of its own.
 """
 
-from .cards import ACE, KING, RANK, SUIT, Card, in_order, without
+from .cards import ACE, JOKER, KING, RANK, SUIT, Card, in_order, without
 from .moves import Discard
 from .rules import Rules
 
 
 def clock_discard(hand: tuple[Card, ...], rules: Rules) -> Discard:
-    """The least connected card. Of several, the one worth most points, and then the first when sorted."""
-    return Discard(min(in_order(hand), key=lambda card: (connections(card, hand), -rules.points(card))))
+    """The least connected card. Of several, the one worth most points, and then the first when sorted.
+
+    A joker goes only from a hand that holds nothing else.
+    """
+    cards = in_order(card for card in hand if card != JOKER)
+    return Discard(
+        min(cards, key=lambda card: (connections(card, cards), -rules.points(card)), default=JOKER)
+    )
 
 
 def connections(card: Card, hand: tuple[Card, ...]) -> int:

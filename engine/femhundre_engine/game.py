@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from .cards import PACK, in_order, packs_for
+from .cards import deck, in_order
 from .events import (
     Event,
     GameEnd,
@@ -17,8 +17,6 @@ from .events import (
 )
 from .rules import (
     DEFAULT_RULES,
-    GOING_OUT_BONUS,
-    HAND_SIZE,
     MAX_ROUNDS,
     MAX_SEATS,
     MIN_SEATS,
@@ -36,7 +34,7 @@ def start(seats: int, seed: bytes, rules: Rules = DEFAULT_RULES) -> tuple[Event,
     if len(seed) != SEED_BYTES:
         raise ValueError(f"a seed has {SEED_BYTES} bytes, not {len(seed)}")
     started = GameStarted(RULES_VERSION, seats, rules, commitment(seed), seed)
-    return (started, *_deal(seats, seed, 1, first_dealer(seed, seats)))
+    return (started, *_deal(seats, seed, rules, 1, first_dealer(seed, seats)))
 
 
 def resign(state: State, seat: int) -> tuple[Event, ...]:
@@ -63,19 +61,20 @@ def end_round(state: State, reason: RoundEnd) -> tuple[Event, ...]:
     scores = tuple(_score(state, seat, reason) for seat in range(state.seats))
     ended = RoundEnded(state.round, reason, state.turn, scores)
     totals = tuple(score.total for score in scores)
-    if max(totals) >= state.rules.target and totals.count(max(totals)) == 1:
+    rules = state.rules
+    if not rules.rounds and max(totals) >= rules.target and totals.count(max(totals)) == 1:
         return ended, _end_game(state, GameEnd.TARGET_REACHED, totals)
-    if state.round >= MAX_ROUNDS:
+    if state.round >= (rules.rounds or MAX_ROUNDS):
         return ended, _end_game(state, GameEnd.ROUND_LIMIT, totals)
     dealer = (state.table.dealer + 1) % state.seats
-    return (ended, *_deal(state.seats, state.game.seed, state.round + 1, dealer))
+    return (ended, *_deal(state.seats, state.game.seed, rules, state.round + 1, dealer))
 
 
-def _deal(seats: int, seed: bytes, number: int, dealer: int) -> tuple[RoundDealt, TurnBegan]:
-    cards = shuffled(PACK * packs_for(seats), seed, f"deal/{number}")
-    hands = tuple(in_order(cards[seat * HAND_SIZE : (seat + 1) * HAND_SIZE]) for seat in range(seats))
-    upcard, stock = cards[seats * HAND_SIZE], cards[seats * HAND_SIZE + 1 :]
-    dealt = RoundDealt(number, dealer, hands, (HAND_SIZE,) * seats, upcard, stock, len(stock))
+def _deal(seats: int, seed: bytes, rules: Rules, number: int, dealer: int) -> tuple[RoundDealt, TurnBegan]:
+    cards, size = shuffled(deck(seats, rules.jokers), seed, f"deal/{number}"), rules.hand_size
+    hands = tuple(in_order(cards[seat * size : (seat + 1) * size]) for seat in range(seats))
+    upcard, stock = cards[seats * size], cards[seats * size + 1 :]
+    dealt = RoundDealt(number, dealer, hands, (size,) * seats, upcard, stock, len(stock))
     return dealt, TurnBegan((dealer + 1) % seats)
 
 
@@ -83,7 +82,7 @@ def _score(state: State, seat: int, reason: RoundEnd) -> SeatScore:
     hand = in_order(state.hands[seat])
     laid = sum(card.points for meld in state.table.melds for card in meld if card.seat == seat)
     in_hand = sum(map(state.rules.points, hand))
-    bonus = GOING_OUT_BONUS if reason is RoundEnd.WENT_OUT and seat == state.turn else 0
+    bonus = state.rules.going_out_bonus if reason is RoundEnd.WENT_OUT and seat == state.turn else 0
     penalties = state.table.penalties[seat]
     total = state.totals[seat] + laid - in_hand + bonus - penalties
     return SeatScore(hand, laid, in_hand, bonus, penalties, total)

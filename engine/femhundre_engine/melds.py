@@ -1,10 +1,29 @@
-"""Sets and runs: which cards make one, in what order they lie, and what can be added."""
+"""Sets and runs: which cards make one, in what order they lie, and what can be added.
+
+A joker counts as the card that it is named. `jokers.py` finds the names.
+"""
 
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 from typing import NamedTuple, TypeAlias
 
-from .cards import ACE, KING, OF_RANK, PACK, RANK, RANKS, SUIT, SUITS, Card, in_order
+from .cards import (
+    ACE,
+    FACE,
+    JOKER,
+    JOKER_AS,
+    JOKERS,
+    KING,
+    OF_RANK,
+    PACK,
+    RANK,
+    RANKS,
+    SUIT,
+    SUITS,
+    Card,
+    by_rank,
+    in_order,
+)
 from .rules import LOW_ACE, Rules
 
 MIN_MELD, MAX_SET, MAX_RUN = 3, 4, 13
@@ -20,27 +39,27 @@ class LaidCard(NamedTuple):
 
 TableMeld: TypeAlias = tuple[LaidCard, ...]
 
-_SUIT_IN_ORDER = {suit: tuple(rank + suit for rank in (*RANKS, "A")) for suit in SUITS}
+SUIT_IN_ORDER = {suit: tuple(rank + suit for rank in (*RANKS, "A")) for suit in SUITS}
 # The longest new run that can start at each card. From an ace it stops at the queen, because in a run
 # of all thirteen cards the ace goes above the king.
 _RUN_FROM = {
-    card: _SUIT_IN_ORDER[SUIT[card]][RANK[card] - 1 : KING - 1 if RANK[card] == ACE else None]
-    for card in PACK
+    card: SUIT_IN_ORDER[SUIT[card]][RANK[card] - 1 : KING - 1 if RANK[card] == ACE else None] for card in PACK
 }
 # An ace at either end of a run closes that end.
-_BELOW = {card: _SUIT_IN_ORDER[SUIT[card]][RANK[card] - 2] for card in PACK if RANK[card] != ACE}
-_ABOVE = {card: _SUIT_IN_ORDER[SUIT[card]][RANK[card]] for card in PACK if RANK[card] != ACE}
+_BELOW = {card: SUIT_IN_ORDER[SUIT[card]][RANK[card] - 2] for card in FACE if RANK[card] != ACE}
+_ABOVE = {card: SUIT_IN_ORDER[SUIT[card]][RANK[card]] for card in FACE if RANK[card] != ACE}
+_ACES = frozenset(OF_RANK["AC"])
 
 
 def arrange(cards: Sequence[Card]) -> tuple[Card, ...] | None:
     """Put the cards of a new meld in table order, or give None if they are no meld."""
-    if len(cards) < MIN_MELD:
+    if len(cards) < MIN_MELD or JOKERS.issuperset(cards):
         return None
     ordered = in_order(cards)
     if len({RANK[card] for card in cards}) == 1:
         return ordered if len(cards) <= MAX_SET else None
     for run in (ordered, ordered[1:] + ordered[:1]):
-        if run == _RUN_FROM[run[0]][: len(run)]:
+        if tuple(map(FACE.get, run)) == _RUN_FROM[FACE[run[0]]][: len(run)]:
             return run
     return None
 
@@ -61,7 +80,7 @@ def fit(meld: TableMeld, cards: Sequence[Card]) -> tuple[tuple[Card, ...], tuple
 
 def _take_chain(cards: list[Card], end: Card, following: dict[Card, Card]) -> tuple[Card, ...]:
     chain = []
-    while end in following and (end := following[end]) in cards:
+    while end in following and ((end := following[end]) in cards or (end := JOKER_AS[end]) in cards):
         cards.remove(end)
         chain.append(end)
     return tuple(chain)
@@ -74,17 +93,17 @@ def is_set(meld: TableMeld) -> bool:
 def points_of_meld(cards: tuple[Card, ...], rules: Rules) -> tuple[int, ...]:
     """Each card's points in a new meld, which is in table order."""
     points = tuple(map(rules.points, cards))
-    return (LOW_ACE, *points[1:]) if RANK[cards[0]] == ACE != RANK[cards[1]] else points
+    return (LOW_ACE, *points[1:]) if cards[0] in _ACES and RANK[cards[1]] != ACE else points
 
 
 def points_of_lay_off(below: tuple[Card, ...], above: tuple[Card, ...], rules: Rules) -> tuple[int, ...]:
     """Each card's points in a lay-off, as `fit` split it."""
-    low = [LOW_ACE if RANK[card] == ACE else rules.points(card) for card in below]
+    low = [LOW_ACE if card in _ACES else rules.points(card) for card in below]
     return (*low, *map(rules.points, above))
 
 
 def openings(meld: TableMeld) -> tuple[Card, ...]:
-    """Every card that could be laid off on the meld by itself."""
+    """Every card but a joker that could be laid off on the meld by itself."""
     first, last = meld[0].card, meld[-1].card
     if RANK[first] == RANK[last]:
         return OF_RANK[first] if len(meld) < MAX_SET else ()
@@ -98,8 +117,9 @@ def openings(meld: TableMeld) -> tuple[Card, ...]:
 
 
 def melds_in(hand: Sequence[Card]) -> Iterator[tuple[Card, ...]]:
-    """Every different meld that a sorted hand could lay, each in table order."""
+    """Every different meld that a sorted hand could lay with no joker, each in table order."""
     held = dict.fromkeys(hand)
+    held.pop(JOKER, None)
     for card in held:
         run = _RUN_FROM[card]
         if run[1] in held:
@@ -107,9 +127,6 @@ def melds_in(hand: Sequence[Card]) -> Iterator[tuple[Card, ...]]:
             while length < len(run) and run[length] in held:
                 length += 1
                 yield run[:length]
-    by_rank: dict[int, list[Card]] = {}
-    for card in hand:
-        by_rank.setdefault(RANK[card], []).append(card)
-    for cards in by_rank.values():
+    for cards in by_rank(hand).values():
         if len(cards) >= MIN_MELD:
             yield from dict.fromkeys([*combinations(cards, MIN_MELD), *combinations(cards, MAX_SET)])

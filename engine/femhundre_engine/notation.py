@@ -5,7 +5,7 @@ import reprlib
 import unicodedata
 from collections.abc import Iterator
 
-from .cards import PACK, Card
+from .cards import JOKER, JOKER_AS, JOKER_OF_RANK, PACK, RANKS, Card
 from .moves import Discard, Draw, LayOff, Meld, Move, Take, TakePile
 
 
@@ -35,6 +35,7 @@ _RANK_NAMES = {
     "Q": "QUEEN DAME D",
     "K": "KING KONGE",
 }
+_JOKER_NAMES = (JOKER, "JOKER", "🃏")
 _LONGEST_TEXT = 1000
 _PICKUPS: dict[str, Move] = {str(move): move for move in (Draw(), Take(), TakePile())}
 _AS_PRINTED = {"draw", "meld", "layoff", "discard"}
@@ -52,14 +53,29 @@ def _spellings(card: Card) -> Iterator[str]:
             yield from (rank + suit, suit + rank, f"{rank} {suit}", f"{suit} {rank}", f"{rank} OF {suit}")
 
 
-_CARDS = {spelling: card for card in PACK for spelling in _spellings(card)}
+_CARDS = {spelling: card for card in PACK for spelling in _spellings(card)} | dict.fromkeys(
+    _JOKER_NAMES, JOKER
+)
+_SET_JOKERS = {
+    spelling: JOKER_OF_RANK[number]
+    for number, rank in enumerate(RANKS, 1)
+    for spelling in (rank, *_RANK_NAMES[rank].split())
+}
+
+
+def _spelt(text: str) -> Card | None:
+    joker, equals, name = text.partition("=")
+    if not equals:
+        return _CARDS.get(text)
+    return (_SET_JOKERS.get(name) or JOKER_AS.get(_CARDS.get(name, ""))) if joker in _JOKER_NAMES else None
 
 
 def parse_card(text: str) -> Card:
-    """Read `QH`, `q♥`, `♥D`, `hjerter dame` or `queen of hearts` as "QH"."""
-    card = _CARDS.get(text) or _CARDS.get(" ".join(_tidy(text).upper().split()))
+    """Read `QH`, `q♥`, `♥D`, `hjerter dame` or `queen of hearts` as "QH", and `joker=q♥` as "JK=QH"."""
+    card = _CARDS.get(text) or _spelt(" ".join(_tidy(text).upper().split()))
     if card is None:
-        raise NotationError(f"{reprlib.repr(text)} is not a card: write rank then suit, as in AH, 10S or QD")
+        form = "name a joker as in JK=6H" if "=" in text else "write rank then suit, as in AH, 10S or QD"
+        raise NotationError(f"{reprlib.repr(text)} is not a card: {form}")
     return card
 
 
@@ -96,12 +112,12 @@ def parse_move(text: str) -> Move:
 
 
 def _cards(words: list[str]) -> tuple[Card, ...]:
-    """A card takes up to three words. No card's spelling begins with another's, so there is one reading."""
+    """A card takes up to three words. The longest reading counts, as `JK=6` begins `JK=6 of hearts`."""
     cards: list[Card] = []
     start = 0
     while start < len(words):
-        for end in range(start + 1, start + 4):
-            if card := _CARDS.get(" ".join(words[start:end]).upper()):
+        for end in range(min(start + 3, len(words)), start, -1):
+            if card := _spelt(" ".join(words[start:end]).upper()):
                 break
         cards.append(card or parse_card(words[start]))
         start = end
@@ -115,4 +131,6 @@ def _words(text: str) -> list[str]:
 def _tidy(text: str) -> str:
     if len(text) > _LONGEST_TEXT:  # Normalising takes quadratic time on a run of combining marks.
         raise NotationError(f"the text is longer than the limit of {_LONGEST_TEXT:,} characters")
-    return text if text.isascii() else unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
+    return "=".join(part.strip() for part in text.split("="))

@@ -3,14 +3,14 @@
 import reprlib
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from itertools import chain
 from typing import Any, TypeVar
 
-from .cards import Card, packs_for
+from .cards import JOKER, JOKERS, Card, packs_for
 from .moves import Move, Refusal
 from .notation import NotationError, parse_cards, parse_move
-from .rules import MAX_SEATS, MIN_SEATS, Rules
+from .rules import HOUSE_RULES, MAX_SEATS, MIN_SEATS, Rules
 from .shuffle import SEED_BYTES
 from .state import GameState, State, evolve_all, new_round
 from .turn import decide
@@ -53,8 +53,8 @@ def read_position(case: Mapping[str, Any]) -> State:
     if not MIN_SEATS <= seats <= MAX_SEATS:
         raise MalformedCase(f"a case needs {MIN_SEATS} to {MAX_SEATS} hands, not {seats}")
     pile, stock = _parse("pile", case["pile"], parse_cards), _parse("stock", case["stock"], parse_cards)
-    _check_copies(Counter(chain(pile, stock, *hands)), seats)
     rules = _read_rules(case.get("rules"))
+    _check_copies(Counter(chain(pile, stock, *hands)), seats, rules)
     if rules.first_turn_upcard and not pile:
         raise MalformedCase("first_turn_upcard needs a card in the pile")
     game = GameState(bytes(SEED_BYTES), rules, _read_totals(case.get("totals"), seats))
@@ -77,7 +77,7 @@ def settle(case: Case) -> dict[str, Any]:
         "refused": refused,
         "round": [score.points for score in state.history[0].scores] if state.history else None,
         "totals": list(state.totals),
-        "winner": state.ended.winners[0] if state.ended else None,
+        "winner": state.ended.winners[0] if state.ended and len(state.ended.winners) == 1 else None,
     }
 
 
@@ -112,16 +112,22 @@ def _parse_each(what: str, values: object, parse: Callable[[str], T]) -> tuple[T
     return tuple(_parse(f"{what} {number}", value, parse) for number, value in enumerate(values, 1))
 
 
-def _check_copies(named: Counter[Card], seats: int) -> None:
+def _check_copies(named: Counter[Card], seats: int, rules: Rules) -> None:
     packs = packs_for(seats)
+    have = "one pack" if packs == 1 else "two packs"
+    if (jokers := named.pop(JOKER, 0)) > packs * rules.jokers:
+        raise MalformedCase(
+            f"the case has {jokers} JK, but {have} with the house rule jokers at {rules.jokers}"
+        )
     for card, copies in named.items():
+        if card in JOKERS:
+            raise MalformedCase(f"{card} is a joker that has been laid: until then, write JK")
         if copies > packs:
-            have = "one pack" if packs == 1 else "two packs"
             raise MalformedCase(f"{card} is named {copies} times, but {seats} players have {have}")
 
 
 def _read_rules(value: object) -> Rules:
-    chosen = _object("rules", value, [field.name for field in fields(Rules)])
+    chosen = _object("rules", value, [rule.name for rule in HOUSE_RULES])
     try:
         return Rules(**{name: _as_int(choice) for name, choice in chosen.items()})
     except ValueError as error:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import Any, Literal, NamedTuple, TypeAlias, TypeVar
 
-from .cards import Card, without
+from .cards import Card, as_held, without
 from .events import (
     Discarded,
     Drew,
@@ -180,7 +180,7 @@ def owes_after(state: State, meld: tuple[Card, ...]) -> bool:
 
 def pays_for_pile(meld: Iterable[Card], meld_from: tuple[Card, ...]) -> bool:
     """Any meld does, unless the house rule names the cards of which it must hold one."""
-    return not meld_from or any(card in meld_from for card in meld)
+    return not meld_from or any(as_held(card) in meld_from for card in meld)
 
 
 def _laid_off(state: State, event: LaidOff) -> State:

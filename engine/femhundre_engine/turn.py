@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cache
 from typing import TypeAlias, assert_never
 
-from .cards import PACK, Card, in_order, without
+from .cards import JOKER, PACK, Card, in_order, without
 from .events import (
     Discarded,
     Drew,
@@ -19,6 +19,7 @@ from .events import (
     TurnBegan,
 )
 from .game import end_round
+from .jokers import joker_openings, melds_with_jokers, namings
 from .melds import arrange, fit, melds_in, openings, points_of_lay_off, points_of_meld
 from .moves import Discard, Draw, LayOff, Meld, Move, Pickup, Refusal, Refused, Take, TakePile
 from .rules import MAX_REFILLS, MAX_TURNS
@@ -28,8 +29,8 @@ from .state import OWING, State, evolve_all, owes_after
 Decision: TypeAlias = tuple[Event, ...] | Refusal
 
 _DRAW, _TAKE, _TAKE_PILE = Draw(), Take(), TakePile()
-_DISCARDS = {card: Discard(card) for card in PACK}
-_meld_move = cache(Meld)  # there are only 759 different melds
+_DISCARDS = {card: Discard(card) for card in (*PACK, JOKER)}
+_meld_move = cache(Meld)  # there are only 759 different melds, and 470 listed ones with jokers
 
 
 def decide(state: State, seat: int, move: Move) -> Decision:
@@ -85,22 +86,31 @@ def decide_all(state: State, seat: int, moves: Sequence[Move]) -> tuple[tuple[Ev
 
 
 def legal_moves(state: State, seat: int) -> tuple[Move, ...]:
-    """Every pickup, meld, one-card lay-off and discard that `decide` would accept, each once."""
+    """Every pickup, meld, one-card lay-off and discard that `decide` would accept, each once.
+
+    Of the melds with jokers, only those of three cards are listed.
+    """
     if _out_of_turn(state, seat):
         return ()
-    has_melded = state.table.has_melded[seat]
     if state.phase == "picking up":
-        if _must_draw(state):
-            return (_DRAW,)
-        return (_DRAW, _TAKE, _TAKE_PILE) if has_melded else (_DRAW, _TAKE)
+        take = () if _why_not_take(state) else (_TAKE,)
+        return (_DRAW, *take) if _why_not_take_pile(state, seat) else (_DRAW, *take, _TAKE_PILE)
     hand = in_order(state.hands[seat])
     held = dict.fromkeys(hand)
-    moves: list[Move] = [*map(_meld_move, melds_in(hand))]
-    if has_melded:
+    moves: list[Meld | LayOff] = []
+    if not _is_barred_lap(state):
+        moves += map(_meld_move, melds_in(hand))
+        if JOKER in held:
+            moves += map(_meld_move, melds_with_jokers(hand))
+    if state.table.has_melded[seat]:
         for number, meld in enumerate(state.table.melds, 1):
             for card in openings(meld):
                 if card in held:
                     moves.append(LayOff((card,), number))
+            if JOKER in held:
+                moves += [LayOff((joker,), number) for joker in joker_openings(meld)]
+    if state.game.rules.discard_to_go_out:
+        moves = [move for move in moves if len(move.cards) < len(hand)]
     return (*moves, *map(_DISCARDS.__getitem__, held))
 
 
@@ -113,7 +123,27 @@ def _out_of_turn(state: State, seat: int) -> Refusal | None:
 
 
 def _must_draw(state: State) -> bool:
-    return state.turns == 0 and not state.rules.first_turn_upcard
+    return state.turns == 0 and not state.game.rules.first_turn_upcard
+
+
+def _is_barred_lap(state: State) -> bool:
+    return state.game.rules.no_melds_in_first_lap and state.turns < state.seats
+
+
+def _why_not_take(state: State) -> Refusal | None:
+    if _must_draw(state):
+        return Refusal.FIRST_DRAW_FROM_STOCK
+    return Refusal.WHOLE_PILE_ONLY if state.game.rules.whole_pile_only else None
+
+
+def _why_not_take_pile(state: State, seat: int) -> Refusal | None:
+    if _must_draw(state):
+        return Refusal.FIRST_DRAW_FROM_STOCK
+    if _is_barred_lap(state):
+        return Refusal.NOT_IN_FIRST_LAP
+    if not state.table.has_melded[seat] and not state.game.rules.pile_before_meld:
+        return Refusal.MUST_MELD_FIRST
+    return None
 
 
 def _draw(state: State, seat: int) -> Decision:
@@ -126,28 +156,29 @@ def _draw(state: State, seat: int) -> Decision:
 
 
 def _take(state: State, seat: int) -> Decision:
-    if _must_draw(state):
-        return Refusal.FIRST_DRAW_FROM_STOCK
-    return (Took(seat, state.pile[-1]),)
+    return _why_not_take(state) or (Took(seat, state.pile[-1]),)
 
 
 def _take_pile(state: State, seat: int) -> Decision:
-    if _must_draw(state):
-        return Refusal.FIRST_DRAW_FROM_STOCK
-    if not state.table.has_melded[seat]:
-        return Refusal.MUST_MELD_FIRST
+    if refusal := _why_not_take_pile(state, seat):
+        return refusal
     return (TookPile(seat, state.pile, len(state.pile), must_meld=len(state.pile) > 1),)
 
 
 def _meld(state: State, seat: int, cards: tuple[Card, ...]) -> Decision:
+    if _is_barred_lap(state):
+        return Refusal.NOT_IN_FIRST_LAP
     if not _holds(state.hands[seat], cards):
         return Refusal.CARD_NOT_IN_HAND
-    meld = arrange(cards)
-    if meld is None:
-        return Refusal.NOT_A_MELD
+    ways = [meld for named in namings(cards) if (meld := arrange(named))]
+    if len(ways) != 1:
+        return Refusal.JOKER_UNCLEAR if ways else Refusal.NOT_A_MELD
+    (meld,) = ways
     points = points_of_meld(meld, state.rules)
     melded = Melded(seat, len(state.table.melds) + 1, meld, points)
     if len(cards) == len(state.hands[seat]):
+        if state.rules.discard_to_go_out:
+            return Refusal.MUST_KEEP_A_CARD
         return _go_out(state, melded, *(_penalty(state) if owes_after(state, meld) else ()))
     return (melded,)
 
@@ -159,13 +190,16 @@ def _lay_off(state: State, seat: int, cards: tuple[Card, ...], number: int) -> D
         return Refusal.NO_SUCH_MELD
     if not _holds(state.hands[seat], cards):
         return Refusal.CARD_NOT_IN_HAND
-    ends = fit(state.table.melds[number - 1], cards)
-    if ends is None:
-        return Refusal.DOES_NOT_FIT
-    below, above = ends
+    meld = state.table.melds[number - 1]
+    ways = [ends for named in namings(cards, meld) if (ends := fit(meld, named))]
+    if len(ways) != 1:
+        return Refusal.JOKER_UNCLEAR if ways else Refusal.DOES_NOT_FIT
+    ((below, above),) = ways
     points = points_of_lay_off(below, above, state.rules)
     laid_off = LaidOff(seat, number, below + above, points, len(below))
     if len(cards) == len(state.hands[seat]):
+        if state.rules.discard_to_go_out:
+            return Refusal.MUST_KEEP_A_CARD
         return _go_out(state, laid_off, *_penalty(state))
     return (laid_off,)
 

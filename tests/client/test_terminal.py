@@ -87,7 +87,7 @@ def test_a_table_of_eight_fits_a_small_window():
 def test_house_rules_and_bots_are_read_from_words():
     assert with_house_rules(Rules(), ["Target=200", "open-pile"]) == Rules(target=200, open_pile=True)
     assert bot_levels(["3"]) == ["steady"] * 3
-    for setting, named in [("target=1", "50 to 2000"), ("target", "whole number"), ("jokers=2", "high_ace")]:
+    for setting, named in [("target=1", "50 to 2000"), ("target", "whole number"), ("wilds=2", "high_ace")]:
         with pytest.raises(ValueError, match=named):
             with_house_rules(Rules(), [setting])
 

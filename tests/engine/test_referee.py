@@ -9,8 +9,11 @@ from typer.testing import CliRunner
 from femhundre_engine.referee import MalformedCase, read_case, settle
 from femhundre_services.cli.offline.referee import commands
 
-CASES_FILE = Path(__file__).with_name("rules.jsonl")
-CASES = [json.loads(line) for line in CASES_FILE.read_text(encoding="utf-8").splitlines()]
+CASES_IN = {
+    path: [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
+    for path in map(Path(__file__).with_name, ["rules.jsonl", "house-rules.jsonl"])
+}
+CASES = [case for cases in CASES_IN.values() for case in cases]
 GOOD = {"name": "ok", "hands": ["2C", "3C"], "pile": "4C", "stock": "5C", "moves": ["draw"]}
 
 
@@ -24,10 +27,13 @@ def test_the_rules(case):
     assert settle(read_case(case)) == {"name": case["name"], **case["expect"]}
 
 
-def test_the_command_prints_a_verdict_for_each_case():
-    result = CliRunner().invoke(commands, [str(CASES_FILE)])
+@pytest.mark.parametrize("path", CASES_IN, ids=lambda path: path.name)
+def test_the_command_prints_a_verdict_for_each_case(path):
+    result = CliRunner().invoke(commands, [str(path)])
     assert (result.exit_code, result.stderr) == (0, "")
-    assert [json.loads(line)["name"] for line in result.stdout.splitlines()] == [c["name"] for c in CASES]
+    assert [json.loads(line)["name"] for line in result.stdout.splitlines()] == [
+        c["name"] for c in CASES_IN[path]
+    ]
 
 
 def test_the_example_in_the_docs_prints_what_they_show():
@@ -77,7 +83,10 @@ def test_a_missing_file_is_one_clear_line(tmp_path):
         ({"totals": [0]}, "list of 2 numbers"),
         ({"totals": [0, True]}, "whole number"),
         ({"rules": {"target": 1}}, "target must be a whole number from 50 to 2000"),
-        ({"rules": {"jokers": 2}}, "no key 'jokers'"),
+        ({"rules": {"joker": 2}}, "no key 'joker'"),
+        ({"stock": "JK"}, "has 1 JK, but one pack with the house rule jokers at 0"),
+        ({"stock": "JK JK", "pile": "JK", "rules": {"jokers": 2}}, "has 3 JK"),
+        ({"stock": "JK=6H", "rules": {"jokers": 2}}, "JK=6H is a joker that has been laid"),
         ({"rules": {"first_turn_upcard": True}, "pile": ""}, "needs a card in the pile"),
         ({"expect": {"total": [0, 0]}}, "no key 'total'"),
         ({"expected": {}}, "no key 'expected'"),

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-from femhundre_engine import Rules
-from femhundre_engine.rules import MAX_SEATS, MIN_SEATS, RANGES
+from femhundre_engine import PRESETS, Rules
+from femhundre_engine.rules import HOUSE_RULES, MAX_SEATS, MIN_SEATS
 
 from ..fields import bot_level
 from .text import number
@@ -14,7 +14,7 @@ from .text import number
 SWITCH = dict.fromkeys(("true", "yes", "on", "ja", "1"), True) | dict.fromkeys(
     ("false", "no", "off", "nei", "0"), False
 )
-RULE_NAMES = tuple(asdict(Rules()))
+_RULES = {rule.name: rule for rule in HOUSE_RULES}
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,15 +31,21 @@ class PlayOptions:
     with_bot_players: bool = False
 
 
+def preset_rules(name: str) -> Rules:
+    if (rules := PRESETS.get(name.strip().lower())) is None:
+        raise ValueError(f"{name!r} is not a preset: use {', '.join(PRESETS)}")
+    return rules
+
+
 def with_house_rules(rules: Rules, settings: Iterable[str]) -> Rules:
     """Apply settings such as `target=200` or `open_pile=yes`."""
     for setting in settings:
         name, _, word = map(str.strip, setting.lower().partition("="))
         name = re.sub("[- ]", "_", name)
-        if name not in RULE_NAMES:
-            raise ValueError(f"{name!r} is not a house rule: use {', '.join(RULE_NAMES)}")
+        if name not in _RULES:
+            raise ValueError(f"{name!r} is not a house rule: use {', '.join(_RULES)}")
         word = re.sub(r"(?<=\d)\s(?=\d{3}$)", "", word)  # as in 1 000
-        is_number = name in RANGES and word.isdecimal()
+        is_number = _RULES[name].limits and word.isdecimal()
         change: dict[str, Any] = {name: int(word) if is_number else SWITCH.get(word or "yes")}
         rules = replace(rules, **change)
     return rules

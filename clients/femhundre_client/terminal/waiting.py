@@ -10,6 +10,7 @@ from rich.text import Text
 from femhundre.v1.errors_pb2 import ErrorReason
 from femhundre.v1.lobby_pb2 import Waiting
 from femhundre.v1.table_pb2 import Table, TableSeat
+from femhundre_engine.rules import HOUSE_RULES
 from femhundre_log.files.story import plain
 from femhundre_log.wire import codec
 
@@ -17,7 +18,7 @@ from ..client import Client
 from ..errors import FemhundreError
 from ..fields import LEVELS
 from ..game import Game
-from .options import RULE_NAMES, PlayOptions, table_size, with_house_rules
+from .options import PlayOptions, table_size, with_house_rules
 from .screen import Scene, Screen
 from .table_news import table_names, table_news
 from .text import command_list, count, error_line, level_name, number, rules_line, seat_number
@@ -157,7 +158,7 @@ class WaitingRoom:
             "remove ",
             "seats ",
             "clock ",
-            *(f"rule {name}=" for name in RULE_NAMES),
+            *(f"rule {rule.name}=" for rule in HOUSE_RULES),
             "leave",
         ]
 

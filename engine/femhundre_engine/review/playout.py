@@ -12,7 +12,7 @@ from ..bots.sharp.shapes import BIT, bits, partnered, shape, worth
 from ..cards import PACK, Card, in_order
 from ..melds import LaidCard, TableMeld, fit, melds_in, openings, points_of_lay_off, points_of_meld
 from ..moves import Discard, Draw, LayOff, Meld, Move, Take, TakePile
-from ..rules import GOING_OUT_BONUS, MAX_REFILLS
+from ..rules import MAX_REFILLS
 from ..secrecy import View
 from ..state import pays_for_pile
 
@@ -160,7 +160,7 @@ class Playout:
         if self._owing:
             self.points[self._turn] -= self._rules.pile_penalty
         if not self.hands[self._turn]:
-            self.points[self._turn] += GOING_OUT_BONUS
+            self.points[self._turn] += self._rules.going_out_bonus
             self._end_round()
         self._turn, self._drawn, self._owing = (self._turn + 1) % len(self.hands), False, False
 

@@ -8,6 +8,7 @@ from google.protobuf.unknown_fields import UnknownFieldSet
 from femhundre.v1.setup_pb2 import GameSetup
 from femhundre_engine import Card, Discard, Rules
 from femhundre_engine.clock import clock_discard
+from femhundre_engine.rules import HOUSE_RULES
 from femhundre_log.errors import LogError, UpgradeNeeded
 
 
@@ -47,5 +48,7 @@ def check_rules_known(version: int, setup: GameSetup) -> None:
         raise error(f"this program does not know version {version} of the rules")
     if len(UnknownFieldSet(setup.rules)):
         raise UpgradeNeeded("the game has a house rule that this program does not know")
-    if setup.rules.meld_from_pile and version < 2:
-        raise LogError("the house rule meld_from_pile needs version 2 of the rules")
+    chosen = {field.name: value for field, value in setup.rules.ListFields()}
+    for name, default, _, since in HOUSE_RULES:
+        if version < since and chosen.get(name, default) != default:
+            raise LogError(f"the house rule {name} needs version {since} of the rules")

@@ -7,9 +7,10 @@ from typing import Any
 import femhundre_engine as engine
 from femhundre.v1 import event_pb2, move_pb2, setup_pb2
 from femhundre.v1.event_pb2 import Event
+from femhundre_engine.rules import HOUSE_RULES
 from femhundre_log.errors import UpgradeNeeded
 
-_RULE_NAMES = ("target", "pile_penalty", "high_ace", "first_turn_upcard", "open_pile")
+_FIRST_RULES = [rule.name for rule in HOUSE_RULES if rule.since == 1]
 _ROUND_ENDS = {event_pb2.RoundEnd.Value(f"ROUND_END_{end.name}"): end for end in engine.RoundEnd}
 _GAME_ENDS = {event_pb2.GameEnd.Value(f"GAME_END_{end.name}"): end for end in engine.GameEnd}
 
@@ -20,9 +21,9 @@ def decode_rules(rules: setup_pb2.Rules) -> engine.Rules:
 
 
 def encode_rules(rules: engine.Rules) -> setup_pb2.Rules:
-    # Left unset when it is off, as in every stored game: `verify` compares those with what this gives.
-    chosen = {name: getattr(rules, name) for name in _RULE_NAMES}
-    return setup_pb2.Rules(**chosen, meld_from_pile=rules.meld_from_pile or None)
+    # A later rule is unset at its default, as in every stored game: `verify` compares those with this.
+    chosen: dict[str, Any] = {name: getattr(rules, name) for name in _FIRST_RULES} | rules.changes()
+    return setup_pb2.Rules(**chosen)
 
 
 def decode_move(move: move_pb2.Move) -> engine.Move:

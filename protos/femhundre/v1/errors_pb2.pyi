@@ -51,6 +51,14 @@ class _ErrorReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ErrorReas
     """A pickup must be the only move of its request."""
     MOVE_AFTER_TURN_END: _ErrorReason.ValueType  # 12
     """The request goes on after the move that ends the turn."""
+    WHOLE_PILE_ONLY: _ErrorReason.ValueType  # 13
+    """Under the house rule whole_pile_only, the top card of the pile cannot be taken by itself."""
+    NOT_IN_FIRST_LAP: _ErrorReason.ValueType  # 14
+    """Under the house rule no_melds_in_first_lap, a seat's first turn of a round has no meld and no whole pile."""
+    JOKER_UNCLEAR: _ErrorReason.ValueType  # 15
+    """A joker could stand for more than one rank. Name it, as in "JK=6H"."""
+    MUST_KEEP_A_CARD: _ErrorReason.ValueType  # 16
+    """Under the house rule discard_to_go_out, a meld or a lay-off may not empty the hand."""
     INVALID_REQUEST: _ErrorReason.ValueType  # 20
     """A field is missing, malformed or out of range. See FieldError."""
     REQUEST_ID_REUSED: _ErrorReason.ValueType  # 21
@@ -177,6 +185,14 @@ PICKUP_NOT_ALONE: ErrorReason.ValueType  # 11
 """A pickup must be the only move of its request."""
 MOVE_AFTER_TURN_END: ErrorReason.ValueType  # 12
 """The request goes on after the move that ends the turn."""
+WHOLE_PILE_ONLY: ErrorReason.ValueType  # 13
+"""Under the house rule whole_pile_only, the top card of the pile cannot be taken by itself."""
+NOT_IN_FIRST_LAP: ErrorReason.ValueType  # 14
+"""Under the house rule no_melds_in_first_lap, a seat's first turn of a round has no meld and no whole pile."""
+JOKER_UNCLEAR: ErrorReason.ValueType  # 15
+"""A joker could stand for more than one rank. Name it, as in "JK=6H"."""
+MUST_KEEP_A_CARD: ErrorReason.ValueType  # 16
+"""Under the house rule discard_to_go_out, a meld or a lay-off may not empty the hand."""
 INVALID_REQUEST: ErrorReason.ValueType  # 20
 """A field is missing, malformed or out of range. See FieldError."""
 REQUEST_ID_REUSED: ErrorReason.ValueType  # 21

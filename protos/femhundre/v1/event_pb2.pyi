@@ -60,7 +60,7 @@ class _GameEndEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_GameEnd.Value
     GAME_END_TARGET_REACHED: _GameEnd.ValueType  # 1
     """One total alone is highest, and has reached the target."""
     GAME_END_ROUND_LIMIT: _GameEnd.ValueType  # 2
-    """Round 100 was scored."""
+    """The last round was scored: the one that the house rule `rounds` names, or else round 100."""
     GAME_END_ALL_RESIGNED: _GameEnd.ValueType  # 3
     """Abandoned: every player resigned."""
     GAME_END_IDLE: _GameEnd.ValueType  # 4
@@ -86,7 +86,7 @@ GAME_END_UNSPECIFIED: GameEnd.ValueType  # 0
 GAME_END_TARGET_REACHED: GameEnd.ValueType  # 1
 """One total alone is highest, and has reached the target."""
 GAME_END_ROUND_LIMIT: GameEnd.ValueType  # 2
-"""Round 100 was scored."""
+"""The last round was scored: the one that the house rule `rounds` names, or else round 100."""
 GAME_END_ALL_RESIGNED: GameEnd.ValueType  # 3
 """Abandoned: every player resigned."""
 GAME_END_IDLE: GameEnd.ValueType  # 4

@@ -22,6 +22,9 @@ DESCRIPTOR: _descriptor.FileDescriptor
 class Move(_message.Message):
     """One move. A card is its rank and then its suit: "AH", "10S", "QD", "2C". Requests may also use any
     letter case, "T" for 10 and suit symbols. The order in which cards are named never matters.
+
+    A joker is "JK". In a meld or a lay-off, name what it stands for, as in "JK=6H", unless only one rank would fit.
+    Once laid it always has its name: a card in a run, and a rank alone in a set, as in "JK=9".
     """
 
     DESCRIPTOR: _descriptor.Descriptor

@@ -77,7 +77,9 @@ Global___Origin: _TypeAlias = Origin  # noqa: Y015
 
 @_typing.final
 class Rules(_message.Message):
-    """House rules. In a request an unset field takes its default; the server always sends every field."""
+    """House rules. An unset field takes its default. The server always sends the first five, and the others only
+    where they differ from their defaults.
+    """
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -87,6 +89,15 @@ class Rules(_message.Message):
     FIRST_TURN_UPCARD_FIELD_NUMBER: _builtins.int
     OPEN_PILE_FIELD_NUMBER: _builtins.int
     MELD_FROM_PILE_FIELD_NUMBER: _builtins.int
+    ROUNDS_FIELD_NUMBER: _builtins.int
+    HAND_SIZE_FIELD_NUMBER: _builtins.int
+    GOING_OUT_BONUS_FIELD_NUMBER: _builtins.int
+    PILE_BEFORE_MELD_FIELD_NUMBER: _builtins.int
+    WHOLE_PILE_ONLY_FIELD_NUMBER: _builtins.int
+    NO_MELDS_IN_FIRST_LAP_FIELD_NUMBER: _builtins.int
+    DISCARD_TO_GO_OUT_FIELD_NUMBER: _builtins.int
+    JOKERS_FIELD_NUMBER: _builtins.int
+    JOKER_POINTS_FIELD_NUMBER: _builtins.int
     target: _builtins.int
     """The total that ends the game, 50 to 2,000. Default 500."""
     pile_penalty: _builtins.int
@@ -98,9 +109,25 @@ class Rules(_message.Message):
     open_pile: _builtins.bool
     """Whether the table shows the whole pile."""
     meld_from_pile: _builtins.bool
-    """Whether the meld owed for the whole pile must hold a card that was in it. The server sends it only
-    when it is true. Refused while replicas that know only version 1 of the rules are running.
-    """
+    """Whether the meld owed for the whole pile must hold a card that was in it."""
+    rounds: _builtins.int
+    """1 to 100: the game ends after that many rounds, whatever the totals. Default 0, which plays to `target`."""
+    hand_size: _builtins.int
+    """The cards dealt to each seat, 5 to 10. Default 7."""
+    going_out_bonus: _builtins.int
+    """The points for going out, 0 to 100. Default 50."""
+    pile_before_meld: _builtins.bool
+    """Whether the whole pile may be taken with no earlier meld."""
+    whole_pile_only: _builtins.bool
+    """Whether the pile may be taken only as a whole."""
+    no_melds_in_first_lap: _builtins.bool
+    """Whether melding and taking the whole pile are refused in each seat's first turn of a round."""
+    discard_to_go_out: _builtins.bool
+    """Whether a meld or a lay-off must leave a card to discard."""
+    jokers: _builtins.int
+    """The jokers in each pack, 0 to 3. Default 0."""
+    joker_points: _builtins.int
+    """A joker's points, laid or in hand, 5 to 50. Default 25."""
     def __init__(
         self,
         *,
@@ -110,27 +137,72 @@ class Rules(_message.Message):
         first_turn_upcard: _builtins.bool = ...,
         open_pile: _builtins.bool = ...,
         meld_from_pile: _builtins.bool | None = ...,
+        rounds: _builtins.int | None = ...,
+        hand_size: _builtins.int | None = ...,
+        going_out_bonus: _builtins.int | None = ...,
+        pile_before_meld: _builtins.bool | None = ...,
+        whole_pile_only: _builtins.bool | None = ...,
+        no_melds_in_first_lap: _builtins.bool | None = ...,
+        discard_to_go_out: _builtins.bool | None = ...,
+        jokers: _builtins.int | None = ...,
+        joker_points: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_high_ace", b"_high_ace", "_meld_from_pile", b"_meld_from_pile", "_pile_penalty", b"_pile_penalty", "_target", b"_target", "high_ace", b"high_ace", "meld_from_pile", b"meld_from_pile", "pile_penalty", b"pile_penalty", "target", b"target"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_discard_to_go_out", b"_discard_to_go_out", "_going_out_bonus", b"_going_out_bonus", "_hand_size", b"_hand_size", "_high_ace", b"_high_ace", "_joker_points", b"_joker_points", "_jokers", b"_jokers", "_meld_from_pile", b"_meld_from_pile", "_no_melds_in_first_lap", b"_no_melds_in_first_lap", "_pile_before_meld", b"_pile_before_meld", "_pile_penalty", b"_pile_penalty", "_rounds", b"_rounds", "_target", b"_target", "_whole_pile_only", b"_whole_pile_only", "discard_to_go_out", b"discard_to_go_out", "going_out_bonus", b"going_out_bonus", "hand_size", b"hand_size", "high_ace", b"high_ace", "joker_points", b"joker_points", "jokers", b"jokers", "meld_from_pile", b"meld_from_pile", "no_melds_in_first_lap", b"no_melds_in_first_lap", "pile_before_meld", b"pile_before_meld", "pile_penalty", b"pile_penalty", "rounds", b"rounds", "target", b"target", "whole_pile_only", b"whole_pile_only"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_high_ace", b"_high_ace", "_meld_from_pile", b"_meld_from_pile", "_pile_penalty", b"_pile_penalty", "_target", b"_target", "first_turn_upcard", b"first_turn_upcard", "high_ace", b"high_ace", "meld_from_pile", b"meld_from_pile", "open_pile", b"open_pile", "pile_penalty", b"pile_penalty", "target", b"target"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_discard_to_go_out", b"_discard_to_go_out", "_going_out_bonus", b"_going_out_bonus", "_hand_size", b"_hand_size", "_high_ace", b"_high_ace", "_joker_points", b"_joker_points", "_jokers", b"_jokers", "_meld_from_pile", b"_meld_from_pile", "_no_melds_in_first_lap", b"_no_melds_in_first_lap", "_pile_before_meld", b"_pile_before_meld", "_pile_penalty", b"_pile_penalty", "_rounds", b"_rounds", "_target", b"_target", "_whole_pile_only", b"_whole_pile_only", "discard_to_go_out", b"discard_to_go_out", "first_turn_upcard", b"first_turn_upcard", "going_out_bonus", b"going_out_bonus", "hand_size", b"hand_size", "high_ace", b"high_ace", "joker_points", b"joker_points", "jokers", b"jokers", "meld_from_pile", b"meld_from_pile", "no_melds_in_first_lap", b"no_melds_in_first_lap", "open_pile", b"open_pile", "pile_before_meld", b"pile_before_meld", "pile_penalty", b"pile_penalty", "rounds", b"rounds", "target", b"target", "whole_pile_only", b"whole_pile_only"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__discard_to_go_out: _TypeAlias = _typing.Literal["discard_to_go_out"]  # noqa: Y015
+    _WhichOneofArgType__discard_to_go_out: _TypeAlias = _typing.Literal["_discard_to_go_out", b"_discard_to_go_out"]  # noqa: Y015
+    _WhichOneofReturnType__going_out_bonus: _TypeAlias = _typing.Literal["going_out_bonus"]  # noqa: Y015
+    _WhichOneofArgType__going_out_bonus: _TypeAlias = _typing.Literal["_going_out_bonus", b"_going_out_bonus"]  # noqa: Y015
+    _WhichOneofReturnType__hand_size: _TypeAlias = _typing.Literal["hand_size"]  # noqa: Y015
+    _WhichOneofArgType__hand_size: _TypeAlias = _typing.Literal["_hand_size", b"_hand_size"]  # noqa: Y015
     _WhichOneofReturnType__high_ace: _TypeAlias = _typing.Literal["high_ace"]  # noqa: Y015
     _WhichOneofArgType__high_ace: _TypeAlias = _typing.Literal["_high_ace", b"_high_ace"]  # noqa: Y015
+    _WhichOneofReturnType__joker_points: _TypeAlias = _typing.Literal["joker_points"]  # noqa: Y015
+    _WhichOneofArgType__joker_points: _TypeAlias = _typing.Literal["_joker_points", b"_joker_points"]  # noqa: Y015
+    _WhichOneofReturnType__jokers: _TypeAlias = _typing.Literal["jokers"]  # noqa: Y015
+    _WhichOneofArgType__jokers: _TypeAlias = _typing.Literal["_jokers", b"_jokers"]  # noqa: Y015
     _WhichOneofReturnType__meld_from_pile: _TypeAlias = _typing.Literal["meld_from_pile"]  # noqa: Y015
     _WhichOneofArgType__meld_from_pile: _TypeAlias = _typing.Literal["_meld_from_pile", b"_meld_from_pile"]  # noqa: Y015
+    _WhichOneofReturnType__no_melds_in_first_lap: _TypeAlias = _typing.Literal["no_melds_in_first_lap"]  # noqa: Y015
+    _WhichOneofArgType__no_melds_in_first_lap: _TypeAlias = _typing.Literal["_no_melds_in_first_lap", b"_no_melds_in_first_lap"]  # noqa: Y015
+    _WhichOneofReturnType__pile_before_meld: _TypeAlias = _typing.Literal["pile_before_meld"]  # noqa: Y015
+    _WhichOneofArgType__pile_before_meld: _TypeAlias = _typing.Literal["_pile_before_meld", b"_pile_before_meld"]  # noqa: Y015
     _WhichOneofReturnType__pile_penalty: _TypeAlias = _typing.Literal["pile_penalty"]  # noqa: Y015
     _WhichOneofArgType__pile_penalty: _TypeAlias = _typing.Literal["_pile_penalty", b"_pile_penalty"]  # noqa: Y015
+    _WhichOneofReturnType__rounds: _TypeAlias = _typing.Literal["rounds"]  # noqa: Y015
+    _WhichOneofArgType__rounds: _TypeAlias = _typing.Literal["_rounds", b"_rounds"]  # noqa: Y015
     _WhichOneofReturnType__target: _TypeAlias = _typing.Literal["target"]  # noqa: Y015
     _WhichOneofArgType__target: _TypeAlias = _typing.Literal["_target", b"_target"]  # noqa: Y015
+    _WhichOneofReturnType__whole_pile_only: _TypeAlias = _typing.Literal["whole_pile_only"]  # noqa: Y015
+    _WhichOneofArgType__whole_pile_only: _TypeAlias = _typing.Literal["_whole_pile_only", b"_whole_pile_only"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__discard_to_go_out) -> _WhichOneofReturnType__discard_to_go_out | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__going_out_bonus) -> _WhichOneofReturnType__going_out_bonus | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__hand_size) -> _WhichOneofReturnType__hand_size | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__high_ace) -> _WhichOneofReturnType__high_ace | None: ...
     @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__joker_points) -> _WhichOneofReturnType__joker_points | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__jokers) -> _WhichOneofReturnType__jokers | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__meld_from_pile) -> _WhichOneofReturnType__meld_from_pile | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__no_melds_in_first_lap) -> _WhichOneofReturnType__no_melds_in_first_lap | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__pile_before_meld) -> _WhichOneofReturnType__pile_before_meld | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__pile_penalty) -> _WhichOneofReturnType__pile_penalty | None: ...
     @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__rounds) -> _WhichOneofReturnType__rounds | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__target) -> _WhichOneofReturnType__target | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__whole_pile_only) -> _WhichOneofReturnType__whole_pile_only | None: ...
 
 Global___Rules: _TypeAlias = Rules  # noqa: Y015
 

@@ -229,7 +229,7 @@ class LaidCard(_message.Message):
     SEAT_FIELD_NUMBER: _builtins.int
     POINTS_FIELD_NUMBER: _builtins.int
     card: _builtins.str
-    """The card."""
+    """The card. A joker has its name, as in "JK=6H" in a run and "JK=9" in a set."""
     seat: _builtins.int
     """Who laid it."""
     points: _builtins.int
@@ -398,7 +398,8 @@ class View(_message.Message):
     @_builtins.property
     def legal_moves(self) -> _containers.RepeatedCompositeFieldContainer[_move_pb2.Move]:
         """Every pickup, meld, one-card lay-off and discard that the viewer may make now. Empty unless it is
-        the viewer's turn. Send one back as it is.
+        the viewer's turn. Send one back as it is. Of the melds with jokers, only those of three cards are listed: send a
+        longer one all the same, or lay three of its cards and lay off the rest.
         """
 
     @_builtins.property

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from ...cards import Card, in_order
 from ...melds import melds_in
 from ...moves import Discard, Draw, Move, Take, TakePile
-from ...rules import GOING_OUT_BONUS
 from ...state import pays_for_pile
 from ..steady import can_use
 from .outlook import Features, Outlook
@@ -52,7 +51,9 @@ def endings(
     for plan in (paying or candidates) if owing else candidates:
         moves, points = pickup + plan.moves, plan.points - penalty
         if len(plan.hand) <= 1:
-            yield Option((*moves, *map(Discard, plan.hand)), points + GOING_OUT_BONUS, None)
+            yield Option(
+                (*moves, *map(Discard, plan.hand)), points + outlook.view.rules.going_out_bonus, None
+            )
             continue
         for card, position in outlook.after_discarding(plan.hand, pile, plan.melds).items():
             yield Option((*moves, Discard(card)), points, position)

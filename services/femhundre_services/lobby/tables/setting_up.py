@@ -3,7 +3,7 @@
 from femhundre.v1.lobby_records_pb2 import TableRecord
 from femhundre.v1.setup_pb2 import BOT_LEVEL_STEADY, GameSetup, Occupant, Rules
 from femhundre.v1.table_pb2 import TABLE_STATE_OPEN, CreateTableRequest, Table, TableSeat, UpdateTableRequest
-from femhundre_engine.rules import MAX_SEATS, MIN_SEATS, RANGES
+from femhundre_engine.rules import HOUSE_RULES, MAX_SEATS, MIN_SEATS
 from femhundre_log.wire.codec import decode_rules, encode_rules
 from femhundre_services.lobby.occupants import checked_level
 from femhundre_services.lobby.tables import seating
@@ -23,9 +23,9 @@ def _checked_seats(seats: int) -> int:
 
 
 def _checked_rules(rules: Rules) -> Rules:
-    for field, value in rules.ListFields():
-        if (limits := RANGES.get(field.name)) and not limits[0] <= value <= limits[1]:
-            raise out_of_range(f"rules.{field.name}", *limits)
+    for name, _, limits, _ in HOUSE_RULES:
+        if limits and rules.HasField(name) and not limits[0] <= getattr(rules, name) <= limits[1]:  # type: ignore[arg-type]
+            raise out_of_range(f"rules.{name}", *limits)
     return encode_rules(decode_rules(rules))
 
 

@@ -17,7 +17,6 @@ from femhundre.v1.event_pb2 import (
 from femhundre.v1.log_pb2 import Commit
 from femhundre.v1.projection_pb2 import ScoreSheet
 from femhundre.v1.setup_pb2 import GameSetup
-from femhundre_engine.rules import GOING_OUT_BONUS
 from femhundre_log import LogError
 from femhundre_log.table.versions import check_rules_known
 from femhundre_log.wire.codec import decode_rules, unknown_event
@@ -80,7 +79,7 @@ def _start(sheet: ScoreSheet, setup: GameSetup) -> None:
 
 def _score_round(sheet: ScoreSheet, ended: RoundEnded) -> None:
     board = sheet.scoreboard
-    points_of = decode_rules(board.setup.rules).points
+    rules = decode_rules(board.setup.rules)
     went_out = ended.seat if ended.reason == ROUND_END_WENT_OUT else None
     scores = board.rounds.add(round=ended.round, reason=ended.reason, seat=ended.seat).scores
     totals = board.totals[:]
@@ -88,8 +87,8 @@ def _score_round(sheet: ScoreSheet, ended: RoundEnded) -> None:
         zip(ended.scores[:], sheet.laid[:], sheet.penalties[:], strict=True)
     ):
         hand = shown.hand[:]
-        in_hand = sum(map(points_of, hand))
-        bonus = GOING_OUT_BONUS if seat == went_out else 0
+        in_hand = sum(map(rules.points, hand))
+        bonus = rules.going_out_bonus if seat == went_out else 0
         points = laid - in_hand + bonus - penalties
         totals[seat] += points
         scores.add(
