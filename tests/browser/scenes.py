@@ -15,6 +15,7 @@ class Scene:
     game_id: str
     tokens: list[str]
     view: engine.View
+    built: GameBuilder
 
 
 def hoarder(view):
@@ -37,4 +38,4 @@ async def scene(store, wanted, seats=2, choose=steady, moves=120, **fields):
         built = GameBuilder(list(people), seed, **fields).play(moves, choose, until=is_wanted)
         if is_wanted(built.game):
             await built.store(store)
-            return Scene(f"/game/{built.id}", built.id, list(tokens), engine.view(built.game.state, 0))
+            return Scene(f"/game/{built.id}", built.id, list(tokens), engine.view(built.game.state, 0), built)

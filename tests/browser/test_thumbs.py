@@ -1,14 +1,16 @@
 """Playing by touch on a small phone: nothing moves under a finger, and no slip costs points."""
 
+import cmath
 import re
 import time
+from itertools import cycle, product
 
 import pytest
 from playwright.async_api import expect
 
 import femhundre_engine as engine
 from femhundre.v1.talk_pb2 import Phrase
-from tests.browser.clicks import button, hand
+from tests.browser.clicks import button, hand, hand_names
 from tests.browser.scenes import hoarder, scene
 
 pytestmark = pytest.mark.slow
@@ -52,6 +54,65 @@ async def double_tap(page, control, done):
         return box
 
     await taps(page, control.bounding_box, same_place)
+
+
+async def slide(devtools, box, by):
+    """A touch in the middle of the box, which slides by the complex number before it lets go."""
+    start = complex(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+    for kind, points in (("Start", [start]), ("Move", [start + by]), ("End", [])):
+        touches = [{"x": point.real, "y": point.imag} for point in points]
+        await devtools.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": touches})
+
+
+async def slides_are_taps(page, places):
+    devtools = await page.context.new_cdp_session(page)
+    order, cards, selected = await hand_names(page), await boxes(page, ".hand button"), set()
+    slips = [cmath.rect(far, eighth * cmath.pi / 4) for far, eighth in product((5, 11, 20, 30), range(8))]
+    for index, by in zip(cycle(places), [*slips, -40j, -70j]):
+        await slide(devtools, cards[index], by)
+        selected ^= {index}
+        script = "all => all.map(card => [card.ariaLabel, card.ariaPressed === 'true'])"
+        assert await hand(page).evaluate_all(script) == [
+            [name, at in selected] for at, name in enumerate(order)
+        ], by
+    await slide(devtools, cards[1], cards[3]["x"] - cards[1]["x"])
+    assert await hand_names(page) == [order[0], *order[2:4], order[1], *order[4:]]
+    await hand(page).first.press("Escape")
+
+
+async def answer_keeps_clear_of(page, opener, answer):
+    """Wherever the opener is pressed, on any small screen."""
+    for width, height in ((640, 360), (360, 640), (360, 560)):
+        await page.set_viewport_size({"width": width, "height": height})
+        box = await opener.bounding_box()
+        for y in (box["y"] + 2, box["y"] + box["height"] - 2):
+            await page.mouse.click(x := box["x"] + box["width"] / 2, y)
+            (yes,) = await boxes(page, f"dialog button:text-is('{answer}')")
+            assert max(yes["left"] - x, x - yes["right"], yes["top"] - y, y - yes["bottom"]) >= 32
+            assert 0 <= yes["top"] < yes["bottom"] <= height
+            await page.keyboard.press("Escape")
+
+
+async def test_a_sliding_thumb_taps_its_card_and_no_question_lies_under_it_or_outlasts_the_turn(visit, store):
+    def is_wanted(view):
+        return may_take_pile(view, 20) and len(view.hand) >= 4
+
+    game = await scene(store, is_wanted, choose=hoarder, turn_seconds=300)
+    page = await visit(game.path, game.tokens[0], **TOUCH)
+    take_all = button(page, f"Take all {game.view.pile_count}")
+    await answer_keeps_clear_of(page, take_all, "Take the pile")
+    await slides_are_taps(page, [1, 2, 3])
+    await game.built.move("take-pile").store(store)
+    await expect(hand(page)).to_have_count(held := len(game.view.hand) + game.view.pile_count)
+    await slides_are_taps(page, [held - 1, 2, held - 4])
+
+    await hand(page).first.click()
+    discard = page.get_by_role("button", name="and lose 50")
+    await answer_keeps_clear_of(page, discard, "Yes, lose 50")
+    await discard.click()
+    await expect(page.get_by_role("dialog")).to_be_visible()
+    await game.built.time_out().store(store)
+    await expect(page.get_by_role("dialog")).to_have_count(0)
 
 
 @pytest.mark.parametrize(("phone", "seats"), [(PHONES[0], 8), (PHONES[1], 3)], ids=["360x640", "375x553"])
@@ -117,7 +178,7 @@ async def test_a_discard_that_costs_points_is_asked_about_and_the_dots_outlast_a
 
     await hand(page).first.tap()
     question = page.get_by_role("dialog", name="Lose 50 points?")
-    for way in (page.get_by_role("button", name="and lose 50"), page.locator(".pile")):
+    for way in (page.locator(".pile"), page.get_by_role("button", name="and lose 50")):
         await double_tap(page, way, expect(question).to_be_visible)
         await button(question, "Cancel").click()
     assert (await seat.view()).must_meld

@@ -7,12 +7,12 @@ import { onChange } from "./core/api/stored.js";
 import { loadFaces } from "./core/cards/faces.js";
 import { added, install } from "./core/feature.js";
 import { t } from "./core/texts/language.js";
-import { declineQuestions } from "./core/ui/dialog.js";
 import { h } from "./core/ui/dom.js";
 import { ignoreSecondTaps } from "./core/ui/double-tap.js";
 import { frame } from "./core/ui/frame.js";
 import { learnPublicAddress } from "./core/ui/links.js";
 import { clearNotices, explain, isAbort, notices } from "./core/ui/notice.js";
+import { declineQuestions } from "./core/ui/question.js";
 import { redraw, show } from "./core/ui/screen.js";
 import { FEATURES } from "./features.js";
 

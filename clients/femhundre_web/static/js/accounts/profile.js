@@ -5,12 +5,12 @@ import { loadAccount, player, refreshPlayer, rename, replaceToken } from "../cor
 import { recall, remember } from "../core/api/stored.js";
 import { when } from "../core/texts/formats.js";
 import { wordsFor } from "../core/texts/language.js";
-import { confirmed } from "../core/ui/dialog.js";
 import { h } from "../core/ui/dom.js";
 import { frame } from "../core/ui/frame.js";
 import { listRow } from "../core/ui/lists.js";
 import { NameField } from "../core/ui/name-field.js";
 import { action, say } from "../core/ui/notice.js";
+import { confirmed } from "../core/ui/question.js";
 import { redraw } from "../core/ui/screen.js";
 import { ownDataSection } from "../erasure/own-data.js";
 import { carryOnLink } from "./own-link.js";

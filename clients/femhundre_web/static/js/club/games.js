@@ -3,10 +3,10 @@
 import { call, randomId } from "../core/api/connect.js";
 import { lineUp } from "../core/api/names.js";
 import { when } from "../core/texts/formats.js";
-import { confirmed } from "../core/ui/dialog.js";
 import { h } from "../core/ui/dom.js";
 import { listRow, Paged } from "../core/ui/lists.js";
 import { action, say } from "../core/ui/notice.js";
+import { confirmed } from "../core/ui/question.js";
 import { keepLoaded } from "./keep-loaded.js";
 import { t } from "./texts.js";
 

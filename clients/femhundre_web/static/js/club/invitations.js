@@ -2,11 +2,12 @@
 
 import { call, randomId } from "../core/api/connect.js";
 import { when } from "../core/texts/formats.js";
-import { confirmed, dialog } from "../core/ui/dialog.js";
+import { dialog } from "../core/ui/dialog.js";
 import { h } from "../core/ui/dom.js";
 import { pageAddress } from "../core/ui/links.js";
 import { listRow, Paged } from "../core/ui/lists.js";
 import { action } from "../core/ui/notice.js";
+import { confirmed } from "../core/ui/question.js";
 import { redraw } from "../core/ui/screen.js";
 import { keepLoaded } from "./keep-loaded.js";
 import { secretLink } from "./secret-link.js";

@@ -3,9 +3,9 @@
 import { call, randomId } from "../core/api/connect.js";
 import { ApiError } from "../core/api/errors.js";
 import { withCards } from "../core/cards/card.js";
-import { confirmed } from "../core/ui/dialog.js";
 import { h } from "../core/ui/dom.js";
 import { action, report, say } from "../core/ui/notice.js";
+import { confirmed } from "../core/ui/question.js";
 import { redraw } from "../core/ui/screen.js";
 import { handView, sortButton } from "./hand-view.js";
 import { Hand } from "./hand.js";
@@ -27,8 +27,8 @@ function pickedUp(view, happenings) {
   return pickups.findLast(Boolean) ?? [];
 }
 
-/** Asks before a move that costs points, or may. @param {Api.Move} move @param {Api.View} view */
-async function isWanted(move, view) {
+/** Asks before a move that costs points, or may. @param {Api.Move} move @param {Api.View} view @param {AbortSignal} overtaken */
+async function isWanted(move, view, overtaken) {
   const [cost, risk] = [penaltyOf(move, view), view.setup.rules.pilePenalty];
   const houseRule = view.setup.rules.meldFromPile ? ` ${t.meldNeedsPileCard}` : "";
   if (cost)
@@ -36,9 +36,15 @@ async function isWanted(move, view) {
       t.penaltyTitle(cost),
       view.meldFrom.length ? t.penaltyRiskFromPile : t.penaltyRisk,
       t.penaltyYes(cost),
+      overtaken,
     );
   if (move.takePile && risk)
-    return confirmed(t.takePileTitle, t.takePileRisk(view.pileCount, risk) + houseRule, t.takePileYes);
+    return confirmed(
+      t.takePileTitle,
+      t.takePileRisk(view.pileCount, risk) + houseRule,
+      t.takePileYes,
+      overtaken,
+    );
   return true;
 }
 
@@ -49,6 +55,8 @@ export class Controls {
   #hand;
   #sending = false;
   #hinted = "";
+  /** Aborts when the table changes, which closes any question about a move. */
+  #shown = new AbortController();
 
   /** @param {LiveGame} live @param {Happening[]} round What has happened in this round. @param {AbortSignal} signal */
   constructor(live, round, signal) {
@@ -66,6 +74,8 @@ export class Controls {
     this.#hand.pickedUp = pickedUp(view, round);
     // With a card still selected, an impatient second tap on the pile would discard it.
     if (view.turn === view.seat && view.drawn && !this.#view.drawn) this.#hand.select([]);
+    this.#shown.abort();
+    this.#shown = new AbortController();
     this.#view = view;
     this.#hinted = "";
   }
@@ -98,6 +108,8 @@ export class Controls {
     if (meld) this.#play({ layOff: { meld, cards } });
     else if (target.closest(".pile")) this.#discard(cards);
     else if (target.closest(".melds")) this.#play({ meld: { cards } });
+    else return false;
+    return true;
   }
 
   /** @param {Api.Move} move */
@@ -107,7 +119,7 @@ export class Controls {
     this.#sending = true;
     try {
       if (!this.#toMove) throw new ApiError({ reason: ended ? "GAME_OVER" : "NOT_YOUR_TURN" });
-      if (!(await isWanted(move, this.#view))) return;
+      if (!(await isWanted(move, this.#view, this.#shown.signal))) return;
       say("");
       // A request that is retried after an outage must not apply to a table that has changed.
       const guard = { requestId: randomId(), expectedVersion: cursor.version, expectedMarker: cursor.marker };

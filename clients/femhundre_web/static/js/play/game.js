@@ -4,6 +4,7 @@ import { call } from "../core/api/connect.js";
 import { h } from "../core/ui/dom.js";
 import { bar } from "../core/ui/frame.js";
 import { action, announce, report } from "../core/ui/notice.js";
+import { declineQuestions } from "../core/ui/question.js";
 import { redraw } from "../core/ui/screen.js";
 import { Rematch } from "../rematch/rematch.js";
 import { roundDialog } from "../scores/round.js";
@@ -12,7 +13,7 @@ import { Talk } from "../talk/talk.js";
 import { awayOffer, changeSeat, dayAndTime, notePresence } from "./away.js";
 import { Controls } from "./controls.js";
 import { felt } from "./felt.js";
-import { claimWin } from "./leaving.js";
+import { changesLeaving, claimWin } from "./leaving.js";
 import { LiveGame, recentHappenings } from "./live-game.js";
 import { turnLog } from "./log.js";
 import { menuDialog } from "./menu.js";
@@ -49,6 +50,7 @@ export async function gamePage({ signal, fail }, mode, gameId) {
       ? [...round, ...step.happenings]
       : step.happenings.filter(({ version }) => version >= step.view.roundVersion);
     const news = seatNews(view, step);
+    if (changesLeaving(view, step.view)) declineQuestions();
     view = step.view;
     controls?.show(view, round);
     announce(news);

@@ -4,12 +4,12 @@ import { picture } from "../core/cards/card.js";
 import { cardName } from "../core/cards/deck.js";
 import { h } from "../core/ui/dom.js";
 import { redraw } from "../core/ui/screen.js";
+import { drag } from "./drag.js";
 import { slideHand } from "./motion.js";
 import { t } from "./texts.js";
 
 /** @import { Hand, Held } from "./hand.js" */
 
-const DRAG_THRESHOLD = 10;
 const MOST_FANNED = 10;
 
 /** @param {() => void} change */
@@ -18,33 +18,6 @@ function rearrange(change) {
     change();
     redraw();
   });
-}
-
-/** @param {PointerEvent} start @param {(target: Element) => void} drop */
-function drag(start, drop) {
-  const element = /** @type {HTMLElement} */ (start.currentTarget);
-  const dragging = new AbortController();
-  const options = { signal: dragging.signal };
-  const stop = () => {
-    dragging.abort();
-    element.style.translate = "";
-    delete element.dataset.dragged;
-  };
-  /** @param {PointerEvent} event */
-  const follow = ({ clientX, clientY }) => {
-    const [x, y] = [clientX - start.clientX, clientY - start.clientY];
-    if (Math.hypot(x, y) > DRAG_THRESHOLD) element.dataset.dragged = "";
-    if ("dragged" in element.dataset) element.style.translate = `${x}px ${y}px`;
-  };
-  /** @param {PointerEvent} event */
-  const release = ({ clientX, clientY }) => {
-    const target = "dragged" in element.dataset && document.elementFromPoint(clientX, clientY);
-    if (target) drop(target);
-    stop();
-  };
-  addEventListener("pointermove", follow, options);
-  addEventListener("pointerup", release, options);
-  addEventListener("pointercancel", stop, options);
 }
 
 /** @param {Hand} hand @param {Held} held @param {KeyboardEvent} event */
@@ -62,17 +35,16 @@ function onKey(hand, held, event) {
   /** @type {HTMLElement} */ (document.querySelectorAll(".hand button")[index]).focus();
 }
 
-/** @param {Hand} hand @param {(cards: string[], target: Element) => void} onDrop For cards dragged out of the hand. */
+/** @param {Hand} hand @param {(cards: string[], target: Element) => boolean} onDrop Says whether the target takes the cards. */
 export function handView(hand, onDrop) {
   const { fresh } = hand;
   const tabStop = hand.focus && hand.held.includes(hand.focus) ? hand.focus : hand.held[0];
 
-  /** @param {Held} held @param {Element} target */
-  function drop(held, target) {
-    const index = target.closest("[data-index]")?.getAttribute("data-index");
-    if (index) rearrange(() => hand.move(held, Number(index)));
-    else onDrop(hand.selected.has(held) ? hand.chosen : [held.card], target);
-  }
+  /** @param {Held} held @returns {import("./drag.js").Endings} */
+  const endings = (held) => ({
+    place: (index) => rearrange(() => hand.move(held, index)),
+    drop: (target) => onDrop(hand.selected.has(held) ? hand.chosen : [held.card], target),
+  });
 
   const cards = hand.held.map((held, index) =>
     h(
@@ -92,7 +64,7 @@ export function handView(hand, onDrop) {
         },
         onkeydown: (/** @type {KeyboardEvent} */ event) => onKey(hand, held, event),
         onpointerdown: (/** @type {PointerEvent} */ event) =>
-          event.button === 0 && drag(event, (target) => drop(held, target)),
+          event.button === 0 && drag(event, endings(held)),
       },
       picture(held.card),
     ),

@@ -1,11 +1,18 @@
 // Resigning, stepping away and claiming the win. Each first says what the server expects it to do.
 
 import { call, randomId } from "../core/api/connect.js";
-import { confirmed } from "../core/ui/dialog.js";
+import { confirmed } from "../core/ui/question.js";
 import { changeSeat } from "./away.js";
 import { t } from "./texts.js";
 
 const NOBODY_RANKS = ["LEAVING_OUTCOME_GAME_ABANDONED", "LEAVING_OUTCOME_GAME_CALLED_OFF"];
+
+/** Whether an open question about leaving would now say the wrong thing. @param {Api.View} before @param {Api.View} after */
+export function changesLeaving(before, after) {
+  /** @param {Api.View} view */
+  const terms = (view) => [view.ended, view.ifResigned, view.ifHandedOver, view.mayClaimWin].join();
+  return terms(before) !== terms(after);
+}
 
 /** The table on the screen may be some moves behind. @param {string} gameId @param {AbortSignal} signal */
 const latestView = async (gameId, signal) => (await call("Game/GetView", { gameId }, signal)).view;

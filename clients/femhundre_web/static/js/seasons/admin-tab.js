@@ -1,11 +1,12 @@
 // Defines, changes and deletes seasons.
 
 import { call, randomId } from "../core/api/connect.js";
-import { confirmed, dialog } from "../core/ui/dialog.js";
+import { dialog } from "../core/ui/dialog.js";
 import { h } from "../core/ui/dom.js";
 import { checkbox, select } from "../core/ui/fields.js";
 import { listRow } from "../core/ui/lists.js";
 import { action, say } from "../core/ui/notice.js";
+import { confirmed } from "../core/ui/question.js";
 import { redraw } from "../core/ui/screen.js";
 import { daysOf, pagedSeasons } from "./standings.js";
 import { t } from "./texts.js";
