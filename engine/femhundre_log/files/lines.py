@@ -12,6 +12,9 @@ from typing import Any, BinaryIO, NoReturn
 
 from femhundre_log.errors import LineError
 
+Line = tuple[int, str]
+"""A line's number and text."""
+
 LONGEST_LINE = 1_000_000
 DEEPEST_NESTING = 32
 # A backup may have any size, so the limit is on the compression ratio, which is about 12 for real logs.
@@ -73,6 +76,11 @@ def read_json_lines(stream: BinaryIO) -> Iterator[tuple[int, dict[str, Any] | Li
 
     Raises LineError where the rest cannot be read. Unless it is gzipped, a pipe is read line by line.
     """
+    return ((number, parse_line(number, text)) for number, text in read_lines(stream))
+
+
+def read_lines(stream: BinaryIO) -> Iterator[Line]:
+    """The same lines as text, for a caller who leaves the parsing to others."""
     number, records, has_records = 0, 0, False
     try:
         source = _Input(stream)
@@ -86,12 +94,11 @@ def read_json_lines(stream: BinaryIO) -> Iterator[tuple[int, dict[str, Any] | Li
             if len(line) > LONGEST_LINE and not line.endswith("\n"):
                 raise LineError(number, f"the line is longer than the limit of {LONGEST_LINE:,} characters")
             if content := line.strip(_BLANK):
-                record = _parsed(number, content)
-                if isinstance(record, LineError) and not has_records and _OTHER_LAYOUT.match(content):
+                has_records = has_records or isinstance(parse_line(number, content), dict)
+                if not has_records and _OTHER_LAYOUT.match(content):
                     raise LayoutError(number, _ONE_A_LINE)
-                has_records |= not isinstance(record, LineError)
                 records += 1
-                yield number, record
+                yield number, content
             elif number - records > BLANK_LINES_ALLOWANCE + BLANK_LINES_PER_RECORD * records:
                 raise LineError(
                     number, f"the file has over the limit of {BLANK_LINES_ALLOWANCE:,} blank lines"
@@ -106,7 +113,7 @@ def read_json_lines(stream: BinaryIO) -> Iterator[tuple[int, dict[str, Any] | Li
         raise LineError(number + 1, f"the text is cut off, or is not {encoding.upper()}") from None
 
 
-def _parsed(number: int, line: str) -> dict[str, Any] | LineError:
+def parse_line(number: int, line: str) -> dict[str, Any] | LineError:
     if not line.isascii() and _SURROGATE.search(line):
         return LineError(number, "the line is not UTF-8 or UTF-16 text")
     if _is_too_deep(line):

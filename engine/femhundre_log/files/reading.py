@@ -2,10 +2,11 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import Any, BinaryIO, TypeVar
+from itertools import chain
+from typing import Any, BinaryIO, NamedTuple, TypeVar
 
 from google.protobuf.json_format import ParseDict, ParseError
 from google.protobuf.message import Message
@@ -21,7 +22,7 @@ from femhundre.v1.export_pb2 import (
 from femhundre.v1.log_pb2 import Commit
 from femhundre_log.errors import LineError
 from femhundre_log.files.formats import FORMAT_VERSION
-from femhundre_log.files.lines import read_json_lines
+from femhundre_log.files.lines import Line, parse_line, read_lines
 from femhundre_log.files.seal import Sealer, canonical
 from femhundre_log.files.story import plain
 
@@ -31,6 +32,10 @@ Record = dict[str, Any]
 MOST_EVENTS = 500_000
 _LONGEST_CACHED_EVENT = 100
 _LINE_KEYS = {key for kind in ExportLine.DESCRIPTOR.fields for key in (kind.name, kind.json_name)}
+# A line with no escape and none of those keys belongs to a game, and that is known without parsing it.
+_MAY_END_A_GAME = re.compile(f'"(?:{"|".join(sorted(_LINE_KEYS))})"')
+_MOST_UNPARSED_CHARACTERS = 4_000_000
+_CUT_OFF = "the file is cut off: it ends with no footer"
 # json_format names every enclosing field before it comes to the cause.
 _OUTER_FIELDS = re.compile(r"^(Failed to parse \w+ field: )+(?=Failed to parse|Message type)")
 
@@ -41,6 +46,8 @@ class GameLines:
 
     game_id: str = ""
     unrated: bool = False
+    start: int = 0
+    """In a backup, the line that names the game."""
     commits: list[Commit] = field(default_factory=list)
     lines: list[int] = field(default_factory=list)
     """The line of each event."""
@@ -79,16 +86,46 @@ class GameLines:
         if not self.commits:
             raise LineError(number, "the game has no events")
 
+    def parsed(self) -> "GameLines":
+        return self
+
+
+class GameText(NamedTuple):
+    """A game in a backup, cut out but not parsed, so that another process can do that."""
+
+    start: int
+    entry: ExportedGame
+    lines: Iterable[Line]
+
+    def parsed(self) -> GameLines:
+        sealer, game = Sealer(), GameLines(self.entry.game_id, self.entry.unrated, self.start)
+        for number, text in self.lines:
+            if game.error is None:
+                try:
+                    if "event" not in (fields := _or_raise(parse_line(number, text))):
+                        raise LineError(number, "expected an event")
+                    sealer.add(fields)
+                    game.add(number, fields)
+                except LineError as error:
+                    game.error = error
+        try:
+            game.close(self.start, sealer.mismatch(self.entry.seal, "events of this game"))
+        except LineError as error:
+            game.error = game.error or error
+        return game
+
 
 class ExportFile:
     """Raises LineError, from the start or while it is read, if the file as a whole cannot be trusted."""
 
     def __init__(self, stream: BinaryIO) -> None:
-        self._lines = read_json_lines(stream)
+        self._lines = read_lines(stream)
         self._number = 0
         header = self._next("the file is empty")
         self.is_backup = _read_header(self._number, header) == EXPORT_CONTENT_BACKUP
         self._sealer = Sealer(_or_raise(header))
+        self._ahead: Record | None = None
+        """The line that ended the last game, until it is taken."""
 
     def single_game(self) -> GameLines:
         """The game of a file that is not a backup. Any fault is in the result's `error`."""
@@ -106,63 +143,83 @@ class ExportFile:
             game.error = error
         return game
 
-    def backup_parts(self, only: str | None = None) -> Iterator[tuple[int, GameLines | ExportLine]]:
-        """The games, then the results, players and the club's records, each with its line.
-
-        `only` skips other games.
-        """
-        record, past_games = self._next(), False
+    def games(self, only: str | None = None) -> Iterator[GameText | GameLines]:
+        """A backup's games, or `only` one. It takes `records` to show that the file is whole."""
         while True:
-            number, fields = self._number, _or_raise(record)
-            if "event" in fields:
-                raise LineError(number, "the event belongs to no game")
-            line = _parsed(number, fields, ExportLine())
-            kind = line.WhichOneof("kind")
-            if kind == "footer":
-                if mismatch := self._sealer.mismatch(line.footer, "games, results and players"):
-                    raise LineError(number, mismatch)
-                return self._check_end()
+            fields, line = self._next_of_backup()
+            if not line.HasField("game"):
+                self._ahead = fields
+                return
             self._sealer.add(fields)
-            if kind == "game" and not past_games:
-                wanted = only in (None, line.game.game_id)
-                game, record = self._sealed_game(line.game, wanted)
-                if wanted:
-                    yield number, game
-            elif kind not in (None, "header", "game"):
-                yield number, line
-                record, past_games = self._next(), True
-            else:
-                raise LineError(number, "expected the games, then results and players, then the footer")
+            wanted = only in (None, line.game.game_id)
+            game = self._cut_out(line.game, wanted)
+            if wanted:
+                yield game
 
-    def _sealed_game(self, entry: ExportedGame, wanted: bool) -> tuple[GameLines, Record | LineError]:
-        """The game, and the first line after it. An unreadable line counts as part of this game."""
-        start, sealer, game = self._number, Sealer(), GameLines(entry.game_id, entry.unrated)
-        for _ in range(2 * entry.seal.count + 100):
-            record = self._next()
-            if isinstance(record, dict) and not _LINE_KEYS.isdisjoint(record):
-                break
-            if wanted and game.error is None:
-                try:
-                    if "event" not in (fields := _or_raise(record)):
-                        raise LineError(self._number, "expected an event")
-                    sealer.add(fields)
-                    game.add(self._number, fields)
-                except LineError as error:
-                    game.error = error
-        else:
-            raise game.error or LineError(start, "the game has far more lines than its count")
-        try:
-            game.close(start, sealer.mismatch(entry.seal, "events of this game"))
-        except LineError as error:
-            game.error = game.error or error
-        return game, record
+    def records(self) -> Iterator[tuple[int, ExportLine]]:
+        """What follows a backup's games: results, players and the club's records, each with its line."""
+        while True:
+            fields, line = self._next_of_backup()
+            if line.HasField("footer"):
+                if mismatch := self._sealer.mismatch(line.footer, "games, results and players"):
+                    raise LineError(self._number, mismatch)
+                return self._check_end()
+            if line.WhichOneof("kind") in (None, "header", "game"):
+                raise LineError(self._number, "expected the games, then results and players, then the footer")
+            self._sealer.add(fields)
+            yield self._number, line
 
-    def _next(self, at_end: str = "the file is cut off: it ends with no footer") -> Record | LineError:
+    def parsed_games(self, only: str | None = None) -> Iterator[GameLines]:
+        """The games of any file, which is then read to its end so that no damage goes unnoticed."""
+        if not self.is_backup:
+            yield self.single_game()
+            return
+        yield from (game.parsed() for game in self.games(only))
+        for _ in self.records():
+            pass
+
+    def _next_of_backup(self) -> tuple[Record, ExportLine]:
+        fields, self._ahead = _or_raise(self._next()) if self._ahead is None else self._ahead, None
+        if "event" in fields:
+            raise LineError(self._number, "the event belongs to no game")
+        return fields, _parsed(self._number, fields, ExportLine())
+
+    def _cut_out(self, entry: ExportedGame, wanted: bool) -> GameText | GameLines:
+        """A very long game is parsed as it is read, so that the memory for its text has a limit."""
+        start, lines = self._number, self._lines_of_game(2 * entry.seal.count + 100)
+        kept: list[Line] = []
+        game: GameText | GameLines = GameText(start, entry, kept)
+        size = 0
+        for line in filter(lambda _: wanted, lines):
+            kept.append(line)
+            if (size := size + len(line[1])) > _MOST_UNPARSED_CHARACTERS:
+                game = GameText(start, entry, chain(kept, lines)).parsed()
+        if self._ahead is None:
+            if (error := game.parsed().error) and error.line > start:
+                raise error
+            raise LineError(start, "the game has far more lines than its count")
+        return game
+
+    def _lines_of_game(self, at_most: int) -> Iterator[Line]:
+        """An unreadable line counts as part of the game."""
+        for _ in range(at_most):
+            number, text = self._next_line()
+            if "\\" in text or _MAY_END_A_GAME.search(text):
+                record = parse_line(number, text)
+                if isinstance(record, dict) and not _LINE_KEYS.isdisjoint(record):
+                    self._ahead = record
+                    return
+            yield number, text
+
+    def _next(self, at_end: str = _CUT_OFF) -> Record | LineError:
+        return parse_line(*self._next_line(at_end))
+
+    def _next_line(self, at_end: str = _CUT_OFF) -> Line:
         found = next(self._lines, None)
         if found is None:
             raise LineError(max(self._number, 1), at_end)
-        self._number, record = found
-        return record
+        self._number = found[0]
+        return found
 
     def _check_end(self) -> None:
         for number, _ in self._lines:

@@ -127,9 +127,7 @@ def read_games(
     always raises, after the games that come before it.
     """
     with _opened(file) as stream:
-        export = ExportFile(stream)
-        parts = (part for _, part in export.backup_parts()) if export.is_backup else [export.single_game()]
-        for lines in (part for part in parts if isinstance(part, GameLines)):
+        for lines in ExportFile(stream).parsed_games():
             try:
                 replay = _replay(lines, verify)
             except LineError as error:
@@ -161,8 +159,7 @@ def _find(file: ExportFile, game_id: str | None) -> GameLines:
         return file.single_game()
     if game_id is None:
         raise GameNotNamed("the file is a backup of many games: name one of them")
-    # Read as far as the footer. Otherwise damage after this game would go unnoticed.
-    games = [part for _, part in file.backup_parts(game_id) if isinstance(part, GameLines)]
+    games = list(file.parsed_games(game_id))
     if not games:
         raise LogError("the backup does not hold that game")
     return games[0]

@@ -2,9 +2,9 @@
 
 import re
 import sqlite3
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from google.protobuf.message import Message
 
@@ -14,7 +14,7 @@ from femhundre.v1.result_pb2 import GameResult
 from femhundre_log.errors import LineError, LogError
 from femhundre_log.files.checking import PLAYER_ID, Fault, check_commit
 from femhundre_log.files.erased import erase_seats, erased_in
-from femhundre_log.files.reading import MOST_EVENTS, ExportFile, GameLines
+from femhundre_log.files.reading import MOST_EVENTS, ExportFile, GameLines, GameText
 from femhundre_log.files.story import plain
 from femhundre_log.table.game import Game, fold
 from femhundre_log.table.result import result_of
@@ -26,8 +26,16 @@ _LEFT_OUT = "left out"
 
 class SoundGame(NamedTuple):
     game: Game
-    commits: list[Commit]
+    serialised: list[bytes]
+    """Its commits, in the form that is cheap to pass between processes and to store."""
     unrated: bool
+
+    @property
+    def game_id(self) -> str:
+        return self.game.setup.game_id
+
+    def commits(self) -> list[Commit]:
+        return list(map(Commit.FromString, self.serialised))
 
 
 class Rejected(NamedTuple):
@@ -43,6 +51,8 @@ class Rejected(NamedTuple):
 Part = SoundGame | Rejected | Message
 FaultIn = Callable[[Message], str]
 """Why a record of one of the server's features is unsound. Empty if it is not."""
+Map = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]
+"""Like `map`. It may make the calls in other processes."""
 
 
 def verified(lines: GameLines) -> Game:
@@ -75,19 +85,35 @@ def verified_commits(commits: Sequence[Commit]) -> Game:
     return game
 
 
-def verified_parts(file: ExportFile, fault_in: FaultIn = lambda record: "") -> Iterator[Part]:
+def verified_parts(
+    file: ExportFile, fault_in: FaultIn = lambda record: "", map_: Map = map
+) -> Iterator[Part]:
     """Each part as it is checked. Raises LineError, at the end too, if the whole file cannot be trusted."""
     if not file.is_backup:
-        lines = file.single_game()
-        yield SoundGame(verified(lines), lines.commits, unrated=True)
+        yield _sound(file.single_game(), unrated=True)
         return
     with closing(sqlite3.connect("")) as db:
         ledger = _Ledger(db)
-        for number, part in file.backup_parts():
-            if isinstance(part, ExportLine):
-                yield from ledger.check_line(number, part, fault_in)
-            else:
-                yield ledger.check_game(number, part)
+        for number, game in map_(_checked, file.games()):
+            yield ledger.check_game(number, game)
+        for number, line in file.records():
+            yield from ledger.check_line(number, line, fault_in)
+
+
+def _sound(lines: GameLines, unrated: bool) -> SoundGame:
+    return SoundGame(verified(lines), [commit.SerializeToString() for commit in lines.commits], unrated)
+
+
+def _checked(game: GameText | GameLines) -> tuple[int, SoundGame | Rejected]:
+    """A backup's game by itself, with its line. This is nearly all the work."""
+    lines = game.parsed()
+    try:
+        sound = _sound(lines, lines.unrated)
+        if sound.game_id != lines.game_id:
+            raise LineError(lines.lines[0], "the events are those of another game")
+    except LineError as error:
+        return lines.start, Rejected(lines.game_id, error)
+    return lines.start, sound
 
 
 def _is_same(of_game: GameResult, claimed: GameResult) -> bool:
@@ -114,22 +140,15 @@ class _Ledger:
         self._db.execute("CREATE TABLE games (id TEXT PRIMARY KEY, result BLOB)")
         self._db.execute("CREATE TABLE players (id TEXT PRIMARY KEY, revision INTEGER)")
 
-    def check_game(self, number: int, lines: GameLines) -> SoundGame | Rejected:
-        try:
-            if not self._db.execute("INSERT OR IGNORE INTO games (id) VALUES (?)", [lines.game_id]).rowcount:
-                raise LineError(number, "the game is in the file twice")
-            game = verified(lines)
-            if game.setup.game_id != lines.game_id:
-                raise LineError(lines.lines[0], "the events are those of another game")
-        except LineError as error:
-            return Rejected(lines.game_id, error)
-        stored = b""
-        if game.state.ended:
-            result = result_of(game)
-            result.rated &= not lines.unrated
+    def check_game(self, number: int, found: SoundGame | Rejected) -> SoundGame | Rejected:
+        stored = None if isinstance(found, Rejected) else b""
+        if isinstance(found, SoundGame) and found.game.state.ended:
+            result = result_of(found.game)
+            result.rated &= not found.unrated
             stored = result.SerializeToString()
-        self._db.execute("UPDATE games SET result = ? WHERE id = ?", [stored, lines.game_id])
-        return SoundGame(game, lines.commits, lines.unrated)
+        if self._db.execute("INSERT OR IGNORE INTO games VALUES (?, ?)", [found.game_id, stored]).rowcount:
+            return found
+        return Rejected(found.game_id, LineError(number, "the game is in the file twice"))
 
     def check_line(self, number: int, line: ExportLine, fault_in: FaultIn) -> Iterator[Part]:
         if line.HasField("player"):

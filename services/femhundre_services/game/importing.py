@@ -85,11 +85,12 @@ class GameImport:
 
     async def _load_game(self, sound: SoundGame, due: int) -> bool:
         """Whether the store now holds all of the game."""
-        game, commits, unrated = sound
+        game, commits, unrated = sound.game, sound.commits(), sound.unrated
         game_id, loaded, problem = game.setup.game_id, False, None
         erased = await self._erased_among(game.setup)
         for setup in (game.setup, setup_in(commits[0])):
             erase_seats(setup, erased)
+        sound.serialised[0] = commits[0].SerializeToString()
         # An unfinished copy would take back moves whose cards the players have seen.
         if game.state.ended and game_id in self._set_aside:
             await make_way(self._store, game_id)
@@ -124,7 +125,7 @@ class GameImport:
         result.rated &= not await self._results.is_marked_unrated(game_id)
         if game_id not in self._positions:
             self._positions = {each.setup.game_id: at async for at, each in self._results.entries() if each}
-        commits = [commit.SerializeToString() for commit in sound.commits]
+        commits = sound.serialised
         await put_back(self._store, self._positions.get(game_id, 0), result, commits)
         await record_mended(self._store, game_id)
 

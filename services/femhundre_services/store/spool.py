@@ -36,7 +36,7 @@ class Spool:
     def add(self, part: SoundGame | Message) -> None:
         self.size += 1
         if isinstance(part, SoundGame):
-            commits = pickle.dumps([commit.SerializeToString() for commit in part.commits])
+            commits = pickle.dumps(part.serialised)
             game = [part.game.setup.game_id, part.unrated, commits]
             self._db.execute("INSERT INTO games VALUES (?, ?, ?)", game)
         elif isinstance(part, GameResult):
@@ -81,5 +81,5 @@ class Spool:
 
 
 def _unpacked(unrated: int, packed: bytes) -> SoundGame:
-    commits = list(map(Commit.FromString, pickle.loads(packed)))
-    return SoundGame(fold(commits), commits, bool(unrated))
+    serialised = pickle.loads(packed)
+    return SoundGame(fold(map(Commit.FromString, serialised)), serialised, bool(unrated))

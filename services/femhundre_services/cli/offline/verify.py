@@ -17,6 +17,7 @@ from femhundre_log.table.game import Game
 from femhundre_services.cli.files import FileArgument, log_file
 from femhundre_services.cli.options import JsonOption
 from femhundre_services.cli.progress import ProgressBar
+from femhundre_services.runtime.workers import on_every_core
 
 if TYPE_CHECKING:
     from femhundre_services.runtime.backup import Backup
@@ -36,7 +37,7 @@ def verify(file: FileArgument, as_json: JsonOption = False) -> None:
     with log_file(file) as stream, ProgressBar("Verified") as progress:
         try:
             export = ExportFile(stream)
-            for part in verified_parts(export, _fault_in):
+            for part in verified_parts(export, _fault_in, on_every_core):
                 progress.step(part if isinstance(part, Rejected) else None)
                 if isinstance(part, SoundGame):
                     counts.update(games=1, unfinished=not part.game.state.ended, events=part.game.version)

@@ -19,6 +19,7 @@ from femhundre_services.cli.output import print_error
 from femhundre_services.cli.place import StorePlace, with_store
 from femhundre_services.cli.progress import ProgressBar
 from femhundre_services.cli.values import GAME, PATH
+from femhundre_services.runtime.workers import on_every_core
 from femhundre_services.store.errors import OperatorError
 
 if TYPE_CHECKING:
@@ -149,7 +150,7 @@ def verified_file(file: str) -> Iterator[tuple["Spool", bool, int]]:
 
     with closing(Spool()) as spool:
         with log_file(file) as stream, ProgressBar("Verified") as checking:
-            for part in verified_parts(export := ExportFile(stream), fault_in):
+            for part in verified_parts(export := ExportFile(stream), fault_in, on_every_core):
                 checking.step(part if isinstance(part, Rejected) else None)
                 if not isinstance(part, Rejected):
                     spool.add(part)

@@ -2,26 +2,19 @@
 
 import hashlib
 import math
-import multiprocessing
-import os
-import signal
 import sys
-import threading
-from collections import deque
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ProcessPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
+from collections.abc import Callable, Sequence
 from contextlib import redirect_stdout
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from femhundre_engine import Rules
 from femhundre_services.operations.arena.game import Outcome, load_bot, play_game
-from femhundre_services.runtime.parent import exit_with_parent
+from femhundre_services.runtime.workers import cores, in_workers
 from femhundre_services.store.errors import OperatorError
 
 _Z_95 = 1.959964
-_QUEUED_GAMES_PER_WORKER = 8
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,7 +68,8 @@ def play_series(series: Series, workers: int | None, on_game: Callable[[], objec
     if series.logs:
         _prepare_folder(series.logs)
     standings = [Standing(name) for name in bots]
-    for game, outcome in enumerate(_outcomes(series, min(workers or _cores(), series.games))):
+    outcomes = in_workers(partial(_play, series), range(series.games), min(workers or cores(), series.games))
+    for game, outcome in enumerate(outcomes):
         for seat, entrant in enumerate(seating(len(bots), game)):
             standing = standings[entrant]
             standing.games += 1
@@ -106,33 +100,8 @@ def _prepare_folder(folder: Path) -> None:
         raise OperatorError(f"{folder} holds the games of another series: name a new folder")
 
 
-def _outcomes(series: Series, workers: int) -> Iterator[Outcome]:
+def _play(series: Series, game: int) -> Outcome:
     bots = series.bots
-    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _prepare_worker)
-    pending: deque[Future[Outcome]] = deque()
-    try:
-        for game in range(series.games):
-            seated = [bots[entrant] for entrant in seating(len(bots), game)]
-            log = series.logs and series.logs / f"game-{game + 1:0{len(str(series.games))}}.jsonl"
-            deals = deal_seed(series.seed, len(bots), game)
-            pending.append(pool.submit(play_game, seated, deals, series.rules, log))
-            if len(pending) >= workers * _QUEUED_GAMES_PER_WORKER:
-                yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
-    except BrokenProcessPool:
-        raise OperatorError("a worker process died in the middle of a game") from None
-    finally:
-        pool.shutdown(cancel_futures=True)
-
-
-def _prepare_worker() -> None:
-    # Ctrl-C reaches the whole process group, and only the parent should report it.
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
-    # What a bot prints must not end up among the results.
-    sys.stdout = sys.stderr
-    threading.Thread(target=exit_with_parent, daemon=True).start()
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    seated = [bots[entrant] for entrant in seating(len(bots), game)]
+    log = series.logs and series.logs / f"game-{game + 1:0{len(str(series.games))}}.jsonl"
+    return play_game(seated, deal_seed(series.seed, len(bots), game), series.rules, log)
