@@ -31,8 +31,8 @@ def bot_level(name: str) -> setup_pb2.BotLevel.ValueType:
     return LEVELS[name]
 
 
-def house_rules(rules: engine.Rules | None) -> setup_pb2.Rules | None:
-    return None if rules is None else encode_rules(rules)
+def house_rules(rules: engine.Rules | setup_pb2.Rules | None) -> setup_pb2.Rules | None:
+    return encode_rules(rules) if isinstance(rules, engine.Rules) else rules
 
 
 def moves_request(

@@ -33,6 +33,7 @@ class Tables:
         private: bool = False,
         practice_seed: str = "",
         start: bool = False,
+        no_hints: bool = False,
     ) -> Table:
         """Make a table as its host. With `start`, steady bots fill it and the answer holds `game_id`."""
         request = pb.CreateTableRequest(
@@ -43,6 +44,7 @@ class Tables:
             private=private,
             practice_seed=practice_seed,
             start=start,
+            no_hints=no_hints,
             request_id=new_request_id(),
         )
         return (await self._caller.call(self._stub.CreateTable, request, waits=start)).table
@@ -76,6 +78,7 @@ class Tables:
         seats: int | None = None,
         rules: Rules | None = None,
         turn_seconds: int | None = None,
+        no_hints: bool | None = None,
     ) -> Table:
         """As the host, change the settings that are given. The others stay as they are."""
         request = pb.UpdateTableRequest(
@@ -83,6 +86,7 @@ class Tables:
             seats=seats,
             rules=house_rules(rules),
             turn_seconds=turn_seconds,
+            no_hints=no_hints,
             request_id=new_request_id(),
         )
         return (await self._caller.call(self._stub.UpdateTable, request)).table

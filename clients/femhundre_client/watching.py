@@ -30,7 +30,7 @@ class News:
     update: Update | None = None
     """The next commit. Each comes once and in order."""
     view: View | None = None
-    """The table now. None while the watch is catching up."""
+    """The table now. None while the watch is catching up, and with the record of the viewer's own hint."""
     caught_up: bool = False
     """The watch has reached the game's latest event. This is reported again after each reconnection."""
     history_changed: bool = False

@@ -31,7 +31,15 @@ async def test_nothing_outside_the_pages_folder_is_served(gateway, path):
 async def test_health_and_the_public_address_need_no_service(gateway):
     web = await gateway(public_url="http://192.0.2.7:8080")
     assert (await web.fetch("/healthz")).status == 200
-    assert json.loads((await web.fetch("/settings.json")).body) == {"publicUrl": "http://192.0.2.7:8080"}
+    settings = json.loads((await web.fetch("/settings.json")).body)
+    assert settings["publicUrl"] == "http://192.0.2.7:8080"
+    assert {"name": "hand_size", "default": 7, "min": 5, "max": 10} in settings["houseRules"]
+    assert {"name": "open_pile", "default": False} in settings["houseRules"]
+    assert settings["presets"]["danish"] == {
+        "first_turn_upcard": True,
+        "no_melds_in_first_lap": True,
+        "jokers": 3,
+    }
 
 
 @pytest.mark.slow

@@ -236,8 +236,8 @@ async def test_the_command_exits_0_or_1_with_the_first_bad_line(femhundre):
 
 
 def test_a_file_with_an_unknown_house_rule_or_kind_of_event_asks_for_an_upgrade():
-    house_rule = changed(EVENTS, 0, ("event", "gameStarted", "setup", "rules", "jokers"), True)
-    for events, name in ((house_rule, "jokers"), (changed(EVENTS, 3, ("event",), {"peeked": {}}), "peeked")):
+    house_rule = changed(EVENTS, 0, ("event", "gameStarted", "setup", "rules", "wilds"), True)
+    for events, name in ((house_rule, "wilds"), (changed(EVENTS, 3, ("event",), {"peeked": {}}), "peeked")):
         with pytest.raises(LineError, match=f"{name}.*upgrade femhundre"):
             read(forged(events))
 

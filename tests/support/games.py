@@ -95,6 +95,9 @@ class GameBuilder:
         command = commands.HandOver(caller, seat, caller != seat and not was_there, as_host=was_there)
         return self._commit(command, caller, **step)
 
+    def use_hint(self, **step):
+        return self._commit(commands.UseHint(self.game.state.turn), **step)
+
     def return_to_seat(self, seat, **step):
         return self._commit(commands.Return(seat), seat, **step)
 

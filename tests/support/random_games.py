@@ -4,24 +4,26 @@ import random
 from contextlib import suppress
 
 import femhundre_engine as engine
-from femhundre.v1.setup_pb2 import BOT_LEVEL_STEADY, Occupant, Rules
+from femhundre.v1.setup_pb2 import BOT_LEVEL_STEADY, Occupant
 from femhundre.v1.view_pb2 import CONTROL_PLAYER
 from femhundre_engine.rules import RULES_VERSION
 from femhundre_engine.turn import decide_all
 from femhundre_log.table import schedule
+from femhundre_log.wire.codec import encode_rules
 from femhundre_services.game.deadlines import clock
 from femhundre_services.runtime.errors import ApiError
 from tests.support.games import SETTINGS, GameBuilder, setup_of
+from tests.support.house_rules import short_rules
 
 
 def eventful_game(seed, steps=150, rules_version=RULES_VERSION):
-    """The commits of a game in which players also run out of time, leave, return and resign."""
+    """The commits of a game under random rules, whose players also run out of time, leave and return."""
     dice = random.Random(seed)
-    setup = setup_of(dice.randint(2, 5), turn_seconds=dice.choice([0, 30]), rules=Rules(target=100))
+    rules = encode_rules(short_rules(random.Random(f"rules {seed}"), 100, rules_version))
+    setup = setup_of(dice.randint(2, 5), turn_seconds=dice.choice([0, 30]), rules=rules)
     if dice.random() < 0.5:
         setup.seats[-1].CopyFrom(Occupant(name="Bot", bot=BOT_LEVEL_STEADY))
     setup.rated = bool(setup.turn_seconds and not setup.seats[-1].bot and seed % 2)
-    setup.rules.meld_from_pile = rules_version > 1 and seed % 3 == 0
     built = GameBuilder(setup, seed, rules_version)
     while not built.game.state.ended and len(built.commits) < steps:
         with suppress(ApiError):
@@ -55,6 +57,8 @@ def _take_a_step(built, dice):
         built.time_out()
     elif lot < 0.11 and not schedule.is_servers_turn(game):
         built.abandon(engine.GameEnd.IDLE, at=clock.due(game, SETTINGS))
+    elif 0.4 < lot < 0.42:
+        built.use_hint(at=soon)
     elif schedule.is_servers_turn(game) and (lot < 0.9 or game.setup.seats[turn].bot):
         built.bot_move(_some_moves(game.state, dice)[0], at=soon)
     elif game.control(turn) == CONTROL_PLAYER or (lot > 0.9 and turn in game.attendance.stand_ins):

@@ -8,6 +8,7 @@ import pytest
 import femhundre_engine as engine
 from femhundre.v1.event_pb2 import Event
 from femhundre.v1.log_pb2 import Commit
+from femhundre_engine.rules import HOUSE_RULES
 from femhundre_log import LogError
 from femhundre_log.table.commands import Start, TimeOut
 from femhundre_log.table.decider import decide
@@ -56,6 +57,18 @@ def test_no_game_starts_under_unknown_rules():
     assert "upgrade femhundre" in decide(None, Start(setup, bytes(32), rules_version=99), 0).message
     setup.rules.MergeFromString(UNKNOWN_FIELD)
     assert "upgrade femhundre" in decide(None, Start(setup, bytes(32)), 0).message
+
+
+@pytest.mark.parametrize("rule", [rule for rule in HOUSE_RULES if rule.since > 1], ids=lambda rule: rule.name)
+def test_a_game_of_an_older_version_refuses_a_later_house_rule(rule):
+    setup = setup_of(2, rules={rule.name: rule.limits[1] if rule.limits else True})
+    commits = GameBuilder(setup, rules_version=rule.since).commits
+    for version in range(1, rule.since):
+        words = f"the house rule {rule.name} needs version {rule.since} of the rules"
+        assert decide(None, Start(setup, bytes(32), version), 0).message == words
+        commits[0].events[0].game_started.rules_version = version
+        with pytest.raises(LogError, match=words):
+            fold(commits)
 
 
 def test_the_clock_discards_by_the_version_that_the_game_began_with(monkeypatch):

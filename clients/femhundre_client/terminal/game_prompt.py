@@ -32,6 +32,7 @@ FOR_PLAYERS = {
     "draw, take, take-pile": "pick up from the stock, the pile's top, or all of it",
     "meld AH 2H 3H": "lay a set or a run",
     "layoff 4H 5H on 1": "add to a meld by its number",
+    "meld 5H 6H JK=7H": "name a joker, where it could be more than one card",
     "discard KD": "end the turn",
     "d, t, m, l": "the same in short; d KD discards, and Tab completes",
     "hint": "ask what the sharp bot would do; Enter then plays it",
@@ -72,7 +73,7 @@ class GamePrompt:
                     return False
                 if view := self._follower.view:
                     try:
-                        await self._run_command(line or self._hints.pop(view.cursor.version, ""), view)
+                        await self._run_command(line or self._hints.pop(_position(view), ""), view)
                     except (FemhundreError, ValueError) as error:
                         self._screen.say(error_line(error))
             await following
@@ -101,7 +102,7 @@ class GamePrompt:
             case ["scores"]:
                 say(scoreboard(await game.scoreboard()))
             case ["rules"]:
-                say(rules_line(view.setup.rules, view.setup.turn_seconds))
+                say(rules_line(view.setup))
             case ["mute" | "unmute" as verb, *seats]:
                 self._follower.listener.set_muted(seats, len(view.seats), muted=verb == "mute")
                 say(
@@ -124,8 +125,8 @@ class GamePrompt:
                 await self._play(unconfirmed[0])
             case ["hint"]:
                 hint = str(codec.decode_move(await game.hint()))
-                # Kept by version, so that Enter plays nothing once the table has changed.
-                self._hints = {view.cursor.version: hint}
+                # Kept by position, so that Enter plays nothing once the table has changed.
+                self._hints = {_position(view): hint}
                 say(Text.assemble((f"Hint: {hint}", "cyan"), (" (Enter plays it)", "dim")))
             case ["away"] if view.if_handed_over in _SURPRISING and self._screen.interactive:
                 say(f"If you step away, {leaving.if_away(view)}. To be sure, type: away yes")
@@ -176,7 +177,7 @@ class GamePrompt:
         if view is None or not view.HasField("seat"):
             return ANYONES_WORDS
         moves = [str(codec.decode_move(move)) for move in view.legal_moves]
-        hint = ["hint"] if moves and not view.setup.rated else []
+        hint = ["hint"] if moves and not (view.setup.rated or view.setup.no_hints) else []
         away = view.seats[view.seat].control == CONTROL_STAND_IN
         seat = ["back"] if away else [] if view.setup.turn_seconds else ["away"]
         claim = ["claim"] if view.may_claim_win else []
@@ -192,6 +193,11 @@ class GamePrompt:
             *(f"say {words}" for words in SPOKEN),
             *ANYONES_WORDS,
         ]
+
+
+def _position(view: View) -> int:
+    """Grows with every event but the record of a hint."""
+    return view.cursor.version - sum(seat.used_hint for seat in view.seats)
 
 
 def _still_plays(view: View) -> bool:

@@ -80,7 +80,11 @@ class Menu:
     async def _choose(self, line: str) -> Game | None:
         me, options = self._me, self._options
         create = partial(
-            me.tables.create, rules=options.rules, turn_seconds=options.turn_seconds, private=True
+            me.tables.create,
+            rules=options.rules,
+            turn_seconds=options.turn_seconds,
+            no_hints=options.no_hints,
+            private=True,
         )
         match line.lower().replace(",", " ").split():
             case [] | ["help" | "?"]:

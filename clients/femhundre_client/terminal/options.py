@@ -29,10 +29,11 @@ class PlayOptions:
     resume_command: str = "femhundre play --resume"
     """The command to print for resuming an open game on this server."""
     with_bot_players: bool = False
+    no_hints: bool = False
 
 
-def preset_rules(name: str) -> Rules:
-    if (rules := PRESETS.get(name.strip().lower())) is None:
+def preset_rules(name: str | None) -> Rules:
+    if (rules := PRESETS.get(name.strip().lower()) if name else Rules()) is None:
         raise ValueError(f"{name!r} is not a preset: use {', '.join(PRESETS)}")
     return rules
 

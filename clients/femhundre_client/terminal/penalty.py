@@ -2,6 +2,7 @@
 
 from femhundre.v1.view_pb2 import View
 from femhundre_engine import Discard, LayOff, Meld, Move
+from femhundre_engine.state import pays_for_pile
 
 
 def penalty_of(move: Move, view: View) -> int:
@@ -14,7 +15,7 @@ def penalty_of(move: Move, view: View) -> int:
         case LayOff(cards, _):
             costs = len(cards) == len(view.hand)
         case Meld(cards):
-            costs = len(cards) == len(view.hand) and bool(view.meld_from) and not {*cards} & {*view.meld_from}
+            costs = len(cards) == len(view.hand) and not pays_for_pile(cards, tuple(view.meld_from))
         case _:
             costs = False
     return view.setup.rules.pile_penalty if costs else 0

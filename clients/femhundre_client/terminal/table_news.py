@@ -43,4 +43,4 @@ def _taken_seats(table: Table) -> dict[str, tuple[str, TableSeat]]:
 
 
 def _terms(table: Table) -> str:
-    return f"{len(table.seats)} seats · {rules_line(table.rules, table.turn_seconds)}"
+    return f"{len(table.seats)} seats · {rules_line(table)}"

@@ -16,9 +16,11 @@ from femhundre.v1.view_pb2 import (
     MeldView,
     View,
 )
-from femhundre_engine.cards import RANK
+from femhundre_engine.cards import KING, RANK
 from femhundre_log.files.names import seat_names
+from femhundre_log.files.rule_words import goal
 from femhundre_log.files.story import plain
+from femhundre_log.wire.codec import decode_rules
 
 from .leaving import graces
 from .text import cards, count, level_name
@@ -38,7 +40,7 @@ def render_table(
     replaceable: Collection[int] = (),
 ) -> RenderableType:
     """`now` is the server's time. The hand comes last, since a short window cuts off the top."""
-    title = Text(f"Round {view.round} · first to {view.setup.rules.target}", "bold")
+    title = Text(f"Round {view.round} · {goal(decode_rules(view.setup.rules))}", "bold")
     rows: list[RenderableType] = [
         Rule(title, style="green", align="left"),
         Columns([_seat(view, seat, seat in away) for seat in range(len(view.seats))], padding=(0, 2)),
@@ -56,7 +58,7 @@ def render_table(
         ),
     ]
     if view.HasField("seat"):
-        hand = sorted(view.hand, key=RANK.__getitem__) if by_rank else view.hand
+        hand = sorted(view.hand, key=lambda card: RANK.get(card, KING + 1)) if by_rank else view.hand
         rows += [Text(), Text.assemble(("Hand  ", "dim"), cards(hand))]
     if view.may_claim_win:
         rows += [
@@ -81,6 +83,7 @@ def _seat(view: View, seat: int, is_away: bool) -> Text:
         level_name(view.setup.seats[seat].bot): shown.control == CONTROL_BOT,
         f"-{shown.penalties}": shown.penalties > 0,
         "away": shown.control == CONTROL_STAND_IN or (is_away and shown.control == CONTROL_PLAYER),
+        "used a hint": shown.used_hint,
         "resigned": shown.control == CONTROL_RESIGNED,
     }
     noted = ", ".join(note for note, holds in notes.items() if holds)

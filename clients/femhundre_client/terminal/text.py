@@ -5,13 +5,14 @@ from collections.abc import Iterable, Mapping
 from rich.table import Table
 from rich.text import Text
 
-from femhundre.v1.setup_pb2 import BotLevel, Rules
-from femhundre_log.files.story import plain
+from femhundre.v1 import table_pb2
+from femhundre.v1.setup_pb2 import BotLevel, GameSetup
+from femhundre_log.files.rule_words import differences, goal
+from femhundre_log.files.story import faces, plain
+from femhundre_log.wire.codec import decode_rules
 
 from ..errors import FemhundreError
 from ..fields import LEVELS
-
-SUITS = {"C": "♣", "D": "♦", "H": "♥", "S": "♠"}
 
 
 def cards(names: Iterable[str]) -> Text:
@@ -20,7 +21,7 @@ def cards(names: Iterable[str]) -> Text:
 
 def _face(card: str) -> Text:
     ink = "color(160)" if card[-1] in "DH" else "color(16)"
-    return Text.assemble((plain(card[:-1]) + SUITS.get(card[-1], "?"), f"bold {ink} on color(231)"))
+    return Text.assemble((plain(faces([card])), f"bold {ink} on color(231)"))
 
 
 def level_name(level: BotLevel.ValueType) -> str:
@@ -36,17 +37,12 @@ def error_line(error: FemhundreError | ValueError) -> Text:
     return Text(f"✗ {message}", "red")
 
 
-def rules_line(rules: Rules, turn_seconds: int) -> str:
-    """A table's house rules and clock in a line."""
-    parts = [f"first to {rules.target}", f"pile penalty {rules.pile_penalty}", f"high ace {rules.high_ace}"]
-    if rules.first_turn_upcard:
-        parts.append("the first turn may take")
-    if rules.open_pile:
-        parts.append("open pile")
-    if rules.meld_from_pile:
-        parts.append("the pile's meld needs a card from it")
-    parts.append(f"{turn_seconds} s a turn" if turn_seconds else "no clock")
-    return " · ".join(parts)
+def rules_line(table: GameSetup | table_pb2.Table) -> str:
+    """A table's house rules, clock and hints in a line."""
+    rules = decode_rules(table.rules)
+    parts = [goal(rules), *differences(rules, ("pile_penalty", "high_ace"))]
+    parts.append(f"{table.turn_seconds} s a turn" if table.turn_seconds else "no clock")
+    return " · ".join([*parts, "no hints"] if table.no_hints else parts)
 
 
 def command_list(commands: Mapping[str, str]) -> Table:

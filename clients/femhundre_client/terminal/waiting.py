@@ -10,7 +10,7 @@ from rich.text import Text
 from femhundre.v1.errors_pb2 import ErrorReason
 from femhundre.v1.lobby_pb2 import Waiting
 from femhundre.v1.table_pb2 import Table, TableSeat
-from femhundre_engine.rules import HOUSE_RULES
+from femhundre_engine.rules import HOUSE_RULES, PRESETS
 from femhundre_log.files.story import plain
 from femhundre_log.wire import codec
 
@@ -18,7 +18,7 @@ from ..client import Client
 from ..errors import FemhundreError
 from ..fields import LEVELS
 from ..game import Game
-from .options import PlayOptions, table_size, with_house_rules
+from .options import SWITCH, PlayOptions, preset_rules, table_size, with_house_rules
 from .screen import Scene, Screen
 from .table_news import table_names, table_news
 from .text import command_list, count, error_line, level_name, number, rules_line, seat_number
@@ -29,7 +29,9 @@ FOR_HOSTS = {
     "bot [LEVEL] [SEAT]": "seat a bot: easy, steady or sharp",
     "remove SEAT": "remove a bot or a player",
     "seats N, clock SECONDS": "change the size, or the time for a turn (0 for none)",
+    "preset NAME": f"set all the house rules: {', '.join(PRESETS)}",
     "rule NAME=VALUE": "change a house rule",
+    "hints on, hints off": "allow hints, or not",
 } | FOR_GUESTS
 LONGEST_CLOCK = 86_400
 
@@ -115,6 +117,10 @@ class WaitingRoom:
             case ["clock", word]:
                 seconds = number(word, "the time for a turn", 0, LONGEST_CLOCK)
                 self._show(await tables.update(table_id, turn_seconds=seconds))
+            case ["preset", name]:
+                self._show(await tables.update(table_id, rules=preset_rules(name)))
+            case ["hints", word] if word in SWITCH:
+                self._show(await tables.update(table_id, no_hints=not SWITCH[word]))
             case ["rule", *settings] if settings:
                 rules = with_house_rules(codec.decode_rules(self._table.rules), settings)
                 self._show(await tables.update(table_id, rules=rules))
@@ -126,9 +132,7 @@ class WaitingRoom:
 
     def _render(self) -> RenderableType:
         table, names = self._table, table_names(self._table)
-        rows: list[RenderableType] = [
-            Rule(Text(rules_line(table.rules, table.turn_seconds)), style="green", align="left")
-        ]
+        rows: list[RenderableType] = [Rule(Text(rules_line(table)), style="green", align="left")]
         rows += [
             Text.assemble(f"  {place} ", self._seat(seat, names[place - 1]))
             for place, seat in enumerate(table.seats, 1)
@@ -158,6 +162,8 @@ class WaitingRoom:
             "remove ",
             "seats ",
             "clock ",
+            *(f"preset {name}" for name in PRESETS),
+            "hints on" if self._table.no_hints else "hints off",
             *(f"rule {rule.name}=" for rule in HOUSE_RULES),
             "leave",
         ]

@@ -94,7 +94,9 @@ def _check_setup(start: commands.Start, change: Change) -> None:
     if not _GAME_ID.fullmatch(setup.game_id):
         raise Fault(0, "a game's id is 32 hexadecimal digits")
     if setup.rules != change.events[0].game_started.setup.rules:
-        raise Fault(0, "every house rule must be spelt out")
+        raise Fault(
+            0, "the first five house rules must be spelt out, and the others left out at their defaults"
+        )
     if setup.host_seat >= len(setup.seats):
         raise Fault(0, "the host has no seat")
     players = [who.player_id for who in setup.seats if not who.bot]
@@ -134,6 +136,8 @@ def _players_command_behind(commit: Commit, game: Game) -> commands.PlayerComman
             return commands.Resign(events[0].resigned.seat)
         case "game_ended" if events[0].game_ended.winners:
             return commands.ClaimWin(events[0].game_ended.winners[0])
+        case "hint_used":
+            return commands.UseHint(events[0].hint_used.seat)
         case "seat_handed_to_bot":
             # A log does not show who was away, so any player may have had the host's rights.
             handed = events[0].seat_handed_to_bot
@@ -204,6 +208,10 @@ def _why_not(command: commands.Command, refused: Refused | None, game: Game | No
             return f"seat {seat} may not claim the win"
         case commands.Return(seat):
             return f"no bot stands in for a player in seat {seat}"
+        case commands.UseHint():
+            return (
+                "only a player's first hint is recorded: on their turn, with other people and with hints on"
+            )
         case commands.HandOver(target=target) if refused == STILL_PRESENT:
             return f"the player in seat {target} was there, and their turn had not lasted five minutes"
         case commands.HandOver():

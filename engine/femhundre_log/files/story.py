@@ -5,6 +5,8 @@ from collections.abc import Iterable, Sequence
 
 from femhundre.v1 import event_pb2
 from femhundre.v1.event_pb2 import MAKER_CLOCK, MAKER_UNSPECIFIED, Event, GameEnded, Maker, RoundEnded
+from femhundre_log.files.rule_words import differences, goal
+from femhundre_log.wire.codec import decode_rules
 
 _SUITS = str.maketrans("CDHS", "♣♦♥♠")
 _DIRECTION_MARKS = ("LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "PDI")
@@ -41,7 +43,9 @@ def tell(event: Event, names: Sequence[str], maker: Maker.ValueType = MAKER_UNSP
     mover = f"Out of time, {who}" if maker == MAKER_CLOCK else who
     match kind:
         case "game_started":
-            return f"{_listed(names)} sat down to play to {e.setup.rules.target}."
+            rules = decode_rules(e.setup.rules)
+            house = f" House rules: {'; '.join(told)}." if (told := differences(rules)) else ""
+            return f"{_listed(names)} sat down to play {goal(rules).removeprefix('first ')}.{house}"
         case "round_dealt":
             return f"Round {e.round}: {names[e.dealer]} dealt and turned {faces([e.upcard])}."
         case "turn_began":
@@ -74,6 +78,8 @@ def tell(event: Event, names: Sequence[str], maker: Maker.ValueType = MAKER_UNSP
             return f"{who} has not come back, and counts as having left."
         case "grace_extended":
             return f"The server was down for a while, so {who} has longer to come back."
+        case "hint_used":
+            return f"{who} used a hint."
         case "player_returned":
             return f"{who} is back."
         case "game_paused":
@@ -99,7 +105,7 @@ def _game_end(ended: GameEnded, names: Sequence[str]) -> str:
     if not ended.winners:
         return "The game is over."
     verb = "won" if len(ended.winners) == 1 else "shared the win"
-    when = " at the limit on rounds" if ended.reason == event_pb2.GAME_END_ROUND_LIMIT else ""
+    when = " after the last round" if ended.reason == event_pb2.GAME_END_ROUND_LIMIT else ""
     winners = _listed([names[seat] for seat in ended.winners])
     if ended.reason in _WON_EARLY:
         return f"{winners} {verb}: {_WON_EARLY[ended.reason]}."

@@ -38,6 +38,11 @@ class Return:
 
 
 @dataclass(frozen=True, slots=True)
+class UseHint:
+    seat: int
+
+
+@dataclass(frozen=True, slots=True)
 class HandOver:
     """The player in `seat` asks for a bot to stand in at the seat `target`, which may be their own."""
 
@@ -84,5 +89,5 @@ class Abandon:
     reason: GameEnd
 
 
-PlayerCommand: TypeAlias = MakeMoves | Resign | ClaimWin | Return | HandOver
+PlayerCommand: TypeAlias = MakeMoves | Resign | ClaimWin | Return | UseHint | HandOver
 Command: TypeAlias = Start | PlayerCommand | BotMove | TimeOut | ExtendTurn | EndGrace | ExtendGrace | Abandon

@@ -9,6 +9,8 @@ import femhundre_engine as engine
 from femhundre.v1 import event_pb2 as pb
 from femhundre.v1.errors_pb2 import (
     GAME_HAS_CLOCK,
+    GAME_IS_RATED,
+    HINTS_ARE_OFF,
     INVALID_REQUEST,
     NOT_HOST,
     NOT_SEATED,
@@ -73,6 +75,8 @@ def decide(
             )
         case commands.Return():
             maker, events = pb.MAKER_PLAYER, _may_not_act(game, command.seat) or _return(game, command.seat)
+        case commands.UseHint():
+            maker, events = pb.MAKER_PLAYER, _use_hint(game, command.seat)
         case commands.HandOver():
             maker, events = pb.MAKER_PLAYER, _hand_over(game, command, now)
         case commands.TimeOut():
@@ -172,6 +176,20 @@ def _return(game: Game, seat: int) -> _Events:
     if game.setup.turn_seconds and game.state.turn == seat:
         events.append(_DEADLINE_MOVED)
     return events
+
+
+def _use_hint(game: Game, seat: int) -> _Events | Refused:
+    if game.setup.rated:
+        return Refused(GAME_IS_RATED, "A rated game gives no hints")
+    if game.setup.no_hints:
+        return Refused(HINTS_ARE_OFF, "Hints are turned off at this table")
+    if refused := _may_not_act(game, seat):
+        return refused
+    if game.state.turn != seat:
+        return refused_move(engine.Refusal.NOT_YOUR_TURN)
+    if seat in game.attendance.hinted or len(game.opening.people) == 1:
+        return ()
+    return (pb.Event(hint_used=pb.HintUsed(seat=seat)),)
 
 
 def _hand_over(game: Game, command: commands.HandOver, now: int) -> _Events | Refused:

@@ -62,6 +62,10 @@ class Attendance(NamedTuple):
     """Those that are running, in the order in which the seats were handed over."""
     changed_hands: tuple[int, ...] = ()
     """By seat, the version at which it last went to a bot or back, or 0."""
+    hinted: frozenset[int] = frozenset()
+    """The seats whose players have had a hint."""
+    hint_version: int = 0
+    """The version of the last HintUsed, or 0."""
 
     def grace_of(self, seat: int) -> Grace | None:
         return next((grace for grace in self.graces if grace.seat == seat), None)
@@ -226,6 +230,8 @@ def _attendance_after(
             return _count_timeouts(attendance, body.seat, False)._replace(
                 stand_ins=attendance.stand_ins - {body.seat}
             )
+        case "hint_used":
+            return attendance._replace(hinted=attendance.hinted | {body.seat}, hint_version=version)
         case "game_paused" | "game_resumed" | "game_ended":
             return attendance._replace(paused=kind == "game_paused")
     return attendance

@@ -15,6 +15,8 @@ def changes_suffice(before: Game, events: Sequence[Event], after: Game) -> bool:
     """Whether `apply_changes` covers all that these events do to a view."""
     if before.state.phase not in _ORDINARY_PHASES:
         return False
+    if before.version == before.attendance.hint_version:
+        return False  # The player who had the hint got no view with it.
     if before.attendance != after.attendance and not _only_first_turns_passed(before, after):
         return False
     return _ORDINARY_EVENTS.issuperset([event.WhichOneof("kind") for event in events])

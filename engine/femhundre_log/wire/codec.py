@@ -109,7 +109,7 @@ DECODERS: dict[str | None, Callable[[Any], engine.Event]] = {
 }
 
 
-# The events about clocks and absence. Everyone sees them whole, so none may hold a secret.
+# The events about clocks, absence and hints. Everyone sees them whole, so none may hold a secret.
 TABLE_EVENTS = frozenset(
     (
         "seat_handed_to_bot",
@@ -119,6 +119,7 @@ TABLE_EVENTS = frozenset(
         "deadline_moved",
         "player_left",
         "grace_extended",
+        "hint_used",
     )
 )
 

@@ -112,6 +112,8 @@ def view_of(game: Game, viewer: int | None = None, *, reveal: bool = False) -> V
         set_time(view.seats[grace.seat].leave_time, grace.end)
         if grace.stepped_away:
             view.seats[grace.seat].stepped_away = True
+    for seat in game.attendance.hinted:
+        view.seats[seat].used_hint = True
     take_seat(view, game, viewer)
     return view
 

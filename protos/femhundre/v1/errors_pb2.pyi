@@ -99,6 +99,8 @@ class _ErrorReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ErrorReas
     """The game has a clock, which deals with absent players."""
     GAME_IS_RATED: _ErrorReason.ValueType  # 48
     """A rated game gives no hints."""
+    HINTS_ARE_OFF: _ErrorReason.ValueType  # 57
+    """The host turned hints off for this game."""
     NOT_HOST: _ErrorReason.ValueType  # 49
     """Only the host may do this."""
     GAME_UNREADABLE: _ErrorReason.ValueType  # 50
@@ -233,6 +235,8 @@ GAME_HAS_CLOCK: ErrorReason.ValueType  # 47
 """The game has a clock, which deals with absent players."""
 GAME_IS_RATED: ErrorReason.ValueType  # 48
 """A rated game gives no hints."""
+HINTS_ARE_OFF: ErrorReason.ValueType  # 57
+"""The host turned hints off for this game."""
 NOT_HOST: ErrorReason.ValueType  # 49
 """Only the host may do this."""
 GAME_UNREADABLE: ErrorReason.ValueType  # 50

@@ -170,6 +170,7 @@ class Event(_message.Message):
     DEADLINE_MOVED_FIELD_NUMBER: _builtins.int
     PLAYER_LEFT_FIELD_NUMBER: _builtins.int
     GRACE_EXTENDED_FIELD_NUMBER: _builtins.int
+    HINT_USED_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def game_started(self) -> Global___GameStarted:
         """Always the first event."""
@@ -254,6 +255,10 @@ class Event(_message.Message):
     def grace_extended(self) -> Global___GraceExtended:
         """An absent player has longer to return."""
 
+    @_builtins.property
+    def hint_used(self) -> Global___HintUsed:
+        """A player had their first hint."""
+
     def __init__(
         self,
         *,
@@ -278,12 +283,13 @@ class Event(_message.Message):
         deadline_moved: Global___DeadlineMoved | None = ...,
         player_left: Global___PlayerLeft | None = ...,
         grace_extended: Global___GraceExtended | None = ...,
+        hint_used: Global___HintUsed | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["deadline_moved", b"deadline_moved", "discarded", b"discarded", "drew", b"drew", "game_ended", b"game_ended", "game_paused", b"game_paused", "game_resumed", b"game_resumed", "game_started", b"game_started", "grace_extended", b"grace_extended", "kind", b"kind", "laid_off", b"laid_off", "melded", b"melded", "penalised", b"penalised", "player_left", b"player_left", "player_returned", b"player_returned", "resigned", b"resigned", "round_dealt", b"round_dealt", "round_ended", b"round_ended", "seat_handed_to_bot", b"seat_handed_to_bot", "stock_refilled", b"stock_refilled", "took", b"took", "took_pile", b"took_pile", "turn_began", b"turn_began"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["deadline_moved", b"deadline_moved", "discarded", b"discarded", "drew", b"drew", "game_ended", b"game_ended", "game_paused", b"game_paused", "game_resumed", b"game_resumed", "game_started", b"game_started", "grace_extended", b"grace_extended", "hint_used", b"hint_used", "kind", b"kind", "laid_off", b"laid_off", "melded", b"melded", "penalised", b"penalised", "player_left", b"player_left", "player_returned", b"player_returned", "resigned", b"resigned", "round_dealt", b"round_dealt", "round_ended", b"round_ended", "seat_handed_to_bot", b"seat_handed_to_bot", "stock_refilled", b"stock_refilled", "took", b"took", "took_pile", b"took_pile", "turn_began", b"turn_began"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["deadline_moved", b"deadline_moved", "discarded", b"discarded", "drew", b"drew", "game_ended", b"game_ended", "game_paused", b"game_paused", "game_resumed", b"game_resumed", "game_started", b"game_started", "grace_extended", b"grace_extended", "kind", b"kind", "laid_off", b"laid_off", "melded", b"melded", "penalised", b"penalised", "player_left", b"player_left", "player_returned", b"player_returned", "resigned", b"resigned", "round_dealt", b"round_dealt", "round_ended", b"round_ended", "seat_handed_to_bot", b"seat_handed_to_bot", "stock_refilled", b"stock_refilled", "took", b"took", "took_pile", b"took_pile", "turn_began", b"turn_began"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["deadline_moved", b"deadline_moved", "discarded", b"discarded", "drew", b"drew", "game_ended", b"game_ended", "game_paused", b"game_paused", "game_resumed", b"game_resumed", "game_started", b"game_started", "grace_extended", b"grace_extended", "hint_used", b"hint_used", "kind", b"kind", "laid_off", b"laid_off", "melded", b"melded", "penalised", b"penalised", "player_left", b"player_left", "player_returned", b"player_returned", "resigned", b"resigned", "round_dealt", b"round_dealt", "round_ended", b"round_ended", "seat_handed_to_bot", b"seat_handed_to_bot", "stock_refilled", b"stock_refilled", "took", b"took", "took_pile", b"took_pile", "turn_began", b"turn_began"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["game_started", "round_dealt", "turn_began", "drew", "took", "took_pile", "stock_refilled", "melded", "laid_off", "discarded", "penalised", "round_ended", "game_ended", "resigned", "seat_handed_to_bot", "player_returned", "game_paused", "game_resumed", "deadline_moved", "player_left", "grace_extended"]  # noqa: Y015
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["game_started", "round_dealt", "turn_began", "drew", "took", "took_pile", "stock_refilled", "melded", "laid_off", "discarded", "penalised", "round_ended", "game_ended", "resigned", "seat_handed_to_bot", "player_returned", "game_paused", "game_resumed", "deadline_moved", "player_left", "grace_extended", "hint_used"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
 
@@ -923,6 +929,28 @@ class GraceExtended(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___GraceExtended: _TypeAlias = GraceExtended  # noqa: Y015
+
+@_typing.final
+class HintUsed(_message.Message):
+    """A player had their first hint of the game. Later ones are not recorded, nor any in a game with no other people."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """Who asked."""
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___HintUsed: _TypeAlias = HintUsed  # noqa: Y015
 
 @_typing.final
 class PlayerReturned(_message.Message):

@@ -44,7 +44,9 @@ class MakeMovesRequest(_message.Message):
     whole game. Empty means that a repeat is judged as a new request.
     """
     expected_version: _builtins.int
-    """Refuse with VERSION_CONFLICT unless the game is at this version. Unset accepts any."""
+    """Refuse with VERSION_CONFLICT unless the game is at this version. Unset accepts any.
+    A HintUsed right after that version does not count as a change.
+    """
     include_view: _builtins.bool
     """Whether the answer includes the view after the moves. On a Play stream, `watch` decides this instead."""
     expected_marker: _builtins.int
@@ -323,7 +325,9 @@ class WatchGameRequest(_message.Message):
     game_id: _builtins.str
     """The game."""
     include_view: _builtins.bool
-    """Whether to send the view with the caught-up mark, and with the updates after it."""
+    """Whether to send the view with the caught-up mark, and with the updates after it. Only the update with the
+    viewer's own HintUsed comes without.
+    """
     spectate: _builtins.bool
     """Watch as a spectator even if the caller holds a seat."""
     prefer_changes: _builtins.bool
@@ -822,7 +826,7 @@ class GetHintResponse(_message.Message):
     MOVE_FIELD_NUMBER: _builtins.int
     VERSION_FIELD_NUMBER: _builtins.int
     version: _builtins.int
-    """The version of the game that the hint is for."""
+    """The version of the game that the hint is for. If the hint was recorded, it is that of the HintUsed."""
     @_builtins.property
     def move(self) -> _move_pb2.Move:
         """The move. Nothing has been played."""

@@ -179,7 +179,8 @@ class GameServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def GetHint(self, request, context):
-        """Gives the move that the sharp bot would make with the caller's view. Unrated games only.
+        """Gives the move that the sharp bot would make with the caller's view. Not in a rated game, or one with
+        `no_hints`. With other people at the table, a player's first hint is recorded as the event HintUsed.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -62,7 +62,9 @@ class GameServiceStub:
     ListOpenGames: _grpc.UnaryUnaryMultiCallable[_game_pb2.ListOpenGamesRequest, _game_pb2.ListOpenGamesResponse]
     """Lists the caller's games that have not ended and that they have not resigned."""
     GetHint: _grpc.UnaryUnaryMultiCallable[_game_pb2.GetHintRequest, _game_pb2.GetHintResponse]
-    """Gives the move that the sharp bot would make with the caller's view. Unrated games only."""
+    """Gives the move that the sharp bot would make with the caller's view. Not in a rated game, or one with
+    `no_hints`. With other people at the table, a player's first hint is recorded as the event HintUsed.
+    """
     Resign: _grpc.UnaryUnaryMultiCallable[_game_pb2.ResignRequest, _game_pb2.ResignResponse]
     """Resigns, permanently. The seat ranks last, and View.if_resigned says what happens to the game."""
     ClaimWin: _grpc.UnaryUnaryMultiCallable[_game_pb2.ClaimWinRequest, _game_pb2.ClaimWinResponse]
@@ -108,7 +110,9 @@ class GameServiceAsyncStub(GameServiceStub):
     ListOpenGames: _aio.UnaryUnaryMultiCallable[_game_pb2.ListOpenGamesRequest, _game_pb2.ListOpenGamesResponse]  # type: ignore[assignment]
     """Lists the caller's games that have not ended and that they have not resigned."""
     GetHint: _aio.UnaryUnaryMultiCallable[_game_pb2.GetHintRequest, _game_pb2.GetHintResponse]  # type: ignore[assignment]
-    """Gives the move that the sharp bot would make with the caller's view. Unrated games only."""
+    """Gives the move that the sharp bot would make with the caller's view. Not in a rated game, or one with
+    `no_hints`. With other people at the table, a player's first hint is recorded as the event HintUsed.
+    """
     Resign: _aio.UnaryUnaryMultiCallable[_game_pb2.ResignRequest, _game_pb2.ResignResponse]  # type: ignore[assignment]
     """Resigns, permanently. The seat ranks last, and View.if_resigned says what happens to the game."""
     ClaimWin: _aio.UnaryUnaryMultiCallable[_game_pb2.ClaimWinRequest, _game_pb2.ClaimWinResponse]  # type: ignore[assignment]
@@ -205,7 +209,9 @@ class GameServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _game_pb2.GetHintRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_game_pb2.GetHintResponse, _abc.Awaitable[_game_pb2.GetHintResponse]]:
-        """Gives the move that the sharp bot would make with the caller's view. Unrated games only."""
+        """Gives the move that the sharp bot would make with the caller's view. Not in a rated game, or one with
+        `no_hints`. With other people at the table, a player's first hint is recorded as the event HintUsed.
+        """
 
     @_abc_1.abstractmethod
     def Resign(

@@ -12,10 +12,10 @@ import builtins as _builtins
 import sys
 import typing as _typing
 
-if sys.version_info >= (3, 11):
-    from typing import TypeAlias as _TypeAlias, Never as _Never
+if sys.version_info >= (3, 10):
+    from typing import TypeAlias as _TypeAlias
 else:
-    from typing_extensions import TypeAlias as _TypeAlias, Never as _Never
+    from typing_extensions import TypeAlias as _TypeAlias
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
@@ -265,6 +265,7 @@ class GameSetup(_message.Message):
     RATED_FIELD_NUMBER: _builtins.int
     PRIVATE_FIELD_NUMBER: _builtins.int
     HOST_SEAT_FIELD_NUMBER: _builtins.int
+    NO_HINTS_FIELD_NUMBER: _builtins.int
     game_id: _builtins.str
     """32 hexadecimal digits. Whoever knows it may watch the game."""
     turn_seconds: _builtins.int
@@ -277,6 +278,8 @@ class GameSetup(_message.Message):
     """Whether the game's id is listed to its own players only."""
     host_seat: _builtins.int
     """The first host. View.host_seat names the present one."""
+    no_hints: _builtins.bool
+    """True if the host turned hints off. Otherwise unset."""
     @_builtins.property
     def seats(self) -> _containers.RepeatedCompositeFieldContainer[Global___Occupant]:
         """The occupants. Seats are numbered from 0 everywhere, and play goes up the numbers."""
@@ -296,11 +299,14 @@ class GameSetup(_message.Message):
         rated: _builtins.bool = ...,
         private: _builtins.bool = ...,
         host_seat: _builtins.int = ...,
+        no_hints: _builtins.bool | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["rules", b"rules"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_no_hints", b"_no_hints", "no_hints", b"no_hints", "rules", b"rules"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["game_id", b"game_id", "host_seat", b"host_seat", "origin", b"origin", "private", b"private", "rated", b"rated", "rules", b"rules", "seats", b"seats", "turn_seconds", b"turn_seconds"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_no_hints", b"_no_hints", "game_id", b"game_id", "host_seat", b"host_seat", "no_hints", b"no_hints", "origin", b"origin", "private", b"private", "rated", b"rated", "rules", b"rules", "seats", b"seats", "turn_seconds", b"turn_seconds"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__no_hints: _TypeAlias = _typing.Literal["no_hints"]  # noqa: Y015
+    _WhichOneofArgType__no_hints: _TypeAlias = _typing.Literal["_no_hints", b"_no_hints"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__no_hints) -> _WhichOneofReturnType__no_hints | None: ...
 
 Global___GameSetup: _TypeAlias = GameSetup  # noqa: Y015

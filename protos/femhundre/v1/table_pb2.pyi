@@ -138,6 +138,7 @@ class Table(_message.Message):
     REVISION_FIELD_NUMBER: _builtins.int
     CREATE_TIME_FIELD_NUMBER: _builtins.int
     REMOVED_PLAYER_IDS_FIELD_NUMBER: _builtins.int
+    NO_HINTS_FIELD_NUMBER: _builtins.int
     table_id: _builtins.str
     """The table's id."""
     code: _builtins.str
@@ -158,6 +159,8 @@ class Table(_message.Message):
     """The game. Empty until it can be opened."""
     revision: _builtins.int
     """Grows with every change."""
+    no_hints: _builtins.bool
+    """True if the game will give no hints. Otherwise unset."""
     @_builtins.property
     def seats(self) -> _containers.RepeatedCompositeFieldContainer[Global___TableSeat]:
         """The seats, 2 to 8, by number."""
@@ -190,12 +193,15 @@ class Table(_message.Message):
         revision: _builtins.int = ...,
         create_time: _timestamp_pb2.Timestamp | None = ...,
         removed_player_ids: _abc.Iterable[_builtins.str] | None = ...,
+        no_hints: _builtins.bool | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "rules", b"rules"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_no_hints", b"_no_hints", "create_time", b"create_time", "no_hints", b"no_hints", "rules", b"rules"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["code", b"code", "create_time", b"create_time", "game_id", b"game_id", "host_player_id", b"host_player_id", "practice", b"practice", "private", b"private", "removed_player_ids", b"removed_player_ids", "revision", b"revision", "rules", b"rules", "seats", b"seats", "state", b"state", "table_id", b"table_id", "turn_seconds", b"turn_seconds"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_no_hints", b"_no_hints", "code", b"code", "create_time", b"create_time", "game_id", b"game_id", "host_player_id", b"host_player_id", "no_hints", b"no_hints", "practice", b"practice", "private", b"private", "removed_player_ids", b"removed_player_ids", "revision", b"revision", "rules", b"rules", "seats", b"seats", "state", b"state", "table_id", b"table_id", "turn_seconds", b"turn_seconds"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__no_hints: _TypeAlias = _typing.Literal["no_hints"]  # noqa: Y015
+    _WhichOneofArgType__no_hints: _TypeAlias = _typing.Literal["_no_hints", b"_no_hints"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__no_hints) -> _WhichOneofReturnType__no_hints | None: ...
 
 Global___Table: _TypeAlias = Table  # noqa: Y015
 
@@ -213,6 +219,7 @@ class CreateTableRequest(_message.Message):
     PRACTICE_SEED_FIELD_NUMBER: _builtins.int
     START_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
+    NO_HINTS_FIELD_NUMBER: _builtins.int
     seats: _builtins.int
     """The number of seats, 2 to 8. 0 means one for the host and each of `bots`, or 4 with no bots."""
     turn_seconds: _builtins.int
@@ -231,6 +238,8 @@ class CreateTableRequest(_message.Message):
     """Any text of up to 128 characters. Sent again, it gets the same table, as that now stands, until ten minutes
     after it has closed, or its game is over. Empty makes a new table each time.
     """
+    no_hints: _builtins.bool
+    """Whether the game gives no hints."""
     @_builtins.property
     def rules(self) -> _setup_pb2.Rules:
         """The house rules. Unset means the standard ones."""
@@ -250,10 +259,11 @@ class CreateTableRequest(_message.Message):
         practice_seed: _builtins.str = ...,
         start: _builtins.bool = ...,
         request_id: _builtins.str = ...,
+        no_hints: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_turn_seconds", b"_turn_seconds", "rules", b"rules", "turn_seconds", b"turn_seconds"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_turn_seconds", b"_turn_seconds", "bots", b"bots", "practice_seed", b"practice_seed", "private", b"private", "request_id", b"request_id", "rules", b"rules", "seats", b"seats", "start", b"start", "turn_seconds", b"turn_seconds"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_turn_seconds", b"_turn_seconds", "bots", b"bots", "no_hints", b"no_hints", "practice_seed", b"practice_seed", "private", b"private", "request_id", b"request_id", "rules", b"rules", "seats", b"seats", "start", b"start", "turn_seconds", b"turn_seconds"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__turn_seconds: _TypeAlias = _typing.Literal["turn_seconds"]  # noqa: Y015
     _WhichOneofArgType__turn_seconds: _TypeAlias = _typing.Literal["_turn_seconds", b"_turn_seconds"]  # noqa: Y015
@@ -505,6 +515,7 @@ class UpdateTableRequest(_message.Message):
     RULES_FIELD_NUMBER: _builtins.int
     TURN_SECONDS_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
+    NO_HINTS_FIELD_NUMBER: _builtins.int
     table_id: _builtins.str
     """The table."""
     seats: _builtins.int
@@ -513,6 +524,8 @@ class UpdateTableRequest(_message.Message):
     """The time for one turn, or 0 for no clock."""
     request_id: _builtins.str
     """As in AddBotRequest."""
+    no_hints: _builtins.bool
+    """Whether the game gives no hints."""
     @_builtins.property
     def rules(self) -> _setup_pb2.Rules:
         """The house rules, replaced as a whole."""
@@ -525,15 +538,20 @@ class UpdateTableRequest(_message.Message):
         rules: _setup_pb2.Rules | None = ...,
         turn_seconds: _builtins.int | None = ...,
         request_id: _builtins.str = ...,
+        no_hints: _builtins.bool | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_seats", b"_seats", "_turn_seconds", b"_turn_seconds", "rules", b"rules", "seats", b"seats", "turn_seconds", b"turn_seconds"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_no_hints", b"_no_hints", "_seats", b"_seats", "_turn_seconds", b"_turn_seconds", "no_hints", b"no_hints", "rules", b"rules", "seats", b"seats", "turn_seconds", b"turn_seconds"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seats", b"_seats", "_turn_seconds", b"_turn_seconds", "request_id", b"request_id", "rules", b"rules", "seats", b"seats", "table_id", b"table_id", "turn_seconds", b"turn_seconds"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_no_hints", b"_no_hints", "_seats", b"_seats", "_turn_seconds", b"_turn_seconds", "no_hints", b"no_hints", "request_id", b"request_id", "rules", b"rules", "seats", b"seats", "table_id", b"table_id", "turn_seconds", b"turn_seconds"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__no_hints: _TypeAlias = _typing.Literal["no_hints"]  # noqa: Y015
+    _WhichOneofArgType__no_hints: _TypeAlias = _typing.Literal["_no_hints", b"_no_hints"]  # noqa: Y015
     _WhichOneofReturnType__seats: _TypeAlias = _typing.Literal["seats"]  # noqa: Y015
     _WhichOneofArgType__seats: _TypeAlias = _typing.Literal["_seats", b"_seats"]  # noqa: Y015
     _WhichOneofReturnType__turn_seconds: _TypeAlias = _typing.Literal["turn_seconds"]  # noqa: Y015
     _WhichOneofArgType__turn_seconds: _TypeAlias = _typing.Literal["_turn_seconds", b"_turn_seconds"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__no_hints) -> _WhichOneofReturnType__no_hints | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__seats) -> _WhichOneofReturnType__seats | None: ...
     @_typing.overload

@@ -180,6 +180,7 @@ class SeatView(_message.Message):
     PENALTIES_FIELD_NUMBER: _builtins.int
     LEAVE_TIME_FIELD_NUMBER: _builtins.int
     STEPPED_AWAY_FIELD_NUMBER: _builtins.int
+    USED_HINT_FIELD_NUMBER: _builtins.int
     control: Global___Control.ValueType
     """Who plays it at present."""
     hand_count: _builtins.int
@@ -192,6 +193,8 @@ class SeatView(_message.Message):
     """The points that it has lost to pile penalties in this round."""
     stepped_away: _builtins.bool
     """With `leave_time`: true if the player handed over their own seat. Otherwise unset."""
+    used_hint: _builtins.bool
+    """True once its player has had a hint, in a game with other people. Otherwise unset."""
     @_builtins.property
     def leave_time(self) -> _timestamp_pb2.Timestamp:
         """While a bot stands in for a player who does not yet count as having left: when they will, at the earliest.
@@ -208,14 +211,20 @@ class SeatView(_message.Message):
         penalties: _builtins.int = ...,
         leave_time: _timestamp_pb2.Timestamp | None = ...,
         stepped_away: _builtins.bool | None = ...,
+        used_hint: _builtins.bool | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_stepped_away", b"_stepped_away", "leave_time", b"leave_time", "stepped_away", b"stepped_away"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_stepped_away", b"_stepped_away", "_used_hint", b"_used_hint", "leave_time", b"leave_time", "stepped_away", b"stepped_away", "used_hint", b"used_hint"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_stepped_away", b"_stepped_away", "control", b"control", "hand_count", b"hand_count", "has_melded", b"has_melded", "leave_time", b"leave_time", "penalties", b"penalties", "stepped_away", b"stepped_away", "total", b"total"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_stepped_away", b"_stepped_away", "_used_hint", b"_used_hint", "control", b"control", "hand_count", b"hand_count", "has_melded", b"has_melded", "leave_time", b"leave_time", "penalties", b"penalties", "stepped_away", b"stepped_away", "total", b"total", "used_hint", b"used_hint"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__stepped_away: _TypeAlias = _typing.Literal["stepped_away"]  # noqa: Y015
     _WhichOneofArgType__stepped_away: _TypeAlias = _typing.Literal["_stepped_away", b"_stepped_away"]  # noqa: Y015
+    _WhichOneofReturnType__used_hint: _TypeAlias = _typing.Literal["used_hint"]  # noqa: Y015
+    _WhichOneofArgType__used_hint: _TypeAlias = _typing.Literal["_used_hint", b"_used_hint"]  # noqa: Y015
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__stepped_away) -> _WhichOneofReturnType__stepped_away | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__used_hint) -> _WhichOneofReturnType__used_hint | None: ...
 
 Global___SeatView: _TypeAlias = SeatView  # noqa: Y015
 

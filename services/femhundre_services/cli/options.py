@@ -6,11 +6,18 @@ from typing import Annotated, Any, TypeVar
 
 import typer
 
+from femhundre_engine import PRESETS
 from femhundre_services.store.errors import OperatorError
 
 Result = TypeVar("Result")
 
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+PresetOption = Annotated[
+    str | None, typer.Option(metavar="NAME", help=f"The house rules to start from: {', '.join(PRESETS)}.")
+]
+RuleOption = Annotated[
+    list[str] | None, typer.Option(metavar="NAME=VALUE", help="A house rule, such as target=200. Repeatable.")
+]
 
 
 def port_option(*names: str, help: str) -> Any:

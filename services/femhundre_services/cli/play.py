@@ -9,8 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from google.protobuf.json_format import MessageToJson
 
-from femhundre_engine import Rules
-from femhundre_services.cli.options import check_text, run
+from femhundre_services.cli.options import PresetOption, RuleOption, check_text, run
 from femhundre_services.cli.remote import Server, with_server
 from femhundre_services.cli.values import GAME, NUMBER, or_unset
 from femhundre_services.store.errors import OperatorError
@@ -23,7 +22,9 @@ commands = typer.Typer()
 
 # The modes in which each option has an effect. The menu offers every mode, so it accepts them all.
 _USED_BY = {
+    "--preset": ("--bots", "--table"),
     "--rule": ("--bots", "--table"),
+    "--no-hints": ("--bots", "--table"),
     "--clock": ("--bots", "--table"),
     "--seed": ("--bots",),
     "--pool": ("--queue",),
@@ -58,10 +59,9 @@ def play(
         NUMBER,
         typer.Option(min=0, max=86_400, metavar="SECONDS", help="Let bots fill in after this wait."),
     ] = None,
-    rule: Annotated[
-        list[str] | None,
-        typer.Option(metavar="NAME=VALUE", help="A house rule, such as target=200. Repeatable."),
-    ] = None,
+    preset: PresetOption = None,
+    rule: RuleOption = None,
+    no_hints: Annotated[bool, typer.Option("--no-hints", help="Turn hints off at your table.")] = False,
     clock: Annotated[
         int | None,
         NUMBER,
@@ -87,7 +87,7 @@ def play(
 ) -> None:
     """Play in the terminal: against bots, through the queue, or with friends. With no option, a menu."""
     from femhundre_client.terminal import session
-    from femhundre_client.terminal.options import PlayOptions, with_house_rules
+    from femhundre_client.terminal.options import PlayOptions, preset_rules, with_house_rules
 
     asked = {
         f"bots {bots}": bots is not None,
@@ -101,7 +101,9 @@ def play(
         raise OperatorError("choose one of --bots, --queue, --table, --join and --resume")
     if first_line := next(iter(lines), None):
         given = {
+            "--preset": preset,
             "--rule": rule,
+            "--no-hints": no_hints or None,
             "--clock": clock,
             "--seed": seed,
             "--pool": pool,
@@ -124,9 +126,9 @@ def play(
         resume_command += ["--token-file", str(server.token_path)]
 
     async def run_session() -> None:
-        rules = with_house_rules(Rules(), rule or ())
+        rules = with_house_rules(preset_rules(preset), rule or ())
         options = PlayOptions(
-            rules, clock, seed, pool, bots_after, shlex.join(resume_command), with_bot_players=bot_players
+            rules, clock, seed, pool, bots_after, shlex.join(resume_command), bot_players, no_hints
         )
         async with _terminal(server) as (client, screen):
             screen.bell_on = bell

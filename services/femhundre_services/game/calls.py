@@ -6,15 +6,13 @@ from functools import partial
 from itertools import islice
 
 from femhundre.v1 import game_pb2 as api
-from femhundre.v1.errors_pb2 import FIELD_REQUIRED, ErrorReason
+from femhundre.v1.errors_pb2 import FIELD_REQUIRED
 from femhundre.v1.setup_pb2 import BOT_LEVEL_SHARP
-from femhundre_engine import Refusal
 from femhundre_log import LogError
 from femhundre_log.files.writing import game_lines
 from femhundre_log.table import commands
 from femhundre_log.table.decider import Change
 from femhundre_log.table.game import Game
-from femhundre_log.table.refusals import refused_move
 from femhundre_log.wire.codec import encode_move
 from femhundre_log.wire.public import view_of
 from femhundre_services.game.play.commits import decided
@@ -189,14 +187,15 @@ class GameCalls(Part):
     async def get_hint(self, request: api.GetHintRequest, call: Call) -> api.GetHintResponse:
         live, seat = await self.game_and_seat(request.game_id, call)
         game = await live.current()
-        if game.setup.rated:
-            raise ApiError(ErrorReason.GAME_IS_RATED, "A rated game gives no hints")
-        if game.state.ended or game.state.turn != seat:
-            refused = refused_move(Refusal.GAME_OVER if game.state.ended else Refusal.NOT_YOUR_TURN)
-            raise ApiError(refused.reason, refused.message)
+        use_hint = partial(decided, command=commands.UseHint(seat), settings=self.settings)
+        must_record = use_hint(game) is not None
         call.allowance.spend(10)  # thinking costs about as much as ten ordinary calls
         move = await self._thinker.move(game, BOT_LEVEL_SHARP, call.player.player_id)
-        return api.GetHintResponse(move=encode_move(move), version=game.version)
+        version = game.version
+        # Recorded only now, so that a hint which could not be given is not held against the player.
+        if must_record and (step := await live.change(use_hint)) and step.after.version == version:
+            version = step.head.version
+        return api.GetHintResponse(move=encode_move(move), version=version)
 
     async def _act(
         self,

@@ -11,6 +11,7 @@ from starlette.routing import Mount, Route, Router
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from femhundre_engine.rules import HOUSE_RULES, PRESETS
 from femhundre_services.gateway import kept_player, protos
 from femhundre_services.gateway.calls import Services
 from femhundre_services.gateway.channels import Channels
@@ -51,6 +52,15 @@ STATUS_HEADERS = (
     "grpc-status-details-bin",
 )
 
+# What the page needs for its form of house rules.
+_HOUSE_RULES = {
+    "houseRules": [
+        {"name": name, "default": default, **({"min": limits[0], "max": limits[1]} if limits else {})}
+        for name, default, limits, _ in HOUSE_RULES
+    ],
+    "presets": {name: rules.changes() for name, rules in PRESETS.items()},
+}
+
 
 def site(settings: Settings, services: Services, channels: Channels) -> ASGIApp:
     async def health(request: Request) -> Response:
@@ -62,7 +72,7 @@ def site(settings: Settings, services: Services, channels: Channels) -> ASGIApp:
         return await health(request)
 
     async def page_settings(request: Request) -> Response:
-        return JSONResponse({"publicUrl": settings.public_url})
+        return JSONResponse({"publicUrl": settings.public_url, **_HOUSE_RULES})
 
     apis = [ServiceEndpoints(service, services, settings) for service in APIS.values()]
     router = Router(

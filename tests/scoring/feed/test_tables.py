@@ -63,10 +63,11 @@ async def test_the_tables_agree_with_the_game_and_leave_out_unfinished_ones(stor
 
 
 async def test_every_house_rule_is_a_column(store, table):
-    await end_game(store, rules=Rules(meld_from_pile=True))
+    await end_game(store, rules=Rules(meld_from_pile=True, rounds=2, going_out_bonus=0))
     (summary,) = await table("games")
     assert set(Rules.DESCRIPTOR.fields_by_name) <= set(summary)
     assert (summary["meld_from_pile"], summary["open_pile"]) == ("true", "false")
+    assert [summary[name] for name in ("fixed_rounds", "going_out_bonus", "hand_size")] == ["2", "0", "7"]
 
 
 async def test_excel_reads_every_name_as_text(store, table, tmp_path):

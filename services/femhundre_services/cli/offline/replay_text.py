@@ -6,7 +6,9 @@ from femhundre.v1.event_pb2 import Event, RoundEnded
 from femhundre.v1.view_pb2 import CONTROL_BOT, CONTROL_RESIGNED, CONTROL_STAND_IN, View
 from femhundre_log import Told
 from femhundre_log.files.names import seat_names
+from femhundre_log.files.rule_words import goal
 from femhundre_log.files.story import faces, plain, tell
+from femhundre_log.wire.codec import decode_rules
 
 _CONTROLS = {CONTROL_BOT: "bot", CONTROL_STAND_IN: "away", CONTROL_RESIGNED: "resigned"}
 _MARGIN = " " * 27
@@ -33,7 +35,7 @@ def _table(view: View, events: int) -> Iterator[str]:
     names = _names(view)
     width = max(map(len, [*names, "Player"]))
     yield _title(view, events)
-    yield f"Round {view.round}, first to {view.setup.rules.target}. {_status(view)}"
+    yield f"Round {view.round}, {goal(decode_rules(view.setup.rules))}. {_status(view)}"
     yield ""
     yield f"Seat  {'Player':<{width}}  Total  Hand"
     for seat, shown in enumerate(view.seats):

@@ -31,6 +31,9 @@ class Step:
         self._before = before
         self._changes: dict[int | None, bytes] = {}
 
+    def is_hint_to(self, viewer: int | None) -> bool:
+        return self.game.attendance.hint_version == self.head.version and viewer == self.game.state.turn
+
     def message_for(self, viewer: int | None) -> bytes:
         """A response whose field 1 is the update, as in every response that carries one.
 

@@ -133,6 +133,9 @@ class Watcher:
 
     def _send_step(self, step: Step) -> Awaitable[None]:
         self._cursor = step.head
+        if step.is_hint_to(self._viewer):
+            # A client moves whenever a view has legal moves, and it is answering the last one now.
+            return self._send(step.message_for(self._viewer))
         # Changes build on the last view, so a watcher that is owed one gets none.
         if self._prefers_changes and not self._view_is_due and (changes := step.changes_for(self._viewer)):
             return self._send(step.message_for(self._viewer) + changes)

@@ -204,6 +204,7 @@ def match_of(before: TableRecord | None, after: TableRecord) -> Match | None:
         turn_seconds=table.turn_seconds,
         origin=ORIGIN_PRACTICE if table.practice else ORIGIN_TABLE,
         private=table.private,
+        no_hints=table.no_hints or None,
         host_seat=seat_of(table, table.host_player_id) or 0,
     )
     return Match(setup=setup, practice_seed=after.practice_seed)

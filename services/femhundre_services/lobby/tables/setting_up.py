@@ -39,6 +39,12 @@ def _choose_clock(
         record.table.turn_seconds, record.clock_chosen = request.turn_seconds, True
 
 
+def _choose_hints(table: Table, *, no_hints: bool) -> None:
+    table.ClearField("no_hints")
+    if no_hints:
+        table.no_hints = True
+
+
 def _open_table(table_id: str, host: Occupant, rules: Rules, *, private: bool) -> Table:
     table = Table(table_id=table_id, state=TABLE_STATE_OPEN, host_player_id=host.player_id, rules=rules)
     table.create_time.FromMilliseconds(clock.now())
@@ -58,6 +64,7 @@ def new_table(table_id: str, host: Occupant, request: CreateTableRequest, shorte
     )
     _choose_clock(record, request, shortest_turn)
     table = record.table
+    _choose_hints(table, no_hints=request.no_hints)
     table.seats.add(occupant=host)
     seating.resize(table, request.seats or (len(request.bots) + 1 if request.bots else _DEFAULT_SEATS))
     for level in request.bots:
@@ -74,13 +81,16 @@ def update(record: TableRecord, request: UpdateTableRequest, shortest_turn: int)
         seating.resize(record.table, _checked_seats(request.seats))
     if request.HasField("rules"):
         record.table.rules.CopyFrom(_checked_rules(request.rules))
+    if request.HasField("no_hints"):
+        _choose_hints(record.table, no_hints=request.no_hints)
     _choose_clock(record, request, shortest_turn)
 
 
 def rematch_table(table_id: str, host: Occupant, ended: GameSetup) -> TableRecord:
-    """A table with the game's seats, rules and clock, to which each of its players is invited."""
+    """A table with the game's seats, rules, clock and hints, to which each of its players is invited."""
     table = _open_table(table_id, host, ended.rules, private=ended.private)
     table.turn_seconds = ended.turn_seconds
+    _choose_hints(table, no_hints=ended.no_hints)
     table.seats.extend(
         TableSeat() if occupant.erased else TableSeat(occupant=occupant, invited=not occupant.bot)
         for occupant in ended.seats

@@ -8,6 +8,8 @@ from femhundre.v1.event_pb2 import ROUND_END_WENT_OUT, GameEnd, Maker, RoundEnd
 from femhundre.v1.log_pb2 import Commit
 from femhundre.v1.result_pb2 import GameResult
 from femhundre.v1.setup_pb2 import BotLevel, Origin
+from femhundre_engine.rules import HOUSE_RULES
+from femhundre_log.wire.codec import decode_rules
 from femhundre_services.runtime.spreadsheet import Row
 
 # The events that are moves, each with the name of its move.
@@ -18,6 +20,10 @@ _MOVES = {
     "melded": "meld",
     "laid_off": "lay_off",
     "discarded": "discard",
+}
+# The column `rounds` counts those that were played.
+_RULE_COLUMNS: dict[str, type] = {
+    "fixed_rounds" if rule.name == "rounds" else rule.name: type(rule.default) for rule in HOUSE_RULES
 }
 
 
@@ -35,13 +41,13 @@ def _word(enum: Any, value: int) -> str | None:
 
 
 def _game_rows(result: GameResult, _: Sequence[Commit]) -> Iterator[Row]:
-    setup, rules = result.setup, result.setup.rules
+    setup, rules = result.setup, decode_rules(result.setup.rules)
     yield (
         *(setup.game_id, result.start_time.ToDatetime(UTC), result.end_time.ToDatetime(UTC)),
         *(_word(GameEnd, result.reason), _word(Origin, setup.origin), result.rated, setup.private),
         *(len(setup.seats), result.rounds, setup.turn_seconds),
-        *(rules.target, rules.pile_penalty, rules.high_ace, rules.first_turn_upcard, rules.open_pile),
-        rules.meld_from_pile,
+        *(getattr(rules, rule.name) for rule in HOUSE_RULES),
+        setup.no_hints,
     )
 
 
@@ -94,12 +100,13 @@ def _columns(names: str, **other_types: type) -> dict[str, type]:
 TABLES = {
     "games": Table(
         _columns(
-            "start_time end_time end_reason origin rated private seats rounds turn_seconds "
-            "target pile_penalty high_ace first_turn_upcard open_pile meld_from_pile",
+            "start_time end_time end_reason origin rated private seats rounds turn_seconds",
             **dict.fromkeys(["start_time", "end_time"], datetime),
             **dict.fromkeys(["end_reason", "origin"], str),
-            **dict.fromkeys(["rated", "private", "first_turn_upcard", "open_pile", "meld_from_pile"], bool),
-        ),
+            **dict.fromkeys(["rated", "private"], bool),
+        )
+        | _RULE_COLUMNS
+        | {"no_hints": bool},
         _game_rows,
     ),
     "seats": Table(

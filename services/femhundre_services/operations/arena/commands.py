@@ -7,9 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from femhundre_engine import Rules
 from femhundre_engine.rules import MAX_SEATS, MIN_SEATS
-from femhundre_services.cli.options import JsonOption
+from femhundre_services.cli.options import JsonOption, PresetOption, RuleOption
 from femhundre_services.cli.values import NUMBER, PATH, or_unset
 
 if TYPE_CHECKING:
@@ -38,10 +37,8 @@ def arena(
         or_unset(),
         typer.Option(envvar="FEMHUNDRE_WORKERS", min=1, help="Processes. Default: one a core."),
     ] = None,
-    rule: Annotated[
-        list[str] | None,
-        typer.Option(metavar="NAME=VALUE", help="A house rule, such as target=200. Repeatable."),
-    ] = None,
+    preset: PresetOption = None,
+    rule: RuleOption = None,
     logs: Annotated[
         Path | None,
         PATH,
@@ -54,7 +51,7 @@ def arena(
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
 
-    from femhundre_client.terminal.options import with_house_rules
+    from femhundre_client.terminal.options import preset_rules, with_house_rules
     from femhundre_services.operations.arena.series import Series, play_series
     from femhundre_services.store.errors import OperatorError
 
@@ -63,7 +60,7 @@ def arena(
     if not MIN_SEATS <= len(bots) <= MAX_SEATS:
         raise OperatorError(f"name {MIN_SEATS} to {MAX_SEATS} bots, one for each seat, not {len(bots)}")
     try:
-        series = Series(bots, games, seed, with_house_rules(Rules(), rule or ()), logs)
+        series = Series(bots, games, seed, with_house_rules(preset_rules(preset), rule or ()), logs)
     except ValueError as error:
         raise OperatorError(str(error)) from None
     # A bot in the working directory is found, as it would be by `python -m`.
