@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Sequence
 
+from ..cards import JOKER
 from ..clock import connections
 from ..events import Event
 from ..moves import Discard, Draw, LayOff, Move
@@ -18,7 +19,9 @@ _BREAKS_UP_A_PAIR = 35
 def easy(view: View, events: Sequence[Event] = ()) -> Move:
     move = steady(view)
     if not view.drawn:
-        return Draw() if _lapses(view, "pile", _IGNORES_THE_PILE) else move
+        return Draw() if view.pile[-1] != JOKER and _lapses(view, "pile", _IGNORES_THE_PILE) else move
+    if JOKER in view.hand:
+        return move  # even a beginner takes care with a joker
     if isinstance(move, LayOff) and len(view.hand) > 2 and _lapses(view, "lay-off", _OVERLOOKS_LAY_OFFS):
         return _discard(view)
     return _discard(view) if isinstance(move, Discard) else move

@@ -14,6 +14,7 @@ from ..bots.sharp.outlook import Outlook
 from ..cards import in_order
 from ..moves import Discard, Draw, Move, TakePile
 from ..secrecy import View
+from .greedy import greedy_moves
 from .playout import Playout
 
 LEAST_COST = 10
@@ -97,10 +98,10 @@ def _confirmed(decision: Decision, played: Sequence[Move], better: tuple[Move, .
     view, memory, _ = decision
     random, unseen = Random(" ".join((*view.hand, *memory.pile))), list(memory.unseen)
 
-    def lead_after(moves: Sequence[Move], pile_takers: Sequence[int]) -> float:
+    def lead_after(moves: Sequence[Move], pile_watchers: Sequence[int]) -> float:
         table = Playout(view, memory, unseen)
         table.make(moves)
-        table.finish(pile_takers)
+        table.make(greedy_moves(table, pile_watchers))
         return table.lead(view.turn)
 
     gains: list[float] = []
@@ -108,8 +109,8 @@ def _confirmed(decision: Decision, played: Sequence[Move], better: tuple[Move, .
         for deal in range(_DEALS_AT_ONCE):
             random.shuffle(unseen)
             # Some opponents watch the pile and some do not, and advice should hold against both.
-            pile_takers = range(len(view.hand_counts)) if deal % 2 else [view.turn]
-            gains.append(lead_after(better, pile_takers) - lead_after(played, pile_takers))
+            pile_watchers = range(len(view.hand_counts)) if deal % 2 else [view.turn]
+            gains.append(lead_after(better, pile_watchers) - lead_after(played, pile_watchers))
         cost, error = fmean(gains), stdev(gains) / sqrt(len(gains))
         is_clear = len(gains) > _DEALS_AT_ONCE and cost > _CLEAR_STANDARD_ERRORS * error
         least = max(LEAST_COST, _STANDARD_ERRORS * error * sqrt(len(gains) / _MOST_DEALS))

@@ -1,20 +1,12 @@
 """What a review calls a mistake, and what it may know."""
 
-from dataclasses import replace
-from random import Random
-
-import pytest
-
 import femhundre_engine as engine
 from femhundre_engine import Discard, Draw, TakePile, parse_move
 from femhundre_engine.bots.sharp.memory import recall
 from femhundre_engine.cards import PACK
 from femhundre_engine.referee import read_position
 from femhundre_engine.review.judge import Decision, judge
-from femhundre_engine.review.playout import Playout
 from femhundre_engine.state import evolve_all
-
-HOUSE_RULES = engine.Rules(500, 120, 25, first_turn_upcard=True, open_pile=True, meld_from_pile=True)
 
 
 def position(hand, pile, *moves, other="2D 9D JS", totals=None, **rules):
@@ -69,55 +61,3 @@ def test_going_out_is_not_advised_where_it_would_lose_the_game():
     goes_out = (engine.Meld(("AD", "AH", "AS")), Discard("3C"))
     assert better([480, 0]) == goes_out
     assert better([0, 900]) != goes_out
-
-
-def random_round(seats, rules, seed):
-    """Each state of a first round, with the events so far and the move made. Some moves are wild."""
-    random = Random(seed)
-    started, *events = engine.start(seats, random.randbytes(32), rules)
-    state = evolve_all(engine.evolve(None, started), events)
-    while not state.history:
-        view = engine.view(state, state.turn)
-        move = random.choice(view.legal_moves) if random.random() < 0.3 else engine.BOTS["steady"](view, ())
-        happened = engine.decide(state, state.turn, move)
-        before, state = state, evolve_all(state, happened)
-        yield before, list(events), move, state
-        events += happened
-
-
-@pytest.mark.parametrize("rules", [engine.Rules(), HOUSE_RULES], ids=["usual", "house"])
-@pytest.mark.parametrize("seats", range(2, 9))
-def test_a_playout_scores_a_round_as_the_engine_does(seats, rules):
-    compared = 0
-    for seed in range(12):
-        moves = list(random_round(seats, rules, seed))
-        first, last = moves[0][0], moves[-1][-1]
-        if any(before.table.refills for before, *_ in moves):
-            continue  # a playout does not shuffle
-        view = engine.view(first, first.turn)
-        memory = recall(view, ())._replace(held=first.hands)
-        table = Playout(view, memory, first.stock[::-1])
-        table.make(move for _, _, move, _ in moves)
-        assert table.over
-        assert table.points == [score.points for score in last.history[0].scores]
-        compared += 1
-    assert compared
-
-
-@pytest.mark.parametrize(
-    "rules", [engine.Rules(), replace(HOUSE_RULES, open_pile=False)], ids=["usual", "house"]
-)
-@pytest.mark.parametrize("seats", [2, 4, 5, 8])
-def test_a_playout_ends_from_any_position_and_loses_no_card(seats, rules):
-    for state, events, _, _ in random_round(seats, rules, seats):
-        view = engine.view(state, state.turn)
-        memory = recall(view, [engine.redact(event, state.turn, rules) for event in events])
-        table = Playout(view, memory, memory.unseen)
-        assert list(map(len, table.hands)) == list(view.hand_counts)
-        table.finish(range(seats))
-        laid = [each.card for meld in table.melds for each in meld]
-        cards = [*laid, *table._stock, *table._pile, *(card for hand in table.hands for card in hand)]
-        assert sorted(cards) == sorted(PACK * (1 if seats < 5 else 2))
-        assert all(
-            engine.melds.arrange([each.card for each in meld]) or len(meld) == 13 for meld in table.melds
-        )

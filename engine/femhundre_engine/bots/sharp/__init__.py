@@ -40,8 +40,11 @@ def outcome(points: int, outlook: Outlook) -> float:
             totals[laid.seat] += laid.points
     own = totals[view.turn] + points
     rival = max(totals[seat] - outlook.expected_hand(seat) for seat in outlook.others)
-    rival_finishes = _clamp((rival - view.rules.target) / _HAND_UNCERTAINTY) / 2 + 0.5
-    ends = 1 if own >= view.rules.target else rival_finishes
+    if view.rules.rounds:
+        ends = float(view.round == view.rules.rounds)
+    else:
+        rival_finishes = _clamp((rival - view.rules.target) / _HAND_UNCERTAINTY) / 2 + 0.5
+        ends = 1 if own >= view.rules.target else rival_finishes
     return ends * _clamp((own - rival) / _HAND_UNCERTAINTY)
 
 

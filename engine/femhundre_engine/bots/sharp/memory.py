@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from ...cards import PACK, Card, packs_for
+from ...cards import Card, as_held, deck
 from ...events import Discarded, Event, LaidOff, Melded, RoundDealt, StockRefilled, Took, TookPile
 from ...secrecy import View
 
@@ -50,14 +50,14 @@ def recall(view: View, events: Sequence[Event]) -> Memory:
     if len(pile) != view.pile_count:
         pile = list(view.pile)
     held[view.turn] = list(view.hand)
-    unseen = Counter(PACK * packs_for(len(held)))
-    unseen.subtract([laid.card for meld in view.melds for laid in meld])
+    unseen = Counter(deck(len(held), view.rules.jokers))
+    unseen.subtract([as_held(laid.card) for meld in view.melds for laid in meld])
     for cards in (pile, *held):
         unseen.subtract(cards)
     return Memory(tuple(pile), tuple(map(tuple, held)), tuple(unseen.elements()))
 
 
 def _forget(held: list[Card], cards: tuple[Card, ...]) -> None:
-    for card in cards:
+    for card in map(as_held, cards):
         if card in held:
             held.remove(card)

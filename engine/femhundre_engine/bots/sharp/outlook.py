@@ -6,7 +6,7 @@ A change here needs new weights: see docs/python/bots.md.
 from collections import Counter
 from typing import TypeAlias
 
-from ...cards import OF_RANK, PACK, Card, without
+from ...cards import JOKER, OF_RANK, PACK, Card, without
 from ...melds import TableMeld, is_set, openings
 from ...secrecy import View
 from .memory import Memory
@@ -23,11 +23,12 @@ class Outlook:
         self.view = view
         self.memory = memory
         self.others = [(view.turn + step) % seats for step in range(1, seats)]
-        self._points = {card: view.rules.points(card) for card in PACK}
+        self._points = {card: view.rules.points(card) for card in (*PACK, JOKER)}
         self._unseen = Counter(memory.unseen)
         self._unseen_count = max(len(memory.unseen), 1)
         self._live = bits(memory.unseen)
         self._live_twice = bits(card for card, copies in self._unseen.items() if copies > 1)
+        self._live_jokers = self._unseen[JOKER]
         self._next_shape = shape(memory.held[self.others[0]])
         self._setting = self._describe_setting()
 
@@ -92,7 +93,10 @@ class Outlook:
         hopeful = (partnered(own.held, self._live) | own.held & own.paired) & ~ready
         harvest = whole.melded | whole.held & (fits | neighbours(whole.held & fits_a_run))
         to_meld, to_fit = self._chance(own.wanted), self._chance(fits)
-        stuck = size - ready.bit_count()
+        # The network knows no jokers, and sees one as a card that is ready to lay.
+        joker = self._points[JOKER]
+        ready_jokers = own.jokers if own.melded or melded else 0
+        stuck = size - ready.bit_count() - ready_jokers
         return (
             # The hand, and what the next draw may do for it.
             float(melded),
@@ -100,7 +104,7 @@ class Outlook:
             1 / max(size, 1),
             sum(map(self._points.__getitem__, hand)) / 70,
             float(own.melded != 0),
-            worth(ready, ace) / 30,
+            (worth(ready, ace) + joker * ready_jokers) / 30,
             float(stuck == 0),
             hopeful.bit_count() / 4,
             worth(hopeful, ace) / 40,
@@ -111,15 +115,17 @@ class Outlook:
             # The whole pile, to this seat and to the next.
             min(len(pile), 30) / 10,
             float(whole.melded != 0),
-            worth(harvest, ace) / 60,
+            (worth(harvest, ace) + joker * whole.jokers) / 60,
             worth(whole.held & ~harvest, ace) / 70,
-            min(size + len(pile) - harvest.bit_count(), 30) / 10,
+            min(size + len(pile) - harvest.bit_count() - whole.jokers, 30) / 10,
             2 * self._chance(whole.wanted),
-            worth(theirs.melded | theirs.held & fits, ace) / 60,
+            (worth(theirs.melded | theirs.held & fits, ace) + joker * theirs.jokers) / 60,
         )
 
     def _describe_gift(self, card: Card, fits: int) -> Features:
         """How likely the next player is to want the discard."""
+        if card == JOKER:
+            return 1.0, 1.0, 2.0, self._points[card] / 10
         following, bit = self.others[0], BIT[card]
         share = self._unknown(following) / self._unseen_count
         of_rank = sum(self._unseen[other] for other in OF_RANK[card])
@@ -135,10 +141,9 @@ class Outlook:
         )
 
     def _chance(self, wanted: int) -> float:
-        """The probability of drawing one of these cards."""
-        return (
-            (wanted & self._live).bit_count() + (wanted & self._live_twice).bit_count()
-        ) / self._unseen_count
+        """The probability of drawing one of these cards, or a joker to stand for one."""
+        cards = (wanted & self._live).bit_count() + (wanted & self._live_twice).bit_count()
+        return (cards + self._live_jokers if wanted else 0) / self._unseen_count
 
     def _unknown(self, seat: int) -> int:
         return self.view.hand_counts[seat] - len(self.memory.held[seat])

@@ -1,17 +1,20 @@
 """The ways to lay cards in one turn, from as many as possible to none, since holding back can pay."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from ...cards import Card, without
+from ...cards import JOKER, Card, without
+from ...jokers import joker_openings, melds_with_jokers
 from ...melds import LaidCard, TableMeld, fit, is_set, melds_in, openings, points_of_lay_off, points_of_meld
 from ...moves import LayOff, Meld, Move
 from ...secrecy import View
 from ...state import pays_for_pile
+from ..laying import most_to_lay, must_wait
 
 # This bounds the search, so that a hand of forty cards costs little more than one of ten.
 _BEAM = 4
 _PLANS = 6
+_PLANS_A_JOKER = 2
 
 
 class Plan(NamedTuple):
@@ -27,13 +30,43 @@ def plans(view: View, hand: tuple[Card, ...], meld_from: tuple[Card, ...] = ()) 
     With `meld_from`, a plan's first meld holds one of those cards.
     """
     nothing = Plan((), 0, hand, view.melds)
+    if must_wait(view.rules, view.turns, len(view.hand_counts)):
+        return [nothing]
+    found = [*_without_jokers(view, nothing, meld_from), nothing]
+    # Jokers are spent last and one at a time, or their points would crowd out the plans that keep them.
+    for left in range(hand.count(JOKER), 0, -1):
+        found += _with_a_joker(view, [plan for plan in found if plan.hand.count(JOKER) == left], meld_from)
+    return found
+
+
+def _without_jokers(view: View, nothing: Plan, meld_from: tuple[Card, ...]) -> list[Plan]:
     found = list(_with_lay_offs(view, nothing)) if view.has_melded[view.turn] else []
-    grown = list(_with_a_meld(view, nothing, meld_from))
+    grown = list(_with_a_meld(view, nothing, melds_in(nothing.hand), meld_from))
     while beam := _richest(grown, _BEAM):
         # Of two plans that leave the same cards the earlier is kept, so one with a meld comes first.
         found = [*beam, *(more for plan in beam for more in _with_lay_offs(view, plan)), *found]
-        grown = [more for plan in beam for more in _with_a_meld(view, plan)]
-    return [*_richest(found, _PLANS), nothing]
+        grown = [more for plan in beam for more in _with_a_meld(view, plan, melds_in(plan.hand))]
+    return _richest(found, _PLANS)
+
+
+def _with_a_joker(view: View, before: list[Plan], meld_from: tuple[Card, ...]) -> list[Plan]:
+    """The best ways to go on with a joker in a new meld, and with one laid off, and then with lay-offs."""
+    melding: list[Plan] = []
+    laying_off: list[Plan] = []
+    for plan in before:
+        has_new_meld = len(plan.melds) > len(view.melds)
+        melding += _with_a_meld(view, plan, melds_with_jokers(plan.hand), () if has_new_meld else meld_from)
+        if (has_new_meld or view.has_melded[view.turn]) and most_to_lay(plan.hand, view.rules):
+            # Sets first: a joker fills one, and leaves the others nothing new to lay off.
+            for index in sorted(range(len(plan.melds)), key=lambda index: not is_set(plan.melds[index])):
+                laying_off += [
+                    _lay_off(view, plan, card, index) for card in joker_openings(plan.melds[index])
+                ]
+    found = []
+    for ways in (melding, laying_off):
+        finished = [more for plan in ways for more in _with_lay_offs(view, plan)[-1:]]
+        found += _richest([*ways, *finished], _PLANS_A_JOKER)
+    return found
 
 
 def _richest(found: list[Plan], count: int) -> list[Plan]:
@@ -43,9 +76,12 @@ def _richest(found: list[Plan], count: int) -> list[Plan]:
     return list(by_hand.values())[:count]
 
 
-def _with_a_meld(view: View, plan: Plan, meld_from: tuple[Card, ...] = ()) -> Iterator[Plan]:
-    for cards in melds_in(plan.hand):
-        if not pays_for_pile(cards, meld_from):
+def _with_a_meld(
+    view: View, plan: Plan, melds: Iterable[tuple[Card, ...]], meld_from: tuple[Card, ...] = ()
+) -> Iterator[Plan]:
+    most = most_to_lay(plan.hand, view.rules)
+    for cards in melds:
+        if len(cards) > most or not pays_for_pile(cards, meld_from):
             continue
         points = points_of_meld(cards, view.rules)
         meld = tuple(LaidCard(card, view.turn, worth) for card, worth in zip(cards, points, strict=True))
@@ -59,6 +95,8 @@ def _with_lay_offs(view: View, plan: Plan) -> list[Plan]:
     # Runs first: a card laid on a run may make room for the next.
     for index in sorted(range(len(plan.melds)), key=lambda index: is_set(plan.melds[index])):
         while fitting := [card for card in openings(plan.melds[index]) if card in plan.hand]:
+            if not most_to_lay(plan.hand, view.rules):
+                break
             plan = _lay_off(view, plan, fitting[0], index)
             steps.append(plan)
     return steps[-2:]
