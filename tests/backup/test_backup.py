@@ -149,7 +149,7 @@ async def test_a_damaged_game_is_left_out_while_the_rest_loads(games, saved, sto
 )
 async def test_nothing_is_loaded_from_a_backup_that_is_not_whole(games, saved, store, femhundre, spoil):
     assert "line " in (await femhundre("import", "-", input=spoil(saved), status=1)).failure
-    assert await store.call("DBSIZE") == 0
+    assert await store.call("KEYS", "*") == [b"fh:{meta}:format"]
 
 
 async def test_a_result_must_be_the_one_that_its_game_gives(games, saved, store, femhundre):

@@ -48,7 +48,8 @@ class Rejected(NamedTuple):
         return f"line {self.error.line}: game {plain(self.game_id[:32])}: {self.error.reason}"
 
 
-Part = SoundGame | Rejected | Message
+Sound = SoundGame | Message
+Part = Sound | Rejected
 FaultIn = Callable[[Message], str]
 """Why a record of one of the server's features is unsound. Empty if it is not."""
 Map = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]
@@ -90,7 +91,7 @@ def verified_parts(
 ) -> Iterator[Part]:
     """Each part as it is checked. Raises LineError, at the end too, if the whole file cannot be trusted."""
     if not file.is_backup:
-        yield _sound(file.single_game(), unrated=True)
+        yield sound_game(file.single_game(), unrated=True)
         return
     with closing(sqlite3.connect("")) as db:
         ledger = _Ledger(db)
@@ -100,7 +101,7 @@ def verified_parts(
             yield from ledger.check_line(number, line, fault_in)
 
 
-def _sound(lines: GameLines, unrated: bool) -> SoundGame:
+def sound_game(lines: GameLines, unrated: bool) -> SoundGame:
     return SoundGame(verified(lines), [commit.SerializeToString() for commit in lines.commits], unrated)
 
 
@@ -108,7 +109,7 @@ def _checked(game: GameText | GameLines) -> tuple[int, SoundGame | Rejected]:
     """A backup's game by itself, with its line. This is nearly all the work."""
     lines = game.parsed()
     try:
-        sound = _sound(lines, lines.unrated)
+        sound = sound_game(lines, lines.unrated)
         if sound.game_id != lines.game_id:
             raise LineError(lines.lines[0], "the events are those of another game")
     except LineError as error:

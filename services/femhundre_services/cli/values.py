@@ -36,6 +36,7 @@ def _game_id(text: str) -> str:
 
 NUMBER = _read_by(plain_number)
 PATH = _read_by(_path)
+PATHS = BeforeValidator(lambda texts: [PATH.func(text) for text in texts])  # type: ignore[call-arg]
 STRIPPED = _read_by(str.strip)
 ADDRESS = _read_by(server_address)
 GAME = _read_by(lambda text: _game_id(text).lower())

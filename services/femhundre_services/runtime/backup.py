@@ -1,8 +1,9 @@
 """A feature's part in writing a backup, checking one, and loading it."""
 
+import operator
 from collections import defaultdict
 from collections.abc import AsyncIterator, Callable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field
 from typing import Any, ClassVar, Generic, NamedTuple
 
 from femhundre.v1.export_pb2 import ExportLine
@@ -49,8 +50,26 @@ class Counts:
     left_out: int = 0
 
 
+@dataclass(kw_only=True)
+class Report:
+    counts: dict[str, Counts] = field(
+        default_factory=lambda: defaultdict(Counts, games=Counts(), results=Counts())
+    )
+    facts: dict[str, Any] = field(default_factory=dict)
+    """For the report in JSON: flags, numbers and lists. `notes` has the same in words."""
+    notes: list[str] = field(default_factory=list)
+
+    def add(self, other: "Report") -> None:
+        for name, counts in other.counts.items():
+            self.counts[name] = Counts(*map(operator.add, astuple(self.counts[name]), astuple(counts)))
+        for fact, value in other.facts.items():
+            join = operator.or_ if isinstance(value, bool) else operator.add
+            self.facts[fact] = join(self.facts[fact], value) if fact in self.facts else value
+        self.notes += other.notes
+
+
 @dataclass
-class Import:
+class Import(Report):
     """One verified file that is being loaded, and the report on that."""
 
     spool: Spool
@@ -64,12 +83,6 @@ class Import:
     """Players who must be erased afterwards, whether or not the file has them."""
     erase_again: set[str] = field(default_factory=set)
     """Erased players whose names or seats the import may have brought back."""
-    counts: dict[str, Counts] = field(
-        default_factory=lambda: defaultdict(Counts, games=Counts(), results=Counts())
-    )
-    facts: dict[str, object] = field(default_factory=dict)
-    """For the report in JSON. `notes` has the same in words."""
-    notes: list[str] = field(default_factory=list)
 
     def count(self, name: str, loaded: bool, problem: str | None = None) -> None:
         counts = self.counts[name]

@@ -15,7 +15,8 @@ from femhundre_log.table.game import fold
 Record = TypeVar("Record", bound=Message)
 
 _TABLES = """
-CREATE TABLE games (id TEXT PRIMARY KEY, unrated INTEGER, commits BLOB);
+CREATE TABLE games (id TEXT, unrated INTEGER, commits BLOB);
+CREATE INDEX games_by_id ON games (id);
 CREATE TABLE results (game_id TEXT UNIQUE, result BLOB);
 CREATE TABLE players (id TEXT, revision INTEGER, record BLOB, UNIQUE (id, revision));
 CREATE TABLE others (kind TEXT, record BLOB);

@@ -1,31 +1,20 @@
-"""`femhundre export` and `femhundre import`: games and backups to and from files."""
+"""`femhundre export`: writes a game, a backup or a table for analysis."""
 
-import json
 import sys
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
-from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from femhundre_log.files.reading import ExportFile
-from femhundre_log.files.verifying import Rejected, verified_parts
 from femhundre_log.files.writing import game_lines
-from femhundre_services.cli.files import FileArgument, log_file
-from femhundre_services.cli.options import JsonOption
 from femhundre_services.cli.output import print_error
 from femhundre_services.cli.place import StorePlace, with_store
 from femhundre_services.cli.progress import ProgressBar
 from femhundre_services.cli.values import GAME, PATH
-from femhundre_services.runtime.workers import on_every_core
 from femhundre_services.store.errors import OperatorError
 
 if TYPE_CHECKING:
-    from femhundre_services.runtime.backup import Import
     from femhundre_services.runtime.process import Process
-    from femhundre_services.store.spool import Spool
 
 commands = typer.Typer()
 
@@ -120,54 +109,3 @@ async def _export_table(process: "Process", name: str, path: Path | None) -> int
     if path:
         print(f"Wrote the table of {name} to {path}. Rows: {written:,}", file=sys.stderr)
     return progress.problems
-
-
-@commands.command("import")
-@with_store
-def import_(
-    place: StorePlace,
-    file: FileArgument,
-    as_json: JsonOption = False,
-) -> None:
-    """Verify a game or a backup, then load it. It only adds, and is safe to run again.
-
-    The exit status is 1 if anything was left out.
-    """
-    from femhundre_services.operations.backup.lines import load
-    from femhundre_services.runtime.backup import Import
-
-    with verified_file(file) as (spool, _, failed), ProgressBar("Loaded", spool.size) as progress:
-        loaded = place.on_store(lambda process: load(process, Import(spool, progress.step)), create=True)
-    print(json.dumps(facts_of(loaded) | {"failed": failed}) if as_json else summary(loaded, failed))
-    raise typer.Exit(1 if failed or progress.problems else 0)
-
-
-@contextmanager
-def verified_file(file: str) -> Iterator[tuple["Spool", bool, int]]:
-    """A file's sound parts, whether it is a backup, and how many parts failed, which it names."""
-    from femhundre_services.operations.backup.lines import fault_in
-    from femhundre_services.store.spool import Spool
-
-    with closing(Spool()) as spool:
-        with log_file(file) as stream, ProgressBar("Verified") as checking:
-            for part in verified_parts(export := ExportFile(stream), fault_in, on_every_core):
-                checking.step(part if isinstance(part, Rejected) else None)
-                if not isinstance(part, Rejected):
-                    spool.add(part)
-        yield spool, export.is_backup, checking.problems
-
-
-def facts_of(loaded: "Import") -> dict[str, object]:
-    return {name: asdict(counts) for name, counts in loaded.counts.items()} | loaded.facts
-
-
-def summary(loaded: "Import", failed: int) -> str:
-    lines = [
-        f"{name.replace('_', ' ').capitalize()}: "
-        f"{n.loaded} loaded, {n.present} already there, {n.left_out} left out"
-        for name, n in loaded.counts.items()
-        if n.loaded or n.present or n.left_out or name == "games"
-    ]
-    return "\n".join(
-        [*lines, *loaded.notes, *[f"Failed verification, and left out: {failed}"] * bool(failed)]
-    )

@@ -2,7 +2,7 @@
 
 import json
 import shlex
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -10,12 +10,13 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from femhundre_log.files.lines import read_json_lines
+from femhundre_log.files.reading import ExportFile
 from femhundre_services.cli.files import FileArgument, log_file
 from femhundre_services.cli.options import JsonOption, run
 from femhundre_services.cli.output import print_error
 from femhundre_services.cli.place import StorePlace, with_store
 from femhundre_services.cli.progress import ProgressBar
-from femhundre_services.cli.storage.export import facts_of, summary, verified_file
+from femhundre_services.cli.storage.importing import facts_of, sound_parts, summary
 from femhundre_services.cli.values import PATH
 from femhundre_services.store.errors import OperatorError
 
@@ -53,11 +54,16 @@ def restore(
     from femhundre_services.operations.backup.restoring import Restore
     from femhundre_services.operations.in_process import operators_settings
     from femhundre_services.runtime.backup import Import
+    from femhundre_services.store.spool import Spool
 
     settings, store, archive = operators_settings(), place.store, place.archive_url
     aside = (aside or _usual_place(store, archive)).expanduser().absolute()
-    with verified_file(file) as (spool, is_backup, failed):
-        if not is_backup:
+    with closing(Spool()) as spool:
+        with log_file(file) as stream, ProgressBar("Verified") as checking:
+            for part in sound_parts(export := ExportFile(stream), checking):
+                spool.add(part)
+        failed = checking.problems
+        if not export.is_backup:
             raise OperatorError("the file holds one game, and is no backup: `femhundre import` adds it")
         if failed and not force:
             raise OperatorError(

@@ -21,7 +21,8 @@ _LONGEST_NAME = 40
 def write_log(path: Path, names: Sequence[str], seed: bytes, rules: Rules, moves: Sequence[Move]) -> None:
     """Every bot is seated as a player of its name, since only the built-in ones have a level."""
     setup = GameSetup(
-        game_id=hashlib.sha256(repr((names, seed, rules, moves)).encode()).hexdigest()[:32],
+        # The name counts, since bots that are alike play the same game when they have changed seats.
+        game_id=hashlib.sha256(repr((path.name, names, seed, rules, moves)).encode()).hexdigest()[:32],
         seats=[Occupant(player_id=f"seat{n}", name=name[-_LONGEST_NAME:]) for n, name in enumerate(names)],
         rules=encode_rules(rules),
         origin=ORIGIN_TABLE,
