@@ -6,11 +6,11 @@
 from femhundre_engine.cards import PACK as CARDS
 
 try:
-    from femhundre_rl.actions import ACTIONS
+    from femhundre_rl.actions import ACTIONS, ACTIONS_WITH_JOKERS
     from femhundre_rl.bot import as_bot
     from femhundre_rl.environment import env
 except ModuleNotFoundError as error:
     error.add_note("femhundre_rl needs the extra `rl`, or: pip install gymnasium numpy pettingzoo")
     raise
 
-__all__ = ["ACTIONS", "CARDS", "as_bot", "env"]
+__all__ = ["ACTIONS", "ACTIONS_WITH_JOKERS", "CARDS", "as_bot", "env"]

@@ -1,10 +1,11 @@
-"""The fixed list of actions, which is the same at every table, and the move that each stands for."""
+"""The fixed list of actions, which jokers only add to, and the move that each stands for."""
 
 from operator import index
 from typing import SupportsIndex
 
-from femhundre_engine import Discard, Draw, LayOff, Meld, Move, Take, TakePile, View
-from femhundre_engine.cards import PACK, in_order
+from femhundre_engine import Discard, Draw, LayOff, Meld, Move, Rules, Take, TakePile, View
+from femhundre_engine.cards import JOKER, JOKER_AS, JOKER_OF_RANK, PACK, in_order
+from femhundre_engine.jokers import melds_with_jokers
 from femhundre_engine.melds import fit, is_set, melds_in
 
 _FIXED: tuple[Move, ...] = (
@@ -14,17 +15,33 @@ _FIXED: tuple[Move, ...] = (
     *map(Discard, PACK),
     *map(Meld, melds_in(in_order(PACK * 2))),
 )
-_NUMBERS = {move: number for number, move in enumerate(_FIXED)}
-# Cards are looked up much faster than moves.
-_DISCARDS = {move.card: number for move, number in _NUMBERS.items() if isinstance(move, Discard)}
-_MELDS = {move.cards: number for move, number in _NUMBERS.items() if isinstance(move, Meld)}
+_FIXED_WITH_JOKERS: tuple[Move, ...] = (
+    Discard(JOKER),
+    *map(Meld, melds_with_jokers(in_order((*PACK, JOKER) * 2))),
+)
 
 ACTIONS: tuple[str, ...] = (
     *map(str, _FIXED),
     *(f"layoff {card} {place}" for place in ("on set", "below run", "above run") for card in PACK),
 )
 """Each action's name, by its number."""
-_LAY_OFFS = {name: number for number, name in enumerate(ACTIONS) if name.startswith("layoff")}
+ACTIONS_WITH_JOKERS: tuple[str, ...] = (
+    *ACTIONS,
+    *map(str, _FIXED_WITH_JOKERS),
+    *(f"layoff {joker} on set" for joker in JOKER_OF_RANK.values()),
+    *(f"layoff {joker} {place}" for place in ("below run", "above run") for joker in JOKER_AS.values()),
+)
+"""The same at a table with jokers."""
+
+_BY_NAME = {name: number for number, name in enumerate(ACTIONS_WITH_JOKERS)}
+_NUMBERS = {move: _BY_NAME[str(move)] for move in (*_FIXED, *_FIXED_WITH_JOKERS)}
+# Cards are looked up much faster than moves.
+_DISCARDS = {move.card: number for move, number in _NUMBERS.items() if isinstance(move, Discard)}
+_MELDS = {move.cards: number for move, number in _NUMBERS.items() if isinstance(move, Meld)}
+
+
+def actions_under(rules: Rules) -> tuple[str, ...]:
+    return ACTIONS_WITH_JOKERS if rules.jokers else ACTIONS
 
 
 def legal_actions(view: View) -> dict[int, Move]:
@@ -42,12 +59,12 @@ def legal_actions(view: View) -> dict[int, Move]:
     return actions
 
 
-def chosen_move(action: SupportsIndex, moves: dict[int, Move]) -> Move:
-    number = index(action)
-    if not 0 <= number < len(ACTIONS):
-        raise ValueError(f"an action is a number from 0 to {len(ACTIONS) - 1}, not {number}")
+def chosen_move(action: SupportsIndex, moves: dict[int, Move], rules: Rules) -> Move:
+    number, names = index(action), actions_under(rules)
+    if not 0 <= number < len(names):
+        raise ValueError(f"an action is a number from 0 to {len(names) - 1}, not {number}")
     if number not in moves:
-        raise ValueError(f"action {number} ({ACTIONS[number]}) is not legal now: choose by the action_mask")
+        raise ValueError(f"action {number} ({names[number]}) is not legal now: choose by the action_mask")
     return moves[number]
 
 
@@ -56,4 +73,4 @@ def _lay_off(view: View, move: LayOff) -> int:
     meld = view.melds[move.meld - 1]
     ends = fit(meld, move.cards)
     place = "on set" if is_set(meld) else "below run" if ends and ends[0] else "above run"
-    return _LAY_OFFS[f"layoff {move.cards[0]} {place}"]
+    return _BY_NAME[f"layoff {move.cards[0]} {place}"]

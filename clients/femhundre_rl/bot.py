@@ -15,6 +15,6 @@ def as_bot(policy: Callable[[Observation], SupportsIndex]) -> Bot:
     def bot(view: View, events: Sequence[Event]) -> Move:
         seen, moves = SeenCards(len(view.totals)), legal_actions(view)
         seen.follow(events)
-        return chosen_move(policy(observe(view, seen, moves)), moves)
+        return chosen_move(policy(observe(view, seen, moves)), moves, view.rules)
 
     return bot

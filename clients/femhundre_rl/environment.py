@@ -13,7 +13,7 @@ from femhundre_engine.bots.sharp.memory import SeenCards
 from femhundre_engine.rules import DEFAULT_RULES, MAX_SEATS, MIN_SEATS
 from femhundre_engine.shuffle import SEED_BYTES
 from femhundre_engine.state import evolve_all
-from femhundre_rl.actions import ACTIONS, chosen_move, legal_actions
+from femhundre_rl.actions import actions_under, chosen_move, legal_actions
 from femhundre_rl.observations import Observation, observation_space, observe
 from femhundre_rl.rendering import table_text
 
@@ -74,8 +74,10 @@ class _Table(AECEnv[str, Observation, SupportsIndex | None]):
         }
         self.render_mode = render_mode
         self.possible_agents = [f"player_{seat}" for seat in range(players - len(bots))]
-        self.observation_spaces = {agent: observation_space() for agent in self.possible_agents}
-        self.action_spaces = {agent: spaces.Discrete(len(ACTIONS)) for agent in self.possible_agents}
+        self.observation_spaces = {agent: observation_space(rules) for agent in self.possible_agents}
+        self.action_spaces = {
+            agent: spaces.Discrete(len(actions_under(rules))) for agent in self.possible_agents
+        }
         self._players, self._rules, self._reward = players, rules, reward
         self._bots = dict(enumerate(bots, players - len(bots)))
         self._random = random.Random()
@@ -115,7 +117,7 @@ class _Table(AECEnv[str, Observation, SupportsIndex | None]):
             return self._was_dead_step(action)
         if action is None:
             raise ValueError("None is an action only once the game has ended")
-        move = chosen_move(action, self._moves)
+        move = chosen_move(action, self._moves, self._rules)
         self._cumulative_rewards[self.agent_selection] = 0
         self._clear_rewards()
         self._play(move)

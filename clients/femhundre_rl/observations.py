@@ -1,4 +1,4 @@
-"""What a seat knows, as arrays of one shape at every table. docs/python/learning.md has the layout."""
+"""What a seat knows, as arrays that house rules only add to. docs/python/learning.md has the layout."""
 
 import struct
 from array import array
@@ -10,39 +10,59 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
-from femhundre_engine import View
+from femhundre_engine import Rules, View
 from femhundre_engine.bots.sharp.memory import SeenCards
-from femhundre_engine.cards import PACK
+from femhundre_engine.cards import JOKER, JOKERS, PACK
 from femhundre_engine.melds import TableMeld, openings
-from femhundre_engine.rules import MAX_REFILLS, MAX_ROUNDS, MAX_SEATS, MAX_TURNS
-from femhundre_rl.actions import ACTIONS
+from femhundre_engine.rules import HOUSE_RULES, MAX_REFILLS, MAX_ROUNDS, MAX_SEATS, MAX_TURNS
+from femhundre_rl.actions import actions_under
 
 Observation: TypeAlias = dict[str, NDArray[Any]]
 
-_HAND, _TOP, _PILE, _LAID, _OPENINGS, _OWED, *_KNOWN = _PLANES = [
-    {card: plane * len(PACK) + place for place, card in enumerate(PACK)} for plane in range(6 + MAX_SEATS)
-]
-_CARD_COUNTS = len(_PLANES) * len(PACK)
+_PLANES = 6 + MAX_SEATS
+_CARD_COUNTS = _PLANES * len(PACK)
 _OF_A_SEAT, _OF_THE_TABLE = struct.Struct("7f"), struct.Struct("13f")
 _FLOAT32, _INT8 = np.dtype(np.float32), np.dtype(np.int8)
 _SEATS_AT = _CARD_COUNTS * _FLOAT32.itemsize
 _TABLE_AT = _SEATS_AT + MAX_SEATS * _OF_A_SEAT.size
 _SIZE = (_TABLE_AT + _OF_THE_TABLE.size) // _FLOAT32.itemsize
 _BOUND = 100_000  # beyond any total, in hundreds of points
+# The jokers' counts come after everything else, so that the rest lies where it does without them.
+_HAND, _TOP, _PILE, _LAID, _OPENINGS, _OWED, *_KNOWN = [
+    {card: plane * len(PACK) + place for place, card in enumerate(PACK)}
+    | dict.fromkeys(JOKERS, _SIZE + plane)
+    for plane in range(_PLANES)
+]
+_LATER_RULES = [rule for rule in HOUSE_RULES if rule.since >= 3]
 
 
-def observation_space() -> spaces.Space[Any]:
-    return spaces.Dict(
-        observation=spaces.Box(-_BOUND, _BOUND, (_SIZE,), np.float32),
-        action_mask=spaces.Box(0, 1, (len(ACTIONS),), np.int8),
-    )
+def observation_space(rules: Rules) -> spaces.Space[Any]:
+    parts: dict[str, spaces.Space[Any]] = {
+        "observation": spaces.Box(-_BOUND, _BOUND, (_size(rules.jokers),), np.float32),
+        "action_mask": spaces.Box(0, 1, (len(actions_under(rules)),), np.int8),
+    }
+    if later := _later_rules(rules):
+        parts["house_rules"] = spaces.Box(0, 1, (len(later),), np.float32)
+    return spaces.Dict(**parts)  # type: ignore[arg-type]
+
+
+def _size(jokers: int) -> int:
+    return _SIZE + _PLANES if jokers else _SIZE
+
+
+@lru_cache(16)
+def _later_rules(rules: Rules) -> tuple[float, ...]:
+    """The rules that `observation` has no place for, as shares of their most. Empty at their defaults."""
+    if rules.changes().keys().isdisjoint(rule.name for rule in _LATER_RULES):
+        return ()
+    return tuple(getattr(rules, name) / (limits[1] if limits else 1) for name, _, limits, _ in _LATER_RULES)
 
 
 def observe(view: View, seen: SeenCards, actions: Iterable[int]) -> Observation:
     """Nothing here is hidden from the seat: `seen` follows only the cards that lay face up."""
     assert view.seat is not None
     seats, rules = len(view.totals), view.rules
-    with_melds, laid_points = _melds_observed(view.melds)
+    with_melds, laid_points = _melds_observed(view.melds, rules.jokers)
     floats = with_melds[:]  # NumPy is slower than `array` at setting single numbers
 
     for card in view.hand:
@@ -86,19 +106,27 @@ def observe(view: View, seen: SeenCards, actions: Iterable[int]) -> Observation:
         rules.meld_from_pile,
     )
 
-    mask = bytearray(len(ACTIONS))
+    mask = bytearray(len(actions_under(rules)))
     for action in actions:
         mask[action] = 1
-    return {"observation": np.frombuffer(floats, _FLOAT32), "action_mask": np.frombuffer(mask, _INT8)}
+    observed: Observation = {
+        "observation": np.frombuffer(floats, _FLOAT32),
+        "action_mask": np.frombuffer(mask, _INT8),
+    }
+    if later := _later_rules(rules):
+        observed["house_rules"] = np.array(later, _FLOAT32)
+    return observed
 
 
 @lru_cache(256)
-def _melds_observed(melds: tuple[TableMeld, ...]) -> tuple["array[float]", tuple[int, ...]]:
+def _melds_observed(melds: tuple[TableMeld, ...], jokers: int) -> tuple["array[float]", tuple[int, ...]]:
     """An observation of the melds alone, and each seat's points in them. Most moves change neither."""
-    floats, points_by_seat = array("f", bytes(_SIZE * _FLOAT32.itemsize)), [0] * MAX_SEATS
+    floats, points_by_seat = array("f", bytes(_size(jokers) * _FLOAT32.itemsize)), [0] * MAX_SEATS
     for meld in melds:
         for card in openings(meld):
             floats[_OPENINGS[card]] += 1.0
+        if jokers and openings(meld):
+            floats[_OPENINGS[JOKER]] += 1.0
         for card, seat, points in meld:
             floats[_LAID[card]] += 1.0
             points_by_seat[seat] += points

@@ -109,12 +109,13 @@ def test_a_match_that_cannot_be_played_fails_with_one_line(own_bots, bots, says)
 
 def test_games_under_house_rules_are_written_as_logs_that_verify_and_replay_read(own_bots):
     folder = own_bots / "kamp æ"
-    options = ("--games", "2", "--rule", "target=100", "--rule", "high_ace=25", "--logs", folder, "--json")
+    rules = ("--preset", "danish", "--rule", "target=100", "--rule", "high_ace=25")
+    options = ("--games", "2", *rules, "--logs", folder, "--json")
     report = json.loads(arena("own:chatty", "easy", *options, "--workers", "1", cwd=own_bots).stdout)
     files = sorted(folder.iterdir())
     assert [file.name for file in files] == ["game-1.jsonl", "game-2.jsonl"]
     first, second = (read_game(file).view() for file in files)
-    assert (first.setup.rules.target, first.setup.rules.high_ace) == (100, 25)
+    assert (first.setup.rules.target, first.setup.rules.high_ace, first.setup.rules.jokers) == (100, 25, 3)
     assert [seat.name for seat in second.setup.seats] == ["easy", "own:chatty"]
     assert (first.ended.totals[0] + second.ended.totals[1]) / 2 == report["mean_total"][0]
     assert subprocess.run([FEMHUNDRE, "verify", files[1]], capture_output=True).returncode == 0

@@ -8,7 +8,7 @@ from femhundre.v1.view_pb2 import View
 from femhundre_log.wire.changes import apply_changes
 from tests.chaos.replay import Replay, named, redacted, update_of
 
-CARD = re.compile(r"(?<![\w-])(?:10|[2-9AJQK])[SHDC](?![\w-])")
+CARD = re.compile(r"(?<![\w-])(?:(?:10|[2-9AJQK])[SHDC]|JK)(?![\w-])")
 
 
 def position(cursor):

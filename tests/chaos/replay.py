@@ -4,14 +4,14 @@ It must import nothing of the engine or the services, so that a fault in theirs 
 """
 
 from functools import lru_cache
-from itertools import combinations
+from itertools import combinations, product
 
 from femhundre.v1 import view_pb2 as pb
 from femhundre.v1.view_pb2 import Cursor, LaidCard, SeatView, Update, View
 
 _RANKS = ("A", "2", "3", "4", "5", "6", "7", "8", "9", "10", "J", "Q", "K")
 _PACK = [rank + suit for suit in "CDHS" for rank in _RANKS]
-_PLACE = {card: place for place, card in enumerate(_PACK)}
+_PLACE = {card: place for place, card in enumerate([*_PACK, "JK"])}
 _SUITS = {suit: [rank + suit for rank in (*_RANKS, "A")] for suit in "CDHS"}
 _DAY = 24 * 3600 * 1000
 
@@ -73,16 +73,37 @@ def _melds_in(hand):
                 high += 1
                 if high - low >= 3:
                     melds.add(tuple(suit[low:high]))
-    return {("meld", *sorted(meld)) for meld in melds}
+    return {("meld", *sorted(meld)) for meld in (*melds, *_threes_with_jokers(hand))}
+
+
+def _threes_with_jokers(hand):
+    most = min(2, hand.count("JK"))
+    for rank, jokers in product(_RANKS, range(1, most + 1)):
+        alike = [card for card in hand if card in _of_rank(rank)]
+        yield from ((*cards, *[f"JK={rank}"] * jokers) for cards in combinations(alike, 3 - jokers))
+    for suit, low in product(_SUITS.values(), range(12 if most else 0)):
+        for run in product(*((card, f"JK={card}") for card in suit[low : low + 3])):
+            others = [card for card in run if _unnamed(card) != "JK"]
+            if 1 <= 3 - len(others) <= most and all(card in hand for card in others):
+                yield run
+
+
+def _of_rank(rank):
+    return [rank + suit for suit in _SUITS]
+
+
+def _unnamed(card):
+    return card.partition("=")[0]
 
 
 def _fitting(meld):
-    first, second = meld[0].card, meld[1].card
-    if first[:-1] == second[:-1]:
-        return [first[:-1] + suit for suit in _SUITS] if len(meld) < 4 else []
+    first, second = (laid.card.removeprefix("JK=") for laid in meld[:2])
+    if (rank := first[:-1]) == second.rstrip("CDHS"):
+        return [*_of_rank(rank), f"JK={rank}"] if len(meld) < 4 else []
     suit = _SUITS[first[-1]]
     low = suit.index(first)
-    return [suit[place] for place in (low - 1, low + len(meld)) if 0 <= place < 14 and len(meld) < 13]
+    ends = [suit[place] for place in (low - 1, low + len(meld)) if 0 <= place < 14 and len(meld) < 13]
+    return [*ends, *(f"JK={card}" for card in ends)]
 
 
 class Replay:
@@ -130,15 +151,20 @@ class Replay:
         table = self.table
         if viewer != table.turn or table.HasField("ended"):
             return []
-        has_melded = table.seats[viewer].has_melded
+        has_melded, rules = table.seats[viewer].has_melded, table.setup.rules
+        may_meld = not rules.no_melds_in_first_lap or table.turns >= len(table.seats)
         if not table.drawn:
-            if not table.turns and not table.setup.rules.first_turn_upcard:
+            if not table.turns and not rules.first_turn_upcard:
                 return [("draw",)]
-            return [("draw",), ("take",), ("take_pile",)] if has_melded else [("draw",), ("take",)]
+            may_take_pile = may_meld and (has_melded or rules.pile_before_meld)
+            return [("draw",), *[("take",)] * (not rules.whole_pile_only), *[("take_pile",)] * may_take_pile]
         hand = self._hands[viewer]
-        moves = {("discard", card) for card in hand} | _melds_in(tuple(sorted(hand)))
-        for number, meld in enumerate(table.melds if has_melded else (), 1):
-            moves.update(("lay_off", str(number), card) for card in _fitting(meld.cards) if card in hand)
+        most = len(hand) - rules.discard_to_go_out
+        moves = {("discard", card) for card in hand}
+        moves.update(meld for meld in _melds_in(tuple(sorted(hand))) if may_meld and len(meld[1:]) <= most)
+        for number, meld in enumerate(table.melds if has_melded and most else (), 1):
+            fitting = [card for card in _fitting(meld.cards) if _unnamed(card) in hand]
+            moves.update(("lay_off", str(number), card) for card in fitting)
         return sorted(moves)
 
     def hidden_from(self, viewer):
@@ -233,7 +259,7 @@ class Replay:
 
     def _lay(self, event):
         for card in event.cards:
-            self._hands[event.seat].remove(card)
+            self._hands[event.seat].remove(_unnamed(card))
         pairs = zip(event.cards, event.points, strict=True)
         return [LaidCard(card=card, seat=event.seat, points=points) for card, points in pairs]
 
@@ -241,7 +267,7 @@ class Replay:
         self.table.melds.add(cards=self._lay(event))
         self.table.seats[event.seat].has_melded = True
         self.table.must_meld = False
-        if set(event.cards) & set(self._owed_from):
+        if set(map(_unnamed, event.cards)) & set(self._owed_from):
             self._owed_from = []
 
     def _laid_off(self, event):

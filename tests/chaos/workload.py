@@ -14,7 +14,6 @@ from femhundre.v1.game_pb2_grpc import GameServiceStub
 from femhundre.v1.view_pb2 import CONTROL_PLAYER
 from femhundre_client import Client, FemhundreError, Patience
 from femhundre_client.connection import CHANNEL_OPTIONS
-from femhundre_engine import Rules
 from femhundre_services.runtime.background import stop_tasks
 from femhundre_services.runtime.projector import projection_lag
 from femhundre_services.store.shared.games import GameLogs
@@ -23,6 +22,7 @@ from femhundre_services.store.shared.results import ResultLog
 from tests.chaos.history import GameRecord
 from tests.chaos.sockets import SocketStub
 from tests.chaos.viewers import HEARTBEAT, EventSpectator, LateSpectator, Player, Spectator, StreamPlayer
+from tests.support.house_rules import short_rules
 from tests.support.operating import check, process_on
 from tests.support.waiting import eventually
 
@@ -147,13 +147,11 @@ class Workload:
 
     async def _gather(self, people, kind, dice):
         bots = ["steady", "easy"][: dice.randint(1, 2)] if kind == "bots" else []
-        house_rules = {name: dice.random() < 0.2 for name in ("open_pile", "first_turn_upcard")}
-        house_rules["meld_from_pile"] = dice.random() < 0.3
         host, *guests = people
         table = await host.tables.create(
             seats=len(people) + len(bots),
             bots=bots,
-            rules=Rules(target=self._target, **house_rules),
+            rules=short_rules(dice, self._target),
             turn_seconds={"clocked": 2, "absent": 1}.get(kind, 0),
             private=True,
         )

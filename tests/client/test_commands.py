@@ -103,19 +103,29 @@ async def test_a_player_is_remembered_privately_and_resumes_after_mistakes(env, 
     assert [game async for game in server.sign_in(token).open_games()] == []
 
 
+async def test_a_table_has_the_preset_and_no_hints_if_asked(env):
+    options = ("--bots", 1, "--preset", "swedish", "--rule", "rounds=2", "--no-hints")
+    status, out, _ = await run(*FEMHUNDRE, "play", *options, typed="rules\nhint\n", **env)
+    assert status == 0
+    assert "2 rounds · pile penalty 50 · high ace 25 · the first turn may take · 6 cards each" in " ".join(
+        out.split()
+    )
+    assert "✗ Hints are turned off at this table" in out
+
+
 @pytest.mark.slow
 async def test_a_host_gathers_a_friend_and_a_bot_by_code(env, server):
     friend = await server.sign_up("Bjørn")
     async with running(*FEMHUNDRE, "play", "--name", "Åse", "--table", 3, **env) as process:
         await process.stdout.readuntil(b"with the code ")
         table = await friend.tables.join(code=(await process.stdout.readline()).decode())
-        process.stdin.write(b"bot sharp\nrule target=50 open_pile\nstart\n")
+        process.stdin.write(b"bot sharp\npreset danish\nrule target=50 open_pile\nstart\n")
         game = await friend.tables.wait_for_game(table.table_id)
         playing = asyncio.create_task(play_bot(game, BOTS["steady"]))
         await play_by_hints(process, ["quit"])
     setup = (await playing).setup
     assert [seat.name for seat in setup.seats[:2]] == ["Åse", "Bjørn"]
-    assert (setup.rules.target, setup.rules.open_pile) == (50, True)
+    assert (setup.rules.target, setup.rules.open_pile, setup.rules.jokers) == (50, True, 3)
 
 
 @pytest.mark.slow

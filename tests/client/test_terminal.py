@@ -10,20 +10,22 @@ from rich.console import Console
 from femhundre.v1.setup_pb2 import Occupant
 from femhundre.v1.view_pb2 import CONTROL_STAND_IN
 from femhundre_client.terminal.completion import LineCompleter
-from femhundre_client.terminal.options import bot_levels, with_house_rules
+from femhundre_client.terminal.options import bot_levels, preset_rules, with_house_rules
 from femhundre_client.terminal.table_view import render_table
+from femhundre_client.terminal.text import rules_line
 from femhundre_client.terminal.tokens import TokenFile
 from femhundre_engine import Rules
 from femhundre_log.table.game import fold
+from femhundre_log.wire.codec import encode_rules
 from femhundre_log.wire.public import view_of
 from tests.support.games import played, setup_of
 
 COMPLETIONS = ["meld 9H 10H JH", "meld 2C 2D 2S", "layoff 4H on 1", "discard 2C", "discard 10H", "hint"]
 
 
-def drawn(view, now=0.0):
+def drawn(view, now=0.0, **options):
     console = Console(file=io.StringIO(), width=80)
-    console.print(render_table(view, now=now))
+    console.print(render_table(view, now=now, **options))
     return console.file.getvalue()
 
 
@@ -49,6 +51,31 @@ def test_completion_offers_only_what_is_legal(typed, completions):
         Document(typed), CompleteEvent(completion_requested=True)
     )
     assert [completion.text for completion in found] == completions
+
+
+def test_completion_offers_the_names_of_a_joker():
+    melds = ["meld JK=4H 5H 6H", "meld 5H 6H JK=7H", "meld 5H 6H 7H"]
+    found = LineCompleter(lambda: melds).get_completions(Document("m joker 5h "), CompleteEvent())
+    assert [completion.text for completion in found] == ["JK=4H 5H 6H", "5H 6H JK=7H"]
+
+
+def test_the_table_shows_jokers_the_number_of_rounds_and_who_used_a_hint():
+    view = view_to_move()
+    view.setup.rules.rounds, view.seats[1].used_hint = 4, True
+    view.hand[:] = ["KC", "2H", "JK"]
+    view.melds.add(cards=[{"card": card} for card in ("5H", "JK=6H", "7H")])
+    for words in ("Round 1 · 4 rounds", "used a hint", "#1 5♥ JK=6♥ 7♥", "Hand  2♥ K♣ JK"):
+        assert words in drawn(view, by_rank=True)
+
+
+def test_a_preset_is_read_by_name_and_told_in_words():
+    rules = encode_rules(with_house_rules(preset_rules("Danish"), ["jokers=1", "rounds=1"]))
+    assert rules_line(setup_of(rules=rules, no_hints=True)) == (
+        "1 round · pile penalty 50 · high ace 15 · the first turn may take · no melds in the first lap"
+        " · 1 joker a pack · no clock · no hints"
+    )
+    with pytest.raises(ValueError, match="'finnish' is not a preset: use norwegian, swedish, danish"):
+        preset_rules("finnish")
 
 
 def test_a_name_is_never_markup_or_an_escape_code():

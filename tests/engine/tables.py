@@ -65,5 +65,5 @@ def at_random(rng: random.Random) -> Policy:
 
 
 def all_cards(state: State) -> list[str]:
-    laid = [laid.card for meld in state.table.melds for laid in meld]
+    laid = [laid.card.partition("=")[0] for meld in state.table.melds for laid in meld]
     return sorted(chain(laid, state.stock, state.pile, *state.hands))

@@ -12,7 +12,6 @@ from femhundre_engine import (
     LayOff,
     Meld,
     Refusal,
-    Rules,
     Take,
     TakePile,
     decide,
@@ -20,12 +19,13 @@ from femhundre_engine import (
 )
 from femhundre_engine.cards import PACK, RANKS, SUITS, packs_for
 from tests.engine.tables import after, all_cards, at_random, new_game, play, position
+from tests.support.house_rules import random_rules
 
 seeded = settings(derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck))
 numbers = st.integers(0, 2**32)
-rules = st.builds(Rules, st.integers(50, 2000), st.integers(0, 200), st.integers(5, 50), *[st.booleans()] * 3)
+rules = numbers.map(random.Random).map(random_rules)
 games = st.builds(new_game, st.integers(2, 8), numbers, rules)
-some_cards = st.lists(st.sampled_from(PACK), max_size=4).map(tuple)
+some_cards = st.lists(st.sampled_from(PACK) | st.sampled_from(["JK", "JK=6H", "JK=9"]), max_size=4).map(tuple)
 any_move = st.one_of(
     st.sampled_from([Draw(), Take(), TakePile()]),
     st.builds(Meld, some_cards),
@@ -56,6 +56,19 @@ SETS = {
     for suits in combinations(SUITS * 2, size)
 }
 MELDS = RUNS | SETS
+JOKERS = [f"JK={name}" for name in (*PACK, *RANKS)]
+THREES_WITH_JOKERS = {
+    tuple(
+        sorted(
+            f"JK={card if meld in RUNS else card[:-1]}" if n in swapped else card
+            for n, card in enumerate(meld)
+        )
+    )
+    for meld in MELDS
+    if len(meld) == 3
+    for size in (1, 2)
+    for swapped in combinations(range(3), size)
+}
 
 
 def unordered(move):
@@ -63,16 +76,24 @@ def unordered(move):
 
 
 def assert_legal_moves_are_the_accepted_ones(state, seat):
-    tries = [Draw(), Take(), TakePile(), *map(Discard, PACK), *map(Meld, MELDS)]
-    tries += [LayOff((card,), meld) for card in PACK for meld in range(len(state.table.melds) + 2)]
-    accepted = [move for move in tries if not isinstance(decide(state, seat, move), Refusal)]
+    tries = [Draw(), Take(), TakePile(), *map(Discard, [*PACK, "JK"]), *map(Meld, MELDS | THREES_WITH_JOKERS)]
+    tries += [
+        LayOff((card,), meld) for card in (*PACK, *JOKERS) for meld in range(len(state.table.melds) + 2)
+    ]
+    decisions = {move: decide(state, seat, move) for move in tries}
+    # A joker has several names for one place, and is listed by the one that it gets on the table.
+    accepted = [
+        move
+        for move, events in decisions.items()
+        if not isinstance(events, Refusal) and (not isinstance(move, LayOff) or events[0].cards == move.cards)
+    ]
     assert Counter(map(unordered, legal_moves(state, seat))) == Counter(accepted)
 
 
 @settings(seeded, max_examples=25)
 @given(games, numbers)
 def test_cards_are_conserved(state, number):
-    pack = sorted(PACK * packs_for(state.seats))
+    pack = sorted([*PACK, *["JK"] * state.rules.jokers] * packs_for(state.seats))
     for _, later in islice(play(state, at_random(random.Random(number))), 600):
         assert all_cards(later) == pack
 
@@ -97,11 +118,11 @@ def test_the_legal_moves_are_exactly_the_accepted_ones(state):
 
 
 @settings(seeded, max_examples=15)
-@given(numbers, st.sampled_from([PACK, PACK[:26]]))
-def test_the_legal_moves_are_the_accepted_ones_with_40_cards_from_two_packs(number, cards):
+@given(numbers, st.sampled_from([PACK, PACK[:26]]), st.sampled_from([0, 1, 3]))
+def test_the_legal_moves_are_the_accepted_ones_with_40_cards_from_two_packs(number, cards, jokers):
     rng = random.Random(number)
-    drawn, *hand = rng.sample(cards * 2, 40)
-    state = after(position(" ".join(hand), "", "", "", "", stock=drawn), "draw")
+    drawn, *hand = rng.sample(cards * 2, 40 - jokers) + ["JK"] * jokers
+    state = after(position(" ".join(hand), "", "", "", "", stock=drawn, jokers=3), "draw")
     for _ in range(5):
         assert_legal_moves_are_the_accepted_ones(state, 0)
         laying = [move for move in legal_moves(state, 0) if not isinstance(move, Discard)]
@@ -137,7 +158,7 @@ def test_a_lay_off_of_up_to_three_cards_fits_just_when_it_leaves_a_meld(meld):
 @settings(seeded, max_examples=6)
 @given(games, numbers)
 def test_there_is_always_a_legal_move_and_every_game_ends(state, number):
-    most_moves = 100 * (400 * 2 + 104)
+    most_moves = 100 * (400 * 2 + 110)
     *_, (_, last) = islice(play(state, at_random(random.Random(number))), most_moves)
     assert last.ended
     assert last.totals == tuple(

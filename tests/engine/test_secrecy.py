@@ -9,12 +9,14 @@ from femhundre_engine import Discarded, Drew, Rules, StockRefilled, TookPile, re
 from femhundre_engine.secrecy import reveal
 from tests.engine.tables import after, at_random, new_game, play, position, seed
 from tests.engine.twins import fold, twin
+from tests.support.house_rules import random_rules
 
 
 @pytest.mark.parametrize("open_pile", [False, True])
 @pytest.mark.parametrize("seats", [2, 4, 5, 8])
 def test_two_games_that_differ_only_in_hidden_cards_look_the_same(seats, open_pile):
-    rng, rules = random.Random(seats), Rules(open_pile=open_pile)
+    rng = random.Random(f"{seats} {open_pile}")
+    rules = random_rules(rng, open_pile=open_pile, jokers=seats % 4)
     events = list(start(seats, seed(seats), rules))
     differed = 0
     for step, (more, state) in enumerate(

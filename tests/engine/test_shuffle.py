@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from femhundre_engine import StockRefilled, start
+from femhundre_engine import Rules, StockRefilled, start
 from femhundre_engine.cards import PACK
 from femhundre_engine.shuffle import first_dealer, shuffled
 from tests.engine.tables import after, attempt, position, seed
@@ -40,6 +40,15 @@ def test_a_game_starts_as_the_test_vector_says():
     assert [set(hand) for hand in dealt.hands] == [set(cards[:7]), set(cards[7:14])]
     assert [dealt.upcard, *dealt.stock] == cards[14:]
     assert " ".join(start(5, SEED)[1].hands[0]) == documented("Seat 0's hand from `deal/1` of two packs")
+
+
+def test_jokers_and_the_size_of_a_hand_are_dealt_as_the_page_says():
+    _, dealt, _ = start(5, SEED, Rules(jokers=3, hand_size=10))
+    cards = shuffle_as_the_page_says([*PACK, "JK", "JK", "JK"] * 2, "deal/1")
+    assert list(map(sorted, dealt.hands)) == [sorted(cards[at : at + 10]) for at in range(0, 50, 10)]
+    assert [dealt.upcard, *dealt.stock] == cards[50:]
+    row = "Seat 1's hand of ten from `deal/1` of two packs with three jokers each"
+    assert " ".join(dealt.hands[1]) == documented(row)
 
 
 def test_a_refill_is_as_the_test_vector_says():

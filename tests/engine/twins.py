@@ -30,7 +30,7 @@ def fold(events: list[Event]) -> State:
 
 def twin(events: list[Event], viewer: int | None, rng: random.Random) -> list[Event]:
     """The first round's events so far, with another seed and the unseen cards changed for one another."""
-    unseen = sorted(set(PACK) - _seen(events, viewer))
+    unseen = sorted({*PACK, *["JK"] * events[0].rules.jokers} - _seen(events, viewer))
     swap = dict(zip(unseen, rng.sample(unseen, len(unseen)), strict=True))
 
     def swapped(cards):
@@ -73,5 +73,5 @@ def _seen(events: list[Event], viewer: int | None) -> set[str]:
             case Discarded() | Took():
                 seen.add(event.card)
             case Melded() | LaidOff() | TookPile():
-                seen.update(event.cards)
+                seen.update(card.partition("=")[0] for card in event.cards)
     return seen

@@ -12,7 +12,7 @@ from femhundre.v1.setup_pb2 import Rules
 from femhundre_log import LogError, Replay
 from femhundre_log.table.game import fold
 from tests.log.logs import events_of, forged, read, short_game, text_of
-from tests.support.games import played, setup_of, store_game
+from tests.support.games import GameBuilder, played, setup_of, store_game
 from tests.support.random_games import eventful_game
 
 COMMITS = played(setup_of(3, rules=Rules(target=100)))
@@ -127,3 +127,11 @@ async def test_a_backup_asks_for_the_option_that_names_a_game(store, femhundre):
     await store_game(store, COMMITS)
     backup = (await femhundre("export", "--all")).stdout
     assert "--game GAME_ID" in (await femhundre("replay", "-", input=backup, status=1)).failure
+
+
+def test_the_story_tells_the_house_rules_the_hints_and_what_each_joker_stands_for():
+    built = GameBuilder(rules=Rules(rounds=3, jokers=3, hand_size=6)).use_hint().play()
+    first, *rest = (step.text for step in Replay(built.commits).story())
+    assert first.endswith("sat down to play 3 rounds. House rules: 6 cards each; 3 jokers a pack.")
+    for words in (r"used a hint\.$", r"melded .*JK=\w+[♣♦♥♠]", "won after the last round"):
+        assert any(re.search(words, text) for text in rest), words

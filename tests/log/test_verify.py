@@ -175,6 +175,23 @@ def test_a_bots_move_cannot_be_attributed_to_a_player():
         assert fault_in(forged(changed(events, index, ("maker",), "MAKER_PLAYER"))).line == index + 2
 
 
+def test_a_laid_joker_cannot_be_given_another_name_or_none():
+    events = events_of(played(setup_of(2, rules=Rules(jokers=3, rounds=3))))
+    melds = {at: line["event"]["melded"]["cards"] for at, line in enumerate(events) if kind(line) == "melded"}
+    index, cards = next((at, cards) for at, cards in melds.items() if "JK" in "".join(cards))
+    for name in ("JK", "JK=ZZ", next(card for card in cards if card.startswith("JK")).removeprefix("JK=")):
+        other = [name if card.startswith("JK") else card for card in cards]
+        assert fault_in(forged(changed(events, index, ("event", "melded", "cards"), other))).line == index + 2
+
+
+def test_a_hint_is_recorded_once_and_only_where_hints_are_on():
+    events = events_of(GameBuilder().use_hint().commits)
+    assert fault_in(forged(events)) is None
+    no_hints = changed(events, 0, ("event", "gameStarted", "setup", "noHints"), True)
+    for forgery in (no_hints, events + events[-1:]):
+        assert "only a player's first hint is recorded" in fault_in(forged(forgery)).reason
+
+
 def timed_out(late):
     """A game whose first turn the clock finishes this many milliseconds after its deadline."""
     built = GameBuilder(turn_seconds=30).time_out()

@@ -13,8 +13,9 @@ from pettingzoo.test import api_test, render_test, seed_test
 
 import femhundre_engine as engine
 from femhundre_engine import Rules
-from femhundre_rl import ACTIONS, CARDS, as_bot, env
+from femhundre_rl import ACTIONS, ACTIONS_WITH_JOKERS, CARDS, as_bot, env
 from femhundre_rl.actions import legal_actions
+from tests.support.house_rules import random_rules
 
 ROOT = Path(__file__).parents[2]
 SHORT = Rules(target=50)
@@ -47,6 +48,7 @@ def play(table, seed, look=lambda agent, observation: None, steps=10**6):
     [
         {"players": 2},
         {"players": 8, "rules": ODD},
+        {"players": 3, "rules": engine.PRESETS["danish"]},
         {"players": 3, "rules": SHORT, "opponents": ["steady"], "reward": "points"},
     ],
 )
@@ -89,6 +91,38 @@ def test_the_mask_offers_every_legal_move_and_a_bot_is_shown_the_same(players):
     for seed in range(6):
         play(table, seed, look, steps=150)
     assert {"take-pile", "meld", "layoff on set", "layoff below run", "layoff above run"} <= kinds
+
+
+def test_house_rules_only_add_to_the_spaces():
+    def shapes(rules):
+        return {key: part.shape for key, part in env(rules=rules).observation_space("player_0").items()}
+
+    usual = {"observation": (797,), "action_mask": (970,)}
+    assert shapes(Rules()) == shapes(ODD) == usual
+    assert shapes(Rules(rounds=4)) == usual | {"house_rules": (9,)}
+    assert shapes(Rules(jokers=1)) == {"observation": (811,), "action_mask": (1558,), "house_rules": (9,)}
+    assert ACTIONS_WITH_JOKERS[:970] == ACTIONS
+    assert len(set(ACTIONS_WITH_JOKERS)) == 1558
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_under_any_rules_the_mask_has_every_legal_move_and_each_joker_is_counted(seed):
+    table = env(2 + seed, rules=random_rules(random.Random(seed), jokers=seed % 4))
+
+    def look(agent, observation):
+        assert table.observation_space(agent).contains(observation)
+        view, state = table.unwrapped._view, table.unwrapped._state
+        offered = [ACTIONS_WITH_JOKERS[action] for action in np.flatnonzero(observation["action_mask"])]
+        place = re.compile(" (on|below|above) .*")
+        assert {place.sub("", name) for name in offered} == {place.sub("", str(m)) for m in view.legal_moves}
+        if view.rules.jokers:
+            in_hand, _, in_pile, laid, _, _, *known = observation["observation"][797:]
+            assert (in_hand, in_pile) == (view.hand.count("JK"), state.pile.count("JK"))
+            assert laid == sum(each.card.startswith("JK") for meld in view.melds for each in meld)
+            for place, count in enumerate(known[: state.seats]):
+                assert count <= state.hands[(view.seat + place) % state.seats].count("JK")
+
+    play(table, seed, look, steps=200)
 
 
 def test_an_observation_does_not_depend_on_hidden_cards():

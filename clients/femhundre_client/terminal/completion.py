@@ -7,6 +7,7 @@ from prompt_toolkit.completion import CompleteEvent, Completer, Completion
 from prompt_toolkit.document import Document
 
 from femhundre_engine import NotationError, parse_card
+from femhundre_engine.cards import as_held
 
 
 class LineCompleter(Completer):
@@ -28,6 +29,7 @@ class LineCompleter(Completer):
         *complete, partial = map(_normalised, rest.replace(",", " ").split(" "))
         for first, _, tail in candidates:
             words = tail.upper().split()
+            words += map(as_held, words[:])
             named = all(word in words for word in complete if word) and any(
                 w.startswith(partial) for w in words
             )

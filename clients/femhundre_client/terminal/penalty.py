@@ -12,6 +12,8 @@ def penalty_of(move: Move, view: View) -> int:
     match move:
         case Discard(card):
             costs = card in view.hand
+        case _ if view.setup.rules.discard_to_go_out:
+            costs = False
         case LayOff(cards, _):
             costs = len(cards) == len(view.hand)
         case Meld(cards):

@@ -18,7 +18,7 @@ from femhundre_services.store.shared.games import Head
 from femhundre_web.files import STATIC
 from tests.support.games import GameBuilder, steady
 
-RULES = [{}, {"open_pile": True}, {"meld_from_pile": True}]
+RULES = [{}, {"open_pile": True}, {"meld_from_pile": True}, {"jokers": 3, "discard_to_go_out": True}]
 PAGE_CHECK = """
 import assert from "node:assert";
 import { readFileSync } from "node:fs";

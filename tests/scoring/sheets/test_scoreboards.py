@@ -1,4 +1,5 @@
 import asyncio
+import random
 
 import pytest
 from structlog.testing import capture_logs
@@ -8,6 +9,7 @@ from femhundre.v1 import scoring_pb2 as api
 from femhundre.v1.event_pb2 import GAME_END_OPERATOR
 from femhundre_client import play_bot
 from femhundre_log.table.game import fold
+from femhundre_log.wire.codec import encode_rules
 from femhundre_services.scoring.ratings.tallies import KEYS
 from femhundre_services.scoring.sheets import scoreboards
 from femhundre_services.scoring.sheets.sheets import Sheets
@@ -16,6 +18,7 @@ from femhundre_services.store.shared.games import GameLogs
 from tests.scoring.club import assert_agrees, caught_up, game, id_of, members, reckless, rounds_of, scoreboard
 from tests.support.callers import refusal
 from tests.support.games import GameBuilder, played, setup_of, store_ended_game, store_game
+from tests.support.house_rules import random_rules
 from tests.support.waiting import eventually
 
 
@@ -31,6 +34,15 @@ async def test_a_scoreboard_equals_a_replay_in_every_round_and_seat(store, scori
     board = await scoreboard(scoring, ended.setup.game_id)
     assert_agrees(board, ended)
     assert any(score.penalties for scored in board.rounds for score in scored.scores)
+
+
+async def test_a_scoreboard_equals_a_replay_under_any_house_rules(store, scoring):
+    for seed in range(8):
+        dice = random.Random(seed)
+        rules = encode_rules(random_rules(dice, rounds=2, jokers=seed % 4))
+        commits = played(setup_of(dice.randint(2, 6), rules=rules), seed, choose=reckless(seed))
+        ended = await store_game(store, commits)
+        assert_agrees(await scoreboard(scoring, ended.setup.game_id), ended)
 
 
 async def test_a_round_in_which_nobody_goes_out_has_no_bonus(store, scoring):
