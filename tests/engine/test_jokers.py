@@ -131,6 +131,12 @@ def test_the_list_of_legal_moves_keeps_to_its_bound():
     assert sum("JK=" in str(move) for move in everything) == 470
 
 
+def test_a_hand_of_40_with_three_jokers_has_about_350_moves():
+    hands = (random.Random(seed).sample(PACK, 36) + ["JK"] * 3 for seed in range(20))
+    counts = [len(legal_moves(holding(" ".join(hand)), 0)) for hand in hands]
+    assert 300 < sum(counts) / len(counts) < 400
+
+
 @pytest.mark.parametrize(("hand", "card"), [("JK 5H 6H", "5H"), ("JK JK KS", "KS"), ("JK JK", "JK")])
 def test_the_clock_keeps_a_joker_if_it_can(hand, card):
     assert clock_discard(parse_cards(hand), Rules(jokers=2)) == Discard(card)

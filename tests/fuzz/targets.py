@@ -38,7 +38,7 @@ _SAMPLES = _TESTS / "formats" / "store-1-file-1"
 _EVENTS.append(text_from(records_of((_SAMPLES / "game.jsonl").read_text())[1:-1]))
 _BACKUP = records_of(gzip.decompress((_SAMPLES / "backup.jsonl.gz").read_bytes()).decode())
 _BACKUP_WITHOUT_EVENTS = text_from(record for record in _BACKUP if "event" not in record)
-_CASES = (_TESTS / "engine" / "rules.jsonl").read_bytes().splitlines()
+_CASES = [line for file in sorted(_TESTS.glob("engine/*.jsonl")) for line in file.read_bytes().splitlines()]
 
 
 def cards(data):
