@@ -12,6 +12,8 @@ SUITS = {"S": "spades", "H": "hearts", "C": "clubs", "D": "diamonds"}
 
 
 def spoken(card):
+    if card.startswith("JK"):
+        return f"joker as {spoken(card[3:])}" if card[3:] else "joker"
     return f"{RANKS[card[:-1]]} of {SUITS[card[-1]]}"
 
 

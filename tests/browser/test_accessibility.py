@@ -56,7 +56,7 @@ async def test_the_other_pages_have_no_serious_fault(audit, visit, store, site):
         "/leaderboard": ".data",
         "/rules": ".prose",
         "/profile": "details",
-        "/new": "fieldset",
+        "/new": ".rules-form",
     }
     for path, sign in signs.items():
         await page.goto(f"{site.url}/#{path}")

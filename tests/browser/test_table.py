@@ -135,10 +135,13 @@ async def test_several_cards_are_laid_off_at_once(visit, store):
     await expect(hand(page)).to_have_count(len(game.view.hand) - 2)
 
 
-async def test_a_hint_selects_its_cards_and_marks_its_move(visit, store):
+async def test_a_hint_selects_its_cards_marks_its_move_and_is_seen_by_the_others(visit, store):
     game = await scene(store, lambda view: view.drawn and len(view.hand) > 5)
-    page = await visit(game.path, game.tokens[0])
+    page, other = [await visit(game.path, token) for token in game.tokens]
+    await expect(hand(other).first).to_be_visible()
     await button(page, "Hint").click()
+    await expect(other.locator(".announcements")).to_have_text("Åse used a hint.")
+    await expect(other.get_by_role("list", name="Seats").get_by_label("Used a hint")).to_be_visible()
     await expect(page.get_by_text("Hint: ")).to_be_visible()
     chosen = await page.get_by_role("button", pressed=True).count()
     assert chosen > 0

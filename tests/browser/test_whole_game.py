@@ -28,6 +28,7 @@ async def invite_and_start(visit):
     await host.get_by_label("Your name").fill("Åse")
     await button(host, "Make a table").click()
     await host.get_by_label("Seats").select_option("2")
+    await host.get_by_text("Change the rules").click()
     await host.get_by_label("Points to win").fill("50")
     await button(host, "Open the table").click()
 

@@ -75,8 +75,8 @@ export const FEATURES = {
     auditSubjects: [({ entry, seasonName }) => ({ name: seasonName, id: entry.seasonId })],
   },
   rules: {
-    routes: [{ path: /^\/rules$/, page: rulesPage, needsNoPlayer: true }],
-    links: [() => barLink("#/rules", t.rules)],
+    routes: [{ path: /^\/rules(?:\?(.*))?$/, page: rulesPage, needsNoPlayer: true }],
+    links: [() => barLink("#/rules", t.rules, location.hash.startsWith("#/rules"))],
   },
   accounts: {
     routes: [

@@ -3,6 +3,7 @@
 import { refusedPage } from "./accounts/sign-in.js";
 import { connection } from "./core/api/connect.js";
 import { forgetTraces, player, recoverFrom, restorePlayer, wasSignedOut } from "./core/api/player.js";
+import { loadSettings } from "./core/api/settings.js";
 import { onChange } from "./core/api/stored.js";
 import { loadFaces } from "./core/cards/faces.js";
 import { added, install } from "./core/feature.js";
@@ -10,7 +11,6 @@ import { t } from "./core/texts/language.js";
 import { h } from "./core/ui/dom.js";
 import { ignoreSecondTaps } from "./core/ui/double-tap.js";
 import { frame } from "./core/ui/frame.js";
-import { learnPublicAddress } from "./core/ui/links.js";
 import { clearNotices, explain, isAbort, notices } from "./core/ui/notice.js";
 import { declineQuestions } from "./core/ui/question.js";
 import { redraw, show } from "./core/ui/screen.js";
@@ -87,7 +87,7 @@ connection.onAccessRefused = (reason) => {
   const { needsNoPlayer, openToBanned } = presentRoute() ?? {};
   if (!needsNoPlayer && !openToBanned) showPage(reason === "PLAYER_BANNED" ? "banned" : "membersOnly");
 };
-await Promise.all([loadFaces(), learnPublicAddress(), restorePlayer()]);
+await Promise.all([loadFaces(), loadSettings(), restorePlayer()]);
 ignoreSecondTaps();
 addEventListener("hashchange", () => showPage());
 addEventListener("resize", redraw);

@@ -10,6 +10,7 @@ import { frame } from "../core/ui/frame.js";
 import { NameField } from "../core/ui/name-field.js";
 import { action } from "../core/ui/notice.js";
 import { go } from "../core/ui/screen.js";
+import { RulesForm } from "../rules/form.js";
 import { SIZES } from "../rules/terms.js";
 import { openLists } from "./lists.js";
 import { t } from "./texts.js";
@@ -17,6 +18,7 @@ import { t } from "./texts.js";
 /** @param {import("../core/ui/screen.js").Visit} visit */
 export function homePage({ signal }) {
   const name = new NameField();
+  const rulesForm = new RulesForm();
   const lists = openLists(signal);
   const sections = added("frontPageSections").map((section) => section(signal));
 
@@ -30,7 +32,13 @@ export function homePage({ signal }) {
   const playBots = named(async (form) => {
     const choice = { count: Number(form.get("count")), level: form.get("level") };
     remember("bots", choice);
-    const request = { bots: Array(choice.count).fill(choice.level), private: true, start: true };
+    rulesForm.remember();
+    const request = {
+      bots: Array(choice.count).fill(choice.level),
+      rules: rulesForm.rules,
+      private: true,
+      start: true,
+    };
     const { table } = await call("Lobby/CreateTable", { ...request, requestId: randomId() }, signal);
     go(`/game/${table.gameId}`);
   });
@@ -52,6 +60,7 @@ export function homePage({ signal }) {
         name.draw(),
         h("label", {}, t.opponents, select({ name: "count", value: count }, counts)),
         h("label", {}, t.level, select({ name: "level", value: level }, Object.entries(t.levels))),
+        rulesForm.draw(),
         h("button.primary.large", {}, t.playBots),
       ),
       h("div.fan", {}, fan),

@@ -8,7 +8,7 @@ import { h } from "../core/ui/dom.js";
 import { listRow, Paged } from "../core/ui/lists.js";
 import { report } from "../core/ui/notice.js";
 import { redraw } from "../core/ui/screen.js";
-import { describeRules } from "../rules/terms.js";
+import { inBrief } from "../rules/differences.js";
 import { t } from "./texts.js";
 
 const REFRESH_MS = 5000;
@@ -18,7 +18,7 @@ const LIVE_GAMES_AT_ONCE = 10;
 function gameRow({ setup, seat, turn, round, totals }) {
   return listRow(
     lineUp(setup.seats),
-    `${t.round(round)} · ${t.points(totals[seat])}`,
+    `${t.round(round, setup.rules.rounds)} · ${t.points(totals[seat])}`,
     turn === seat && h("span.tag.gold", {}, t.yourTurn),
     h("a.button", { href: `#/game/${setup.gameId}` }, t.carryOn),
   );
@@ -29,7 +29,7 @@ function liveGameRow({ setup, rounds, totals }) {
   const link = { href: `#/game/${setup.gameId}`, "aria-label": `${t.watchLive}: ${lineUp(setup.seats)}` };
   return listRow(
     lineUp(setup.seats),
-    `${t.round(rounds + 1)} · ${totals.join(" / ")}`,
+    `${t.round(rounds + 1, setup.rules.rounds)} · ${totals.join(" / ")}`,
     h("a.button", link, t.watchLive),
   );
 }
@@ -39,7 +39,7 @@ function tableRow(table) {
   const seated = table.seats.flatMap((seat) => seat.occupant ?? []);
   return listRow(
     lineUp(seated),
-    [t.seatsTaken(seated.length, table.seats.length), ...describeRules(table)].join(" · "),
+    `${t.seatsTaken(seated.length, table.seats.length)} · ${inBrief(table)}`,
     h("a.button", { href: `#/table/${table.tableId}` }, t.goToTable),
   );
 }

@@ -3,14 +3,24 @@
 import { call, randomId } from "../core/api/connect.js";
 import { ApiError } from "../core/api/errors.js";
 import { withCards } from "../core/cards/card.js";
+import { asHeld } from "../core/cards/deck.js";
 import { h } from "../core/ui/dom.js";
 import { action, report, say } from "../core/ui/notice.js";
-import { confirmed } from "../core/ui/question.js";
 import { redraw } from "../core/ui/screen.js";
 import { handView, sortButton } from "./hand-view.js";
 import { Hand } from "./hand.js";
 import { moveButtons } from "./move-buttons.js";
-import { cardsOf, moveKey, offers, offerWords, penaltyDue, penaltyOf } from "./offers.js";
+import {
+  asOffered,
+  cardsOf,
+  moveKey,
+  mustKeepOne,
+  offers,
+  offerWords,
+  penaltyDue,
+  plainTake,
+} from "./offers.js";
+import { settled } from "./questions.js";
 import { seatPlate } from "./seats.js";
 import { t } from "./texts.js";
 
@@ -27,34 +37,14 @@ function pickedUp(view, happenings) {
   return pickups.findLast(Boolean) ?? [];
 }
 
-/** Asks before a move that costs points, or may. @param {Api.Move} move @param {Api.View} view @param {AbortSignal} overtaken */
-async function isWanted(move, view, overtaken) {
-  const [cost, risk] = [penaltyOf(move, view), view.setup.rules.pilePenalty];
-  const houseRule = view.setup.rules.meldFromPile ? ` ${t.meldNeedsPileCard}` : "";
-  if (cost)
-    return confirmed(
-      t.penaltyTitle(cost),
-      view.meldFrom.length ? t.penaltyRiskFromPile : t.penaltyRisk,
-      t.penaltyYes(cost),
-      overtaken,
-    );
-  if (move.takePile && risk)
-    return confirmed(
-      t.takePileTitle,
-      t.takePileRisk(view.pileCount, risk) + houseRule,
-      t.takePileYes,
-      overtaken,
-    );
-  return true;
-}
-
 export class Controls {
   #live;
   #signal;
   #view;
   #hand;
   #sending = false;
-  #hinted = "";
+  /** @type {Api.GetHintResponse | undefined} */
+  #lastHint;
   /** Aborts when the table changes, which closes any question about a move. */
   #shown = new AbortController();
 
@@ -77,7 +67,12 @@ export class Controls {
     this.#shown.abort();
     this.#shown = new AbortController();
     this.#view = view;
-    this.#hinted = "";
+  }
+
+  /** A player's first hint is an event, whose view may come before or after it. */
+  get #hinted() {
+    const hint = this.#lastHint;
+    return hint && hint.version >= this.#view.cursor.version ? asOffered(hint.move, this.#view) : undefined;
   }
 
   /** Whether the table shows the latest version, and the player is to move. */
@@ -91,7 +86,8 @@ export class Controls {
     return {
       moves: this.#toMove ? offers(this.#view, cards) : [],
       stock: () => this.#play({ draw: {} }),
-      pile: () => (this.#view.drawn && cards.length ? this.#discard(cards) : this.#play({ take: {} })),
+      pile: () =>
+        this.#view.drawn && cards.length ? this.#discard(cards) : this.#play(plainTake(this.#view)),
       meld: (meld) => cards.length && this.#play({ layOff: { meld, cards } }),
     };
   }
@@ -112,14 +108,15 @@ export class Controls {
     return true;
   }
 
-  /** @param {Api.Move} move */
-  async #play(move) {
+  /** @param {Api.Move} chosen */
+  async #play(chosen) {
     if (this.#sending) return;
     const { setup, cursor, ended } = this.#view;
     this.#sending = true;
     try {
       if (!this.#toMove) throw new ApiError({ reason: ended ? "GAME_OVER" : "NOT_YOUR_TURN" });
-      if (!(await isWanted(move, this.#view, this.#shown.signal))) return;
+      const move = await settled(chosen, this.#view, this.#hinted, this.#shown.signal);
+      if (!move) return;
       say("");
       // A request that is retried after an outage must not apply to a table that has changed.
       const guard = { requestId: randomId(), expectedVersion: cursor.version, expectedMarker: cursor.marker };
@@ -133,21 +130,21 @@ export class Controls {
   }
 
   #hint = action(async () => {
-    const { move, version } = await call("Game/GetHint", { gameId: this.#view.setup.gameId }, this.#signal);
-    if (version !== this.#view.cursor.version) return;
-    this.#hand.select(cardsOf(move));
-    this.#hinted = moveKey(move.takePile && this.#view.pileCount === 1 ? { take: {} } : move);
+    this.#lastHint = await call("Game/GetHint", { gameId: this.#view.setup.gameId }, this.#signal);
+    if (this.#hinted) this.#hand.select(cardsOf(this.#hinted).map(asHeld));
   });
 
   /** @param {Api.Move[]} moves */
   #prompt(moves) {
     const view = this.#view;
-    const hinted = moves.find((move) => moveKey(move) === this.#hinted);
+    const hinted = moves.find((move) => this.#hinted && moveKey(move) === moveKey(this.#hinted));
     if (!this.#toMove) return view.turn === view.seat ? "" : t.waitingFor(view.setup.seats[view.turn].name);
     if (hinted) return withCards(t.hintIs(offerWords(hinted, view)));
     if (!view.drawn) return t.pickUp;
     if (penaltyDue(view))
       return h("strong.duty", {}, (view.meldFrom.length ? t.dutyFromPile : t.duty)(penaltyDue(view)));
+    if (view.setup.rules.noMeldsInFirstLap && view.turns < view.seats.length) return t.firstLap;
+    if (!moves.length && mustKeepOne(view, this.#hand.chosen)) return t.reasons.MUST_KEEP_A_CARD;
     return this.#hand.selected.size > 1 && !moves.length ? t.noMove : t.layOrDiscard;
   }
 
@@ -160,8 +157,8 @@ export class Controls {
     const view = this.#view;
     const { moves } = this.touch;
     const buttons = moveButtons(view, moves, this.#hinted, (move) => this.#play(move));
-    const hint =
-      !view.setup.rated && h("button.quiet", { onclick: this.#hint, disabled: !this.#toMove }, t.hint);
+    const givesHints = !view.setup.rated && !view.setup.noHints;
+    const hint = givesHints && h("button.quiet", { onclick: this.#hint, disabled: !this.#toMove }, t.hint);
     return h(
       "section.own",
       { class: this.#toMove && "to-move", "aria-busy": this.#sending },

@@ -39,7 +39,12 @@ function stacks(view, touch) {
     "div.stacks",
     {},
     stack("stock", view.stockCount, undefined, (move) => move.draw),
-    stack("pile", view.pileCount, view.pile.at(-1), (move) => move.take ?? move.discard),
+    stack(
+      "pile",
+      view.pileCount,
+      view.pile.at(-1),
+      (move) => move.discard ?? (view.setup.rules.wholePileOnly ? move.takePile : move.take),
+    ),
   );
 }
 

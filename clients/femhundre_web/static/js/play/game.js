@@ -117,19 +117,20 @@ export async function gamePage({ signal, fail }, mode, gameId) {
 
   function dialogs() {
     if (playback.score)
-      return roundDialog(playback.score, view.setup.seats, playback.dismissScore, runningClock(live.latest));
+      return roundDialog(playback.score, view.setup, playback.dismissScore, runningClock(live.latest));
     if (opened === "menu") return menuDialog(view, close, signal);
     return opened && scoresDialog(opened, view, close, rematch?.draw());
   }
 
   return () => {
     const { seat, setup } = view;
+    const { rounds, target } = setup.rules;
     alertToTurn(live.latest);
     return h(
       "div.game.live",
       { "data-version": view.cursor.version },
       bar(
-        h("h1", {}, t.round(view.round), h("small", {}, t.firstTo(setup.rules.target))),
+        h("h1", {}, t.round(view.round, rounds), h("small", {}, rounds ? t.highestWins : t.firstTo(target))),
         setup.origin === "ORIGIN_PRACTICE" && h("span.tag", {}, t.practice),
         !controls && talk.button(),
         live.latest.mayClaimWin &&

@@ -23,6 +23,7 @@ function describe({ event, maker }) {
   if (penalised) return [penalised.seat, () => t.did.penalised(penalised.points)];
   if (roundEnded?.reason === "ROUND_END_WENT_OUT") return [roundEnded.seat, () => t.did.wentOut];
   if (roundDealt) return [roundDealt.dealer, () => t.did.dealt(roundDealt.round)];
+  if (event.hintUsed) return [event.hintUsed.seat, () => t.did.usedHint];
   if (event.resigned) return [event.resigned.seat, () => t.did.resigned];
   if (event.seatHandedToBot) return [event.seatHandedToBot.seat, () => t.did.left];
   if (event.playerLeft) return [event.playerLeft.seat, () => t.did.countsAsLeft];

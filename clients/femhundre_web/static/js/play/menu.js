@@ -6,8 +6,8 @@ import { h } from "../core/ui/dom.js";
 import { languageButton } from "../core/ui/frame.js";
 import { linkField } from "../core/ui/links.js";
 import { action } from "../core/ui/notice.js";
-import { rulesText } from "../rules/rules.js";
-import { describeRules } from "../rules/terms.js";
+import { differences, inBrief } from "../rules/differences.js";
+import { foldedRules } from "../rules/rules.js";
 import { changeSeat, graceNote, isReplaceable } from "./away.js";
 import { claimWin, resign, stepAway } from "./leaving.js";
 import { t } from "./texts.js";
@@ -41,12 +41,13 @@ export function menuDialog(view, close, signal) {
   return dialog(
     t.menu,
     close,
-    h("p", {}, [kind, ...describeRules(setup)].join(" · ")),
+    h("p", {}, `${kind} · ${inBrief(setup)}`),
+    h("p", {}, differences(setup)),
     graceNote(view),
     view.seat !== undefined && soundSwitch(),
     linkField(t.watchLink, `/watch/${setup.gameId}`),
     view.seat !== undefined && carryOnLink(`/game/${setup.gameId}`),
-    h("details.prose", {}, h("summary", {}, t.rules), rulesText()),
+    foldedRules(setup.rules),
     h("footer", {}, languageButton(), h("a.button", { href: "#/" }, t.toLobby)),
     seatButtons(view, close, signal),
   );

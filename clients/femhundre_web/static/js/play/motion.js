@@ -1,6 +1,7 @@
 // Flies cards from where they were to where they now lie.
 
 import { picture } from "../core/cards/card.js";
+import { asHeld } from "../core/cards/deck.js";
 import { render } from "../core/ui/dom.js";
 
 /** @typedef {{ x: number, y: number, width: number }} Spot */
@@ -81,7 +82,7 @@ export function animate(events, viewer, change) {
     fly(card, spotOf(source), own(arrived, seat, card) ?? seatOf(seat), gap);
   /** @param {number} seat @param {string} card @param {Element} target */
   function lay(seat, card, target) {
-    const held = own(departed, seat, card);
+    const held = own(departed, seat, asHeld(card));
     fly(card, (held && before.get(held)) ?? spotOf(seatOf(seat)), target);
   }
 

@@ -2,7 +2,7 @@
 
 import { withCards } from "../core/cards/card.js";
 import { h } from "../core/ui/dom.js";
-import { moveKey, offerWords, penaltyOf } from "./offers.js";
+import { moveKey, offerWords, penaltyOf, takesSeveral } from "./offers.js";
 import { t } from "./texts.js";
 
 /** @type {(keyof typeof t.places)[]} */
@@ -12,18 +12,22 @@ const AFTER_PICKUP = ["meld", "layOff", "discard"];
 
 /**
  * @param {Api.View} view @param {Api.Move[]} moves Those on offer.
- * @param {string} hinted The key of the move to mark. @param {(move: Api.Move) => void} play
+ * @param {Api.Move | undefined} hinted @param {(move: Api.Move) => void} play
  */
 export function moveButtons(view, moves, hinted, play) {
   /** @param {Api.Move} move @param {boolean} sharesPlace A card may fit several melds. */
   function button(move, sharesPlace) {
     const [key, words] = [moveKey(move), offerWords(move, view)];
-    const looks = [move.takePile || penaltyOf(move, view) ? "risky" : "primary", key === hinted && "hinted"];
+    const looks = [
+      takesSeveral(move, view) || penaltyOf(move, view) ? "risky" : "primary",
+      hinted && key === moveKey(hinted) && "hinted",
+    ];
     const props = { key, class: looks, onclick: () => play(move) };
     if (sharesPlace) return h("button", { ...props, "aria-label": words }, `→${move.layOff?.meld}`);
     return h("button", props, h("span", {}, withCards(words)));
   }
-  const places = (view.drawn && view.turn === view.seat ? AFTER_PICKUP : BEFORE_PICKUP).map((kind) => {
+  const pickups = BEFORE_PICKUP.filter((kind) => kind !== "take" || !view.setup.rules.wholePileOnly);
+  const places = (view.drawn && view.turn === view.seat ? AFTER_PICKUP : pickups).map((kind) => {
     const offered = moves.filter((move) => move[kind]);
     const buttons = offered.map((move) => button(move, offered.length > 1));
     return h(

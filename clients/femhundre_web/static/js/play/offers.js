@@ -1,6 +1,7 @@
 // The moves that the selected cards allow.
 
-import { rankOf, RANKS, suitOf, written } from "../core/cards/deck.js";
+import { asHeld, written } from "../core/cards/deck.js";
+import { waysToLay } from "./melds.js";
 import { t } from "./texts.js";
 
 /** @param {Api.Move} move */
@@ -8,35 +9,41 @@ export function cardsOf({ meld, layOff, discard }) {
   return meld?.cards ?? layOff?.cards ?? (discard ? [discard.card] : []);
 }
 
-/** Equal for moves that differ only in the order of their cards. @param {Api.Move} move */
+/** Equal for moves that differ only in the order of their cards, or in what their jokers stand for. @param {Api.Move} move */
 export function moveKey(move) {
-  return [Object.keys(move), move.layOff?.meld, [...cardsOf(move)].sort()].join(" ");
+  return [Object.keys(move), move.layOff?.meld, cardsOf(move).map(asHeld).sort()].join(" ");
 }
 
-/** The view lists lay-offs of one card only, so larger ones are worked out here. @param {string[]} cards */
-function isMeld(cards) {
-  const ranks = cards.map((card) => RANKS.indexOf(rankOf(card)));
-  if (new Set(ranks).size === 1) return cards.length <= 4;
-  if (new Set(cards.map(suitOf)).size > 1 || new Set(ranks).size < cards.length) return false;
-  const aceHigh = ranks.map((rank) => rank || RANKS.length);
-  return [ranks, aceHigh].some((run) => Math.max(...run) - Math.min(...run) === cards.length - 1);
+/** The ways in which a meld or a lay-off could lie. @param {Api.Move} move @param {Api.View} view */
+export function waysOf({ meld, layOff }, view) {
+  const laid = layOff && view.melds[layOff.meld - 1].cards.map(({ card }) => card);
+  return waysToLay((meld ?? layOff)?.cards ?? [], laid);
 }
 
-/** @param {Api.View} view @param {string[]} cards The selection. @returns {Api.Move[]} */
+/** @param {Api.View} view @param {string[]} cards */
+export const mustKeepOne = (view, cards) =>
+  view.setup.rules.discardToGoOut && cards.length === view.hand.length;
+
+/** A pile of one card carries no duty. @param {Api.Move} move @param {Api.View} view */
+export const takesSeveral = (move, view) => Boolean(move.takePile) && view.pileCount > 1;
+
+/** What a tap on the pile picks up. @param {Api.View} view @returns {Api.Move} */
+export const plainTake = (view) => (view.setup.rules.wholePileOnly ? { takePile: {} } : { take: {} });
+
+/** @param {Api.Move} move @param {Api.View} view */
+export const asOffered = (move, view) => (move.takePile && view.pileCount === 1 ? plainTake(view) : move);
+
+/** @param {Api.View} view @param {string[]} cards The selection. @returns {Api.Move[]} Their jokers have no names yet. */
 export function offers(view, cards) {
   const { legalMoves } = view;
-  if (!view.drawn) return legalMoves.filter((move) => !(move.takePile && view.pileCount === 1));
-  const legal = new Set(legalMoves.map(moveKey));
-  const layOffs = view.melds.flatMap((laid, index) => {
-    const meld = index + 1;
-    const joins = cards.some((card) => legal.has(moveKey({ layOff: { meld, cards: [card] } })));
-    return joins && isMeld([...laid.cards.map(({ card }) => card), ...cards])
-      ? { layOff: { meld, cards } }
-      : [];
-  });
-  const listed = (/** @type {Api.Move} */ move) => (legal.has(moveKey(move)) ? [move] : []);
-  const discard = cards.length === 1 ? listed({ discard: { card: cards[0] } }) : [];
-  return [...listed({ meld: { cards } }), ...layOffs, ...discard];
+  if (!view.drawn) return legalMoves.filter((move) => moveKey(move) === moveKey(asOffered(move, view)));
+  // The listed moves show where the player may lay at all.
+  const open = new Set(legalMoves.map(({ meld, layOff }) => (meld ? 0 : layOff?.meld)));
+  /** @type {Api.Move[]} */
+  const lays = [{ meld: { cards } }, ...view.melds.map((_, at) => ({ layOff: { meld: at + 1, cards } }))];
+  const fitting = lays.filter((move, number) => open.has(number) && waysOf(move, view).length);
+  const discard = legalMoves.filter((move) => cards.length === 1 && move.discard?.card === cards[0]);
+  return [...(mustKeepOne(view, cards) ? [] : fitting), ...discard];
 }
 
 /** The points that ending the turn now would cost. @param {Api.View} view */
@@ -56,8 +63,8 @@ export function penaltyOf(move, view) {
 /** The words on a move's button. @param {Api.Move} move @param {Api.View} view */
 export function offerWords(move, view) {
   if (move.draw) return t.offers.draw;
-  if (move.take) return t.offers.take(written(...view.pile.slice(-1)));
-  if (move.takePile) return t.offers.takePile(view.pileCount);
+  if (takesSeveral(move, view)) return t.offers.takePile(view.pileCount);
+  if (move.take ?? move.takePile) return t.offers.take(written(...view.pile.slice(-1)));
   if (move.layOff) return t.offers.layOff(move.layOff.meld);
   if (move.meld) return t.offers.meld;
   return t.offers.discard(written(...cardsOf(move)), penaltyDue(view));

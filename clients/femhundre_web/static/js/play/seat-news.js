@@ -1,4 +1,4 @@
-// Who has come or gone in a game, in sentences. The log of moves has it too, but soon scrolls on.
+// Who has come, gone or had a hint in a game, in sentences. The log of moves has it too, but soon scrolls on.
 
 import { dayAndTime } from "./away.js";
 import { t } from "./texts.js";
@@ -13,6 +13,8 @@ export function seatNews(before, { happenings, view }) {
     ...about(event.playerReturned, t.news.returned),
     ...about(event.playerLeft, t.news.countsAsLeft),
     ...about(event.resigned, t.news.resigned),
+    ...about(event.hintUsed, t.news.usedHint),
+    ...(event.hintUsed && event.hintUsed.seat === view.seat ? [t.othersSeeHint] : []),
   ]);
   if (view.claimTime && view.claimTime !== before.claimTime)
     news.push(t.claimFrom(dayAndTime(view.claimTime)));

@@ -30,7 +30,7 @@ export function runningClock({ setup, deadline, turn, seat }) {
 /** @param {Api.View} view @param {number} seat */
 export function seatPlate(view, seat) {
   const { name, bot } = view.setup.seats[seat];
-  const { control, total, penalties } = view.seats[seat];
+  const { control, total, penalties, usedHint } = view.seats[seat];
   const toMove = seat === view.turn && !view.ended;
   /** @type {Record<string, string>} */
   const words = { ...t.levels, ...t.controls };
@@ -49,6 +49,7 @@ export function seatPlate(view, seat) {
       note && h("small", { class: (control in t.controls || isAway(view, seat)) && "absent" }, ` ${note}`),
     ),
     toMove && h("span.unseen", {}, t.toMove),
+    usedHint && h("span.used-hint", { role: "img", "aria-label": t.usedHint, title: t.usedHint }, "?"),
     seat === view.dealer &&
       h("span.dealer", { role: "img", "aria-label": t.dealer, title: t.dealer }, t.dealer[0]),
   );

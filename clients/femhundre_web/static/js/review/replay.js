@@ -179,7 +179,7 @@ export async function replayPage({ signal }, gameId, { version, withReview }) {
       "div.game",
       {},
       bar(
-        h("h1", {}, t.replay, h("small", {}, t.round(view.round))),
+        h("h1", {}, t.replay, h("small", {}, t.round(view.round, view.setup.rules.rounds))),
         h("button.quiet", { onclick: openReview }, t.review),
         h(
           "button.quiet",

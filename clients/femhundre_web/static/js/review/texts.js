@@ -1,7 +1,6 @@
+import { counted } from "../core/texts/formats.js";
 import { translated } from "../core/texts/language.js";
 
-/** @param {number} count @param {string} one @param {string} many */
-const counted = (count, one, many) => `${count} ${count === 1 ? one : many}`;
 /** @param {number} sum @param {number} count @param {string} language */
 const average = (sum, count, language) =>
   (sum / count).toLocaleString(language, { minimumFractionDigits: 1, maximumFractionDigits: 1 });

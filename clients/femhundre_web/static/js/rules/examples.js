@@ -9,18 +9,26 @@ import { t } from "./texts.js";
 /** @typedef {Exclude<keyof typeof t.examples, "round">} Caption */
 /** @typedef {[Caption, Record<string, number> | number][]} Sheet Each line is cards with their points, or only points. */
 
-/** @type {Record<string, Sheet>} */
-const ROUND = {
-  Kari: [
-    ["laid", { "7S": 5, "7H": 5, "7D": 5, JH: 10, QH: 10, KH: 10, AH: 15 }],
-    ["wentOut", 50],
-  ],
-  Ola: [
-    ["laid", { AC: 5, "2C": 5, "3C": 5 }],
-    ["laidOff", { "10H": 10 }],
-    ["inHand", { "4D": -5, KS: -10, AD: -15 }],
-  ],
-};
+/** @param {Api.Rules} rules @returns {Record<string, Sheet>} */
+function scoredRound({ highAce, goingOutBonus, handSize, jokers, jokerPoints }) {
+  // Each player must end with at least as many cards as were dealt.
+  const fives = (/** @type {string[]} */ ...cards) => Object.fromEntries(cards.map((card) => [card, 5]));
+  const queen = { [jokers ? "JK=QH" : "QH"]: jokers ? jokerPoints : 10 };
+  const held = { [jokers > 1 ? "JK" : "KS"]: jokers > 1 ? -jokerPoints : -10 };
+  const lowCards = handSize > 7 ? fives("7S", "7H", "7D", "2S", "3S", "4S") : fives("7S", "7H", "7D");
+  const clubs = handSize > 7 ? fives("AC", "2C", "3C", "4C", "5C", "6C") : fives("AC", "2C", "3C");
+  return {
+    Kari: [
+      ["laid", { ...lowCards, JH: 10, ...queen, KH: 10, AH: highAce }],
+      ["wentOut", goingOutBonus],
+    ],
+    Ola: [
+      ["laid", clubs],
+      ["laidOff", { "10H": 10 }],
+      ["inHand", { "4D": -5, ...held, AD: -highAce }],
+    ],
+  };
+}
 
 /** @param {Caption} caption @param {string[]} groups Cards, as in "7S 7H 7D". */
 function figure(caption, ...groups) {
@@ -51,6 +59,7 @@ function scoreSheet([name, sheet]) {
   return h("ul.score-sheet", { "aria-label": name }, total, lines);
 }
 
+/** @type {Record<string, (rules: Api.Rules) => import("../core/ui/dom.js").Content>} */
 export const EXAMPLES = {
   melds: () =>
     h(
@@ -63,5 +72,13 @@ export const EXAMPLES = {
       figure("corner", "KS AS 2S"),
       figure("mixed", "4D 5D 6C"),
     ),
-  round: () => [h("p", {}, t.examples.round), Object.entries(ROUND).map(scoreSheet)],
+  jokers: () =>
+    h(
+      "div.examples",
+      {},
+      figure("jokerInRun", "5H JK=6H 7H"),
+      figure("jokerInSet", "9S 9D JK=9"),
+      figure("besideJoker", "5C 6C JK=7C", "8C"),
+    ),
+  round: (rules) => [h("p", {}, t.examples.round), Object.entries(scoredRound(rules)).map(scoreSheet)],
 };

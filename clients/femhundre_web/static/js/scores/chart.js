@@ -6,6 +6,7 @@ import { t } from "./texts.js";
 
 const HEIGHT = 210;
 const MARGIN = { left: 42, right: 40, top: 14, bottom: 24 };
+const LEAST_TOP = 50;
 const LABEL_HEIGHT = 20;
 // The marks' numbers stand in a row above the chart, each with room for a finger.
 const MARK_SIZE = 44;
@@ -32,32 +33,37 @@ function totalAt(totals, rounds) {
 /** @param {Api.Scoreboard} scoreboard @param {Mark[]} [marks] */
 export function chart({ setup, rounds }, marks = []) {
   const width = Math.min(600, innerWidth - 50);
-  const { target } = setup.rules;
+  // A game of a fixed number of rounds has no target, and its chart has room for them all.
+  const targets = setup.rules.rounds ? [] : [setup.rules.target];
   const lines = setup.seats.map((_, seat) => [0, ...rounds.map(({ scores }) => scores[seat].total)]);
-  const [low, high] = [Math.min(...lines.flat()), Math.max(target, ...lines.flat())];
+  const [low, high] = [Math.min(...lines.flat()), Math.max(LEAST_TOP, ...targets, ...lines.flat())];
   const right = width - MARGIN.right;
   // A mark may lie in a last round that was never scored.
-  const span = Math.max(rounds.length, ...marks.map((mark) => Math.floor(mark.rounds) + 1));
+  const span = Math.max(
+    rounds.length,
+    setup.rules.rounds,
+    ...marks.map((mark) => Math.floor(mark.rounds) + 1),
+  );
   const x = (/** @type {number} */ round) => MARGIN.left + ((right - MARGIN.left) * round) / span;
   const y = (/** @type {number} */ total) =>
     MARGIN.top + ((HEIGHT - MARGIN.top - MARGIN.bottom) * (high - total)) / (high - low);
 
   const gap = [25, 50, 100, 250, 500, 1000].find((each) => (high - low) / each <= 7) ?? 5000;
-  const levels = [target];
+  const levels = [...targets];
   for (let level = Math.ceil(low / gap) * gap; level <= high; level += gap) {
-    if (Math.abs(level - target) > gap / 2) levels.push(level);
+    if (targets.every((target) => Math.abs(level - target) > gap / 2)) levels.push(level);
   }
   const grid = levels.map((level) =>
     h(
       "g.level",
-      { class: level === target && "target" },
+      { class: targets.includes(level) && "target" },
       h("path", { d: `M${MARGIN.left} ${y(level)}H${right}` }),
       h("text", { x: MARGIN.left - 6, y: y(level) }, level),
     ),
   );
-  const every = Math.ceil((rounds.length * 34) / width);
-  const numbers = rounds.map(
-    ({ round }) => round % every === 0 && h("text", { x: x(round), y: HEIGHT - 8 }, round),
+  const every = Math.ceil((span * 34) / width);
+  const numbers = Array.from({ length: span }, (_, at) => at + 1).map(
+    (round) => round % every === 0 && h("text", { x: x(round), y: HEIGHT - 8 }, round),
   );
 
   const labels = unstacked(
@@ -65,14 +71,15 @@ export function chart({ setup, rounds }, marks = []) {
     LABEL_HEIGHT,
     HEIGHT,
   );
+  const lineEnd = x(rounds.length);
   const series = lines.map((totals, seat) =>
     h(
       "g.series",
       { class: `seat-${seat}` },
       h("polyline", { points: totals.map((total, round) => `${x(round)},${y(total)}`).join(" ") }),
       totals.map((total, round) => h("circle", { cx: x(round), cy: y(total), r: 2.6 })),
-      h("circle", { cx: right + 20, cy: labels[seat], r: 10 }),
-      h("text", { x: right + 20, y: labels[seat] }, monogram(setup.seats, seat)),
+      h("circle", { cx: lineEnd + 20, cy: labels[seat], r: 10 }),
+      h("text", { x: lineEnd + 20, y: labels[seat] }, monogram(setup.seats, seat)),
     ),
   );
 

@@ -37,14 +37,14 @@ export function breakdown({ round, scores }, occupants) {
 }
 
 /**
- * @param {Api.RoundEnded} score @param {Api.Occupant[]} occupants @param {() => void} close
+ * @param {Api.RoundEnded} score @param {Api.GameSetup} setup @param {() => void} close
  * @param {import("../core/ui/dom.js").Content} reminder Play goes on behind the dialog.
  */
-export function roundDialog(score, occupants, close, reminder) {
+export function roundDialog(score, { seats: occupants, rules }, close, reminder) {
   const wentOut = t.wentOut(occupants[score.seat].name);
   const cause = /** @type {Record<string, string>} */ (t.roundEnds)[score.reason] ?? wentOut;
   return dialog(
-    `${t.round(score.round)}: ${cause}`,
+    `${t.round(score.round, rules.rounds)}: ${cause}`,
     close,
     breakdown(score, occupants),
     h("footer", {}, reminder, h("button.primary.large", { onclick: close, autofocus: true }, t.nextRound)),

@@ -15,8 +15,8 @@ function title({ setup, winners, ended }, viewer) {
   return t.winners(new Intl.ListFormat(t.code).format(winners.map((seat) => setup.seats[seat].name)));
 }
 
-/** @param {Api.Scoreboard} scoreboard */
-function ranking({ setup, places, totals, winners, resigned }) {
+/** @param {Api.Scoreboard} scoreboard @param {Api.SeatView[]} seats */
+function ranking({ setup, places, totals, winners, resigned }, seats) {
   const bestFirst = [...setup.seats.keys()].sort((a, b) => places[a] - places[b]);
   const rows = bestFirst.map((seat) =>
     h(
@@ -24,6 +24,7 @@ function ranking({ setup, places, totals, winners, resigned }) {
       { class: winners.includes(seat) && "winner" },
       h("span.place", {}, places[seat]),
       who(setup.seats, seat),
+      seats[seat].usedHint && h("span.tag", {}, t.usedHint),
       resigned.includes(seat) && h("span.tag", {}, t.controls.CONTROL_RESIGNED),
       h("b", {}, totals[seat]),
     ),
@@ -32,7 +33,7 @@ function ranking({ setup, places, totals, winners, resigned }) {
 }
 
 /** @param {Api.Scoreboard} scoreboard @param {Api.View} view @param {() => void} close @param {import("../core/ui/dom.js").Content} [rematch] */
-export function scoresDialog(scoreboard, { seat, ended }, close, rematch) {
+export function scoresDialog(scoreboard, { seat, seats, ended }, close, rematch) {
   const { setup, rounds } = scoreboard;
   const { gameId } = setup;
   const details = [...rounds].reverse().map((round, age) => {
@@ -48,7 +49,8 @@ export function scoresDialog(scoreboard, { seat, ended }, close, rematch) {
     title(scoreboard, seat),
     close,
     t.earlyEndings[scoreboard.ended] && h("p", {}, t.earlyEndings[scoreboard.ended]),
-    ranking(scoreboard),
+    setup.rules.rounds > 0 && h("p", {}, t.roundsPlayed(rounds.length, setup.rules.rounds)),
+    ranking(scoreboard, seats),
     rematch,
     rounds.length > 0 && chart(scoreboard),
     ended && h("footer", {}, next),

@@ -11,6 +11,8 @@ const en = {
   /** @param {string} name */
   wentOut: (name) => `${name} went out`,
   roundEnds: { ROUND_END_STOCK_EXHAUSTED: "the stock ran out", ROUND_END_TURN_LIMIT: "400 turns are played" },
+  /** @param {number} played @param {number} rounds */
+  roundsPlayed: (played, rounds) => `Rounds played: ${played} of ${rounds}.`,
   laid: "Laid",
   inHand: "Hand",
   bonus: "Out",
@@ -33,6 +35,7 @@ const nb = {
   },
   wentOut: (name) => `${name} gikk ut`,
   roundEnds: { ROUND_END_STOCK_EXHAUSTED: "bunken gikk tom", ROUND_END_TURN_LIMIT: "400 turer er spilt" },
+  roundsPlayed: (played, rounds) => `Runder spilt: ${played} av ${rounds}.`,
   laid: "Lagt",
   inHand: "Hånd",
   bonus: "Ut",

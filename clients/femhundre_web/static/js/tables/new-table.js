@@ -8,7 +8,7 @@ import { frame } from "../core/ui/frame.js";
 import { NameField } from "../core/ui/name-field.js";
 import { action } from "../core/ui/notice.js";
 import { forward, go, redraw } from "../core/ui/screen.js";
-import { readTerms, STANDARD, termsFields } from "../rules/terms.js";
+import { TermsForm } from "../rules/terms.js";
 import { t } from "./texts.js";
 
 const PUBLIC_CLOCK = 60;
@@ -37,6 +37,7 @@ export function friendsForms(named) {
 /** @param {import("../core/ui/screen.js").Visit} visit */
 export function newTablePage({ signal }) {
   const name = player() ? undefined : new NameField();
+  const terms = new TermsForm();
   let kind = "private";
   /** @type {number | undefined} Until the host chooses a clock, it follows the kind of table. */
   let chosenClock;
@@ -48,7 +49,7 @@ export function newTablePage({ signal }) {
     const form = new FormData(element);
     await name?.save(signal);
     const request = { private: kind !== "public", practiceSeed: String(form.get("seed") ?? "") };
-    const { table } = await call("Lobby/CreateTable", { ...readTerms(form), ...request }, signal);
+    const { table } = await call("Lobby/CreateTable", { ...terms.submit(form), ...request }, signal);
     forward(`/table/${table.tableId}`);
   });
 
@@ -67,10 +68,7 @@ export function newTablePage({ signal }) {
         h("label", {}, t.tableKind, select({ value: kind, onchange }, Object.entries(t.tableKinds))),
         kind === "practice" &&
           h("label.seed", {}, t.practiceSeed, h("input", { name: "seed", required: true })),
-        termsFields(4, {
-          rules: STANDARD,
-          turnSeconds: chosenClock ?? (kind === "public" ? PUBLIC_CLOCK : 0),
-        }),
+        terms.draw(4, chosenClock ?? (kind === "public" ? PUBLIC_CLOCK : 0)),
         h("button.primary.large", {}, t.openTable),
       ),
     );

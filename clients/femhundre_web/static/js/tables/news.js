@@ -1,6 +1,6 @@
 // What has changed at a table, in sentences.
 
-import { describeRules } from "../rules/terms.js";
+import { differences, inBrief } from "../rules/differences.js";
 import { t } from "./texts.js";
 
 /** The taken seats, by player id or a bot's name without its seat number. @param {Api.Table} table */
@@ -13,7 +13,7 @@ function takenSeats({ seats }) {
 }
 
 /** @param {Api.Table} table */
-const terms = (table) => [t.seatCount(table.seats.length), ...describeRules(table)].join(" · ");
+const terms = (table) => `${t.seatCount(table.seats.length)} · ${inBrief(table)}`;
 
 /** @param {Api.Table} before @param {Api.Table} after @param {string | undefined} viewer Is not told of their own coming and going. */
 export function tableNews(before, after, viewer) {
@@ -31,5 +31,6 @@ export function tableNews(before, after, viewer) {
   if (host && after.hostPlayerId !== before.hostPlayerId)
     news.push(host.playerId === viewer ? t.youAreHost : t.news.host(host.name));
   if (terms(after) !== terms(before)) news.push(t.news.terms(terms(after)));
+  if (differences(after) !== differences(before)) news.push(differences(after));
   return news;
 }

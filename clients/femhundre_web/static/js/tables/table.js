@@ -14,7 +14,9 @@ import { NameField } from "../core/ui/name-field.js";
 import { action, announce } from "../core/ui/notice.js";
 import { confirmed } from "../core/ui/question.js";
 import { forward, redraw } from "../core/ui/screen.js";
-import { describeRules, readTerms, termsFields } from "../rules/terms.js";
+import { differences, inBrief } from "../rules/differences.js";
+import { foldedRules } from "../rules/rules.js";
+import { TermsForm } from "../rules/terms.js";
 import { tableNews } from "./news.js";
 import { t } from "./texts.js";
 
@@ -42,7 +44,8 @@ export function joinPage({ signal }, code) {
 /** @param {Visit} visit @param {string} tableId */
 export async function tablePage({ signal, fail }, tableId) {
   let { table } = await call("Lobby/GetTable", { tableId }, signal);
-  let editing = false;
+  /** @type {TermsForm | undefined} */
+  let editing;
   const name = new NameField();
   const mySeat = () =>
     table.seats.find(({ occupant }) => occupant && occupant.playerId === player()?.playerId);
@@ -75,11 +78,6 @@ export async function tablePage({ signal, fail }, tableId) {
   const start = action(async () => {
     accept(await call("Lobby/StartTable", { tableId, fillWith: "BOT_LEVEL_STEADY" }, signal));
   });
-  const save = action(async (form) => {
-    accept(await call("Lobby/UpdateTable", { tableId, ...readTerms(new FormData(form)) }, signal));
-    editing = false;
-  });
-  const edit = (/** @type {boolean} */ open) => action(() => (editing = open));
 
   /** @param {number} seat @param {Api.Occupant | undefined} occupant */
   function hostControls(seat, occupant) {
@@ -152,15 +150,24 @@ export async function tablePage({ signal, fail }, tableId) {
     ];
   }
 
+  /** @param {TermsForm} terms */
+  function termsDialog(terms) {
+    const onsubmit = action(async (form) => {
+      accept(await call("Lobby/UpdateTable", { tableId, ...terms.submit(new FormData(form)) }, signal));
+      editing = undefined;
+    });
+    const close = () => ((editing = undefined), redraw());
+    const fields = terms.draw(table.seats.length, table.turnSeconds);
+    return dialog(t.houseRules, close, h("form", { onsubmit }, fields, h("button.primary", {}, t.save)));
+  }
+
   function terms() {
-    const items = describeRules(table).map((words) => h("li", {}, words));
-    const form = [termsFields(table.seats.length, table), h("button.primary", {}, t.save)];
-    const close = () => ((editing = false), redraw());
     return [
       h("h2", {}, t.houseRules),
-      h("ul", {}, items),
-      isHost() && h("button", { onclick: edit(true) }, t.change),
-      editing && dialog(t.houseRules, close, h("form", { onsubmit: save }, form)),
+      h("p", {}, inBrief(table)),
+      isHost() && h("button", { onclick: action(() => (editing = new TermsForm(table))) }, t.change),
+      foldedRules(table.rules),
+      editing && termsDialog(editing),
     ];
   }
 
@@ -170,7 +177,13 @@ export async function tablePage({ signal, fail }, tableId) {
       h(
         "div.waiting-table",
         {},
-        h("section.paper", {}, h("ol.rows", {}, table.seats.map(seatRow)), footer()),
+        h(
+          "section.paper",
+          {},
+          h("p", {}, differences(table)),
+          h("ol.rows", {}, table.seats.map(seatRow)),
+          footer(),
+        ),
         h("div", {}, h("section.paper", {}, invitation()), h("section.paper", {}, terms())),
       ),
     );

@@ -1,7 +1,7 @@
 // Calls over Connect's JSON, for where a proxy refuses WebSockets.
 
 import { ApiError } from "./errors.js";
-import { withSeatNames } from "./names.js";
+import { readMessage } from "./json.js";
 import { watchForSilence } from "./silence.js";
 
 const END_OF_STREAM = 2;
@@ -32,7 +32,7 @@ export async function* callOverHttp(opening, signal) {
   const headers = { "content-type": "application/json" };
   const response = await post(opening, headers, JSON.stringify(opening.request), silence.signal);
   silence.heard(false);
-  const answer = JSON.parse(await response.text(), withSeatNames);
+  const answer = readMessage(await response.text());
   if (!response.ok) throw refusal(answer, (name) => response.headers.get(`trailer-${name}`));
   yield answer;
 }
@@ -105,8 +105,7 @@ async function* envelopes(response, onBytes) {
     while (held.length >= 5) {
       const end = 5 + new DataView(held.buffer, held.byteOffset).getUint32(1);
       if (held.length < end) break;
-      if (end > 5)
-        yield [held[0], JSON.parse(new TextDecoder().decode(held.subarray(5, end)), withSeatNames)];
+      if (end > 5) yield [held[0], readMessage(new TextDecoder().decode(held.subarray(5, end)))];
       held = held.subarray(end);
     }
   }

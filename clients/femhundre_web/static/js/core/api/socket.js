@@ -1,7 +1,7 @@
 // The tab's WebSocket, which carries all its calls and streams. docs/api/gateway.md describes the messages.
 
 import { ApiError, unreachable } from "./errors.js";
-import { withSeatNames } from "./names.js";
+import { readMessage } from "./json.js";
 
 const OPEN_MS = 4000;
 // A connection can die without either end being told, so a silent one is pinged and then given up.
@@ -33,7 +33,7 @@ class Socket {
     this.#socket.onclose = ({ code }) => this.close(code);
     this.#socket.onmessage = ({ data }) => {
       [this.#heardAt, this.#pingedAt] = [performance.now(), 0];
-      const message = JSON.parse(data, withSeatNames);
+      const message = readMessage(data);
       this.#calls.get(message.id)?.(message);
     };
   }

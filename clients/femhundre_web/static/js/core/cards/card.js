@@ -1,11 +1,19 @@
 import { h } from "../ui/dom.js";
-import { cardName, rankOf, suitOf, SUITS, SYMBOLS } from "./deck.js";
+import { cardName, faceOf, isJoker, JOKER, rankOf, readCard, suitOf } from "./deck.js";
+
+const looks = (/** @type {string} */ card) => [
+  isJoker(card) && "joker",
+  suitOf(card) && `suit-${suitOf(card)}`,
+];
 
 /** A card's picture. The element that holds it must give it an accessible name. @param {string} [card] Unset for one that is face down. @param {import("../ui/dom.js").Props} [props] */
 export function picture(card, props = {}) {
   if (!card) return h("span.card.back", props);
-  const face = h("svg", { viewBox: "0 0 100 140", "aria-hidden": true }, h("use", { href: `#card-${card}` }));
-  return h("span.card", { ...props, class: `suit-${suitOf(card)}`, "data-card": card }, face);
+  const standsFor = isJoker(card) && faceOf(card);
+  const parts = standsFor ? ["laid-joker", `index-${standsFor}`] : [`card-${card}`];
+  const drawings = parts.map((id) => h("use", { href: `#${id}` }));
+  const face = h("svg", { viewBox: "0 0 100 140", "aria-hidden": true }, drawings);
+  return h("span.card", { ...props, class: looks(card), "data-card": card }, face);
 }
 
 /** Cards that overlap. @param {string[]} cards */
@@ -19,17 +27,21 @@ export function names(cards) {
   return cards.map(cardName).join(", ");
 }
 
-/** Text in which each "Q♥" is drawn as a small card, and read aloud by its name. @param {string} text */
+/** @param {string} card */
+function chip(card) {
+  const symbol = (/** @type {string} */ id) =>
+    h("svg", { viewBox: "-10 -11 20 22" }, h("use", { href: `#${id}` }));
+  return h(
+    "span.chip",
+    { class: looks(card), role: "img", "aria-label": cardName(card) },
+    isJoker(card) && symbol("star"),
+    card === JOKER ? "Joker" : rankOf(card),
+    suitOf(card) && symbol(`suit-${suitOf(card)}`),
+  );
+}
+
+/** Text in which each card that `written` wrote is drawn small, and read aloud by its name. @param {string} text */
 export function withCards(text) {
-  return text.split(/((?:10|[2-9AJQK])[♠♥♣♦])/).map((part, index) => {
-    if (index % 2 === 0) return part;
-    const [rank, suit] = [rankOf(part), SUITS[SYMBOLS.indexOf(suitOf(part))]];
-    const symbol = h("svg", { viewBox: "-10 -11 20 22" }, h("use", { href: `#suit-${suit}` }));
-    return h(
-      "span.chip",
-      { class: `suit-${suit}`, role: "img", "aria-label": cardName(rank + suit) },
-      rank,
-      symbol,
-    );
-  });
+  const parts = text.split(/(★?(?:10|[2-9AJQK])[♠♥♣♦]|★(?:10|[2-9AJQK])?)/);
+  return parts.map((part, index) => (index % 2 ? chip(readCard(part)) : part));
 }

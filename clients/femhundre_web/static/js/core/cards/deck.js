@@ -1,4 +1,4 @@
-// Cards as the API writes them: "10H".
+// Cards as the API writes them: "10H". A joker is "JK", and once laid "JK=6H" in a run or "JK=9" in a set.
 
 import { t } from "../texts/language.js";
 
@@ -6,22 +6,37 @@ export const RANKS = ["A", "2", "3", "4", "5", "6", "7", "8", "9", "10", "J", "Q
 /** Black and red alternate, so that a sorted hand is easy to read. */
 export const SUITS = ["S", "H", "C", "D"];
 export const SYMBOLS = "♠♥♣♦";
+export const JOKER = "JK";
 
-export const rankOf = (/** @type {string} */ card) => card.slice(0, -1);
-export const suitOf = (/** @type {string} */ card) => card.slice(-1);
+export const isJoker = (/** @type {string} */ card) => card.startsWith(JOKER);
+export const asHeld = (/** @type {string} */ card) => (isJoker(card) ? JOKER : card);
+/** The card itself, or what a joker stands for: a card, a rank or nothing. @param {string} card */
+export const faceOf = (card) => card.replace(/^JK=?/, "");
+export const rankOf = (/** @type {string} */ card) => faceOf(card).replace(/[SHCD]$/, "");
+export const suitOf = (/** @type {string} */ card) => card.match(/[SHCD]$/)?.[0] ?? "";
 
 /** "queen of hearts" @param {string} card */
 export function cardName(card) {
-  return t.cardName(t.ranks[RANKS.indexOf(rankOf(card))], t.suits[SUITS.indexOf(suitOf(card))]);
+  const [rank, suit] = [t.ranks[RANKS.indexOf(rankOf(card))], t.suits[SUITS.indexOf(suitOf(card))]];
+  const face = suit ? t.cardName(rank, suit) : rank;
+  return isJoker(card) ? t.joker(face) : face;
 }
 
-/** "Q♥ K♥" @param {string[]} cards */
+/** "Q♥ ★K♥", where a star is a joker. @param {string[]} cards */
 export function written(...cards) {
-  return cards.map((card) => rankOf(card) + SYMBOLS[SUITS.indexOf(suitOf(card))]).join(" ");
+  const symbol = (/** @type {string} */ card) => SYMBOLS[SUITS.indexOf(suitOf(card))] ?? "";
+  return cards.map((card) => (isJoker(card) ? "★" : "") + rankOf(card) + symbol(card)).join(" ");
 }
 
-const rank = (/** @type {string} */ card) => RANKS.indexOf(rankOf(card));
-const suit = (/** @type {string} */ card) => SUITS.indexOf(suitOf(card));
+/** The card that `written` wrote so. @param {string} text */
+export function readCard(text) {
+  const card = text.replace(/[♠♥♣♦]/, (symbol) => SUITS[SYMBOLS.indexOf(symbol)]);
+  return card === "★" ? JOKER : card.replace("★", `${JOKER}=`);
+}
+
+// Jokers come last.
+const rank = (/** @type {string} */ card) => (card === JOKER ? RANKS.length : RANKS.indexOf(rankOf(card)));
+const suit = (/** @type {string} */ card) => (card === JOKER ? SUITS.length : SUITS.indexOf(suitOf(card)));
 
 /** @param {string} a @param {string} b */
 export function byRank(a, b) {

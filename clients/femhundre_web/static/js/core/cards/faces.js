@@ -1,7 +1,7 @@
-// Lays out the 52 faces once, from the drawings in art/cards.svg. A face is 100 by 140.
+// Lays out the faces once, from the drawings in art/cards.svg. A face is 100 by 140.
 
 import { h, render } from "../ui/dom.js";
-import { RANKS, SUITS } from "./deck.js";
+import { JOKER, RANKS, SUITS } from "./deck.js";
 
 const [LEFT, MIDDLE, RIGHT] = [34, 50, 66];
 const pair = (/** @type {number} */ y) => [LEFT, RIGHT].map((x) => [x, y]);
@@ -23,10 +23,10 @@ const PIPS = {
   10: [...EIGHT, ...centred(40.6, 99.4)],
 };
 
-/** @param {string} suit @param {number} x @param {number} y @param {number} scale */
+/** @param {string} suit Empty for a joker's star. @param {number} x @param {number} y @param {number} scale */
 function pip(suit, x, y, scale) {
   return h("use", {
-    href: `#suit-${suit}`,
+    href: suit ? `#suit-${suit}` : "#star",
     transform: `translate(${x} ${y}) scale(${y > 70 ? -scale : scale})`,
   });
 }
@@ -42,14 +42,14 @@ function middle(rank, suit) {
   if (rank === "A") return [h("use", { href: "#wreath" }), pip(suit, 50, 70, 2.1)];
   return [
     h("rect", { x: 22, y: 9, width: 56, height: 122, rx: 2, fill: "#fbf1d6" }),
-    bothWaysUp(h("use", { href: `#court-${rank}` }), pip(suit, 29.3, 22, 0.58)),
+    bothWaysUp(h("use", { href: `#court-${rank}` }), suit && pip(suit, 29.3, 22, 0.58)),
     h("use", { href: "#court-frame" }),
   ];
 }
 
 /** @param {string} rank @param {string} suit */
-function face(rank, suit) {
-  const index = h("use", {
+function index(rank, suit) {
+  const strokes = h("use", {
     href: `#rank-${rank}`,
     transform: "translate(5.6 8.5) scale(.92)",
     fill: "none",
@@ -58,7 +58,19 @@ function face(rank, suit) {
     "stroke-linecap": "round",
     "stroke-linejoin": "round",
   });
-  return h("g", { id: `card-${rank}${suit}` }, bothWaysUp(index, pip(suit, 12, 40, 0.8)), middle(rank, suit));
+  return h("g", { id: `index-${rank}${suit}` }, bothWaysUp(strokes, pip(suit, 12, 40, 0.8)));
+}
+
+/** @param {string} rank @param {string} suit */
+function face(rank, suit) {
+  return h("g", { id: `card-${rank}${suit}` }, index(rank, suit), middle(rank, suit));
+}
+
+/** A laid joker takes the index of what it stands for, and has its own cap below that. */
+function jokers() {
+  const cap = h("use", { href: "#rank-JK", transform: "translate(6.4 57) scale(.8)", color: "#6a359c" });
+  const inSets = RANKS.map((rank) => index(rank, ""));
+  return [face(JOKER, ""), h("g", { id: "laid-joker" }, bothWaysUp(cap), middle(JOKER, "")), inSets];
 }
 
 /** Only XMLHttpRequest gives a document without passing markup through a string, which the CSP forbids. */
@@ -75,9 +87,6 @@ function fetchDrawings() {
 export async function loadFaces() {
   const sprite = await fetchDrawings();
   const faces = sprite.appendChild(sprite.querySelector("defs").cloneNode());
-  render(
-    faces,
-    SUITS.map((suit) => RANKS.map((rank) => face(rank, suit))),
-  );
+  render(faces, [SUITS.map((suit) => RANKS.map((rank) => face(rank, suit))), jokers()]);
   document.body.append(sprite);
 }

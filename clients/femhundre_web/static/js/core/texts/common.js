@@ -25,10 +25,12 @@ export const en = {
   suits: ["spades", "hearts", "clubs", "diamonds"],
   /** @param {string} rank @param {string} suit */
   cardName: (rank, suit) => `${rank} of ${suit}`,
+  /** @param {string} [face] What it stands for. */
+  joker: (face) => (face ? `joker as ${face}` : "joker"),
   /** @param {number} count */
   cards: (count) => (count === 1 ? "1 card" : `${count} cards`),
-  /** @param {number} round */
-  round: (round) => `Round ${round}`,
+  /** @param {number} round @param {number} [rounds] Of a game with a fixed number. */
+  round: (round, rounds) => `Round ${round}${rounds ? ` of ${rounds}` : ""}`,
   /** @param {number} points */
   points: (points) => `${points} points`,
   controls: { CONTROL_STAND_IN: "Away", CONTROL_RESIGNED: "Resigned" },
@@ -49,6 +51,7 @@ export const en = {
   houseRules: "House rules",
   /** @param {number} target */
   firstTo: (target) => `First to ${target}`,
+  usedHint: "Used a hint",
   scores: "Scores",
   penalty: "Penalty",
   nextRound: "Next round",
@@ -96,8 +99,9 @@ export const nb = {
   ranks: "ess to tre fire fem seks sju åtte ni ti knekt dame konge".split(" "),
   suits: ["spar", "hjerter", "kløver", "ruter"],
   cardName: (rank, suit) => `${suit} ${rank}`,
+  joker: (face) => (face ? `joker som ${face}` : "joker"),
   cards: (count) => `${count} kort`,
-  round: (round) => `Runde ${round}`,
+  round: (round, rounds) => `Runde ${round}${rounds ? ` av ${rounds}` : ""}`,
   points: (points) => `${points} poeng`,
   controls: { CONTROL_STAND_IN: "Borte", CONTROL_RESIGNED: "Ga opp" },
   yourTurn: "Din tur",
@@ -116,6 +120,7 @@ export const nb = {
   seats: "Plasser",
   houseRules: "Husregler",
   firstTo: (target) => `Først til ${target}`,
+  usedHint: "Brukte hint",
   scores: "Poeng",
   penalty: "Straff",
   nextRound: "Neste runde",

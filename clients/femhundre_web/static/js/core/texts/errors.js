@@ -22,9 +22,6 @@ const en = {
     reason: "The reason",
     turn_seconds: "The number of seconds for a turn",
     practice_seed: "The seed",
-    "rules.target": "The points to win",
-    "rules.pile_penalty": "The pile penalty",
-    "rules.high_ace": "The high ace",
   },
   /** @type {Record<Exclude<Api.FieldReason, "FIELD_REASON_UNSPECIFIED">, Sentence>} */
   fieldReasons: {
@@ -99,9 +96,6 @@ const nb = {
     reason: "Grunnen",
     turn_seconds: "Antall sekunder per tur",
     practice_seed: "Startordet",
-    "rules.target": "Poeng for å vinne",
-    "rules.pile_penalty": "Straffen for haugen",
-    "rules.high_ace": "Høyt ess",
   },
   fieldReasons: {
     FIELD_REQUIRED: (field) => `${field} mangler.`,

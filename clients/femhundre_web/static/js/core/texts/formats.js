@@ -6,6 +6,9 @@ import { t } from "./language.js";
 export const when = (time) =>
   new Date(time).toLocaleString(t.code, { dateStyle: "medium", timeStyle: "short" });
 
+/** @param {number} count @param {string} one @param {string} many */
+export const counted = (count, one, many) => `${count} ${count === 1 ? one : many}`;
+
 /** @param {number} points */
 export function signed(points) {
   return points ? `${points > 0 ? "+" : "−"}${Math.abs(points)}` : "0";

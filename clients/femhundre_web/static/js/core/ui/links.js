@@ -1,18 +1,14 @@
 // Links that are meant for another device.
 
+import { settings } from "../api/settings.js";
 import { t } from "../texts/language.js";
 import { h } from "./dom.js";
 import { action, say } from "./notice.js";
 
-let base = location.origin + location.pathname;
-
 /** The page may be open as localhost, which means nothing to a friend. The server knows a better address. */
-export async function learnPublicAddress() {
-  const { publicUrl } = await (await fetch("settings.json")).json();
-  if (publicUrl) base = publicUrl.replace(/\/*$/, "/");
+export function pageAddress() {
+  return settings.publicUrl ? settings.publicUrl.replace(/\/*$/, "/") : location.origin + location.pathname;
 }
-
-export const pageAddress = () => base;
 
 /** @param {string} label @param {string} path @param {string} [help] */
 export function linkField(label, path, help) {
@@ -21,7 +17,7 @@ export function linkField(label, path, help) {
     // navigator.clipboard is missing over plain HTTP, which is how a home network is served.
     if (document.execCommand("copy")) say(t.copied);
   });
-  const input = h("input", { readonly: true, value: `${base}#${path}` });
+  const input = h("input", { readonly: true, value: `${pageAddress()}#${path}` });
   return h(
     "div.link-field",
     {},
