@@ -7,7 +7,7 @@ import sys
 
 import uvloop
 
-from bench import archive, libraries, moves, page, replicas, scale
+from bench import archive, greedy, libraries, moves, page, replicas, scale
 from bench.figures import Figure, table_of
 from femhundre_services.runtime.open_files import allow_many_sockets
 
@@ -22,6 +22,7 @@ PARTS = {
     "growth": scale.growth,
     "storage": scale.storage,
     "archive": archive.archive,
+    "greedy": greedy.greedy,
     "variants": moves.variants,
     "replicas": replicas.replicas,
     "capacity": scale.capacity,

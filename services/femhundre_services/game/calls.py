@@ -18,6 +18,7 @@ from femhundre_log.wire.public import view_of
 from femhundre_services.game.play.commits import decided
 from femhundre_services.game.play.live import LiveGame
 from femhundre_services.game.play.moves import make_moves
+from femhundre_services.game.play.pieces import log_in_pieces
 from femhundre_services.game.play.receipts import receipt_of
 from femhundre_services.game.play.seats import change_hands, seat_of, viewer_of
 from femhundre_services.game.play.stream import answer_moves
@@ -33,6 +34,7 @@ from femhundre_services.runtime.serving.access import Access
 from femhundre_services.runtime.serving.call import Call
 from femhundre_services.runtime.serving.handlers import rpc
 from femhundre_services.runtime.serving.paging import Page
+from femhundre_services.runtime.serving.reads import giving_way
 from femhundre_services.store.redis.keys import HEX_ID
 from femhundre_services.store.shared.indexes import open_game_ids
 from femhundre_services.store.shared.set_aside import lately_set_aside
@@ -54,13 +56,13 @@ class GameCalls(Part):
 
     async def game_and_seat(self, game_id: str, call: Call) -> tuple[LiveGame, int]:
         live = self._games[game_id]
-        seat = seat_of(await live.known(), call)
+        seat = seat_of(live.game or await live.load_for(call), call)
         self._presence.note_call(game_id, call.player.player_id)
         return live, seat
 
     async def _current(self, game_id: str, call: Call) -> Game:
         """The game, for a call that a spectator may make too."""
-        game = await self._games[game_id].current()
+        game = await self._games[game_id].current_for(call)
         if viewer_of(game, call) is not None:
             self._presence.note_call(game_id, call.player.player_id)
         return game
@@ -97,7 +99,7 @@ class GameCalls(Part):
     async def watch_game(self, request: api.WatchGameRequest, call: Call[api.WatchGameResponse]) -> None:
         live = self._games[request.game_id]
         async with asyncio.timeout(call.seconds_to_answer(10)):
-            game = await live.known()
+            game = await live.load_for(call)
         await self._run_watcher(
             Watcher(live, self._logs, viewer_of(game, call, request.spectate), call), request, game, call
         )
@@ -143,18 +145,18 @@ class GameCalls(Part):
         game = await self._current(request.game_id, call)
         return await past.list_events(self._logs, game, request, call, page)
 
-    @rpc(Access.SPECTATOR)
+    @rpc(Access.SPECTATOR, costly=True)
     async def download_log(
         self, request: api.DownloadLogRequest, call: Call[api.DownloadLogResponse]
     ) -> None:
-        if not (await self._games[request.game_id].current()).state.ended:
+        if not (await self._games[request.game_id].current_for(call)).state.ended:
             raise past.game_not_over()
-        call.allowance.spend(200)  # writing a game out costs about as much as that many calls
-        lines = iter(game_lines(await self._logs.read(request.game_id)))
-        while piece := "".join(islice(lines, _LINES_PER_MESSAGE)):
+        commits = [commit async for piece in log_in_pieces(self._logs, request.game_id) for commit in piece]
+        lines = game_lines(commits)
+        while piece := "".join([line async for line in giving_way(islice(lines, _LINES_PER_MESSAGE))]):
             await call.send(api.DownloadLogResponse(text=piece))
 
-    @rpc(Access.PLAYER)
+    @rpc(Access.PLAYER, costly=True)
     async def list_open_games(
         self, request: api.ListOpenGamesRequest, call: Call
     ) -> api.ListOpenGamesResponse:

@@ -12,6 +12,7 @@ from femhundre_services.runtime.errors import ApiError
 from femhundre_services.runtime.serving.call import Call
 from femhundre_services.runtime.serving.dispatch import Method
 from femhundre_services.runtime.serving.handlers import APIS
+from femhundre_services.runtime.serving.reads import CostlyReads
 from femhundre_services.runtime.settings import Settings
 from femhundre_services.runtime.telemetry import tracing
 
@@ -31,20 +32,28 @@ class Services:
         if settings.metrics_port is not None or tracing.tracer:
             self._methods = {rpc: ObservedMethod(rpc, method) for rpc, method in methods.items()}
         self._streams: set[Call] = set()
+        self._game_streams = 0
+        # A gateway by itself has no store to ask whether games are being played.
+        own = CostlyReads(lambda: bool(self._game_streams))
+        self._reads = next((method.reads for method in local.values()), own)
         self.draining = False
 
     def unary(self, rpc: MethodDescriptor, data: bytes, call: Call) -> Awaitable[bytes]:
+        call.reads = self._reads
         return self._methods[rpc].unary(data, call)
 
     async def stream(self, rpc: MethodDescriptor, data: bytes | None, call: Call) -> None:
         """`data` is the request, or None on a two-way stream."""
         if self.draining:
             raise draining()
+        call.reads, is_of_game = self._reads, rpc.name in ("Play", "WatchGame")
         self._streams.add(call)
+        self._game_streams += is_of_game
         try:
             await self._methods[rpc].stream(data, call)
         finally:
             self._streams.discard(call)
+            self._game_streams -= is_of_game
 
     def drain(self) -> None:
         """Ends every stream now. Unary calls are short, and may finish."""

@@ -17,6 +17,8 @@ _strict_json = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
 class Serialised(NamedTuple):
     kind: Descriptor
     data: bytes
+    encoded: bytes | None = None
+    """In the caller's form, if that has been made already."""
 
 
 def with_imports(file: FileDescriptor) -> list[FileDescriptor]:
@@ -80,7 +82,7 @@ class JsonCodec:
         return "json"
 
     def encode(self, message: Serialised) -> bytes:
-        return shared_json(*message)
+        return message.encoded or shared_json(message.kind, message.data)
 
     def decode(self, data: bytes | bytearray, message_class: type[Message]) -> Message:
         kind: Any = message_class.DESCRIPTOR
@@ -92,7 +94,7 @@ class BinaryCodec:
         return "proto"
 
     def encode(self, message: Serialised) -> bytes:
-        return message.data
+        return message.encoded or message.data
 
     def decode(self, data: bytes | bytearray, message_class: type[Message]) -> Message:
         return message_class.FromString(bytes(data))

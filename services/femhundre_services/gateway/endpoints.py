@@ -9,17 +9,19 @@ from connectrpc.errors import ConnectError
 from connectrpc.method import IdempotencyLevel, MethodInfo, StreamType
 from connectrpc.request import RequestContext
 from connectrpc.server import ConnectASGIApplication, Endpoint
-from google.protobuf.descriptor import MethodDescriptor, ServiceDescriptor
+from google.protobuf.descriptor import Descriptor, MethodDescriptor, ServiceDescriptor
 from google.protobuf.message import Message
 from google.protobuf.message_factory import GetMessageClass
 
 from femhundre_services.gateway.calls import Services
 from femhundre_services.gateway.codec import BinaryCodec, JsonCodec, Serialised
 from femhundre_services.gateway.failures import ErrorTranslator
+from femhundre_services.gateway.long_responses import Gzip, is_long, long_json, with_gzip
 from femhundre_services.gateway.relay import PASSED_HEADERS
 from femhundre_services.runtime.serving.call import Call
 from femhundre_services.runtime.settings import Settings
 
+_ACCEPTED_FOR_STREAMS = ("connect-accept-encoding", "grpc-accept-encoding")
 Context = RequestContext[Any, Any]
 
 
@@ -39,6 +41,17 @@ class _HttpCall(Call):
     def time_remaining(self) -> float | None:
         return None if (milliseconds := self._ctx.timeout_ms) is None else milliseconds / 1000
 
+    async def serialised(self, kind: Descriptor, response: bytes) -> Serialised:
+        if not is_long(response):
+            return Serialised(kind, response)
+        given, body = self._ctx.request_headers, response
+        if (form := given.get("content-type", "").partition(";")[0].strip().lower()).endswith("json"):
+            body = await long_json(kind, response, self)
+        accepted = _ACCEPTED_FOR_STREAMS if self.task or "grpc" in form else ["accept-encoding"]
+        if any("gzip" in given.get(name, "") for name in accepted):
+            body = await with_gzip(body, self)
+        return Serialised(kind, response, body)
+
     async def receive_bytes(self) -> None:
         """HTTP/1.1 has no two-way streams."""
 
@@ -53,6 +66,7 @@ class ServiceEndpoints(ConnectASGIApplication[Services]):
             interceptors=[ErrorTranslator()],
             read_max_bytes=settings.max_message_bytes,
             codecs=[JsonCodec(), BinaryCodec()],
+            compressions=[Gzip()],
         )
 
     @property
@@ -72,8 +86,10 @@ def _endpoint(rpc: MethodDescriptor, services: Services, settings: Settings) -> 
         )
 
     async def unary(request: Message, ctx: Context) -> Serialised:
-        response = await services.unary(rpc, request.SerializeToString(), _HttpCall(ctx, settings))
-        return Serialised(rpc.output_type, response)
+        call = _HttpCall(ctx, settings)
+        return await call.serialised(
+            rpc.output_type, await services.unary(rpc, request.SerializeToString(), call)
+        )
 
     async def stream(request: Message, ctx: Context) -> AsyncIterator[Serialised]:
         # A handler pushes its responses and connectrpc pulls them, so a queue of one lies between the two.
@@ -85,7 +101,7 @@ def _endpoint(rpc: MethodDescriptor, services: Services, settings: Settings) -> 
         try:
             while not (handler.done() and responses.empty()):
                 if (response := await responses.get()) is not None:
-                    yield Serialised(rpc.output_type, response)
+                    yield await call.serialised(rpc.output_type, response)
             handler.result()
         finally:
             handler.cancel()

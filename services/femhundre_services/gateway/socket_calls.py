@@ -13,6 +13,7 @@ from femhundre.v1.errors_pb2 import FIELD_MALFORMED, FIELD_NOT_ALLOWED, ErrorRea
 from femhundre_services.gateway.calls import RPCS, Services, draining
 from femhundre_services.gateway.codec import from_json, shared_json, to_json
 from femhundre_services.gateway.failures import error_fields
+from femhundre_services.gateway.long_responses import is_long, long_json
 from femhundre_services.gateway.relay import PASSED_HEADERS
 from femhundre_services.gateway.socket_frames import FrameSender
 from femhundre_services.runtime.errors import ApiError, invalid
@@ -58,8 +59,9 @@ class _SocketCall(Call):
         """A client that tires of waiting cancels the call."""
 
     async def _send(self, response: bytes) -> None:
-        socket = self._socket
-        socket.send(b'{"id":%d,"response":%b}' % (self.id, shared_json(self._response_type, response)))
+        socket, kind = self._socket, self._response_type
+        text = await long_json(kind, response, self) if is_long(response) else shared_json(kind, response)
+        socket.send(b'{"id":%d,"response":%b}' % (self.id, text))
         if not socket.writable.is_set():
             await socket.writable.wait()
 
@@ -154,7 +156,8 @@ class SocketCalls:
             if data is None or rpc.server_streaming:
                 await self._services.stream(rpc, data, call)
             else:
-                response = to_json(rpc.output_type, await self._services.unary(rpc, data, call))
+                kind, answer = rpc.output_type, await self._services.unary(rpc, data, call)
+                response = await long_json(kind, answer, call) if is_long(answer) else to_json(kind, answer)
         except Exception as error:
             failure = error
         # If the client cancelled the call, its id may already belong to another.

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from femhundre_services.runtime.serving.admission import Admission
 from femhundre_services.runtime.serving.identity import Identities
+from femhundre_services.runtime.serving.play_probe import PlayProbe
+from femhundre_services.runtime.serving.reads import CostlyReads
 from femhundre_services.runtime.settings import Settings
 from femhundre_services.store.redis.connection import Store
 from femhundre_services.store.replicas import Replicas, raise_format
@@ -45,7 +47,8 @@ class Process:
 
     @cached_property
     def admission(self) -> Admission:
-        return Admission(self.settings)
+        self.on_stop.push_async_callback((probe := PlayProbe(self.store)).close)
+        return Admission(self.settings, CostlyReads(probe.is_played))
 
     @cached_property
     def identities(self) -> Identities:

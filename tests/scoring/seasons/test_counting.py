@@ -1,12 +1,14 @@
 """Which games count in a season, and for how much."""
 
+import asyncio
+
 import pytest
 
 from femhundre.v1 import event_pb2
 from femhundre.v1.setup_pb2 import BOT_LEVEL_EASY, ORIGIN_PRACTICE, Occupant, Rules
 from femhundre_services.store.shared.results import ResultLog
 from tests.scoring.seasons.results import add_result, create, standings
-from tests.support.games import GameBuilder, store_ended_game
+from tests.support.games import GameBuilder, add_player, store_ended_game
 
 BOT = Occupant(name="Bot", bot=BOT_LEVEL_EASY)
 
@@ -104,3 +106,15 @@ async def test_from_version_3_a_short_absence_or_no_scored_round_keeps_a_game_ou
     built = ending(GameBuilder(people[:2], rules_version=rules_version, rules=Rules(target=50)))
     assert (await store_ended_game(store, built.commits)).state.ended.winners
     assert len(await standings(admin, season)) == lines
+
+
+async def test_a_long_download_has_the_ranks_and_the_order_of_the_pages(admin, store):
+    people = [who for who, _ in await asyncio.gather(*(add_player(store, f"P{n}") for n in range(190)))]
+    await asyncio.gather(
+        *(add_result(store, (people[n], n % 7), (people[n + 1], -(n % 3))) for n in range(189))
+    )
+    season_id = (await create(admin)).season_id
+    lines = (await admin.ListSeasonStandings(season_id=season_id, page_size=200)).standings
+    rows = (await admin.DownloadSeason(season_id=season_id)).csv.splitlines()[1:]
+    assert len(rows) == 190
+    assert rows == [f"{s.rank},{s.name},{s.wins},{s.points},{s.games},{s.player_id}" for s in lines]

@@ -54,7 +54,7 @@ class Audit(Feature):
         entries = AuditLog(self.store).entries()
         return {"auditLog": [each async for each in entries if player_id in (each.player_id, each.actor_id)]}
 
-    @rpc(Access.ADMIN)
+    @rpc(Access.ADMIN, costly=True)
     async def list_audit_log(self, request: ListAuditLogRequest, call: Call) -> ListAuditLogResponse:
         page = Page(request, call, POSITION)
         found, token = page.cut(await AuditLog(self.store).page(page.size + 1, page.after), position_of)

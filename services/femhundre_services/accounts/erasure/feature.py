@@ -57,7 +57,7 @@ class Erasure(AccountPart, Feature):
     async def start(self) -> Iterable[Loop]:
         return [self.process.one(Eraser).keep_erasing]
 
-    @rpc(Access.OWN_DATA)
+    @rpc(Access.OWN_DATA, costly=True)
     async def download_account(
         self, request: pb.DownloadAccountRequest, call: Call[pb.DownloadAccountResponse]
     ) -> None:
@@ -66,7 +66,7 @@ class Erasure(AccountPart, Feature):
         async for text in download(self.process, player_id):
             await call.send(pb.DownloadAccountResponse(text=text))
 
-    @rpc(Access.ADMIN)
+    @rpc(Access.ADMIN, costly=True)
     async def download_member(
         self, request: admin_pb2.DownloadMemberRequest, call: Call[admin_pb2.DownloadMemberResponse]
     ) -> None:

@@ -67,7 +67,7 @@ class Members(AccountPart, Feature):
         await audited(self.process, receipt, entry, act)
         return await self.member(entry.player_id)
 
-    @rpc(Access.ADMIN)
+    @rpc(Access.ADMIN, costly=True)
     async def list_members(self, request: pb.ListMembersRequest, call: Call) -> pb.ListMembersResponse:
         page = Page(request, call, listing.POSITION, f"{request.admins} {request.banned} {request.query}")
         found, token = page.cut(

@@ -11,8 +11,8 @@ import femhundre_engine as engine
 from femhundre.v1.log_pb2 import Commit
 from femhundre.v1.setup_pb2 import BOT_LEVEL_EASY, BOT_LEVEL_SHARP, BotLevel
 from femhundre_log.table.game import Game
-from femhundre_services.game.bots.fair_queue import FairQueue
 from femhundre_services.game.bots.worker import sharp_move, start_worker
+from femhundre_services.runtime.serving.fair_queue import FairQueue
 from femhundre_services.store.shared.games import GameLogs
 
 _Arguments = TypeVarTuple("_Arguments")

@@ -16,13 +16,17 @@ from femhundre_log.table.game import Game, fold
 from femhundre_services.game.deadlines import clock
 from femhundre_services.game.deadlines.uptime import Uptime
 from femhundre_services.game.play.commits import append_of, new_commit
+from femhundre_services.game.play.pieces import log_in_pieces
 from femhundre_services.game.play.receipts import GameReceipts
 from femhundre_services.game.watch.step import Step
 from femhundre_services.runtime.errors import ApiError, game_not_found
+from femhundre_services.runtime.serving.call import Call
+from femhundre_services.runtime.serving.reads import costly
 from femhundre_services.runtime.settings import Settings
 from femhundre_services.runtime.telemetry import metrics, tracing
 from femhundre_services.store.errors import ArchiveUnavailable, StoreUnavailable
 from femhundre_services.store.shared.games import FOLLOW_PAGE, GameLogs, Head
+from femhundre_services.store.shared.indexes import is_live
 
 _RECENT_STEPS = 4
 _LOOK_AGAIN_SECONDS = (0.05, 1)
@@ -81,6 +85,32 @@ class LiveGame:
             finally:
                 self._catch_up_if_behind()
         return await self.known()
+
+    async def load_for(self, call: Call) -> Game:
+        """`known`, for a caller. Anyone can name ever new ended games, so loading one is a costly read."""
+        if self.game is None and not await is_live(self._context.logs.store, self.game_id):
+            async with costly(call):
+                await self._load_without_lock()
+        return await self.known()
+
+    async def current_for(self, call: Call) -> Game:
+        await self.load_for(call)
+        return await self.current()
+
+    async def _load_without_lock(self) -> None:
+        if self.game:
+            return
+        game, receipts, before = None, GameReceipts(), self._receipts
+        async for commits in log_in_pieces(self._context.logs, self.game_id):
+            game = fold(commits, game)
+            for commit in commits:
+                receipts.note(commit)
+        if game is None:
+            raise game_not_found()
+        # The receipts are replaced whenever the cache is loaded or emptied, as it is by an erasure.
+        if game.state.ended and self._receipts is before and not self._lock.locked():
+            self.game, self.head, self._receipts = game, Head.of(game), receipts
+            self._on_load(self)
 
     def wait_for_batch(self) -> Awaitable[None]:
         return self._context.logs.wait_for_batch(self.game_id)

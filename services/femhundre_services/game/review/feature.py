@@ -50,7 +50,7 @@ class Reviewer(Part):
 
     @rpc(Access.SPECTATOR)
     async def review_game(self, request: ReviewGameRequest, call: Call[ReviewGameResponse]) -> None:
-        game = await self._replica.games[request.game_id].current()
+        game = await self._replica.games[request.game_id].current_for(call)
         seat = _seat_asked_for(game, request, call)
         key = (game.setup.game_id, game.marker, seat)
         if key not in self._jobs and (kept := await kept_review(self.store, game, seat)):

@@ -15,9 +15,10 @@ from femhundre_log.table.schedule import set_time
 from femhundre_log.wire.public import Publication, view_of
 from femhundre_services.game.deadlines import clock
 from femhundre_services.game.play.live import LiveGame
-from femhundre_services.game.watch.past import commit_at, history_changed
+from femhundre_services.game.watch.past import commit_at, history_changed, is_far_back
 from femhundre_services.game.watch.step import Step
 from femhundre_services.runtime.serving.call import Call
+from femhundre_services.runtime.serving.reads import charged_send, costly
 from femhundre_services.store.shared.games import GameLogs, Head
 
 _MOST_UNSENT_ANSWERS = 32
@@ -69,10 +70,11 @@ class Watcher:
         live.add_watcher(self.wake)
         try:
             # Registered first, so that no commit can fall between this read and the first wake-up.
-            await live.current()
-            await self._start_at(request, game)
-            while self._cursor != live.head:
-                await self._send_next(game)
+            is_costly = is_far_back(await live.current(), request.after.version)
+            async with costly(self._call, when=is_costly, patient=True):
+                await self._start_at(request, game)
+                while self._cursor != live.head:
+                    await self._send_next(game)
             self._with_views = self._view_is_due = request.include_view
             self._prefers_changes = request.include_view and request.prefer_changes
             live.prepares_changes |= self._prefers_changes
@@ -116,7 +118,7 @@ class Watcher:
     async def _send_next(self, game: Game) -> None:
         for step in reversed(self._live.recent):
             if step.after == self._cursor:
-                return await self._send_step(step)
+                return await charged_send(self._send_step(step))
         commits = await self._logs.follow(self._live.game_id, self._cursor)
         if commits is None:
             if not await self._logs.page(self._live.game_id, count=1):
@@ -129,7 +131,7 @@ class Watcher:
             self._cursor = Head.of(commit)
             self._view_is_due = self._with_views
             update = Publication(commit, game).update_for(self._viewer)
-            await self._send(WatchGameResponse(update=update).SerializeToString())
+            await charged_send(self._send(WatchGameResponse(update=update).SerializeToString()))
 
     def _send_step(self, step: Step) -> Awaitable[None]:
         self._cursor = step.head

@@ -63,7 +63,7 @@ class TableCalls(Part):
         record = seating.check_visible(stored, call.player_id)
         return pb.GetTableResponse(table=await self._absence.view(record, call.player_id))
 
-    @rpc(Access.SPECTATOR)
+    @rpc(Access.SPECTATOR, costly=True)
     async def list_tables(self, request: pb.ListTablesRequest, call: Call) -> pb.ListTablesResponse:
         owner = call.player.player_id if request.mine else None
         page = Page(request, call, PAGE_POSITION if owner else RANKED_POSITION, owner or "")

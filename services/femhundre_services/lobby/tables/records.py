@@ -19,7 +19,7 @@ from femhundre_services.runtime.serving.receipts import Receipt, Receipts
 from femhundre_services.store.errors import StoreUnavailable
 from femhundre_services.store.expiring import ExpiringRecords
 from femhundre_services.store.records import Limit
-from femhundre_services.store.redis.keys import partition_key, partition_of
+from femhundre_services.store.shared.indexes import is_live
 from femhundre_services.store.shared.matches import add_match
 from femhundre_services.store.transaction import Transaction
 
@@ -53,14 +53,11 @@ class TableRecords(ExpiringRecords[TableRecord]):
         return lifetimes.get(record.table.state, _SECONDS_KEPT_AFTERWARDS)
 
     async def expired(self, record: TableRecord) -> TableRecord | None:
-        """An invite link must work while the game lasts. Every live game, and no other, has a deadline."""
+        """An invite link must work while the game lasts."""
         if record.table.state != TABLE_STATE_STARTED or record.table.practice:
             return seating.expire(record)
-        deadlines = partition_key(partition_of(record.table.game_id, self.store.partitions), "deadlines")
         try:
-            return (
-                None if await self.store.call("ZSCORE", deadlines, record.table.game_id) is None else record
-            )
+            return record if await is_live(self.store, record.table.game_id) else None
         except StoreUnavailable:
             return record  # One partition that is away must not stop other tables from expiring.
 

@@ -10,6 +10,7 @@ from femhundre_services.runtime.serving.access import check_access, token_invali
 from femhundre_services.runtime.serving.call import Call
 from femhundre_services.runtime.serving.queue_probe import QueueProbe
 from femhundre_services.runtime.serving.rates import Allowances
+from femhundre_services.runtime.serving.reads import CostlyReads
 from femhundre_services.runtime.settings import Settings
 from femhundre_services.store.shared.devices import device_with
 
@@ -23,8 +24,9 @@ def _draining() -> ApiError:
 
 
 class Admission:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, reads: CostlyReads) -> None:
         self._settings = settings
+        self.reads = reads
         self._players = Allowances(settings.calls_per_player)
         self._addresses = Allowances(settings.calls_per_address)
         self._streams: dict[str, set[Call]] = {}
@@ -35,19 +37,21 @@ class Admission:
         self.members_only = True
 
     def check_load(self) -> None:
-        """Refuse a call before any work is spent on it."""
-        if self.open_calls > self._settings.max_calls:
+        """Refuse a call before any work is spent on it. Reads in their queue take no room from moves."""
+        if self.open_calls - self.reads.waiting_calls > self._settings.max_calls:
             raise _overloaded()
 
     def check_queue(self) -> None:
         """`check_load`, and the wait in gRPC's queue. Not for streams: a restart reconnects them all."""
-        if self.queue_probe.has_waited_too_long() or self.open_calls > self._settings.max_calls:
+        if self.queue_probe.has_waited_too_long():
             raise _overloaded()
+        self.check_load()
 
     def charge(self, call: Call) -> None:
         caller = call.caller
         call.allowance = self._addresses[call.address] if caller is None else self._players[caller.player_id]
         call.allowance.spend()
+        call.reads = self.reads
 
     def check_access(self, call: Call) -> None:
         is_open = not self.members_only

@@ -19,6 +19,7 @@ from femhundre_services.runtime.serving.access import (
 )
 from femhundre_services.runtime.serving.address import client_address, limit_key
 from femhundre_services.runtime.serving.rates import Allowance
+from femhundre_services.runtime.serving.reads import CostlyReads, charged_send
 from femhundre_services.runtime.settings import Settings
 from femhundre_services.store.shared.players import hash_token, is_admin
 
@@ -44,6 +45,8 @@ class Call(ABC, Generic[Response]):
     """An operator calls from a command that has the store itself, with an admin's rights and no token."""
     allowance: Allowance
     """The caller's rate limit. The call itself has been counted; count further requests on a stream."""
+    reads: CostlyReads | None = None
+    """Where its costly reads are charged. An operator's are free."""
     access: Access
     """What the RPC requires. An open stream is held to it whenever its player's record changes."""
     send_bytes: Callable[[bytes], Awaitable[None]]
@@ -114,7 +117,7 @@ class Call(ABC, Generic[Response]):
         return at_most if remaining is None else min(at_most, remaining * 0.8)
 
     async def send(self, response: Response) -> None:
-        await self.send_bytes(response.SerializeToString())
+        await charged_send(self.send_bytes(response.SerializeToString()))
 
     async def receive(self, kind: type[Request]) -> Request | None:
         """The next request of a two-way stream, or None once the client has closed its side."""

@@ -4,6 +4,8 @@ gRPC's interceptors could do the same, but cost several times as much for each c
 """
 
 import asyncio
+from collections.abc import Awaitable, Callable
+from functools import partial
 from time import perf_counter
 
 import structlog
@@ -20,6 +22,7 @@ from femhundre_services.runtime.errors import (
 from femhundre_services.runtime.process import Process
 from femhundre_services.runtime.serving.call import Call, parse_request
 from femhundre_services.runtime.serving.handlers import Handler, handlers_in
+from femhundre_services.runtime.serving.reads import costly
 from femhundre_services.runtime.telemetry import metrics, tracing
 from femhundre_services.store.errors import ArchiveUnavailable, StoreUnavailable
 from femhundre_services.store.shared.games import GameSetAside
@@ -50,15 +53,25 @@ def report_failure(error: Exception, method: str, request: Message | None) -> Ap
     return public
 
 
+async def _as_costly_read(
+    handle: Callable[[Message, Call], Awaitable[object]], is_stream: bool, request: Message, call: Call
+) -> object:
+    async with costly(call, patient=is_stream):
+        return await handle(request, call)
+
+
 class Method:
     """One RPC that this process serves. A failure is raised as the ApiError that the client may see."""
 
     def __init__(self, handler: Handler, process: Process) -> None:
         self._name = handler.rpc.name
         self._handle = getattr(process.one(handler.part), handler.name)
+        if handler.is_costly:
+            self._handle = partial(_as_costly_read, self._handle, handler.rpc.server_streaming)
         self._request, self._access = handler.request, handler.access
         self._process = process
         self._admission = process.admission
+        self.reads = process.admission.reads
         self._succeeded = metrics.CALLS.labels(self._name, "OK")
         self._seconds = metrics.CALL_SECONDS.labels(self._name)
 

@@ -28,6 +28,7 @@ class Handler(NamedTuple):
     access: Access
     part: type[Any]
     name: str
+    is_costly: bool
 
     @property
     def request(self) -> type[Message]:
@@ -38,10 +39,11 @@ class Handler(NamedTuple):
         return next((name for name, api in SERVICES.items() if api is self.rpc.containing_service), "lobby")
 
 
-def rpc(access: Access) -> Callable[[_Function], _Function]:
+def rpc(access: Access, *, costly: bool = False) -> Callable[[_Function], _Function]:
     """Raises TypeError unless the method's annotations are the RPC's own messages.
 
     A unary one returns its response, or that response's bytes. A stream takes a `Call[Response]`.
+    With `costly`, all of the method is a costly read: see reads.py.
     """
 
     def mark(handle: _Function) -> _Function:
@@ -50,7 +52,7 @@ def rpc(access: Access) -> Callable[[_Function], _Function]:
         answers = get_args(hints["call"]) if served.server_streaming else [hints["return"]]
         if hints.get("request", request) is not request or not {response, bytes}.intersection(answers):
             raise TypeError(f"{handle.__qualname__} does not have the types of {served.name}")
-        vars(handle)["access"] = access
+        vars(handle).update(access=access, is_costly=costly)
         return handle
 
     return mark
@@ -59,7 +61,7 @@ def rpc(access: Access) -> Callable[[_Function], _Function]:
 def handlers_in(parts: Iterable[type[Any]]) -> list[Handler]:
     """Raises TypeError unless every RPC has exactly one."""
     found = [
-        Handler(_RPCS[name], member.access, part, name)
+        Handler(_RPCS[name], member.access, part, name, member.is_costly)
         for part in parts
         for name, member in vars(part).items()
         if hasattr(member, "access")

@@ -10,7 +10,8 @@ from femhundre.v1.feed_pb2 import FeedEntry, WatchFeedResponse
 from femhundre.v1.result_pb2 import GameResult
 from femhundre_services.runtime.errors import ApiError, invalid
 from femhundre_services.runtime.process import Process
-from femhundre_services.scoring.feed.logs import FeedLogs, PacedFeedLogs
+from femhundre_services.runtime.serving.reads import give_way, off_turn
+from femhundre_services.scoring.feed.logs import FeedLogs
 from femhundre_services.store.redis.keys import HEX_ID
 from femhundre_services.store.shared.results import RESULTS_CHANNEL, ResultLog, parse_result
 from femhundre_services.store.wakeups import Wakeups
@@ -41,7 +42,7 @@ class FeedReader:
     def __init__(self, process: Process) -> None:
         self._heartbeat = process.settings.heartbeat
         self._results = ResultLog(process.store)
-        self._logs = (PacedFeedLogs if process.services else FeedLogs)(process.store)
+        self._logs = FeedLogs(process)
         self._new_results = Wakeups(process.store, RESULTS_CHANNEL, poll_seconds=_POLL_SECONDS)
 
     async def watch(
@@ -66,9 +67,11 @@ class FeedReader:
                 if shown or clock() >= next_heartbeat:
                     next_heartbeat = clock() + self._heartbeat
                 if at_end:
-                    with suppress(TimeoutError):
-                        async with asyncio.timeout_at(next_heartbeat + 0.002):
-                            await anext(waiter)
+                    async with off_turn():
+                        with suppress(TimeoutError):
+                            async with asyncio.timeout_at(next_heartbeat + 0.002):
+                                await anext(waiter)
+                await give_way()
 
     async def _page(self, after: str) -> list[FeedEntry]:
         """Each read includes the cursor's own entry, since a restore or a failover may come at any time."""

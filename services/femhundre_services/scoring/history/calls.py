@@ -20,6 +20,7 @@ from femhundre_services.runtime.serving.fields import checked_id
 from femhundre_services.runtime.serving.handlers import rpc
 from femhundre_services.runtime.serving.paging import NUMBER, Page
 from femhundre_services.runtime.serving.privacy import may_learn_of, may_learn_of_all
+from femhundre_services.runtime.serving.reads import give_way
 from femhundre_services.scoring.history.listing import Kind, Listing, place_of
 from femhundre_services.scoring.history.live_games import LiveGames
 from femhundre_services.scoring.ratings.feature import player_asked_about
@@ -75,14 +76,14 @@ def _live_position(game: ListedGame) -> str:
 
 
 class GameLists(Part):
-    @rpc(Access.SPECTATOR)
+    @rpc(Access.SPECTATOR, costly=True)
     async def list_player_games(self, request: ListPlayerGamesRequest, call: Call) -> ListPlayerGamesResponse:
         player = await player_asked_about(self.process, request.player_id, call)
         page = Page(request, call, scope=player.player_id)
         games, last = await self._history(player.player_id, page, call)
         return ListPlayerGamesResponse(games=games, next_page_token=page.token_after(last))
 
-    @rpc(Access.SPECTATOR)
+    @rpc(Access.SPECTATOR, costly=True)
     async def list_games(self, request: ListGamesRequest, call: Call) -> ListGamesResponse:
         by_player = bool(request.player_id) and not request.live
         wanted = _Filter(request, with_private=bool(request.player_id) or may_learn_of_all(call))
@@ -128,7 +129,7 @@ class GameLists(Part):
                     shown[last] = result
             if not results:
                 return list(shown.values()), ""
-            call.allowance.spend()
+            await give_way()
             count = _HISTORY_PAGE
         return list(shown.values()), str(last)
 

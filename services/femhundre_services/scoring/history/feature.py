@@ -1,6 +1,5 @@
 """Lists of games: everybody's, one player's, and those that are being played."""
 
-import asyncio
 import json
 from collections.abc import AsyncIterator, Iterable, Mapping
 from contextlib import suppress
@@ -14,6 +13,7 @@ from femhundre_log import LogError
 from femhundre_log.files.writing import as_json, game_lines
 from femhundre_services.runtime.background import Loop
 from femhundre_services.runtime.feature import Feature
+from femhundre_services.runtime.serving.reads import giving_way
 from femhundre_services.scoring.history.calls import GameLists
 from femhundre_services.scoring.history.listing import KEYS, Listing
 from femhundre_services.scoring.history.live_games import LiveGames
@@ -80,8 +80,5 @@ class History(Feature):
             log = "null"
             with suppress(LogError):
                 if commits := await self.process.logs.read(result.setup.game_id):
-                    log = f"[{','.join(game_lines(commits))}]"
+                    log = f"[{','.join([line async for line in giving_way(game_lines(commits))])}]"
             yield f'{{"result": {json.dumps(as_json(result), indent=1, ensure_ascii=False)},\n"log": {log}}}'
-            await asyncio.sleep(
-                0.005
-            )  # writing a game out takes a while, and other calls must get their turn

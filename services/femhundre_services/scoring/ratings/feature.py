@@ -35,7 +35,7 @@ class Ratings(Feature):
     async def download(self, player_id: str) -> Mapping[str, object]:
         return {"tally": (await Tallies(self.store).read([player_id]))[0]}
 
-    @rpc(Access.SPECTATOR)
+    @rpc(Access.SPECTATOR, costly=True)
     async def list_leaderboard(
         self, request: pb.ListLeaderboardRequest, call: Call
     ) -> pb.ListLeaderboardResponse:

@@ -16,6 +16,7 @@ from femhundre_services.runtime.serving.call import Call
 from femhundre_services.runtime.serving.fields import checked_id
 from femhundre_services.runtime.serving.handlers import rpc
 from femhundre_services.runtime.serving.paging import Page
+from femhundre_services.runtime.serving.reads import give_way
 from femhundre_services.runtime.serving.receipts import Receipt
 from femhundre_services.runtime.spreadsheet import csv_writer
 from femhundre_services.scoring.seasons.defining import defined
@@ -26,6 +27,11 @@ COLUMNS = ("rank", "name", "wins", "points", "games", "player_id")
 _COUNTING_SECONDS = 3.0
 
 
+def _being_counted() -> ApiError:
+    message = "This season's games are still being counted: try again"
+    return ApiError(ErrorReason.SEASON_BEING_COUNTED, message, retry_after=1)
+
+
 class SeasonCalls(Part):
     @rpc(Access.SPECTATOR)
     async def list_seasons(self, request: pb.ListSeasonsRequest, call: Call) -> pb.ListSeasonsResponse:
@@ -33,7 +39,7 @@ class SeasonCalls(Part):
         seasons, token = page.cut((await SeasonRecords(self.store).seasons())[page.offset :])
         return pb.ListSeasonsResponse(seasons=seasons, next_page_token=token)
 
-    @rpc(Access.SPECTATOR)
+    @rpc(Access.SPECTATOR, costly=True)
     async def list_season_standings(
         self, request: pb.ListSeasonStandingsRequest, call: Call
     ) -> pb.ListSeasonStandingsResponse:
@@ -46,13 +52,17 @@ class SeasonCalls(Part):
             season=standings.season, standings=await self._named(lines), next_page_token=token, own=own
         )
 
-    @rpc(Access.SPECTATOR)
+    @rpc(Access.SPECTATOR, costly=True)
     async def download_season(
         self, request: pb.DownloadSeasonRequest, call: Call
     ) -> pb.DownloadSeasonResponse:
-        lines = await self._named(await (await self._standings(request.season_id, call)).lines())
+        standings = await self._standings(request.season_id, call)
         write = csv_writer(stream := io.BytesIO(), COLUMNS, ";" if request.semicolons else ",")
-        write(tuple(getattr(line, column) for column in COLUMNS) for line in lines)
+        async for lines in standings.all_lines():
+            write(tuple(getattr(line, column) for column in COLUMNS) for line in await self._named(lines))
+            await give_way()
+        if await standings.is_outdated():  # A change of the season deletes what was being read.
+            raise _being_counted()
         return pb.DownloadSeasonResponse(csv=stream.getvalue().decode())
 
     async def _standings(self, season_id: str, call: Call) -> Standings:
@@ -61,8 +71,7 @@ class SeasonCalls(Part):
             async with asyncio.timeout(call.seconds_to_answer(2 * _COUNTING_SECONDS) / 2):
                 return await Standings.current(self.store, season_id)
         except TimeoutError:
-            message = "This season's games are still being counted: try again"
-            raise ApiError(ErrorReason.SEASON_BEING_COUNTED, message, retry_after=1) from None
+            raise _being_counted() from None
 
     async def _named(self, lines: list[pb.SeasonStanding]) -> list[pb.SeasonStanding]:
         for line, name in zip(

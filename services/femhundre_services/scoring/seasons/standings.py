@@ -1,21 +1,46 @@
 """A season's stored standings, which follow the log of results. They hold ids, and no names."""
 
 import asyncio
+import heapq
+from collections.abc import AsyncIterator
+from itertools import islice
 from typing import Self
 
 from femhundre.v1.projection_pb2 import Tally
 from femhundre.v1.season_pb2 import Season, SeasonRecord, SeasonStanding
+from femhundre_services.runtime.serving.reads import give_way
 from femhundre_services.scoring.ratings.tallies import ByPlayer
 from femhundre_services.scoring.seasons.counting import count_in_season, counts_in, people_of
 from femhundre_services.scoring.seasons.records import SeasonRecords, standings_keys
 from femhundre_services.store.projections.consumer import Consumer
-from femhundre_services.store.projections.projection import CatchUp, Changes, Entries, Problem, Report, Write
+from femhundre_services.store.projections.projection import (
+    CHECKPOINT_FIELD,
+    CatchUp,
+    Changes,
+    Entries,
+    Problem,
+    Report,
+    Write,
+)
 from femhundre_services.store.redis.connection import Store
 from femhundre_services.store.redis.script import Script
 from femhundre_services.store.shared.results import RESULTS_KEY, ResultLog, sound_results
 
 _READ = Script(__package__, "standings")
 _POINTS_BELOW_A_WIN = 2**32
+_LINES_AT_ONCE = 100
+
+
+def _order(tally: Tally) -> int:
+    """The best come first."""
+    return -(tally.wins * _POINTS_BELOW_A_WIN + tally.points)
+
+
+def _line(rank: int, player_id: bytes, stored: bytes | None) -> SeasonStanding:
+    tally = Tally.FromString(stored or b"")
+    return SeasonStanding(
+        rank=rank, player_id=player_id.decode(), wins=tally.wins, points=tally.points, games=tally.games
+    )
 
 
 class Standings(ByPlayer):
@@ -45,9 +70,10 @@ class Standings(ByPlayer):
         for result in results:
             count_in_season(result, tallies)
         for player in {player for result in results for player in people_of(result)}:
-            score = tallies[player].wins * _POINTS_BELOW_A_WIN + tallies[player].points
-            # The score is stored as its negative, so that the best come first.
-            writes += (self.put(player, tallies[player]), Write(self.keys[1], player, -score))
+            writes += (
+                self.put(player, tallies[player]),
+                Write(self.keys[1], player, _order(tallies[player])),
+            )
         return writes, []
 
     async def is_outdated(self) -> bool:
@@ -73,9 +99,23 @@ class Standings(ByPlayer):
         return next(iter(await self._lines(player_id)), None)
 
     async def _lines(self, *which: int | str) -> list[SeasonStanding]:
-        lines = []
-        for rank, player_id, stored in await self.store.run(_READ, self.keys, which):
-            tally = Tally.FromString(stored or b"")
-            lines.append(SeasonStanding(rank=rank, player_id=player_id.decode()))
-            lines[-1].wins, lines[-1].points, lines[-1].games = tally.wins, tally.points, tally.games
-        return lines
+        return [_line(*found) for found in await self.store.run(_READ, self.keys, which)]
+
+    async def all_lines(self) -> AsyncIterator[list[SeasonStanding]]:
+        """In pages. They are ranked here, since a player who rose between two `lines` would be missed."""
+        cursor, seen, runs = b"", {CHECKPOINT_FIELD.encode()}, []
+        while cursor != b"0":
+            cursor, fields = await self.store.call(
+                "HSCAN", self.keys[0], cursor or 0, "COUNT", _LINES_AT_ONCE
+            )
+            new = [each for each in zip(fields[::2], fields[1::2], strict=True) if each[0] not in seen]
+            runs.append(sorted((_order(Tally.FromString(stored)), player, stored) for player, stored in new))
+            seen.update(fields[::2])
+            await give_way()
+        ranked, rank, last = enumerate(heapq.merge(*runs), 1), 0, None
+        while page := list(islice(ranked, _LINES_AT_ONCE)):
+            lines = []
+            for place, (order, player_id, stored) in page:
+                rank, last = rank if order == last else place, order
+                lines.append(_line(rank, player_id, stored))
+            yield lines

@@ -16,10 +16,12 @@ from femhundre_services.runtime.serving.access import Access
 from femhundre_services.runtime.serving.call import Call
 from femhundre_services.runtime.serving.fields import checked_id
 from femhundre_services.runtime.serving.handlers import rpc
+from femhundre_services.runtime.serving.reads import costly
 from femhundre_services.scoring.sheets.reading import read_sheets
 from femhundre_services.scoring.sheets.sheets import Sheets
 from femhundre_services.store.redis.batching import Batcher
 from femhundre_services.store.redis.keys import MILESTONE_CHANNEL, partition_of
+from femhundre_services.store.shared.indexes import is_live
 from femhundre_services.store.wakeups import Wakeups, partition_wakeups
 
 _VERSION_WAIT_SECONDS = 3.0
@@ -44,7 +46,10 @@ class ScoreboardCalls(Part):
     @rpc(Access.SPECTATOR)
     async def get_scoreboard(self, request: pb.GetScoreboardRequest, call: Call) -> pb.GetScoreboardResponse:
         patience = call.seconds_to_answer(2 * _VERSION_WAIT_SECONDS) / 2
-        board = await self.awaiting(checked_id(request.game_id, "game_id"), request.min_version, patience)
+        game_id = checked_id(request.game_id, "game_id")
+        # An archived game has no stored sheet, so all of its log is read.
+        async with costly(call, when=not await is_live(self.store, game_id)):
+            board = await self.awaiting(game_id, request.min_version, patience)
         if board.version < request.min_version:
             raise version_not_reached(board)
         return pb.GetScoreboardResponse(scoreboard=board)
@@ -84,7 +89,8 @@ class ScoreboardCalls(Part):
                 with suppress(TimeoutError):
                     async with asyncio.timeout(next_heartbeat - monotonic() + 0.002):
                         await anext(waiter)
-                board = await self.awaiting(game_id, min_version, next_heartbeat - monotonic())
+                async with costly(call, when=sent is None and not await is_live(self.store, game_id)):
+                    board = await self.awaiting(game_id, min_version, next_heartbeat - monotonic())
                 scores = board.rounds[:], board.resigned[:], board.ended
                 if board.version >= min_version and scores != sent:
                     await call.send(pb.WatchScoreboardResponse(scoreboard=board))

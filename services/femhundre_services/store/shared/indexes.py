@@ -7,7 +7,7 @@ from itertools import chain
 from femhundre_services.store.clock import StepWatch
 from femhundre_services.store.errors import StoreUnavailable
 from femhundre_services.store.redis.connection import Store
-from femhundre_services.store.redis.keys import MILESTONES, partition_key
+from femhundre_services.store.redis.keys import MILESTONES, partition_key, partition_of
 from femhundre_services.store.redis.script import Script
 
 _RANGES = Script(__package__, "ranges")
@@ -50,6 +50,12 @@ async def count_games(store: Store) -> int:
 
 async def count_live_games(store: Store) -> int:
     return await _count_in_partitions(store, "deadlines")
+
+
+async def is_live(store: Store, game_id: str) -> bool:
+    """Every game has a deadline until its result is stored."""
+    deadlines = partition_key(partition_of(game_id, store.partitions), "deadlines")
+    return await store.call("ZSCORE", deadlines, game_id) is not None
 
 
 async def open_game_ids(store: Store, player_id: str, after: str, count: int) -> list[str]:

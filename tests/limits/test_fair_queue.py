@@ -5,7 +5,7 @@ import asyncio
 import pytest
 
 from femhundre_services.game.bots import fair_queue
-from femhundre_services.game.bots.fair_queue import FairQueue
+from femhundre_services.runtime.serving.fair_queue import FairQueue
 
 
 @pytest.fixture

@@ -31,10 +31,14 @@ class FairQueue:
         return len(share.waiting) + share.running if share else 0
 
     @asynccontextmanager
-    async def worker_for(self, player_id: str) -> AsyncIterator[None]:
-        """Wait for a worker, and charge the player for the time until the block ends."""
+    async def worker_for(self, player_id: str, *, first: bool = False) -> AsyncIterator[None]:
+        """Wait for a worker, and charge the player for the time until the block ends.
+
+        With `first`, the job goes before the player's others.
+        """
         share = self._shares.setdefault(player_id, _Share(self._level))
-        share.waiting.append(granted := asyncio.get_running_loop().create_future())
+        granted = asyncio.get_running_loop().create_future()
+        share.waiting.insert(0 if first else len(share.waiting), granted)
         self._grant()
         began = None
         try:
