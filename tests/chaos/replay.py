@@ -64,7 +64,7 @@ def _in_order(cards):
 def _melds_in(hand):
     melds = set()
     for rank in _RANKS:
-        alike = [card for card in hand if card[:-1] == rank]
+        alike = [card for card in hand if card in _of_rank(rank)]
         melds.update(combinations(alike, 3), combinations(alike, 4))
     for suit in _SUITS.values():
         for low in range(12):
