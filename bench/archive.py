@@ -16,6 +16,7 @@ from typing import Any
 
 import grpc
 from eventsourcing.application import Application
+from femhundre_services.store.archive.marks import archived_position
 
 from bench.archived_games import SECONDS_APART, Original, add_results, fill_archive, real_games
 from bench.figures import Figure, Samples
@@ -29,9 +30,8 @@ from femhundre.v1.game_pb2_grpc import GameServiceStub
 from femhundre.v1.result_pb2 import GameResult
 from femhundre.v1.scoring_pb2_grpc import ScoringServiceStub
 from femhundre_client import Client
-from femhundre_services.game.archiving.archiver import Archiver
-from femhundre_services.store.archive.marks import archived_position
 from femhundre_services.store.redis.connection import Store
+from femhundre_services.store.shared.archiver import Archiver
 from femhundre_services.store.shared.games import GameLogs
 from femhundre_services.store.shared.results import ResultLog
 

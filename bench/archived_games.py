@@ -11,23 +11,23 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import partial
 
+from femhundre_services.store.archive.marks import save_archived_position
 from sqlalchemy import Connection, bindparam
 
 from bench.games import ended_game
 from femhundre.v1.archive_pb2 import ArchivedLog
 from femhundre.v1.result_pb2 import GameResult
 from femhundre_log.table.result import result_of
-from femhundre_services.game.archiving.archiver import Archiver
 from femhundre_services.game.play.commits import append_of
 from femhundre_services.scoring.sheets.sheets import Sheets
 from femhundre_services.store.archive import rows
 from femhundre_services.store.archive.database import writing
-from femhundre_services.store.archive.marks import save_archived_position
 from femhundre_services.store.archive.schema import LOGS
 from femhundre_services.store.projections.consumer import Consumer
 from femhundre_services.store.projections.projection import Changes, Entries
 from femhundre_services.store.redis.connection import Store
 from femhundre_services.store.redis.keys import ARCHIVED, partition_key, partition_of
+from femhundre_services.store.shared.archiver import Archiver
 from femhundre_services.store.shared.games import GameLogs, Head
 from femhundre_services.store.shared.results import ResultLog
 from tests.support.games import GameBuilder

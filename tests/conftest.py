@@ -54,6 +54,12 @@ def pytest_configure(config):
     structlog.configure(processors=[*processors, renderer], logger_factory=logger)
 
 
+@pytest.fixture(autouse=True)
+def own_data_folder(tmp_path_factory, monkeypatch):
+    """A store that is given no archive makes one in the user's data folder, so each test has its own."""
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path_factory.mktemp("home")))
+
+
 @pytest.fixture(scope="session")
 def redis_server(request, tmp_path_factory):
     if image := request.config.getoption("--redis-image"):

@@ -22,7 +22,7 @@ from femhundre_services.store.shared.games import GameLogs
 from femhundre_services.store.shared.players import Players, hash_token
 from femhundre_services.store.shared.results import ResultLog
 from tests.log.logs import records_of, resealed, short_game, text_from, text_of
-from tests.support.games import SETTINGS, add_player, played, store_game
+from tests.support.games import SETTINGS, add_player, played, player_records, store_game
 from tests.support.operating import issue_token, process_on
 from tests.support.waiting import eventually
 
@@ -178,7 +178,7 @@ async def test_a_stored_game_is_never_overwritten_or_extended(store, femhundre):
 
 async def test_an_old_backup_does_not_bring_back_a_replaced_token(games, store, femhundre):
     text = (await femhundre("export", "--all")).stdout
-    first = await anext(Players(store).history())
+    first = await anext(player_records(store))
     record, _ = await issue_token(store, first.player_id)
     await femhundre("import", "-", input=text)
     assert await Players(store).get_many([record.player_id]) == [record]

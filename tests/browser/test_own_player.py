@@ -11,8 +11,8 @@ from playwright.async_api import expect
 
 from femhundre_services.accounts.players.feature import SignUp
 from femhundre_services.runtime.serving.admission import Admission
-from femhundre_services.store.shared.players import Players
 from tests.browser.clicks import button, hand, token_of
+from tests.support.games import player_records
 
 pytestmark = pytest.mark.slow
 
@@ -83,7 +83,7 @@ async def is_still(page, site, name):
 
 
 async def count_players(store):
-    return len({record.player_id async for record in Players(store).history()})
+    return len({record.player_id async for record in player_records(store)})
 
 
 @pytest.mark.parametrize(

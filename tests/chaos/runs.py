@@ -6,12 +6,12 @@ import sys
 import time
 from contextlib import asynccontextmanager
 
-from femhundre_services.store.archive.marks import count_archived
 from femhundre_services.store.opening import open_store
 from tests.chaos import faults
 from tests.chaos.checker import RESUME_SECONDS
 from tests.chaos.history import Fault, History
 from tests.chaos.workload import playing
+from tests.support.archiving import count_archived
 from tests.support.waiting import eventually
 
 _TABLES = 16

@@ -1,10 +1,9 @@
 """Games move to the archive from every kind of Redis."""
 
 from femhundre_services.game.play.commits import append_of
-from femhundre_services.store.archive.marks import count_archived
 from femhundre_services.store.shared.games import GameLogs, Head
 from femhundre_services.store.shared.indexes import count_live_games
-from tests.support.archiving import ended_games, is_in_redis, move_all
+from tests.support.archiving import count_archived, ended_games, is_in_redis, move_all
 from tests.support.games import GameBuilder
 from tests.support.waiting import eventually
 

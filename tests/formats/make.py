@@ -18,11 +18,12 @@ from femhundre_log.files.writing import FORMAT_VERSION as FILE_FORMAT
 from femhundre_services.operations.backup.lines import backup
 from femhundre_services.operations.hosting.services import hosting
 from femhundre_services.operations.in_process import operator_client
-from femhundre_services.operations.local.data_folder import local_archive, local_redis
+from femhundre_services.operations.local.data_folder import local_redis
 from femhundre_services.operations.local.redis_program import OLDEST, version_of
 from femhundre_services.runtime.backup import Export
 from femhundre_services.runtime.projector import projection_lag
 from femhundre_services.runtime.settings import Settings
+from femhundre_services.store.archive.finding import local_archive
 from femhundre_services.store.opening import FORMAT_VERSION as STORE_FORMAT
 from femhundre_services.store.opening import open_store
 from tests.formats.answers import TIMELESS

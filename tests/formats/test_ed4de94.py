@@ -18,7 +18,8 @@ from femhundre.v1.audit_pb2 import Act
 from femhundre.v1.errors_pb2 import ErrorReason
 from femhundre_client import Client, FemhundreError
 from femhundre_services.operations.hosting.services import hosting
-from femhundre_services.operations.local.data_folder import local_archive, local_redis
+from femhundre_services.operations.local.data_folder import local_redis
+from femhundre_services.store.archive.finding import local_archive
 from tests.formats.answers import (
     CENTURY,
     TIMELESS,

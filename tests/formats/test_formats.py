@@ -15,7 +15,8 @@ from femhundre_log import read_game
 from femhundre_log.files.writing import FORMAT_VERSION as FILE_FORMAT
 from femhundre_log.files.writing import as_json
 from femhundre_services.operations.hosting.services import hosting
-from femhundre_services.operations.local.data_folder import local_archive, local_redis
+from femhundre_services.operations.local.data_folder import local_redis
+from femhundre_services.store.archive.finding import local_archive
 from femhundre_services.store.errors import OperatorError
 from femhundre_services.store.opening import FORMAT_KEY, open_store
 from femhundre_services.store.opening import FORMAT_VERSION as STORE_FORMAT

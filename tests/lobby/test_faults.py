@@ -10,11 +10,11 @@ from femhundre_services.lobby.tables import records as tables
 from femhundre_services.operations.hosting.services import hosting
 from femhundre_services.store import transaction
 from femhundre_services.store.opening import open_store
-from femhundre_services.store.shared import players
 from femhundre_services.store.shared.indexes import all_game_ids, count_games
 from femhundre_services.store.shared.matches import MATCHES_KEY
 from tests.lobby.seating import matched, pending_matches, setup_in
 from tests.support.callers import refused, rest_of
+from tests.support.games import player_records
 from tests.support.operating import process_on
 from tests.support.relay import Relay
 from tests.support.topologies import Cluster
@@ -149,7 +149,7 @@ async def test_a_reply_that_redis_loses_after_committing_doubles_nothing(redis_u
 
         ase = await losing(server.sign_up("Åse"))
         await losing(ase.replace_token())
-        assert [record.revision async for record in players.Players(store).history()] == [1, 2]
+        assert [record.revision async for record in player_records(store)] == [1, 2]
         table = await losing(ase.tables.create())
         table = await losing(ase.tables.add_bot(table.table_id))
         assert [listed async for listed in ase.tables.list()] == [table]

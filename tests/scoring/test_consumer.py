@@ -13,6 +13,7 @@ from femhundre_services.store.projections.projection import Problem
 from femhundre_services.store.redis.keys import partition_key, stream_key
 from femhundre_services.store.shared.games import GameLogs
 from femhundre_services.store.shared.results import RESULTS_KEY, ResultLog
+from femhundre_services.store.shared.set_aside import set_result_aside
 from tests.scoring.club import caught_up, game, history, members, season, stats
 from tests.support.games import store_ended_game, store_game
 from tests.support.operating import check, process_on, rebuild
@@ -146,7 +147,8 @@ async def test_a_removed_result_does_not_cut_a_history_short(store, scoring):
     players = await members(store, 2)
     ids = [(await store_ended_game(store, game(players))).setup.game_id for _ in range(4)]
     await caught_up(store)
-    await store.call("XDEL", RESULTS_KEY, 2, 3)
+    for position in (2, 3):
+        await set_result_aside(store, position, [])
     first = await history(scoring, players[0], page_size=1)
     second = await history(scoring, players[0], page_size=1, page_token=first.next_page_token)
     assert [result.setup.game_id for result in (*first.games, *second.games)] == [ids[3], ids[0]]

@@ -9,21 +9,24 @@ from femhundre.v1.projection_pb2 import ScoreSheet, Tally
 from femhundre.v1.setup_pb2 import ORIGIN_MATCH
 from femhundre_services.operations.local.data_folder import local_redis
 from femhundre_services.runtime.projector import projection_lag
-from femhundre_services.scoring.ratings.tallies import KEYS, history_member
+from femhundre_services.scoring.ratings.tallies import KEYS
 from femhundre_services.scoring.sheets.sheets import Sheets
+from femhundre_services.store.archive.schema import GAMES, RESULTS, SEATS
 from femhundre_services.store.errors import OperatorError
 from femhundre_services.store.opening import open_store
 from femhundre_services.store.projections import consumer
 from femhundre_services.store.projections.projection import CHECKPOINT_FIELD
 from femhundre_services.store.redis.keys import partition_of, stream_key
 from femhundre_services.store.shared.games import Append, GameLogs, Head
+from femhundre_services.store.shared.results import RECORDED_KEY
 from tests.scoring.club import caught_up, everything, game, members, scoreboard, season, stats
+from tests.support.archiving import sql
 from tests.support.children import killed_at_the_end
 from tests.support.games import GameBuilder, store_ended_game, store_game
 from tests.support.operating import check, process_on, rebuild
 from tests.support.relay import Relay
 
-TALLIES, LEADERBOARD, HISTORY = KEYS
+TALLIES, LEADERBOARD = KEYS
 
 
 async def drafts(store):
@@ -55,7 +58,11 @@ DAMAGE = {
     "a lost tally": lambda s, _, __, player: s.call("HDEL", TALLIES, player),
     "a rank": lambda s, _, __, player: s.call("ZINCRBY", LEADERBOARD, 1e-9, player),
     "a lost leaderboard": lambda s, *_: s.call("DEL", LEADERBOARD),
-    "an extra game": lambda s, _, __, player: s.call("ZADD", HISTORY, 0, history_member(player, 99)),
+    "a history": lambda s, _, __, player: sql(s, SEATS.delete().where(SEATS.c.player_id == player)),
+    "a place in the listing": lambda s, _, game_id, __: sql(s, GAMES.update().values(end_time=1)),
+    "a lost row": lambda s, _, game_id, __: sql(s, GAMES.delete().where(GAMES.c.game_id == game_id)),
+    "a result's copy": lambda s, *_: sql(s, RESULTS.update().values(value=b"oops")),
+    "the archive's checkpoint": lambda s, *_: s.call("HSET", RECORDED_KEY, CHECKPOINT_FIELD, "999@"),
     "the results' checkpoint": lambda s, *_: s.call("HSET", TALLIES, CHECKPOINT_FIELD, "999@"),
 }
 
@@ -69,7 +76,7 @@ async def test_a_rebuild_gives_what_the_service_did_bit_for_bit(store, scoring):
     assert (outcome.games, outcome.results, len(outcome.unreadable)) == (31, 30, 0)
     assert await everything(scoring, players, games) == before
     assert not await drafts(store)
-    assert [await store.call("TTL", key) for key in KEYS] == [-1, -1, -1]
+    assert [await store.call("TTL", key) for key in KEYS] == [-1, -1]
 
 
 async def test_games_that_ended_early_check_and_rebuild_alike(store, scoring):

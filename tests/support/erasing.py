@@ -29,7 +29,7 @@ class Past:
 
 
 async def player_with_a_past(store):
-    """She has had both NAMES, and has seat 0 in each game. The first is archived if there is an archive."""
+    """She has had both NAMES, and has seat 0 in each game. The first is archived."""
     earlier, token = await add_player(store, NAMES[0])
     others, tokens = zip(*[await add_player(store, name) for name in ("Ola", "Per")], strict=True)
     await operating.rename(store, earlier.player_id, NAMES[1])
@@ -41,8 +41,7 @@ async def player_with_a_past(store):
     archived, ended = game(0, earlier).play(), game(1, player).play()
     live, resigned = game(2, player).play(20), game(3, player).play(20).resign(0)
     await store_ended_game(store, archived.commits)
-    if store.archive:
-        await move_all(store)
+    await move_all(store)
     await store_ended_game(store, ended.commits)
     await live.store(store)
     await resigned.store(store)

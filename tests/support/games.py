@@ -15,6 +15,7 @@ from femhundre_services.game.play.commits import append_of, decided, new_commit
 from femhundre_services.game.play.receipts import receipt_of
 from femhundre_services.runtime.settings import Settings
 from femhundre_services.store.shared.games import GameLogs
+from femhundre_services.store.shared.player_log import whole_records
 from femhundre_services.store.shared.players import Players, hash_token, new_token
 from femhundre_services.store.shared.results import ResultLog
 
@@ -137,6 +138,11 @@ async def add_player(store, name="Åse"):
     record.time.GetCurrentTime()
     await Players(store).save(record, None)
     return Occupant(player_id=player_id, name=name), token
+
+
+def player_records(store):
+    """Every record in the players' log, oldest first."""
+    return whole_records(stored async for _, stored in Players(store).log.entries())
 
 
 async def store_game(store, commits, before=None):

@@ -9,14 +9,14 @@ import pytest
 from femhundre.v1.audit_pb2 import ACT_SET_GAME_ASIDE
 from femhundre.v1.log_pb2 import Commit
 from femhundre_client import FemhundreError
-from femhundre_services.operations.local.data_folder import local_archive
+from femhundre_services.store.archive.finding import local_archive
 from femhundre_services.store.opening import open_store
 from femhundre_services.store.redis.keys import stream_key
 from femhundre_services.store.shared.audit_log import AuditLog
 from femhundre_services.store.shared.games import Append, Head
-from femhundre_services.store.shared.players import PLAYERS_KEY
-from femhundre_services.store.shared.results import RESULTS_KEY, ResultLog
-from femhundre_services.store.shared.set_aside import KEPT_RESULTS, kept_key
+from femhundre_services.store.shared.player_log import PLAYERS_KEY
+from femhundre_services.store.shared.results import KEPT_RESULTS, RESULTS_KEY, ResultLog
+from femhundre_services.store.shared.set_aside import kept_key
 from tests.client.seating import FEMHUNDRE, run
 from tests.game.watch.test_unreadable import FROM_A_NEWER_RELEASE
 from tests.support.archiving import ended_games, move_all

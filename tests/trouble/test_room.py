@@ -10,8 +10,9 @@ import pytest
 from structlog.testing import capture_logs
 
 from femhundre_client import Client
-from femhundre_services.operations.local.data_folder import local_archive, local_redis
+from femhundre_services.operations.local.data_folder import local_redis
 from femhundre_services.runtime.telemetry import metrics
+from femhundre_services.store.archive.finding import local_archive
 from femhundre_services.store.capacity import measure_capacity
 from femhundre_services.store.errors import ArchiveUnavailable, OperatorError, StoreUnavailable
 from femhundre_services.store.opening import open_store

@@ -28,7 +28,7 @@ from femhundre.v1 import setup_pb2 as femhundre_dot_v1_dot_setup__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16\x66\x65mhundre/v1/log.proto\x12\x0c\x66\x65mhundre.v1\x1a\x1a\x66\x65mhundre/v1/account.proto\x1a\x18\x66\x65mhundre/v1/event.proto\x1a\x18\x66\x65mhundre/v1/setup.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"1\n\x07Receipt\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12\n\n\x02id\x18\x02 \x01(\x06\x12\x0c\n\x04\x62ody\x18\x03 \x01(\x07\"\x87\x02\n\x06\x43ommit\x12\x0f\n\x07version\x18\x01 \x01(\r\x12\x0e\n\x06marker\x18\x02 \x01(\x07\x12(\n\x04time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\"\n\x05maker\x18\x04 \x01(\x0e\x32\x13.femhundre.v1.Maker\x12#\n\x06\x65vents\x18\x05 \x03(\x0b\x32\x13.femhundre.v1.Event\x12&\n\x07receipt\x18\x06 \x01(\x0b\x32\x15.femhundre.v1.Receipt\x12\x16\n\x0e\x63lock_ahead_ms\x18\x07 \x01(\x04\x12\x14\n\x0ctraceparents\x18\x08 \x03(\t\x12\x13\n\x0bimported_ms\x18\t \x01(\x04\"\xad\x01\n\x0cPlayerRecord\x12\x11\n\tplayer_id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x12\n\ntoken_hash\x18\x03 \x01(\t\x12\x10\n\x08revision\x18\x04 \x01(\r\x12(\n\x04time\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12,\n\x07\x61\x63\x63ount\x18\x06 \x01(\x0b\x32\x1b.femhundre.v1.AccountRecord\"\xab\x02\n\rAccountRecord\x12\x11\n\tuser_name\x18\x01 \x01(\t\x12\x15\n\rpassword_hash\x18\x02 \x01(\t\x12+\n\x07\x64\x65vices\x18\x03 \x03(\x0b\x32\x1a.femhundre.v1.DeviceRecord\x12 \n\x04role\x18\x04 \x01(\x0e\x32\x12.femhundre.v1.Role\x12$\n\x03\x62\x61n\x18\x05 \x01(\x0b\x32\x17.femhundre.v1.BanRecord\x12,\n\x04link\x18\x06 \x01(\x0b\x32\x1e.femhundre.v1.SignInLinkRecord\x12\x12\n\nbot_player\x18\x07 \x01(\x08\x12\x15\n\rinvitation_id\x18\x08 \x01(\t\x12\x0e\n\x06\x65rased\x18\t \x01(\x08\x12\x12\n\nadmin_term\x18\n \x01(\r\"\xce\x01\n\x0c\x44\x65viceRecord\x12\x12\n\ntoken_hash\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12-\n\tsigned_in\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x1a\n\x12may_reset_password\x18\x04 \x01(\x08\x12\x0f\n\x07limited\x18\x05 \x01(\x08\x12,\n\x04link\x18\x06 \x01(\x0b\x32\x1e.femhundre.v1.SignInLinkRecord\x12\x12\n\ngranted_by\x18\x07 \x01(\t\"b\n\tBanRecord\x12(\n\x04time\x18\x01 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0e\n\x06reason\x18\x02 \x01(\t\x12\x1b\n\x13withdrew_invitation\x18\x03 \x01(\x08\"5\n\x0cIssuerRecord\x12\x11\n\tplayer_id\x18\x01 \x01(\t\x12\x12\n\nadmin_term\x18\x02 \x01(\r\"~\n\x10SignInLinkRecord\x12\x11\n\tcode_hash\x18\x01 \x01(\t\x12+\n\x07\x65xpires\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12*\n\x06issuer\x18\x03 \x01(\x0b\x32\x1a.femhundre.v1.IssuerRecord\"\xe0\x01\n\x10InvitationRecord\x12\x15\n\rinvitation_id\x18\x01 \x01(\t\x12\x11\n\tcode_hash\x18\x02 \x01(\t\x12\x0c\n\x04uses\x18\x03 \x01(\r\x12(\n\x04time\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12+\n\x07\x65xpires\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x11\n\twithdrawn\x18\x06 \x01(\x08\x12*\n\x06issuer\x18\x07 \x01(\x0b\x32\x1a.femhundre.v1.IssuerRecord\"F\n\x05Match\x12&\n\x05setup\x18\x01 \x01(\x0b\x32\x17.femhundre.v1.GameSetup\x12\x15\n\rpractice_seed\x18\x02 \x01(\tB4\n\x0c\x66\x65mhundre.v1B\x08LogProtoP\x01Z\x18\x66\x65mhundre/v1;femhundrev1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16\x66\x65mhundre/v1/log.proto\x12\x0c\x66\x65mhundre.v1\x1a\x1a\x66\x65mhundre/v1/account.proto\x1a\x18\x66\x65mhundre/v1/event.proto\x1a\x18\x66\x65mhundre/v1/setup.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"1\n\x07Receipt\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12\n\n\x02id\x18\x02 \x01(\x06\x12\x0c\n\x04\x62ody\x18\x03 \x01(\x07\"\x87\x02\n\x06\x43ommit\x12\x0f\n\x07version\x18\x01 \x01(\r\x12\x0e\n\x06marker\x18\x02 \x01(\x07\x12(\n\x04time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\"\n\x05maker\x18\x04 \x01(\x0e\x32\x13.femhundre.v1.Maker\x12#\n\x06\x65vents\x18\x05 \x03(\x0b\x32\x13.femhundre.v1.Event\x12&\n\x07receipt\x18\x06 \x01(\x0b\x32\x15.femhundre.v1.Receipt\x12\x16\n\x0e\x63lock_ahead_ms\x18\x07 \x01(\x04\x12\x14\n\x0ctraceparents\x18\x08 \x03(\t\x12\x13\n\x0bimported_ms\x18\t \x01(\x04\"\xd9\x01\n\x0cPlayerRecord\x12\x11\n\tplayer_id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x12\n\ntoken_hash\x18\x03 \x01(\t\x12\x10\n\x08revision\x18\x04 \x01(\r\x12(\n\x04time\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12,\n\x07\x61\x63\x63ount\x18\x06 \x01(\x0b\x32\x1b.femhundre.v1.AccountRecord\x12*\n\tunchanged\x18\x07 \x01(\x0b\x32\x17.femhundre.v1.Unchanged\"3\n\tUnchanged\x12\x0f\n\x07\x64\x65vices\x18\x01 \x01(\x04\x12\x15\n\rpassword_hash\x18\x02 \x01(\x08\"\xab\x02\n\rAccountRecord\x12\x11\n\tuser_name\x18\x01 \x01(\t\x12\x15\n\rpassword_hash\x18\x02 \x01(\t\x12+\n\x07\x64\x65vices\x18\x03 \x03(\x0b\x32\x1a.femhundre.v1.DeviceRecord\x12 \n\x04role\x18\x04 \x01(\x0e\x32\x12.femhundre.v1.Role\x12$\n\x03\x62\x61n\x18\x05 \x01(\x0b\x32\x17.femhundre.v1.BanRecord\x12,\n\x04link\x18\x06 \x01(\x0b\x32\x1e.femhundre.v1.SignInLinkRecord\x12\x12\n\nbot_player\x18\x07 \x01(\x08\x12\x15\n\rinvitation_id\x18\x08 \x01(\t\x12\x0e\n\x06\x65rased\x18\t \x01(\x08\x12\x12\n\nadmin_term\x18\n \x01(\r\"\xce\x01\n\x0c\x44\x65viceRecord\x12\x12\n\ntoken_hash\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12-\n\tsigned_in\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x1a\n\x12may_reset_password\x18\x04 \x01(\x08\x12\x0f\n\x07limited\x18\x05 \x01(\x08\x12,\n\x04link\x18\x06 \x01(\x0b\x32\x1e.femhundre.v1.SignInLinkRecord\x12\x12\n\ngranted_by\x18\x07 \x01(\t\"b\n\tBanRecord\x12(\n\x04time\x18\x01 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0e\n\x06reason\x18\x02 \x01(\t\x12\x1b\n\x13withdrew_invitation\x18\x03 \x01(\x08\"5\n\x0cIssuerRecord\x12\x11\n\tplayer_id\x18\x01 \x01(\t\x12\x12\n\nadmin_term\x18\x02 \x01(\r\"~\n\x10SignInLinkRecord\x12\x11\n\tcode_hash\x18\x01 \x01(\t\x12+\n\x07\x65xpires\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12*\n\x06issuer\x18\x03 \x01(\x0b\x32\x1a.femhundre.v1.IssuerRecord\"\xe0\x01\n\x10InvitationRecord\x12\x15\n\rinvitation_id\x18\x01 \x01(\t\x12\x11\n\tcode_hash\x18\x02 \x01(\t\x12\x0c\n\x04uses\x18\x03 \x01(\r\x12(\n\x04time\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12+\n\x07\x65xpires\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x11\n\twithdrawn\x18\x06 \x01(\x08\x12*\n\x06issuer\x18\x07 \x01(\x0b\x32\x1a.femhundre.v1.IssuerRecord\"F\n\x05Match\x12&\n\x05setup\x18\x01 \x01(\x0b\x32\x17.femhundre.v1.GameSetup\x12\x15\n\rpractice_seed\x18\x02 \x01(\tB4\n\x0c\x66\x65mhundre.v1B\x08LogProtoP\x01Z\x18\x66\x65mhundre/v1;femhundrev1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -41,19 +41,21 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_COMMIT']._serialized_start=205
   _globals['_COMMIT']._serialized_end=468
   _globals['_PLAYERRECORD']._serialized_start=471
-  _globals['_PLAYERRECORD']._serialized_end=644
-  _globals['_ACCOUNTRECORD']._serialized_start=647
-  _globals['_ACCOUNTRECORD']._serialized_end=946
-  _globals['_DEVICERECORD']._serialized_start=949
-  _globals['_DEVICERECORD']._serialized_end=1155
-  _globals['_BANRECORD']._serialized_start=1157
-  _globals['_BANRECORD']._serialized_end=1255
-  _globals['_ISSUERRECORD']._serialized_start=1257
-  _globals['_ISSUERRECORD']._serialized_end=1310
-  _globals['_SIGNINLINKRECORD']._serialized_start=1312
-  _globals['_SIGNINLINKRECORD']._serialized_end=1438
-  _globals['_INVITATIONRECORD']._serialized_start=1441
-  _globals['_INVITATIONRECORD']._serialized_end=1665
-  _globals['_MATCH']._serialized_start=1667
-  _globals['_MATCH']._serialized_end=1737
+  _globals['_PLAYERRECORD']._serialized_end=688
+  _globals['_UNCHANGED']._serialized_start=690
+  _globals['_UNCHANGED']._serialized_end=741
+  _globals['_ACCOUNTRECORD']._serialized_start=744
+  _globals['_ACCOUNTRECORD']._serialized_end=1043
+  _globals['_DEVICERECORD']._serialized_start=1046
+  _globals['_DEVICERECORD']._serialized_end=1252
+  _globals['_BANRECORD']._serialized_start=1254
+  _globals['_BANRECORD']._serialized_end=1352
+  _globals['_ISSUERRECORD']._serialized_start=1354
+  _globals['_ISSUERRECORD']._serialized_end=1407
+  _globals['_SIGNINLINKRECORD']._serialized_start=1409
+  _globals['_SIGNINLINKRECORD']._serialized_end=1535
+  _globals['_INVITATIONRECORD']._serialized_start=1538
+  _globals['_INVITATIONRECORD']._serialized_end=1762
+  _globals['_MATCH']._serialized_start=1764
+  _globals['_MATCH']._serialized_end=1834
 # @@protoc_insertion_point(module_scope)

@@ -135,6 +135,7 @@ class PlayerRecord(_message.Message):
     REVISION_FIELD_NUMBER: _builtins.int
     TIME_FIELD_NUMBER: _builtins.int
     ACCOUNT_FIELD_NUMBER: _builtins.int
+    UNCHANGED_FIELD_NUMBER: _builtins.int
     player_id: _builtins.str
     """The player's id."""
     name: _builtins.str
@@ -151,6 +152,10 @@ class PlayerRecord(_message.Message):
     def account(self) -> Global___AccountRecord:
         """All that format 2 adds. Unset for a member with only a name and a token."""
 
+    @_builtins.property
+    def unchanged(self) -> Global___Unchanged:
+        """Set only in the players' log, where an entry leaves out what the player's previous record has. Never exported."""
+
     def __init__(
         self,
         *,
@@ -160,14 +165,41 @@ class PlayerRecord(_message.Message):
         revision: _builtins.int = ...,
         time: _timestamp_pb2.Timestamp | None = ...,
         account: Global___AccountRecord | None = ...,
+        unchanged: Global___Unchanged | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["account", b"account", "time", b"time"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["account", b"account", "time", b"time", "unchanged", b"unchanged"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["account", b"account", "name", b"name", "player_id", b"player_id", "revision", b"revision", "time", b"time", "token_hash", b"token_hash"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["account", b"account", "name", b"name", "player_id", b"player_id", "revision", b"revision", "time", b"time", "token_hash", b"token_hash", "unchanged", b"unchanged"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___PlayerRecord: _TypeAlias = PlayerRecord  # noqa: Y015
+
+@_typing.final
+class Unchanged(_message.Message):
+    """What an entry of the players' log takes from the same player's previous record."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DEVICES_FIELD_NUMBER: _builtins.int
+    PASSWORD_HASH_FIELD_NUMBER: _builtins.int
+    devices: _builtins.int
+    """A bit for each of that record's devices, the lowest first. Those that are set come before the entry's own."""
+    password_hash: _builtins.bool
+    """Whether the password's hash is the same."""
+    def __init__(
+        self,
+        *,
+        devices: _builtins.int = ...,
+        password_hash: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["devices", b"devices", "password_hash", b"password_hash"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Unchanged: _TypeAlias = Unchanged  # noqa: Y015
 
 @_typing.final
 class AccountRecord(_message.Message):

@@ -42,33 +42,30 @@ class StorePlace:
         typer.Option(
             metavar="URL",
             help="The archive: sqlite:///PATH or postgresql://…. "
-            "Default: FEMHUNDRE_ARCHIVE, or the folder's.",
+            "Default: FEMHUNDRE_ARCHIVE, or the store's own.",
         ),
     ] = None
 
     @property
     def store(self) -> str | Path:
-        """A Redis's URL, or a data folder."""
-        from femhundre_services.operations.local.data_folder import default_data_dir
+        """A Redis's URL, or a data folder. Beside a Redis, a folder holds only the archive."""
+        from femhundre_services.store.archive.finding import default_data_dir
 
-        data, redis = self.data, self.redis
-        if data is None and redis is None:
-            folder, redis = variable("DATA"), variable("REDIS")
-            data = Path(folder) if folder else None
-        if data is not None and redis is not None:
-            raise OperatorError("Name the store with either --data or --redis, not both")
-        return redis if redis is not None else data or default_data_dir()
+        if self.data is None and self.redis is None:
+            return variable("REDIS") or Path(variable("DATA") or default_data_dir())
+        return self.redis if self.redis is not None else self.data or default_data_dir()
 
     @property
     def archive_url(self) -> str | None:
-        """With --redis there may be none."""
-        from femhundre_services.operations.local.data_folder import local_archive
+        """None for a Redis that is left to find its own."""
+        from femhundre_services.store.archive.finding import local_archive
 
         archive = self.archive
         # Where --data has overridden the environment's Redis, it overrides that Redis's archive too.
         if archive is None and not (self.data and variable("REDIS")):
             archive = variable("ARCHIVE")
-        return local_archive(self.store) if archive is None and isinstance(self.store, Path) else archive
+        folder = self.store if isinstance(self.store, Path) else self.data
+        return local_archive(folder) if archive is None and folder else archive
 
     @property
     def store_name(self) -> str:

@@ -5,7 +5,6 @@ from collections.abc import AsyncIterator
 from femhundre.v1.export_pb2 import ExportLine, LeftOutGame, OlderRedis
 from femhundre.v1.result_pb2 import GameResult
 from femhundre_log import LogError
-from femhundre_log.table.result import result_of
 from femhundre_services.game.importing import GameImport
 from femhundre_services.game.stored import UnreadableGame, results_from_logs, sound_game
 from femhundre_services.runtime.backup import Backup, Export, Import, Progress
@@ -59,14 +58,11 @@ class GamesBackup(Backup[GameResult]):
         """A game that a restore would refuse is found now, while the earlier backups still have it."""
         logs, is_ahead = self.process.logs, game_id in export.ahead
         try:
-            game, commits = await sound_game(logs.archived if is_ahead else logs.serialised, game_id)
+            _, commits = await sound_game(logs.archived if is_ahead else logs.serialised, game_id)
         except LogError as error:
             export.left_out.add(game_id)
             export.on_game(UnreadableGame(f"game {game_id} cannot be read: {error}"))
             return ""
-        if is_ahead:
-            unrated = result_of(game).rated and not export.ahead[game_id]
-        else:
-            unrated = await ResultLog(self.store).is_marked_unrated(game_id)
+        unrated = await ResultLog(self.store).is_marked_unrated(game_id)
         export.on_game(None)
         return export.lines.game(game_id, commits, unrated=unrated)

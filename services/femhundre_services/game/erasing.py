@@ -11,10 +11,9 @@ from femhundre_services.store.redis.nodes import keys_matching
 from femhundre_services.store.redis.script import Script
 from femhundre_services.store.rewriting import first_entries_with, rewrite_stream
 from femhundre_services.store.shared.matches import pending_matches
-from femhundre_services.store.shared.results import RESULTS_KEY, ResultLog
+from femhundre_services.store.shared.results import KEPT_RESULTS, RESULTS_KEY, ResultLog
 from femhundre_services.store.shared.rewritten import announce_rewritten
 from femhundre_services.store.shared.scrubbing import scrub_commit, scrub_result
-from femhundre_services.store.shared.set_aside import KEPT_RESULTS
 
 _REPLACE_FIRST = Script(__package__, "replace_first")
 _GAME_KEY = re.compile(r"fh:\{p\d+\}:(game|aside):[0-9a-f]{32}")

@@ -1,5 +1,7 @@
 """Loads a verified file's games and results. Every write is idempotent."""
 
+from functools import partial
+
 from femhundre.v1.export_pb2 import LeftOutGame
 from femhundre.v1.log_pb2 import Commit
 from femhundre.v1.setup_pb2 import GameSetup
@@ -14,11 +16,12 @@ from femhundre_services.game.deadlines import clock
 from femhundre_services.game.play.commits import append_of, as_imported
 from femhundre_services.runtime.backup import Import
 from femhundre_services.runtime.process import Process
-from femhundre_services.store.archive.marks import archived_head
-from femhundre_services.store.archive.mismatch import put_back
-from femhundre_services.store.shared.games import GameSetAside, Head
+from femhundre_services.store.archive import log_rows
+from femhundre_services.store.archive.binding import write_archive
+from femhundre_services.store.shared.game_results import is_well_formed
+from femhundre_services.store.shared.games import GameSetAside
 from femhundre_services.store.shared.left_out import record_mended
-from femhundre_services.store.shared.results import ResultLog, is_well_formed
+from femhundre_services.store.shared.results import ResultLog
 from femhundre_services.store.shared.scrubbing import setup_in
 from femhundre_services.store.shared.set_aside import make_way, set_aside, set_aside_ids
 
@@ -28,7 +31,6 @@ class GameImport:
         self._process, self._loading = process, loading
         self._store, self._logs, self._results = process.store, process.logs, ResultLog(process.store)
         self._set_aside: set[str] = set()
-        self._positions: dict[str, int] = {}
         self._played_on = 0
 
     async def load(self) -> None:
@@ -112,7 +114,7 @@ class GameImport:
 
     async def _is_lost_in_archive(self, game_id: str, commits: list[Commit]) -> bool:
         """Whether just this game has moved to the archive, which now lacks it or has it damaged."""
-        if await archived_head(self._store, game_id) != Head.of(commits[-1]).entry_id():
+        if await self._logs.is_in_redis(game_id):
             return False
         try:
             await self._logs.read(game_id)
@@ -121,12 +123,8 @@ class GameImport:
         return False
 
     async def _fill_in(self, sound: SoundGame) -> None:
-        game_id, result = sound.game.setup.game_id, result_of(sound.game)
-        result.rated &= not await self._results.is_marked_unrated(game_id)
-        if game_id not in self._positions:
-            self._positions = {each.setup.game_id: at async for at, each in self._results.entries() if each}
-        commits = sound.serialised
-        await put_back(self._store, self._positions.get(game_id, 0), result, commits)
+        game_id, commits = sound.game.setup.game_id, sound.serialised
+        await write_archive(self._store, partial(log_rows.put_logs, logs={game_id: commits}))
         await record_mended(self._store, game_id)
 
     async def _conflict(self, game_id: str, commits: list[Commit]) -> str | None:

@@ -59,9 +59,9 @@ async def results_from_logs(store: Store, game_ids: Iterable[str]) -> list[GameR
     return sorted(found, key=lambda result: result.end_time.ToNanoseconds())
 
 
-async def report_ended_games(store: Store) -> None:
-    """Store the results that no game replica has yet stored, as when it was stopped or Redis was full."""
+async def report_ended_games(store: Store) -> bool:
+    """Store the results that no game replica has, as when it was stopped or Redis was full. False if none."""
     due = [game_id async for game_id in due_game_ids(store, clock.now() + clock.LEASE)]
-    for result in await results_from_logs(store, due):
-        if not await ResultLog(store).has(result.setup.game_id):  # a full Redis refuses even a repeat
-            await ResultLog(store).add(result)
+    # A full Redis refuses even a repeat.
+    results = await results_from_logs(store, await ResultLog(store).lacking(due))
+    return any([await ResultLog(store).add(result) for result in results])

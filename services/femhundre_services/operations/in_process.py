@@ -30,6 +30,7 @@ async def as_operator(
     async with open_store(
         redis,
         archive=archive,
+        data=settings.data,
         wait_replicas=settings.wait_replicas,
         timeout=timeout,
         partitions=settings.partitions,

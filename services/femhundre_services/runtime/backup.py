@@ -2,7 +2,7 @@
 
 import operator
 from collections import defaultdict
-from collections.abc import AsyncIterator, Callable, Iterator, Mapping
+from collections.abc import AsyncIterator, Callable, Collection, Iterator
 from dataclasses import astuple, dataclass, field
 from typing import Any, ClassVar, Generic, NamedTuple
 
@@ -33,8 +33,10 @@ class Export:
     """Hears of damage that does not make the backup fail."""
     on_game: Callable[[OperatorError | None], None] = lambda error: None
     """Is called for each game, with the error if it is left out."""
-    ahead: Mapping[str, bool] = field(default_factory=dict)
+    ahead: Collection[str] = ()
     """Games to take from the archive, whatever Redis has of them: see `Mismatch`."""
+    may_lack_archive: bool = False
+    """Whether to do with what Redis has of the accounts, if the archive cannot be read."""
     left_out: set[str] = field(default_factory=set)
     lines: ExportLines = field(default_factory=ExportLines)
 

@@ -50,6 +50,9 @@ class Feature(Part):
         """What it works out from the logs. Its replicas keep these current, and `rebuild` redoes them."""
         return ()
 
+    async def archive(self, before: float) -> None:
+        """Move its entries from before a Unix time out of Redis, where they would pile up for ever."""
+
     async def download(self, player_id: str) -> Mapping[str, object]:
         """Its fields of a player's download: JSON values, messages, or async iterators of JSON texts."""
         return {}

@@ -72,7 +72,7 @@ class Projector(Part):
             for projection, batch in batches.items():
                 lags[projection] -= await Consumer(projection, _report).consume(batch)
             self._publish(lags)
-            if not any(lags.values()):
+            if not any(lags[each] and batch.entries for each, batch in batches.items()):
                 return
 
     def _publish(self, lags: dict[Projection, int]) -> None:

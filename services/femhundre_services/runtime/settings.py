@@ -56,7 +56,8 @@ class Settings(BaseSettings):
     accept_data_loss: bool = False
     """Serve on a Redis that is set up to lose acknowledged writes."""
     archive: str | None = None
-    """Where ended games move: sqlite:///PATH or postgresql://…. With none, they stay in Redis."""
+    """Where history lies: sqlite:///PATH or postgresql://…. With none, the store finds its own."""
+    data: Path | None = None
     archive_after: NonNegativeFloat = 3600
 
     # Listening. Port 0 takes a free one.

@@ -82,12 +82,12 @@ def _report(found: "Status", place: str) -> str:
     rows["games"] = f"{store.live_games} live, {store.games} in all"
     if skews := [f"{plain(host)} is {skew_in_words(skew)}" for host, skew in found.clock_skew.items()]:
         rows["clocks"] = f"SKEWED: {'; '.join(skews)}, which decides"
-    if archive := found.archive:
-        rows["archive"] = plain(
-            f"{archive.games} games in {archive.place}" if archive.healthy else f"DOWN: {archive.problem}"
-        )
-        overdue = f", the next overdue by {archive.overdue_seconds} s" if archive.overdue_seconds else ""
-        rows["backlog"] = f"{archive.backlog} ended games yet to move{overdue}"
+    archive = found.archive
+    rows["archive"] = plain(
+        f"{archive.games} games in {archive.place}" if archive.healthy else f"DOWN: {archive.problem}"
+    )
+    overdue = f", the next overdue by {archive.overdue_seconds} s" if archive.overdue_seconds else ""
+    rows["backlog"] = f"{archive.backlog} ended games yet to move{overdue}"
     notes = [("PROBLEM", plain(problem)) for problem in (*found.damage, *found.capacity.problems)]
     notes += [("warning", plain(warning)) for warning in found.capacity.warnings]
     notes += [

@@ -9,17 +9,17 @@ from femhundre_services.runtime.projector import projection_lag
 from femhundre_services.runtime.serving.access import Access
 from femhundre_services.runtime.serving.call import Call
 from femhundre_services.runtime.serving.handlers import SERVICES, rpc
-from femhundre_services.store.archive.marks import ArchiveStatus, archive_status
-from femhundre_services.store.archive.mismatch import find_mismatch, named_games
 from femhundre_services.store.capacity import Capacity, measure_capacity
 from femhundre_services.store.errors import ArchiveUnavailable
 from femhundre_services.store.opening import durability_problems, used_memory
 from femhundre_services.store.redis.connection import Store
 from femhundre_services.store.replaced import replaced_data
 from femhundre_services.store.replicas import live_replicas
+from femhundre_services.store.shared.archive_status import ArchiveStatus, archive_status
 from femhundre_services.store.shared.indexes import count_games, count_live_games
 from femhundre_services.store.shared.left_out import left_out_ids
 from femhundre_services.store.shared.membership import is_members_only
+from femhundre_services.store.shared.mismatch import find_mismatch, named_games
 
 _NOTABLE_SKEW_SECONDS = 2
 
@@ -48,7 +48,7 @@ class Status:
     lag: int
     """The games and results that scoring has yet to read."""
     store: StoreStatus
-    archive: ArchiveStatus | None
+    archive: ArchiveStatus
     clock_skew: dict[str, float]
     """By host, how many seconds its clock is ahead of Redis's. Only those that differ notably are listed."""
     capacity: Capacity
@@ -64,15 +64,11 @@ async def read_status(process: Process) -> Status:
     replicas = await live_replicas(store)
     counts = {name: sum(name in replica.services for replica in replicas) for name in SERVICES}
     problems = await durability_problems(store)
-    archive = (
-        await archive_status(store, store.archive, process.settings.archive_after) if store.archive else None
-    )
+    archive = await archive_status(store, process.settings.archive_after)
     capacity = await measure_capacity(store)
     damage = await _damage(store, archive)
     return Status(
-        healthy=all(counts.values())
-        and (archive is None or archive.healthy)
-        and not (capacity.problems or damage),
+        healthy=all(counts.values()) and archive.healthy and not (capacity.problems or damage),
         damage=damage,
         replaced_data=list(map(str, await replaced_data(store))),
         capacity=capacity,
@@ -96,9 +92,9 @@ async def read_status(process: Process) -> Status:
     )
 
 
-async def _damage(store: Store, archive: ArchiveStatus | None) -> list[str]:
+async def _damage(store: Store, archive: ArchiveStatus) -> list[str]:
     problems = []
-    if archive and archive.healthy:
+    if archive.healthy:
         try:
             problems += (await find_mismatch(store)).problems
         except ArchiveUnavailable:
@@ -127,7 +123,7 @@ def shown_status(status: Status) -> GetStatusResponse:
     problems = [f"no {name} replica is alive" for name, each in status.services.items() if not each.healthy]
     problems += [*status.damage, *status.capacity.problems, *status.capacity.warnings, *store.problems]
     problems += [f"a replica's clock is {skew_in_words(skew)}" for skew in status.clock_skew.values()]
-    if archive and not archive.healthy:
+    if not archive.healthy:
         problems.append("games cannot move: the archive does not answer, or is locked")
     return GetStatusResponse(
         healthy=status.healthy,
@@ -141,6 +137,6 @@ def shown_status(status: Status) -> GetStatusResponse:
         memory_mib=store.memory_bytes / 2**20,
         live_games=store.live_games,
         games=store.games,
-        archived_games=archive.games if archive and archive.healthy else None,
+        archived_games=archive.games if archive.healthy else None,
         members_only=status.members_only,
     )

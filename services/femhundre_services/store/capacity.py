@@ -78,6 +78,6 @@ async def _folders(store: Store) -> dict[str, Path]:
         with suppress(ResponseError, KeyError, OSError):  # CONFIG GET may not be allowed
             (config,) = await store.ask_primaries("CONFIG GET", "dir")
             folders["journal"] = _original(Path(config["dir"]))
-    if store.archive and store.archive.file:
+    if store.archive.file and store.archive.file.parent.exists():
         folders["archive"] = store.archive.file.parent
     return folders

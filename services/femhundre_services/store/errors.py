@@ -10,4 +10,4 @@ class StoreUnavailable(Exception):
 
 
 class ArchiveUnavailable(StoreUnavailable):
-    """The archive did not answer, or this process lacks it. Live games do not need it."""
+    """The archive did not answer, or is the wrong one. Live games do not need it."""

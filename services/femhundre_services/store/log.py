@@ -16,9 +16,9 @@ class Entry(NamedTuple):
     value: bytes
 
 
-class Log(NamedTuple):
-    store: Store
-    key: str
+class Log:
+    def __init__(self, store: Store, key: str) -> None:
+        self.store, self.key = store, key
 
     async def page(self, after: str | int, count: int, until: str | int = "+") -> list[Entry]:
         entries = await self.store.call("XRANGE", self.key, f"({after}", until, "COUNT", count)

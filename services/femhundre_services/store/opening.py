@@ -3,22 +3,20 @@
 import json
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
-from typing import TYPE_CHECKING
+from pathlib import Path
 
 from redis.exceptions import ResponseError
 
 from femhundre_services.store import clock
+from femhundre_services.store.archive.connection import Archive
+from femhundre_services.store.archive.finding import found_archive, is_bound
 from femhundre_services.store.errors import ArchiveUnavailable, OperatorError, StoreUnavailable
 from femhundre_services.store.redis.clients import address_of, make_client, seeds_of
 from femhundre_services.store.redis.connection import Store
 from femhundre_services.store.redis.rights import is_about_rights, lacking_rights
 
-if TYPE_CHECKING:
-    from femhundre_services.store.archive.connection import Archive
-
 FORMAT_VERSION = 3
 FORMAT_KEY = "fh:{meta}:format"
-ARCHIVE_KEY = "fh:{meta}:archive"
 RESTORING_KEY = "fh:{meta}:restoring"
 _PARTITIONS = 32
 _OLDEST_REDIS = (7, 0)
@@ -30,6 +28,7 @@ async def open_store(
     url: str,
     *,
     archive: str | None = None,
+    data: Path | None = None,
     wait_replicas: int = 0,
     timeout: float = 2.0,
     restoring: bool = False,
@@ -37,7 +36,8 @@ async def open_store(
 ) -> AsyncIterator[Store]:
     """Connect to a single server or a Cluster. Raises StoreUnavailable while it cannot be reached.
 
-    `archive` is the archive's URL. A store that has moved games cannot be opened without the right one.
+    `archive` is the archive's URL. With none, it is the one that the store knows of, or else a file in the
+    data folder. A store that has written to an archive cannot be opened with another.
     Only with `restoring` does it open a store that is half restored, or whose format or archive is damaged.
     `partitions` counts only for a new store.
     """
@@ -75,38 +75,18 @@ async def open_store(
                 if is_about_rights(error):
                     raise lacking_rights(error) from error
                 raise OperatorError(f"Cannot use Redis at {address_of(url)}: {error}") from error
-        archive_id = (await store.call("GET", ARCHIVE_KEY) or b"").decode()
-        if archive is not None:
-            from femhundre_services.store.archive.connection import Archive  # SQLAlchemy is slow to import
-
-            if restoring:
-                archive_id = ""
-            store.archive = Archive(archive, archive_id)
-            stack.callback(store.archive.close)
-            if archive_id:
-                with suppress(ArchiveUnavailable):  # It is checked when it answers.
-                    await store.archive.open()
-        elif archive_id:
-            raise OperatorError(
-                "This store has moved games to an archive: name it with --archive or FEMHUNDRE_ARCHIVE"
-            )
+        url_of_archive = archive or await found_archive(store, address_of(url), data)
+        store.archive = Archive(url_of_archive, is_named=bool(archive))
+        stack.callback(store.archive.close)
+        if not restoring and await is_bound(store):
+            with suppress(ArchiveUnavailable):  # It is checked when it answers.
+                await store.archive.open()
         yield store
 
 
 async def refuse_if_restoring(store: Store) -> None:
     if await store.call("EXISTS", RESTORING_KEY):
         raise OperatorError("A restore of this store is running, or was cut short and must be run again")
-
-
-async def check_archive(store: Store, archive: "Archive") -> None:
-    """Open the archive, and refuse one that holds another store's games."""
-    await archive.open()
-    # The record is read last, since the archiver writes it before the first game.
-    if await archive.holds_games() and await store.call("GET", ARCHIVE_KEY) != archive.id.encode():
-        raise OperatorError(
-            f"The archive in {archive.place} holds the games of another store: "
-            "use it with that store's Redis, or name an empty database with --archive or FEMHUNDRE_ARCHIVE"
-        )
 
 
 async def _check_version(store: Store) -> None:

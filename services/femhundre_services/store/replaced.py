@@ -7,6 +7,7 @@ from pathlib import Path
 
 from redis.connection import Connection
 
+from femhundre_services.store.archive.finding import URL_KEY
 from femhundre_services.store.opening import FORMAT_KEY, RESTORING_KEY, write_format
 from femhundre_services.store.redis.connection import Store
 from femhundre_services.store.redis.nodes import keys_matching
@@ -14,7 +15,7 @@ from femhundre_services.store.transaction import SET_WHEN_FULL
 
 FOLDER_NAME = "replaced"
 _PLACES = "fh:{meta}:replaced"
-_KEPT = {FORMAT_KEY, RESTORING_KEY, _PLACES}
+_KEPT = {FORMAT_KEY, URL_KEY, RESTORING_KEY, _PLACES}
 
 
 async def begin_restore(store: Store, aside: Path) -> None:
@@ -52,7 +53,7 @@ async def empty_redis(store: Store, kept: set[str]) -> None:
 
 
 def beside_archive(store: Store) -> Path | None:
-    return store.archive.file.parent / FOLDER_NAME if store.archive and store.archive.file else None
+    return store.archive.file.parent / FOLDER_NAME if store.archive.file else None
 
 
 async def record_place(store: Store, place: Path) -> None:

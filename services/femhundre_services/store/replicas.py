@@ -36,7 +36,7 @@ class Replica:
     format: int = FORMAT_VERSION
     """The newest store format that it knows."""
     archive_id: str = ""
-    """Empty if it has no archive, or has yet to reach it."""
+    """Empty until it has reached its archive."""
     page_url: str = ""
     """The address for links to its page. Only `femhundre up` has one."""
 
@@ -113,7 +113,7 @@ class Replicas:
         return bool(ids) and ids[share % len(ids)] == self.own.replica_id
 
     async def check_in(self) -> None:
-        self.own.archive_id = self._store.archive.id if self._store.archive else ""
+        self.own.archive_id = self._store.archive.id
         self.own.figures["clock_skew"] = clock.skew()
         try:
             async with self._checking_in:

@@ -28,7 +28,8 @@ async def rewrite_stream(
 ) -> bool:
     """Says whether it held any of their names. Entries keep their ids, and those added meanwhile are kept.
 
-    Redis keeps the bytes of deleted entries, so a stream that has such is rewritten `always`.
+    Redis keeps the bytes of deleted entries, so a stream that has such is rewritten `always`. So is a
+    long log that has been trimmed.
     """
     keys, token = [key, f"{key}:rewrite", f"{key}:rewrite:owner"], secrets.token_hex(8)
     # Taken before reading, or this copy could bring back a name that a later rewrite has removed.
@@ -36,6 +37,7 @@ async def rewrite_stream(
     try:
         pages = await _read_pages(store, key, player_ids, scrub)
         has_names = any(replaced for _, replaced in pages)
+        always = always or await store.call("EXISTS", f"{key}:trimmed")
         after = b"0-0"
         for last, replaced in [*pages, (b"+", [])] if has_names or always else []:
             if not await store.run(_COPY, keys, [token, after, last, *chain(*replaced)]):

@@ -18,19 +18,20 @@ from femhundre_services.accounts.erasure import erasing
 from femhundre_services.scoring.ratings.tallies import Tallies
 from femhundre_services.scoring.sheets.sheets import Sheets
 from femhundre_services.store import rewriting as streams
-from femhundre_services.store.archive import rows
+from femhundre_services.store.archive import log_rows, result_rows
 from femhundre_services.store.errors import ArchiveUnavailable, StoreUnavailable
 from femhundre_services.store.projections.consumer import Consumer, read_batches
 from femhundre_services.store.redis.keys import partition_of, stream_key
 from femhundre_services.store.shared import set_aside
 from femhundre_services.store.shared.games import GameLogs
 from femhundre_services.store.shared.matches import MATCHES_KEY
-from femhundre_services.store.shared.players import PLAYERS_KEY, Players
+from femhundre_services.store.shared.player_log import PLAYERS_KEY
+from femhundre_services.store.shared.players import Players
 from femhundre_services.store.shared.results import RESULTS_KEY, ResultLog
 from femhundre_services.store.shared.scrubbing import scrub_record, scrub_result
 from tests.support import operating
 from tests.support.erasing import NAMES, erase, player_with_a_past
-from tests.support.games import GameBuilder, add_player, setup_of
+from tests.support.games import GameBuilder, add_player, player_records, setup_of
 from tests.support.operating import check
 from tests.support.traces import backup_text, change_archived, compressed_in, files_with, keys_with
 
@@ -130,11 +131,11 @@ async def test_work_that_began_before_an_erasure_cannot_bring_a_name_back(store,
     is_erased.set()
     await scoring
     assert await ResultLog(store).add(result_of(past.live.abandon().game))
-    for game in (past.archived, past.ended):
-        stale = rows.EndedGame(
-            1, result_of(game.game), [commit.SerializeToString() for commit in game.commits]
-        )
-        await store.archive.run(partial(rows.put, games=[stale]))
+    for position, game in enumerate((past.archived, past.ended), 1):
+        logs = {game.id: [commit.SerializeToString() for commit in game.commits]}
+        await store.archive.run(partial(log_rows.put_logs, logs=logs))
+        results = {position: result_of(game.game).SerializeToString()}
+        await store.archive.run(partial(result_rows.record, entries=results))
     assert await traces(store, tmp_path) == set()
 
 
@@ -148,7 +149,7 @@ async def test_a_long_log_is_rewritten_while_it_grows(store, monkeypatch):
     while not all(rewrite.done() for rewrite in rewrites):
         players.append((await add_player(store))[0].player_id)
     outcomes = await asyncio.gather(*rewrites, return_exceptions=True)
-    records = [record async for record in Players(store).history()]
+    records = [record async for record in player_records(store)]
     assert [record.player_id for record in records] == players
     assert len(players) > 20
     assert [records[n].account.erased for n in (3, 17)] == [outcome is True for outcome in outcomes]

@@ -2,10 +2,9 @@
 
 import json
 
-from redis import Redis
-
 from femhundre.v1.account_pb2 import ROLE_ADMIN, Credentials
 from tests.support import operating
+from tests.support.archiving import wipe
 from tests.support.callers import refused
 
 URL = ("--url", "https://kort.example.org/")
@@ -47,8 +46,7 @@ async def test_a_backup_carries_accounts_devices_roles_bans_and_invitations(
     for secret in (phone, "correct horse", link[-32:], invitation[-32:]):
         assert secret not in backup.read_text()
     assert "invitations 2" in (await femhundre("verify", backup)).stdout
-    with Redis.from_url(redis_url) as redis:
-        redis.flushall()
+    wipe(redis_url)
     await femhundre("import", backup)
     assert "Invitations: 0 loaded, 2 already there" in (await femhundre("import", backup)).stdout
 

@@ -7,7 +7,7 @@ import pytest
 
 from femhundre.v1.account_pb2 import ROLE_ADMIN, ROLE_MEMBER
 from femhundre.v1.admin_pb2 import INVITATION_STATE_WITHDRAWN
-from femhundre_services.store.shared.players import PLAYERS_KEY
+from femhundre_services.store.shared.player_log import PLAYERS_KEY
 from femhundre_services.store.transaction import Transaction
 from tests.support import operating
 from tests.support.callers import refused

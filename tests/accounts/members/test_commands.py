@@ -3,10 +3,10 @@
 import json
 
 import pytest
-from redis import Redis
 
 from femhundre.v1.setup_pb2 import Rules
 from tests.accounts.audit.entries import acts
+from tests.support.archiving import wipe
 from tests.support.callers import refused
 from tests.support.games import GameBuilder, store_ended_game
 from tests.support.waiting import eventually
@@ -110,8 +110,7 @@ async def test_a_backup_carries_the_audit_log_and_what_it_remembers(
     before = (await femhundre("audit", "--json")).stdout
     await femhundre("export", "--all", "-o", backup := tmp_path / "backup.jsonl")
     assert "audit entries 3" in (await femhundre("verify", backup)).stdout
-    with Redis.from_url(redis_url) as redis:
-        redis.flushall()
+    wipe(redis_url)
     assert await acts(store) == []
     await femhundre("import", backup)
     assert "Audit entries: 0 loaded, 3 already there" in (await femhundre("import", backup)).stdout

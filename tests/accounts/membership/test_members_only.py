@@ -12,6 +12,7 @@ from femhundre_services.operations.local.data_folder import local_redis
 from femhundre_services.store.opening import open_store
 from femhundre_services.store.shared.membership import is_members_only
 from femhundre_services.store.shared.players import Players
+from tests.support.archiving import wipe
 from tests.support.callers import refused
 from tests.support.games import add_player
 from tests.support.operating import invite
@@ -62,7 +63,7 @@ async def test_closing_reaches_every_replica_and_ends_the_streams_of_strangers(h
 async def test_a_new_store_may_start_closed_and_one_with_players_stays_as_it_is(host, store, deal):
     await deal(2)
     assert not await is_closed(await host(new_store_access="members"))
-    await store.call("FLUSHALL")
+    wipe(store.url)
     await store.call("SET", "fh:{meta}:format", '{"version": 3, "partitions": 32}')
     assert await is_closed(await host(new_store_access="members"))
     assert not await is_closed(await host(new_store_access="members", access="open"))
@@ -71,7 +72,7 @@ async def test_a_new_store_may_start_closed_and_one_with_players_stays_as_it_is(
 async def test_a_redis_that_comes_back_empty_does_not_open_a_running_club(host, store):
     await host(access="members")
     stack = await host()
-    await store.call("FLUSHALL")
+    wipe(store.url)
     await eventually(lambda: store.call("EXISTS", "fh:{meta}:access"))
     assert await is_closed(stack)
 

@@ -1,8 +1,8 @@
 import asyncio
 from dataclasses import replace
 
-from femhundre_services.store.shared.players import Players
 from tests.support.callers import refused, rest_of
+from tests.support.games import player_records
 
 TOKEN = "a token of the client's own choice".replace(" ", "-")
 
@@ -34,7 +34,7 @@ async def test_a_bad_name_or_token_is_refused_with_the_cause(ase):
 
 async def test_signing_up_with_one_token_on_two_replicas_makes_one_player(pair, store):
     answers = await asyncio.gather(*(lobby.CreatePlayer(name="Åse", token=TOKEN) for lobby in pair * 3))
-    (record,) = [record async for record in Players(store).history()]
+    (record,) = [record async for record in player_records(store)]
     assert {answer.player.player_id for answer in answers} == {record.player_id}
     assert TOKEN.encode() not in record.SerializeToString()
     with refused("TOKEN_TAKEN"):

@@ -14,6 +14,7 @@ from femhundre_services.store.shared.devices import MOST_DEVICES
 from femhundre_services.store.shared.players import Players, new_token, revised
 from tests.support import operating
 from tests.support.callers import refusal, refused, rest_of
+from tests.support.games import player_records
 
 PASSWORD = "blåbær på tur"
 
@@ -44,7 +45,7 @@ async def test_a_password_signs_in_a_device_however_its_keyboard_spells_it(store
         assert (answer.player.player_id, answer.token) == (kari.id, token)
     devices = (await kari.GetAccount()).account.devices
     assert [(device.name, device.current) for device in devices] == [("", True), ("Phone", False)]
-    stored = b"".join([record.SerializeToString() async for record in Players(store).history()])
+    stored = b"".join([record.SerializeToString() async for record in player_records(store)])
     assert b"$argon2id$" in stored
     assert not any(secret.encode() in stored for secret in (PASSWORD, token, kari.token))
 

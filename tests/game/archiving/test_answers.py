@@ -8,9 +8,8 @@ from femhundre.v1.setup_pb2 import Rules
 from femhundre.v1.view_pb2 import Cursor
 from femhundre_log.table.result import result_of
 from femhundre_services.runtime.projector import projection_lag
-from femhundre_services.store.archive.marks import count_archived
 from femhundre_services.store.shared.results import ResultLog
-from tests.support.archiving import ended_games, is_in_redis, move_all, on_both
+from tests.support.archiving import count_archived, ended_games, is_in_redis, move_all, on_both
 from tests.support.callers import refusal, refused, rest_of
 from tests.support.games import setup_of
 from tests.support.operating import process_on

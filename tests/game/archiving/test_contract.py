@@ -11,35 +11,36 @@ from sqlalchemy import exc, select, text
 from femhundre_log import LogError
 from femhundre_log.table.game import fold
 from femhundre_log.table.result import result_of
-from femhundre_services.game.play.commits import append_of
-from femhundre_services.store.archive import rows
+from femhundre_services.store.archive import log_rows
+from femhundre_services.store.archive.binding import check_archive
 from femhundre_services.store.archive.connection import Archive
-from femhundre_services.store.archive.marks import count_archived, evict
+from femhundre_services.store.archive.database import writing
+from femhundre_services.store.archive.migrating import run_migrations
 from femhundre_services.store.archive.schema import GAMES, LOGS, METADATA, REVISION, SEATS
 from femhundre_services.store.errors import ArchiveUnavailable, OperatorError
-from femhundre_services.store.opening import check_archive, open_store
+from femhundre_services.store.opening import open_store
 from femhundre_services.store.redis.keys import stream_key
 from femhundre_services.store.shared.games import GameLogs, Head
-from tests.support.archiving import ended_games, is_in_redis, move_all, on_both
+from femhundre_services.store.shared.indexes import evict
+from tests.support.archiving import count_archived, ended_games, is_in_redis, move_all, on_both, sql
 from tests.support.games import GameBuilder
 
 pytestmark = on_both
 
 
-def query(store, statement):
-    return store.archive.run(lambda connection: connection.execute(statement).all())
-
-
-def change(store, statement):
-    return store.archive.run(lambda connection: connection.execute(statement).rowcount)
-
-
 async def test_the_migrations_give_the_declared_tables(store):
+    def migrate_from_nothing(connection):
+        with writing(connection):
+            for table in (*METADATA.tables, "alembic_version"):
+                connection.exec_driver_sql(f"DROP TABLE {table}")
+            run_migrations(connection)
+
     def differences(connection):
         return compare_metadata(MigrationContext.configure(connection), METADATA)
 
+    await store.archive.run(migrate_from_nothing, 60)
     assert await store.archive.run(differences, 60) == []
-    assert await query(store, text("SELECT version_num FROM alembic_version")) == [(REVISION,)]
+    assert await sql(store, text("SELECT version_num FROM alembic_version")) == [(REVISION,)]
 
 
 async def test_those_who_open_a_new_archive_at_once_agree_on_its_id(archive_url):
@@ -73,7 +74,7 @@ async def test_every_read_gives_the_same_after_a_move(store):
 async def test_a_game_has_a_row_and_each_seat_one(store):
     games = await ended_games(store, 2, seats=3)
     await move_all(store)
-    assert await query(store, select(GAMES.c.position, GAMES.c.game_id).order_by("position")) == [
+    assert await sql(store, select(GAMES.c.position, GAMES.c.game_id).order_by("position")) == [
         *enumerate(games, 1)
     ]
     for game_id, commits in games.items():
@@ -81,7 +82,7 @@ async def test_a_game_has_a_row_and_each_seat_one(store):
         seats = (
             select(SEATS.c.player_id, SEATS.c.total).where(SEATS.c.game_id == game_id).order_by(SEATS.c.seat)
         )
-        assert await query(store, seats) == [
+        assert await sql(store, seats) == [
             (who.player_id, seat.total) for who, seat in zip(result.setup.seats, result.seats, strict=True)
         ]
 
@@ -92,26 +93,18 @@ async def test_archivers_that_work_at_once_move_each_game_once(store):
     assert sorted(item for moved in outcomes for item in moved.items()) == sorted(
         dict.fromkeys(games).items()
     )
-    assert await count_archived(store) == len(await query(store, select(LOGS.c.game_id))) == 5
+    assert await count_archived(store) == len(await sql(store, select(LOGS.c.game_id))) == 5
 
 
 async def test_a_write_that_fails_stores_nothing_and_frees_the_lock(store):
     built = GameBuilder().abandon()
-    game = rows.EndedGame(1, result_of(built.game), [commit.SerializeToString() for commit in built.commits])
+    logs = {built.id: [commit.SerializeToString() for commit in built.commits]}
     with pytest.raises(ArchiveUnavailable) as failure:
-        await store.archive.run(partial(rows.put, games=[game, game]))
+        await store.archive.run(partial(log_rows.put_logs, logs=logs, unrated=[built.id, built.id]))
     assert isinstance(failure.value.__cause__, exc.IntegrityError)
-    assert not await store.archive.holds_games()
-    await store.archive.run(partial(rows.put, games=[game]))
-    assert await store.archive.logs([game.game_id]) == [game.log]
-
-
-async def test_an_archived_game_is_not_created_anew(store):
-    ((game_id, commits),) = (await ended_games(store, 1)).items()
-    await move_all(store)
-    again = GameBuilder(game_id=game_id)
-    assert not await GameLogs(store).append(append_of(game_id, again.commits, None, again.game, 1))
-    assert await GameLogs(store).read(game_id) == commits
+    assert not await store.archive.holds_history()
+    await store.archive.run(partial(log_rows.put_logs, logs=logs))
+    assert await store.archive.holds_history()
 
 
 async def test_a_stream_with_another_head_is_not_deleted(store):
@@ -132,9 +125,9 @@ async def test_a_damaged_game_stays_and_holds_up_no_other(store):
 async def test_a_damaged_or_lost_row_is_an_error_and_not_an_unknown_game(store):
     damaged, lost = await ended_games(store, 2)
     await move_all(store)
-    await change(store, LOGS.update().where(LOGS.c.game_id == damaged).values(commits=b"rubbish"))
-    await change(store, LOGS.delete().where(LOGS.c.game_id == lost))
-    for game_id, cause in ((damaged, "is damaged"), (lost, "is missing there")):
+    await sql(store, LOGS.update().where(LOGS.c.game_id == damaged).values(commits=b"rubbish"))
+    await sql(store, LOGS.delete().where(LOGS.c.game_id == lost))
+    for game_id, cause in ((damaged, "is damaged"), (lost, "is missing")):
         with pytest.raises(LogError, match=cause):
             await GameLogs(store).read(game_id)
 
@@ -145,7 +138,6 @@ async def test_a_store_that_has_moved_games_needs_its_own_archive(store, redis_u
     await (other := Archive(f"sqlite:///{tmp_path}/other")).open()
     other.close()
     wrong = {
-        None: "name it",
         f"sqlite:///{tmp_path}/other": "another one",
         f"sqlite:///{tmp_path}/x": "not exist",
     }
@@ -161,14 +153,14 @@ async def test_an_archive_with_another_stores_games_is_refused(store):
     await move_all(store)
     await store.call("FLUSHALL")
     (game_id,) = await ended_games(store, 1)
-    for attempt in (partial(check_archive, store, store.archive), partial(move_all, store)):
-        with pytest.raises(OperatorError, match="games of another store"):
+    for attempt in (partial(check_archive, store), partial(move_all, store)):
+        with pytest.raises((OperatorError, ArchiveUnavailable), match="games of another store"):
             await attempt()
     assert await is_in_redis(store, game_id)
 
 
 async def test_an_archive_of_a_newer_program_is_refused(store, archive_url):
-    await change(store, text("UPDATE alembic_version SET version_num = 'future'"))
+    await sql(store, text("UPDATE alembic_version SET version_num = 'future'"))
     with pytest.raises(OperatorError, match="upgrade femhundre"):
         await (archive := Archive(archive_url)).open()
     archive.close()

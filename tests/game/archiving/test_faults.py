@@ -9,16 +9,23 @@ import pytest
 from grpc.aio import AioRpcError
 
 from femhundre_log import read_game
-from femhundre_services.game.archiving import archiver
 from femhundre_services.operations.backup.lines import backup
 from femhundre_services.runtime.backup import Export
-from femhundre_services.store.archive import marks as archived
-from femhundre_services.store.archive.marks import count_archived, count_waiting
-from femhundre_services.store.errors import ArchiveUnavailable, OperatorError, StoreUnavailable
+from femhundre_services.store import long_log, transaction
+from femhundre_services.store.errors import ArchiveUnavailable, StoreUnavailable
 from femhundre_services.store.opening import open_store
-from femhundre_services.store.shared import games
+from femhundre_services.store.projections import consumer
+from femhundre_services.store.shared import games, indexes, results
 from femhundre_services.store.shared.games import GameLogs
-from tests.support.archiving import ended_games, is_in_redis, move_all, on_both, on_postgresql
+from tests.support.archiving import (
+    count_archived,
+    count_waiting,
+    ended_games,
+    is_in_redis,
+    move_all,
+    on_both,
+    on_postgresql,
+)
 from tests.support.callers import refused
 from tests.support.children import killed_at_the_end
 from tests.support.games import GameBuilder
@@ -26,8 +33,14 @@ from tests.support.operating import process_on
 from tests.support.relay import Relay
 from tests.support.waiting import eventually
 
-# With the database's own transaction between the first two, these are all of the archiver's writes.
-_STEPS = {"bind": archiver.SET_WHEN_FULL, "evict": archived._EVICT, "checkpoint": archived._SAVE_POSITION}
+# With the database's own transactions between them, these are all of the archiver's writes.
+_STEPS = {
+    "bind": transaction.SET_WHEN_FULL,
+    "record": consumer._SAVE_WHEN_FULL,
+    "trim": long_log._TRIM,
+    "evict": indexes._EVICT,
+    "forget": results._FORGET,
+}
 
 
 async def assert_all_are_there(store, stored):
@@ -79,8 +92,6 @@ async def test_live_play_goes_on_while_the_database_is_stopped(store, postgres, 
     for read in (stub.GetView, stub.GetScoreboard):
         with refused("STORE_UNAVAILABLE", "archive"):
             await read(game_id=old)
-    with refused("GAME_NOT_FOUND"):
-        await stub.GetView(game_id="0" * 32)
     status = json.loads(await femhundre("status", "--json", status=1))["archive"]
     assert (status["healthy"], status["games"], status["backlog"]) == (False, 1, 1)
     assert "Cannot use the archive" in await femhundre("export", "--all", status=1)
@@ -118,8 +129,8 @@ async def test_a_database_that_hangs_fails_a_read_and_holds_up_no_move(
         assert (await eventually(view)).HasField("ended")
 
 
-async def test_the_command_makes_room_in_a_redis_that_is_full(own_redis, femhundre):
-    async with open_store(own_redis.url, timeout=10) as store:
+async def test_the_command_makes_room_in_a_redis_that_is_full(own_redis, archive_url, femhundre):
+    async with open_store(own_redis.url, archive=archive_url, timeout=10) as store:
         await ended_games(store, 3)
         await own_redis.nodes[0].ask("CONFIG", "SET", "maxmemory-policy", "noeviction", "maxmemory", 1)
         with pytest.raises(StoreUnavailable):
@@ -166,9 +177,9 @@ async def test_a_read_of_many_pages_survives_a_move_between_them(store, redis_ur
         assert await read == commits
 
 
-async def test_nothing_moves_while_a_replica_could_not_read_it(store, host):
+async def test_nothing_moves_while_a_replica_could_not_read_it(store, host, tmp_path):
     (game_id,) = await ended_games(store, 1)
-    await host("scoring", archive=None)
-    with pytest.raises(OperatorError, match="until every replica has it"):
+    await host("lobby", archive=f"sqlite:///{tmp_path}/another.sqlite")
+    with pytest.raises(ArchiveUnavailable, match="until every replica has it"):
         await move_all(store)
     assert await is_in_redis(store, game_id)

@@ -13,7 +13,7 @@ from sqlalchemy import event
 
 from femhundre_services.game.review import rows as reviews
 from femhundre_services.store.archive import database
-from femhundre_services.store.archive.marks import archive_status
+from femhundre_services.store.shared.archive_status import archive_status
 from tests.support.archiving import ended_games, move_all, on_both
 
 WRITER = """
@@ -58,7 +58,7 @@ async def test_the_short_locks_of_our_own_writers_are_not_reported(store):
     write = partial(reviews.put, game_id="game", seat=0, stamp="stamp", review=b"review")
     writing = asyncio.gather(move_all(store), *(store.archive.run(write, 60) for _ in range(2)))
     while not writing.done():
-        assert (await archive_status(store, store.archive, 0)).problem == ""
+        assert (await archive_status(store, 0)).problem == ""
     await writing
 
 

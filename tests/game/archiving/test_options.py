@@ -21,7 +21,6 @@ def test_every_command_that_takes_a_redis_takes_an_archive():
 @pytest.mark.parametrize(
     ("url", "cause"),
     [
-        (None, "Name the archive with --archive"),
         ("archive.db", "sqlite:///PATH"),
         ("sqlite://", "sqlite:///PATH"),
         ("sqlite:///:memory:", "sqlite:///PATH"),
@@ -34,7 +33,7 @@ def test_every_command_that_takes_a_redis_takes_an_archive():
 )
 async def test_a_bad_archive_is_explained_and_no_password_is_shown(femhundre, tmp_path, url, cause):
     (tmp_path / "notes.txt").write_text("Some notes. " * 100)
-    failure = await femhundre("archive", archive=url and url.format(folder=tmp_path), status=1)
+    failure = await femhundre("archive", archive=url.format(folder=tmp_path), status=1)
     assert cause in failure
     assert "secret" not in failure
 

@@ -142,21 +142,19 @@ async def test_a_restore_sets_the_archive_aside_too(store, redis_url, archive_ur
     for games, next_file in ((first, aside / "backup.jsonl.gz"), (both, file)):
         await femhundre("archive")
         async with open_store(redis_url, archive=archive_url, timeout=10) as restored:
-            assert {each: await GameLogs(restored).read(each) for each in await result_ids(store)} == games
+            assert {each: await GameLogs(restored).read(each) for each in await result_ids(restored)} == games
             assert (await read_status(process_on(restored))).damage == []
         await femhundre("restore", next_file, "--aside", tmp_path / "aside")
 
 
-async def test_a_restore_needs_no_archive_that_can_be_opened(store, femhundre, tmp_path):
+async def test_a_restore_needs_no_archive_that_can_be_opened(store, redis_url, femhundre, tmp_path):
     games = await ended_games(store, 1)
     await move_all(store)
     await femhundre("export", "--all", "-o", file := tmp_path / "backup.jsonl")
     store.archive.close()
     store.archive.file.write_text(spoilt := "No database. " * 100)
-    assert "name it with --archive" in await femhundre(
-        "restore", file, "--aside", tmp_path, archive=None, status=1
-    )
-    await femhundre("restore", file)
+    await femhundre("restore", file, archive=None)
     assert [copy.read_text() for copy in tmp_path.glob("replaced/*/archive.sqlite")] == [spoilt]
     await femhundre("archive")
-    assert await result_ids(store) == list(games)
+    async with open_store(redis_url, timeout=10) as restored:
+        assert await result_ids(restored) == list(games)

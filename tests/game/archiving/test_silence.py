@@ -6,7 +6,7 @@ from contextlib import suppress
 
 import pytest
 
-from femhundre_services.store.archive import rows
+from femhundre_services.store.archive import whole
 from femhundre_services.store.archive.connection import Archive
 from femhundre_services.store.archive.database import _CONNECTIONS
 from femhundre_services.store.errors import ArchiveUnavailable
@@ -29,7 +29,7 @@ async def test_a_pool_of_silent_connections_is_replaced(postgres, postgresql_url
         await archive.open()
         assert await use_every_connection()
         relay.silence()
-        reads = [archive.run(rows.holds_games, 1) for _ in range(_CONNECTIONS)]
+        reads = [archive.run(whole.holds_history, 1) for _ in range(_CONNECTIONS)]
         if callers == "leave early":
             reads = [asyncio.wait_for(read, 0.5) for read in reads]
         for outcome in await asyncio.gather(*reads, return_exceptions=True):
@@ -37,7 +37,7 @@ async def test_a_pool_of_silent_connections_is_replaced(postgres, postgresql_url
 
         async def answers():
             with suppress(ArchiveUnavailable):
-                return await archive.holds_games() is False
+                return await archive.holds_history() is False
 
         await eventually(answers)
         assert await use_every_connection()

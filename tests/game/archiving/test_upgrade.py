@@ -7,11 +7,12 @@ import pytest
 
 from femhundre_client import Client
 from femhundre_services.operations.hosting.services import hosting
-from femhundre_services.operations.local.data_folder import local_archive, local_redis
-from femhundre_services.store.archive.marks import count_archived
+from femhundre_services.operations.local.data_folder import local_redis
+from femhundre_services.store.archive.finding import local_archive
 from tests.formats.answers import TIMELESS, play_a_round
 from tests.formats.test_55addbf import GAMES, LIVE, SAMPLES, TOKENS, assert_answers_as_then
 from tests.game.archiving.test_answers import scored
+from tests.support.archiving import count_archived
 from tests.support.waiting import eventually
 
 pytestmark = pytest.mark.slow

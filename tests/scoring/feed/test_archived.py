@@ -1,7 +1,7 @@
 """Nobody can tell from the feed or the listing where a game lies."""
 
 from femhundre_client import Client
-from femhundre_services.game.archiving.archiver import Archiver
+from femhundre_services.store.shared.archiver import Archiver
 from tests.scoring.club import caught_up, members, season
 
 
@@ -22,7 +22,7 @@ async def test_the_answers_are_the_same_in_redis_in_the_archive_and_between(stor
 
         before = await answers()
         assert len(before[0]) == len(before[1]) == 6
-        await archiver.move_all(after=3)
+        await archiver.move([entry.game_id for entry in before[0][3:]])
         assert (moved, await answers()) == ([None] * 3, before)
         await archiver.move_all()
         assert (moved, await answers()) == ([None] * 6, before)

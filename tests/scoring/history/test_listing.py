@@ -10,10 +10,11 @@ import pytest
 from femhundre.v1.setup_pb2 import ORIGIN_PRACTICE
 from femhundre_log.table.result import result_of
 from femhundre_services.scoring.history import calls, live_games
-from femhundre_services.scoring.history.listing import KEYS
+from femhundre_services.store.archive.schema import GAMES
 from femhundre_services.store.shared.results import ResultLog
 from tests.scoring.club import caught_up
 from tests.scoring.feed.games import end_game, end_games
+from tests.support.archiving import sql
 from tests.support.callers import refused
 from tests.support.games import GameBuilder, add_player
 from tests.support.operating import check, rebuild
@@ -104,7 +105,7 @@ async def test_a_page_token_holds_only_with_the_same_filters(store, replica):
 async def test_a_damaged_listing_is_found_and_rebuilt(store, server):
     ended = await end_games(store, 3)
     await caught_up(store)
-    await store.call("ZPOPMIN", KEYS[1])
-    assert [problem.id for problem in (await check(store)).differences.first] == [KEYS[1]]
+    await sql(store, GAMES.delete().where(GAMES.c.game_id == ended[0]))
+    assert [problem.id for problem in (await check(store)).differences.first] == [ended[0]]
     await rebuild(store)
     assert await listed(server) == ended[::-1]

@@ -5,7 +5,6 @@ import io
 import json
 
 import pytest
-from redis import Redis
 
 from femhundre.v1.audit_pb2 import Act
 from femhundre.v1.export_pb2 import ExportLine
@@ -13,6 +12,7 @@ from femhundre.v1.setup_pb2 import Rules
 from femhundre_log.files.writing import ExportLines
 from femhundre_services.store.shared.audit_log import AuditLog
 from tests.scoring.seasons.results import AUTUMN, add_result, create, standings
+from tests.support.archiving import wipe
 from tests.support.callers import refused
 from tests.support.games import GameBuilder, add_player, store_ended_game
 
@@ -124,8 +124,7 @@ async def test_a_backup_carries_seasons_and_an_old_one_undoes_no_change(
     assert list((await admin.ListSeasons()).seasons) == [renamed]
 
     assert "seasons 2" in (await femhundre("verify", backup)).stdout
-    with Redis.from_url(redis_url) as redis:
-        redis.flushall()
+    wipe(redis_url)
     await femhundre("import", backup)
     assert {season.name for season in (await admin.ListSeasons()).seasons} == {"a", "b"}
     assert await standings(admin, kept) == lines != []

@@ -6,8 +6,9 @@ import shutil
 import pytest
 
 from femhundre_services.operations.hosting.services import hosting
-from femhundre_services.operations.local.data_folder import local_archive, local_redis
+from femhundre_services.operations.local.data_folder import local_redis
 from femhundre_services.scoring.seasons.records import SeasonRecords
+from femhundre_services.store.archive.finding import local_archive
 from femhundre_services.store.shared.audit_log import AuditLog
 from femhundre_services.store.transaction import Transaction
 from tests.formats.answers import TIMELESS

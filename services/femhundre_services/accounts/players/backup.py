@@ -12,10 +12,15 @@ from femhundre_log.files.verifying import has_id_and_tokens
 from femhundre_services.accounts.changing import AccountPart
 from femhundre_services.runtime.backup import Backup, Counts, Export, Import, Progress
 from femhundre_services.runtime.errors import ApiError
+from femhundre_services.store.errors import ArchiveUnavailable
+from femhundre_services.store.log import START
 from femhundre_services.store.shared.devices import devices_of
-from femhundre_services.store.shared.players import TokenTaken, UserNameTaken, parse_record
+from femhundre_services.store.shared.player_log import whole_records
+from femhundre_services.store.shared.players import TokenTaken, UserNameTaken
 from femhundre_services.store.shared.scrubbing import erase_record
 
+_LOADED_AT_ONCE = 200
+"""So many records may gather in Redis before they move to the archive."""
 DROPPED_KEY = "fh:{players}:dropped"
 """The last records of players whom a restore has dropped, because they signed up after its backup.
 
@@ -38,7 +43,13 @@ class PlayersBackup(AccountPart, Backup[PlayerRecord]):
     async def records(self, export: Export) -> AsyncIterator[PlayerRecord]:
         """A file with a gap would be refused whole. So a later record stands in for one that is damaged."""
         revisions: dict[str, int] = defaultdict(int)
-        damaged = 0
+        log, after = self.process.players.log, START
+        try:
+            damaged = await log.count_lost()
+        except ArchiveUnavailable:
+            if not export.may_lack_archive:
+                raise
+            after, damaged, _ = await log.trimmed()
 
         def up_to(record: PlayerRecord) -> Iterator[PlayerRecord]:
             for revision in range(revisions[record.player_id] + 1, record.revision + 1):
@@ -51,8 +62,8 @@ class PlayersBackup(AccountPart, Backup[PlayerRecord]):
                 has_id_and_tokens(record) and 0 < record.revision - revisions[record.player_id] <= damaged + 1
             )
 
-        async for _, stored in self.process.players.log.entries():
-            if (record := parse_record(stored)) and fits(record):
+        async for record in whole_records(stored async for _, stored in log.entries(after)):
+            if record and fits(record):
                 for numbered in up_to(record):
                     yield numbered
             else:
@@ -73,16 +84,24 @@ class PlayersBackup(AccountPart, Backup[PlayerRecord]):
         for player_id in loading.erased:
             with suppress(ApiError):  # The store does not have them.
                 await self.change(player_id, erase_record)
-        for record, before in loading.spool.players():
+        has_gaps, position = await players.log.count_lost(), 0
+        for count, (record, before) in enumerate(loading.spool.players(), 1):
             if record.player_id in loading.erased:
                 for each in filter(None, (record, before)):
                     erase_record(each)
-            loading.count(self.name, *await self._load(record, before))
+            is_new, problem = await self._load(record, before)
+            loading.count(self.name, is_new, problem)
+            if has_gaps and not (is_new or problem):
+                position = await players.log.fill_in(record, position)
+            if count % _LOADED_AT_ONCE == 0:
+                await players.log.move()
         # A record of each of the rest keeps a later import from bringing them back.
         for player_id in loading.erased - await players.erased_ids():
             erase_record(record := PlayerRecord(player_id=player_id, revision=1))
             await players.save(record, None)
         await self._bring_back_dropped()
+        if loading.counts[self.name].loaded:
+            await players.log.move()
 
     async def _load(self, record: PlayerRecord, before: PlayerRecord | None) -> tuple[bool, str | None]:
         try:

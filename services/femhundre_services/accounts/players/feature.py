@@ -1,6 +1,7 @@
 """The calls that sign a player up, and change their name and token."""
 
 import copy
+import math
 import secrets
 from collections.abc import Iterable, Mapping, Sequence
 
@@ -27,9 +28,10 @@ from femhundre_services.runtime.serving.handlers import rpc
 from femhundre_services.runtime.serving.limits import HourlyLimit
 from femhundre_services.runtime.serving.receipts import Receipt, Receipts
 from femhundre_services.store import clock
-from femhundre_services.store.rewriting import rewrite_stream, values_with
+from femhundre_services.store.rewriting import rewrite_stream
 from femhundre_services.store.shared.devices import device_with, keep_only
-from femhundre_services.store.shared.players import PLAYERS_KEY, TokenTaken, hash_token, parse_record
+from femhundre_services.store.shared.player_log import PLAYERS_KEY
+from femhundre_services.store.shared.players import TokenTaken, hash_token
 from femhundre_services.store.shared.scrubbing import scrub_record
 from femhundre_services.store.transaction import Transaction
 
@@ -38,7 +40,7 @@ _RENAMES = "fh:{players}:receipts"
 
 class SignUp(AccountPart, Feature):
     service = "lobby"
-    stores = (f"{PLAYERS_KEY}*", "fh:{players}:by-*", f"{_RENAMES}*", DROPPED_KEY)
+    stores = (f"{PLAYERS_KEY}*", "fh:{players}:by-*", f"{_RENAMES}*", DROPPED_KEY, "player_records")
     backup = PlayersBackup
     personal = "Every record of their names, password hash, devices, role and ban."
     outlives_restore = (DROPPED_KEY,)
@@ -46,9 +48,11 @@ class SignUp(AccountPart, Feature):
     async def start(self) -> Iterable[Loop]:
         return [Receipts(self.store, _RENAMES).keep_expiring]
 
+    async def archive(self, before: float) -> None:
+        await self.process.players.log.move("+" if before == math.inf else max(int(before * 1000), 0))
+
     async def download(self, player_id: str) -> Mapping[str, object]:
-        records = map(parse_record, await values_with(self.store, PLAYERS_KEY, player_id))
-        return {"records": [record for record in records if record and record.player_id == player_id]}
+        return {"records": await self.process.players.log.records_of(player_id)}
 
     async def erase(self, erasing: Erasing) -> bool:
         for player_id in erasing.player_ids:

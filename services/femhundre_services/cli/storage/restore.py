@@ -89,8 +89,8 @@ def restore(
 
 
 def _usual_place(store: str | Path, archive: str | None) -> Path:
-    from femhundre_services.operations.local.data_folder import default_data_dir
     from femhundre_services.store.archive.database import parsed_url, sqlite_file
+    from femhundre_services.store.archive.finding import default_data_dir
     from femhundre_services.store.replaced import FOLDER_NAME
 
     if archive and (file := sqlite_file(parsed_url(archive))):

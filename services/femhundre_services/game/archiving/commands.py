@@ -1,6 +1,7 @@
 """`femhundre archive`: move all ended games to the archive now."""
 
 import json
+import math
 from typing import TYPE_CHECKING
 
 import typer
@@ -9,7 +10,6 @@ from femhundre_log.files.story import plain
 from femhundre_services.cli.options import JsonOption
 from femhundre_services.cli.place import StorePlace, with_store
 from femhundre_services.cli.progress import ProgressBar
-from femhundre_services.store.errors import OperatorError
 
 if TYPE_CHECKING:
     from femhundre_services.runtime.process import Process
@@ -23,7 +23,7 @@ def archive_(
     place: StorePlace,
     as_json: JsonOption = False,
 ) -> None:
-    """Move all ended games from Redis to the archive now. Play may go on, and Redis may be full.
+    """Move all ended games, and other history, to the archive now. Play may go on, and Redis may be full.
 
     It is safe to interrupt and to run again. A game that cannot be read stays, and the exit status is then 1.
     """
@@ -39,21 +39,26 @@ def archive_(
 
 
 async def _move_all(process: "Process") -> tuple[ProgressBar, str]:
-    from femhundre_services.game.archiving.archiver import Archiver
     from femhundre_services.game.stored import report_ended_games
-    from femhundre_services.store.archive.marks import count_waiting
-    from femhundre_services.store.opening import check_archive
+    from femhundre_services.store.archive.binding import bind
+    from femhundre_services.store.shared.archiver import Archiver
+    from femhundre_services.store.shared.results import ResultLog
 
-    if (store := process.store).archive is None:
-        raise OperatorError("Name the archive with --archive or FEMHUNDRE_ARCHIVE")
-    await check_archive(store, store.archive)
+    await bind(store := process.store)
     await process.upgrade_store()
-    with ProgressBar("Games archived", await count_waiting(store)) as progress:
-        archiver = Archiver(
-            store, store.archive, lambda game_id, error: progress.step(error and f"game {game_id}: {error}")
-        )
-        position = await archiver.move_all()
-        # This needs room in Redis, so it comes second.
-        await report_ended_games(store)
-        await archiver.move_all(after=position)
+    stay: set[str] = set()
+
+    def on_game(game_id: str, error: Exception | None) -> None:
+        if game_id not in stay:
+            progress.step(error and f"game {game_id}: {error}")
+        if error:
+            stay.add(game_id)
+
+    with ProgressBar("Games archived", await ResultLog(store).count_waiting()) as progress:
+        await Archiver(store, on_game).move_all()
+        for feature in process.features:
+            await feature.archive(math.inf)
+        # This needs room in Redis, so it comes last.
+        if await report_ended_games(store):
+            await Archiver(store, on_game).move_all()
     return progress, plain(store.archive.place)

@@ -148,10 +148,7 @@ class Deadlines:
     async def _do_what_is_due(self, live: LiveGame, game: Game) -> None:
         if game.state.ended:
             await self._results.add(result_of(game))
-            # The second head is for a game that has moved to the archive meanwhile, and has no stream.
-            for head in (Head.of(game), Head()):
-                if await self._logs.append(Append(live.game_id, head, due=0)):
-                    break
+            await self._set_reminder(game, due=0)
             self._games.forget(live.game_id)
             return
         settings, head = self._process.settings, Head.of(game)

@@ -16,7 +16,9 @@ from femhundre_services.game.play.live import GameContext
 from femhundre_services.runtime.errors import ApiError
 from femhundre_services.store.log import START
 from femhundre_services.store.redis.connection import Store
-from femhundre_services.store.shared.matches import MatchFollower, reject_match
+from femhundre_services.store.shared.games import Append, GameLogs
+from femhundre_services.store.shared.indexes import count_evictions
+from femhundre_services.store.shared.matches import MatchFollower, is_pending, reject_match
 from femhundre_services.store.wakeups import News
 
 _log = structlog.get_logger()
@@ -39,10 +41,21 @@ async def create_game(store: Store, position: str, match: Match, context: GameCo
     assert change is not None
     game = fold([commit := new_commit(change, None)])
     due = clock.due(game, settings)
-    if await logs.append(append_of(game_id, [commit], None, game, due)):
+    if await _append_once(logs, position, append_of(game_id, [commit], None, game, due)):
         _log.debug("game created", game_id=game_id)
         if schedule.is_servers_turn(game):
             act_at(game_id, due)
+
+
+async def _append_once(logs: GameLogs, position: str, first: Append) -> bool:
+    """A game that has been played and archived since the match was read is not made anew."""
+    tried = None
+    while (evictions := await count_evictions(logs.store, first.game_id)) != tried:
+        if not await is_pending(logs.store, position):
+            break
+        if await logs.append(first._replace(evictions=(tried := evictions))):
+            return True
+    return False
 
 
 class GameCreation(MatchFollower):

@@ -104,7 +104,7 @@ class Reviewer(Part):
 
 class Reviews(Feature):
     calls = (Reviewer,)
-    stores = ("fh:{p*}:reviews:*", "reviews")
+    stores = ("reviews",)
     backup = "A review follows from its game's log, and one that is lost is made again."
     personal = "Nothing: a review names only a seat."
 

@@ -69,15 +69,15 @@ class Handover(MatchFollower):
     async def handle_match(self, position: str, match: Match | None) -> None:
         if match is None:
             await self._release_stranded_players()
-        elif (created := await self._is_created(match.setup.game_id)) is None:
-            return
-        else:
+        elif await self._logs.is_in_redis(match.setup.game_id):  # A pending match's game is never archived.
+            created = await self._is_created(match.setup.game_id)
             seats = match.setup.seats if match.setup.origin == ORIGIN_MATCH else ()
             await self._report(match.setup.game_id, created, [s.player_id for s in seats if s.player_id])
+        else:
+            return
         await delete_match(self._store, position)
 
-    async def _is_created(self, game_id: str) -> bool | None:
-        """None until the game exists, and False if it never will."""
+    async def _is_created(self, game_id: str) -> bool:
         try:
             commits = await self._logs.page(game_id, count=1)
         except LogError as error:
@@ -85,7 +85,7 @@ class Handover(MatchFollower):
             return False
         if commits:
             await self._logs.wait_for_replicas(game_id, Head.of(commits[0]))
-        return bool(commits) or None
+        return bool(commits)
 
     async def _report(self, game_id: str, created: bool, queued_players: list[str]) -> None:
         """Store the outcome in the players' tickets or, if none came from the queue, in the game's table."""
@@ -105,4 +105,4 @@ class Handover(MatchFollower):
         for game_id, queued_players in waiting:
             if game_id not in pending:
                 _log.error("a match was dropped", game_id=game_id)
-                await self._report(game_id, bool(await self._is_created(game_id)), queued_players)
+                await self._report(game_id, await self._is_created(game_id), queued_players)

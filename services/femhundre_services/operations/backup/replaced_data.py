@@ -18,9 +18,10 @@ from femhundre_services.runtime.process import Process
 from femhundre_services.store.archive import whole
 from femhundre_services.store.archive.connection import Archive
 from femhundre_services.store.archive.database import make_engine, parsed_url
-from femhundre_services.store.archive.mismatch import find_mismatch
+from femhundre_services.store.archive.finding import is_bound
 from femhundre_services.store.errors import ArchiveUnavailable, OperatorError, StoreUnavailable
 from femhundre_services.store.replaced import dumped_keys
+from femhundre_services.store.shared.mismatch import find_mismatch
 
 BACKUP, ACCOUNTS = "backup.jsonl.gz", "accounts.jsonl.gz"
 KEYS, ARCHIVE, REDIS_FILES = "redis-keys.resp", "archive.sqlite", "redis"
@@ -32,18 +33,20 @@ async def copy_store(process: Process, folder: Path, notes: list[str]) -> None:
     with export_stream(folder / KEYS, secret=True) as stream:
         async for command in dumped_keys(store):
             stream.write(command)
-    if store.archive:
-        await copy_archive(store.archive, folder)
+    await copy_archive(store.archive, folder)
     await copy_accounts(process, folder, notes)
     await _try_backup(process, folder, notes)
     sync_folder(folder)
 
 
 async def copy_accounts(process: Process, folder: Path, notes: list[str]) -> None:
-    """A backup with no games, which needs no archive. The features carry over from it what must last."""
+    """A backup with no games, which can do without the archive. What must last is carried over from it."""
+    await is_bound(process.store)  # From here on, another store's archive is refused.
     with export_file(folder / ACCOUNTS, secret=True) as write:
         try:
-            async for text in backup(process, export := Export(notes.append), history=False):
+            async for text in backup(
+                process, export := Export(notes.append, may_lack_archive=True), history=False
+            ):
                 write(text)
         except (StoreUnavailable, OSError):
             raise

@@ -37,15 +37,16 @@ from femhundre_services.runtime.process import Process
 from femhundre_services.runtime.settings import Settings
 from femhundre_services.store import replaced
 from femhundre_services.store.archive import whole
+from femhundre_services.store.archive.binding import record_url
 from femhundre_services.store.archive.connection import Archive
 from femhundre_services.store.archive.erasing import mark_erased
-from femhundre_services.store.archive.mismatch import has_archive
 from femhundre_services.store.errors import OperatorError, StoreUnavailable
 from femhundre_services.store.opening import check_durability, open_store
 from femhundre_services.store.redis.connection import Store
 from femhundre_services.store.redis.rights import check_rights
 from femhundre_services.store.replicas import serving_hosts
 from femhundre_services.store.shared.membership import is_members_only
+from femhundre_services.store.shared.mismatch import has_archive
 
 _TIMEOUT_SECONDS = 60
 _KEPT = {key for feature in FEATURES for key in feature.outlives_restore}
@@ -117,7 +118,7 @@ class Restore:
             if archive is not None:
                 with closing(Archive(archive)) as database:
                     await copy_archive(database, self._aside)
-            await self._salvage_accounts(data / "redis", new / "salvage")
+            await self._salvage_accounts(data / "redis", new / "salvage", archive)
             (data / "redis").mkdir(exist_ok=True)
             sync_folder(self._aside)
             shutil.move(data / "redis", self._aside / REDIS_FILES)
@@ -129,13 +130,13 @@ class Restore:
             "Look over bans, roles and devices. The club is closed, unless FEMHUNDRE_ACCESS=open opens it"
         )
 
-    async def _salvage_accounts(self, damaged: Path, scratch: Path) -> None:
+    async def _salvage_accounts(self, damaged: Path, scratch: Path, archive: str | None) -> None:
         """From a copy of the journal, as far as that can be read."""
         with suppress(OSError, OperatorError, StoreUnavailable):
             shutil.copytree(damaged / FOLDER, scratch / "redis" / FOLDER)
             salvage(scratch / "redis")
             with local_redis(scratch) as url:
-                async with open_store(url, restoring=True) as store:
+                async with open_store(url, archive=archive, restoring=True) as store:
                     await copy_accounts(
                         Process(self._settings, store, FEATURES), self._aside, self._outcome.notes
                     )
@@ -146,6 +147,7 @@ class Restore:
             open_store,
             url,
             archive=archive,
+            data=settings.data,
             wait_replicas=settings.wait_replicas,
             timeout=_TIMEOUT_SECONDS,
             restoring=True,
@@ -162,6 +164,7 @@ class Restore:
                 loading.replaced.append(ClubAccess(members_only=True))
             store.partitions = settings.partitions or store.partitions
             await _empty(store)
+            await record_url(store)
         async with opened() as store:  # The archive may now be a new file.
             if aside.exists():
                 outcome.aside = aside
@@ -169,7 +172,7 @@ class Restore:
             await load(process := Process(settings, store, FEATURES), loading)
             for part in backups_of(process):
                 await part.carry_over(loading)
-            if store.archive and (erased := await process.players.erased_ids()):
+            if erased := await process.players.erased_ids():
                 await store.archive.run(partial(mark_erased, player_ids=erased))
             await replaced.end_restore(store)
             outcome.members_only = await is_members_only(store)
@@ -195,10 +198,11 @@ class Restore:
 
 
 async def _empty(store: Store) -> None:
-    if store.archive and store.archive.file:
+    store.archive.expected_id = ""
+    if store.archive.file:
         store.archive.close()
         delete_sqlite(store.archive.file)
-    elif store.archive:
+    else:
         await store.archive.run(whole.empty, _TIMEOUT_SECONDS)
     await replaced.empty_redis(store, _KEPT)
 

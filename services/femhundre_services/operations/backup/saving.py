@@ -9,9 +9,9 @@ from femhundre_services.operations.backup.lines import backup
 from femhundre_services.runtime.backup import Export, backups_of
 from femhundre_services.runtime.export_file import export_file
 from femhundre_services.runtime.process import Process
-from femhundre_services.store.archive.mismatch import Mismatch, find_mismatch
 from femhundre_services.store.errors import ArchiveUnavailable, OperatorError
 from femhundre_services.store.shared.left_out import record_left_out
+from femhundre_services.store.shared.mismatch import Mismatch, find_mismatch
 
 
 async def save_backup(process: Process, path: Path | None, export: Export) -> tuple[Path | None, list[str]]:

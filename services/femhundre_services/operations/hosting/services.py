@@ -23,9 +23,9 @@ from femhundre_services.runtime.settings import Settings
 from femhundre_services.runtime.telemetry import metrics
 from femhundre_services.runtime.telemetry.capacity import watch_capacity
 from femhundre_services.store import clock
+from femhundre_services.store.archive.binding import check_archive, record_url
 from femhundre_services.store.errors import ArchiveUnavailable, OperatorError
 from femhundre_services.store.opening import (
-    check_archive,
     check_durability,
     open_store,
     refuse_if_restoring,
@@ -61,21 +61,21 @@ def _check_partitions(store: Store, wanted: int | None) -> None:
 
 async def _open_archive(stack: AsyncExitStack, store: Store) -> None:
     """The wrong archive stops the start. A database server that is down does not: live games need none."""
-    if (archive := store.archive) is None:
-        return
+    archive = store.archive
 
     async def keep_trying() -> None:
         if not archive.id:
-            await archive.holds_games()
+            await archive.holds_history()
         await asyncio.sleep(1)
 
     try:
-        await check_archive(store, archive)
+        await check_archive(store)
     except ArchiveUnavailable as error:
         if archive.file and not archive.expected_id:
             raise
         _log.warning("archive unavailable", cause=str(error))
         await stack.enter_async_context(in_background(keep_trying))
+    await record_url(store)
 
 
 async def _start_features(stack: AsyncExitStack, process: Process) -> None:
@@ -99,6 +99,7 @@ async def hosting(settings: Settings, names: Sequence[str] = tuple(SERVICES)) ->
             open_store(
                 settings.redis,
                 archive=settings.archive,
+                data=settings.data,
                 wait_replicas=settings.wait_replicas,
                 timeout=settings.redis_timeout,
                 partitions=settings.partitions,
@@ -120,7 +121,7 @@ async def hosting(settings: Settings, names: Sequence[str] = tuple(SERVICES)) ->
             metrics.CLOCK_SKEW.set_function(clock.skew)
             metrics.STORE_DURABLE.set(math.nan if problems is None else not problems)
             metrics.MAX_STREAMS.set(settings.max_streams)
-            metrics.ARCHIVE_CONFIGURED.set("game" in names and store.archive is not None)
+            metrics.ARCHIVE_CONFIGURED.set("game" in names)
             for name in SERVICES:
                 metrics.REPLICAS.labels(name).set_function(partial(process.replicas.count, name))
             metrics.STORE_UP.set_function(lambda: bool(process.replicas.alive))

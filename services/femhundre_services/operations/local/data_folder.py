@@ -10,26 +10,15 @@ from pathlib import Path
 from typing import IO
 from urllib.parse import quote
 
-import platformdirs
-
 from femhundre_services.operations.local import journal_files, ownership, read_only, redis_process
 from femhundre_services.operations.local.journal import COPIES, Journal
 from femhundre_services.operations.local.redis_program import OLDEST, dotted, find_redis_server, version_of
+from femhundre_services.store.archive import finding
 from femhundre_services.store.disk import why_unwritable
 from femhundre_services.store.errors import OperatorError, StoreUnavailable
 
-_ARCHIVE = "archive.sqlite"
 _WAIT_ON_A_FULL_DISK_SECONDS = 60
 _LONGEST_SOCKET_PATH = 100  # the limit is 108 bytes on Linux and 104 on macOS
-
-
-def default_data_dir() -> Path:
-    return platformdirs.user_data_path("femhundre")
-
-
-def local_archive(data: Path) -> str:
-    """The URL of the data folder's own archive."""
-    return f"sqlite:///{data.expanduser().absolute() / _ARCHIVE}"
 
 
 @contextmanager
@@ -83,11 +72,13 @@ def refuse_if_in_use(data: Path) -> None:
 
 
 def _check_journal(folder: Path) -> None:
-    Journal(folder, folder / COPIES).check_files(folder.with_name(_ARCHIVE))
+    Journal(folder, folder / COPIES).check_files(folder.with_name(finding.FILE_NAME))
 
 
 def _give_to_owner(folder: Path) -> None:
-    ownership.give_to_owner(folder, *(folder.with_name(_ARCHIVE + end) for end in ("", "-wal", "-shm")))
+    ownership.give_to_owner(
+        folder, *(folder.with_name(finding.FILE_NAME + end) for end in ("", "-wal", "-shm"))
+    )
 
 
 @contextmanager

@@ -6,11 +6,20 @@ It runs the services' own consumer on drafts, so it needs no service and stops n
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from femhundre_log import LogError
+from femhundre_log.table.game import fold
 from femhundre_services.game.stored import results_from_logs
 from femhundre_services.runtime.process import Process
+from femhundre_services.store.errors import OperatorError
 from femhundre_services.store.projections.consumer import Consumer
 from femhundre_services.store.projections.projection import Problem
-from femhundre_services.store.shared.indexes import count_games, milestone_pages
+from femhundre_services.store.shared.indexes import (
+    all_game_ids,
+    count_games,
+    game_ids_in_redis,
+    milestone_pages,
+)
+from femhundre_services.store.shared.mismatch import find_mismatch
 from femhundre_services.store.shared.results import ResultLog
 
 _PROBLEMS_KEPT = 1000
@@ -56,6 +65,8 @@ async def rebuild(
     if not check:
         await process.upgrade_store()
     store, results = process.store, ResultLog(process.store)
+    if await results.log.count_lost():  # The ratings have counted results that the archive has lost.
+        raise OperatorError((await find_mismatch(store)).problems[0])
     outcome = RebuildReport(*await games_and_results(process))
     unreported = []  # A failover can leave an ended game with no result.
     for partition in range(store.partitions):
@@ -76,7 +87,22 @@ async def rebuild(
                 )
                 if check:
                     await live.compare(draft, consumer.reach, outcome.differences.add)
-                    await consumer.catch_up()
                 else:
                     await consumer.replace(live)
+    await _read_archived_games(process, outcome, progress)
     return outcome
+
+
+async def _read_archived_games(
+    process: Process, outcome: RebuildReport, progress: Callable[[], None]
+) -> None:
+    """They have no stored scoreboards, so it is enough that their logs can be read."""
+    in_redis = set(await game_ids_in_redis(process.store))
+    async for game_id in all_game_ids(process.store):
+        if game_id not in in_redis:
+            try:
+                if commits := await process.logs.read(game_id):
+                    fold(commits)
+            except LogError as error:
+                outcome.unreadable.add(Problem("game", game_id, str(error)))
+            progress()

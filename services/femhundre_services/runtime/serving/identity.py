@@ -7,7 +7,8 @@ from cachetools import TTLCache
 from femhundre.v1.log_pb2 import PlayerRecord
 from femhundre_services.store.log import Entry, Follower
 from femhundre_services.store.shared.devices import device_with
-from femhundre_services.store.shared.players import Players, parse_record
+from femhundre_services.store.shared.player_log import parse_record
+from femhundre_services.store.shared.players import Players
 
 _CACHED_PLAYERS = 50_000
 # Changes arrive through the log. The time limit matters only after a restore has shortened the log.
@@ -48,6 +49,11 @@ class Identities(Follower):
         self._on_change(self._remember(record))
 
     async def handle(self, entries: list[Entry]) -> None:
-        for entry in entries:
-            if (record := parse_record(entry.value)) and record.revision > 1:
+        changed = [
+            record for entry in entries if (record := parse_record(entry.value)) and record.revision > 1
+        ]
+        # An entry that leaves something out stands for the player's latest record.
+        shortened = list({record.player_id for record in changed if record.HasField("unchanged")})
+        for record in (*changed, *filter(None, await self._players.get_many(shortened))):
+            if not record.HasField("unchanged"):
                 self.note(record)

@@ -4,12 +4,9 @@ Whatever lists, counts or announces games asks it. A call that names a game need
 guess, so it has come from someone who may know.
 """
 
-from femhundre.v1.setup_pb2 import ORIGIN_PRACTICE, GameSetup
+from femhundre.v1.setup_pb2 import GameSetup
 from femhundre_services.runtime.serving.call import Call
-
-
-def is_private(setup: GameSetup) -> bool:
-    return setup.private or setup.origin == ORIGIN_PRACTICE
+from femhundre_services.store.shared.game_results import is_private
 
 
 def may_learn_of(call: Call, setup: GameSetup) -> bool:

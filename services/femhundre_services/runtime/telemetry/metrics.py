@@ -45,7 +45,9 @@ STORE_DURABLE = Gauge(
 )
 REPLICAS = Gauge("femhundre_replicas", "Replicas that are alive, as this one sees it", ["service"])
 MAX_STREAMS = Gauge("femhundre_max_streams", "The most streams that this replica takes")
-ARCHIVE_CONFIGURED = Gauge("femhundre_archive_configured", "1 on a game replica that has an archive")
+ARCHIVE_CONFIGURED = Gauge(
+    "femhundre_archive_configured", "1 on a game replica, which reports on the archive"
+)
 GATEWAY_REQUESTS = Counter("femhundre_gateway_requests", "HTTP requests, by status", ["route", "status"])
 GATEWAY_CALLS = Counter(
     "femhundre_gateway_calls", "Calls that have ended, by outcome", ["transport", "method", "code"]

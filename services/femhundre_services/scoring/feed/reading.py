@@ -13,7 +13,8 @@ from femhundre_services.runtime.process import Process
 from femhundre_services.runtime.serving.reads import give_way, off_turn
 from femhundre_services.scoring.feed.logs import FeedLogs
 from femhundre_services.store.redis.keys import HEX_ID
-from femhundre_services.store.shared.results import RESULTS_CHANNEL, ResultLog, parse_result
+from femhundre_services.store.shared.game_results import parse_result
+from femhundre_services.store.shared.results import RESULTS_CHANNEL, ResultLog
 from femhundre_services.store.wakeups import Wakeups
 
 _CURSOR = re.compile(r"([1-9][0-9]{0,11})-([0-9a-f]{32})")

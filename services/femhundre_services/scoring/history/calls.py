@@ -21,14 +21,13 @@ from femhundre_services.runtime.serving.handlers import rpc
 from femhundre_services.runtime.serving.paging import NUMBER, Page
 from femhundre_services.runtime.serving.privacy import may_learn_of, may_learn_of_all
 from femhundre_services.runtime.serving.reads import give_way
-from femhundre_services.scoring.history.listing import Kind, Listing, place_of
+from femhundre_services.scoring.history.listing import history, newest, place_of
 from femhundre_services.scoring.history.live_games import LiveGames
 from femhundre_services.scoring.ratings.feature import player_asked_about
-from femhundre_services.scoring.ratings.tallies import Tallies
 from femhundre_services.scoring.sheets.scoreboards import ScoreboardCalls
-from femhundre_services.store.shared.results import parse_result
+from femhundre_services.store.shared.game_results import Kind, parse_result
 
-_PAGE_POSITION = r"[0-9a-f]{1,47}"
+_LIVE_POSITION, _PLACE = r"[0-9a-f]{1,47}", r"[0-9]{27}"
 _END_OF_TIME = 253_402_300_800_000  # the year 10000 in Unix milliseconds, where a Timestamp stops
 _HISTORY_PAGE = 200
 _MOST_HISTORY_PAGES = 25
@@ -89,7 +88,7 @@ class GameLists(Part):
         wanted = _Filter(request, with_private=bool(request.player_id) or may_learn_of_all(call))
         rated = request.rated if request.HasField("rated") else None
         scope = f"{request.live} {wanted.player_id} {wanted.since} {wanted.before} {request.seats} {rated}"
-        page = Page(request, call, NUMBER if by_player else _PAGE_POSITION, scope)
+        page = Page(request, call, _LIVE_POSITION if request.live else NUMBER if by_player else _PLACE, scope)
         if request.live:
             games, last = await self._live(wanted, page, call)
         elif by_player:
@@ -100,7 +99,7 @@ class GameLists(Part):
 
     async def _of_everybody(self, wanted: _Filter, page: Page) -> Found:
         below = page.after or place_of(wanted.before)
-        found = await Listing(self.store).newest(wanted.kinds, place_of(wanted.since), below, page.size + 1)
+        found = await newest(self.store, wanted.kinds, wanted.since, below, page.size + 1)
         games = [_ended(result) for _, stored in found[: page.size] if (result := parse_result(stored))]
         return games, found[page.size - 1][0] if len(found) > page.size else ""
 
@@ -121,9 +120,9 @@ class GameLists(Part):
         shown: dict[int, GameResult] = {}
         last, count = page.offset, page.size + 1
         for _ in range(_MOST_HISTORY_PAGES):
-            results = await Tallies(self.store).history(player_id, last, count)
+            results = await history(self.store, player_id, last, count)
             for last, result in results:
-                if matches(result) and may_learn_of(call, result.setup):
+                if result and matches(result) and may_learn_of(call, result.setup):
                     if len(shown) == page.size:
                         return list(shown.values()), str(min(shown))
                     shown[last] = result

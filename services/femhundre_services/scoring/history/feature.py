@@ -15,13 +15,14 @@ from femhundre_services.runtime.background import Loop
 from femhundre_services.runtime.feature import Feature
 from femhundre_services.runtime.serving.reads import giving_way
 from femhundre_services.scoring.history.calls import GameLists
-from femhundre_services.scoring.history.listing import KEYS, Listing
+from femhundre_services.scoring.history.listing import history
 from femhundre_services.scoring.history.live_games import LiveGames
-from femhundre_services.scoring.ratings.tallies import Tallies
 from femhundre_services.store.redis.keys import stream_key
-from femhundre_services.store.rewriting import first_entries_with, values_with
+from femhundre_services.store.rewriting import first_entries_with
+from femhundre_services.store.shared.game_results import players_of
 from femhundre_services.store.shared.indexes import due_game_ids
-from femhundre_services.store.shared.results import RESULTS_KEY, parse_result, players_of
+from femhundre_services.store.shared.recording import Recording
+from femhundre_services.store.shared.results import RECORDED_KEY, ResultLog
 from femhundre_services.store.shared.rewritten import RewrittenGames
 from femhundre_services.store.shared.scrubbing import setup_in
 
@@ -31,15 +32,15 @@ _RESULTS_PAGE = 200
 class History(Feature):
     service = "scoring"
     calls = (GameLists,)
-    stores = (f"{KEYS[1]}*",)
-    backup = "The index is made again from the results."
+    stores = (f"{RECORDED_KEY}*", "results", "games", "seats")
+    backup = "Its rows are made again from the results."
     personal = "Nothing of its own, but it finds their games for a download."
 
     async def start(self) -> Iterable[Loop]:
         return [RewrittenGames(self.store, self.process.one(LiveGames).forget).keep_following]
 
-    async def projections(self) -> list[Listing]:
-        return [Listing(self.store)]
+    async def projections(self) -> list[Recording]:
+        return [Recording(self.store)]
 
     async def download(self, player_id: str) -> Mapping[str, object]:
         # Read before the results, so that a game that ends meanwhile is in one of the two at least.
@@ -62,18 +63,16 @@ class History(Feature):
 
     async def _results(self, player_id: str) -> list[GameResult]:
         """Oldest first: those in the player's history, and those that scoring has yet to reach."""
-        tallies = Tallies(self.store)
-        scored = (await tallies.checkpoint()).position
+        recorded = await (log := ResultLog(self.store)).recorded()
         results: list[GameResult] = []
-        before = scored + 1
-        while page := await tallies.history(player_id, before, _RESULTS_PAGE):
-            results += [result for _, result in page]
+        before = recorded + 1
+        while page := await history(self.store, player_id, before, _RESULTS_PAGE):
+            results += [result for _, result in page if result]
             before = page[-1][0]
-        later = map(parse_result, await values_with(self.store, RESULTS_KEY, player_id, b"%d-0" % scored))
-        return [
-            *reversed(results),
-            *(result for result in later if result and player_id in players_of(result)),
+        later = [
+            result async for _, result in log.entries(recorded) if result and player_id in players_of(result)
         ]
+        return [*reversed(results), *later]
 
     async def _texts(self, results: list[GameResult]) -> AsyncIterator[str]:
         for result in results:

@@ -1,36 +1,25 @@
-"""The index of ended games by kind and time, which follows the log of results.
+"""Reads ended games from the archive's indexes: by kind and time, or by player."""
 
-Results stay in Redis when their games are archived, so a listing never depends on where a game lies.
-"""
+from collections.abc import Collection
+from functools import cache
 
-from collections.abc import Iterable
-from typing import NamedTuple
+from sqlalchemy import BigInteger, Integer, Select, bindparam, select, tuple_, union_all
 
 from femhundre.v1.result_pb2 import GameResult
-from femhundre.v1.setup_pb2 import GameSetup
-from femhundre_services.runtime.serving.privacy import is_private
-from femhundre_services.store.projections.projection import Changes, Entries, Projection, Write
+from femhundre_services.store.archive.schema import GAMES, RESULTS, SEATS
+from femhundre_services.store.long_log import as_bytes
 from femhundre_services.store.redis.connection import Store
-from femhundre_services.store.redis.script import Script
-from femhundre_services.store.shared.results import RESULTS_CHANNEL, RESULTS_KEY, sound_results
+from femhundre_services.store.shared.game_results import Kind, parse_result
+from femhundre_services.store.shared.results import ResultLog
 
-_READ = Script(__package__, "listing")
-KEYS = ("fh:{results}:listing:checkpoint", "fh:{results}:listing")
-
-
-class Kind(NamedTuple):
-    """Each kind of game has a range of the index to itself, so a filter never has to skip entries."""
-
-    seats: int
-    rated: bool
-    private: bool
-
-    @staticmethod
-    def of(setup: GameSetup, rated: bool) -> "Kind":
-        return Kind(len(setup.seats), rated, is_private(setup))
-
-    def __str__(self) -> str:
-        return f"{self.seats}{self.rated:d}{self.private:d}"
+_COUNT, _UNTIL = bindparam("count", type_=Integer), bindparam("until", type_=BigInteger)
+_HISTORY = (
+    select(SEATS.c.position, RESULTS.c.value)
+    .join(RESULTS, RESULTS.c.position == SEATS.c.position)
+    .where(SEATS.c.player_id == bindparam("player_id"), SEATS.c.position <= _UNTIL)
+    .order_by(SEATS.c.position.desc())
+    .limit(_COUNT)
+)
 
 
 def place_of(millis: int, position: int = 0) -> str:
@@ -38,24 +27,60 @@ def place_of(millis: int, position: int = 0) -> str:
     return f"{max(millis, 0):015d}{position:012d}"
 
 
-class Listing(Projection):
-    channel = RESULTS_CHANNEL
-
-    def __init__(self, store: Store) -> None:
-        super().__init__(store, RESULTS_KEY, *KEYS)
-
-    async def project(self, entries: Entries) -> Changes:
-        return [self._add(position, result) for position, result in sound_results(entries).items()], []
-
-    def _add(self, position: int, result: GameResult) -> Write:
-        place = place_of(result.end_time.seconds * 1000 + result.end_time.nanos // 10**6, position)
-        return Write(self.keys[1], f"{Kind.of(result.setup, result.rated)}:{place}", 0)
-
-    async def newest(
-        self, kinds: Iterable[Kind], lowest: str, below: str, count: int
-    ) -> list[tuple[str, bytes]]:
-        """Undecoded results between two places, each with its own place, the last to end first."""
-        found = await self.store.run(
-            _READ, [self.keys[1], self.source], [count, below, lowest, *map(str, kinds)]
+@cache
+def _listing(kinds: tuple[int, ...]) -> Select[int, int, bytes]:
+    """Each kind's range of the index gives its own newest, and those are merged."""
+    place = tuple_(GAMES.c.end_time, GAMES.c.position)
+    below = tuple_(bindparam("time", type_=BigInteger), bindparam("position", type_=BigInteger))
+    ranges = [
+        select(GAMES.c.end_time, GAMES.c.position)
+        # Adding 0 keeps the database from choosing the index of positions.
+        .where(
+            GAMES.c.kind == kind,
+            place < below,
+            GAMES.c.end_time >= bindparam("since"),
+            GAMES.c.position + 0 <= _UNTIL,
         )
-        return [(place.decode(), stored) for place, stored in found]
+        .order_by(GAMES.c.end_time.desc(), GAMES.c.position.desc())
+        .limit(_COUNT)
+        .subquery()
+        for kind in kinds
+    ]
+    merged = union_all(*map(select, ranges)).subquery()
+    page = (
+        select(merged).order_by(merged.c.end_time.desc(), merged.c.position.desc()).limit(_COUNT).subquery()
+    )
+    return (
+        select(page, RESULTS.c.value)
+        .outerjoin_from(page, RESULTS, RESULTS.c.position == page.c.position)
+        .order_by(page.c.end_time.desc(), page.c.position.desc())
+    )
+
+
+async def newest(
+    store: Store, kinds: Collection[Kind], since: int, below: str, count: int
+) -> list[tuple[str, bytes]]:
+    """Undecoded results from a time on and below a place, each with its own place, the last to end first."""
+    if not (until := await ResultLog(store).recorded()):
+        return []
+    query = _listing(tuple(sorted(map(int, kinds))))
+    values = {
+        "time": int(below[:15]),
+        "position": int(below[15:]),
+        "since": since,
+        "until": until,
+        "count": count,
+    }
+    rows = await store.archive.run(lambda connection: connection.execute(query, values).all())
+    return [(place_of(time, position), as_bytes(stored)) for time, position, stored in rows]
+
+
+async def history(
+    store: Store, player_id: str, before: int, count: int
+) -> list[tuple[int, GameResult | None]]:
+    """A player's results with their positions, newest first. A `before` of 0 starts at the end."""
+    if not (until := await ResultLog(store).recorded()):
+        return []
+    values = {"player_id": player_id, "until": min(until, before - 1) if before else until, "count": count}
+    rows = await store.archive.run(lambda connection: connection.execute(_HISTORY, values).all())
+    return [(position, parse_result(as_bytes(stored))) for position, stored in rows]

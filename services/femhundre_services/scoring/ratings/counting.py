@@ -8,7 +8,7 @@ from femhundre.v1.scoring_pb2 import PlayerStats, Rating
 from femhundre.v1.setup_pb2 import ORIGIN_MATCH
 from femhundre_services.scoring.ratings.rating import rate
 from femhundre_services.scoring.sheets.sums import ENDED_EARLY, PLAYED_OUT
-from femhundre_services.store.shared.results import players_of
+from femhundre_services.store.shared.game_results import players_of
 
 _UNRATED_SKILL = 25.0
 _PROVISIONAL_GAMES = 10

@@ -1,34 +1,24 @@
-"""The players' stored tallies, the leaderboard and the histories, which follow the log of results."""
+"""The players' stored tallies and the leaderboard, which follow the log of results."""
 
 from collections.abc import Iterable, Sequence
 
 from femhundre.v1.projection_pb2 import Tally
 from femhundre.v1.result_pb2 import GameResult
 from femhundre.v1.scoring_pb2 import Standing
-from femhundre_services.runtime.serving.privacy import is_private
 from femhundre_services.scoring.ratings.counting import add_to_sums, count, shown_rating
-from femhundre_services.store.projections.projection import Changes, Entries, Problem, Projection, Write
+from femhundre_services.store.projections.projection import Changes, Entries, Problem, Write
 from femhundre_services.store.redis.connection import Store
 from femhundre_services.store.redis.script import Script
-from femhundre_services.store.shared.results import (
-    RESULTS_CHANNEL,
-    RESULTS_KEY,
-    parse_result,
-    players_of,
-    sound_results,
-)
+from femhundre_services.store.shared.game_results import is_private, players_of, sound_results
+from femhundre_services.store.shared.recording import OfResults
+from femhundre_services.store.shared.results import RESULTS_CHANNEL
 
 _LEADERBOARD = Script(__package__, "leaderboard")
-_HISTORY = Script(__package__, "history")
-KEYS = ("fh:{results}:tallies", "fh:{results}:leaderboard", "fh:{results}:history")
+KEYS = ("fh:{results}:tallies", "fh:{results}:leaderboard")
 PUBLIC_KEY = "fh:{results}:public-tallies"
 
 
-def history_member(player_id: str, position: int) -> str:
-    return f"{player_id}:{position:012d}"
-
-
-class ByPlayer(Projection):
+class ByPlayer(OfResults):
     """A projection of the results with a tally for each player."""
 
     async def read(self, player_ids: Sequence[str]) -> list[Tally]:
@@ -50,7 +40,7 @@ class PublicTallies(ByPlayer):
     channel = RESULTS_CHANNEL
 
     def __init__(self, store: Store) -> None:
-        super().__init__(store, RESULTS_KEY, PUBLIC_KEY)
+        super().__init__(store, PUBLIC_KEY)
 
     async def project(self, entries: Entries) -> Changes:
         results = [result for result in sound_results(entries).values() if not is_private(result.setup)]
@@ -64,18 +54,15 @@ class Tallies(ByPlayer):
     channel, shows_progress = RESULTS_CHANNEL, True
 
     def __init__(self, store: Store) -> None:
-        super().__init__(store, RESULTS_KEY, *KEYS)
+        super().__init__(store, *KEYS)
 
     async def project(self, entries: Entries) -> Changes:
         """Every projection leaves a damaged result out, and this one reports it."""
-        results, writes = sound_results(entries), []
+        results = sound_results(entries)
         tallies = await self.of_players_in(results.values())
-        for position, result in results.items():
+        for result in results.values():
             count(result, tallies)
-            writes += [
-                Write(self.keys[2], history_member(player, position), 0) for player in players_of(result)
-            ]
-        writes += [
+        writes = [
             self.put(player, tally) for player, tally in tallies.items() if tally.games or tally.walkouts
         ]
         # The score is the ordinal's negative, so that the best come first.
@@ -86,7 +73,7 @@ class Tallies(ByPlayer):
         return writes, [Problem("result", str(position), "it is not a game's result") for position in damaged]
 
     def wrong_entry(self, key: str, member: str) -> Problem:
-        return super().wrong_entry(key, member)._replace(kind="player", id=member.partition(":")[0])
+        return super().wrong_entry(key, member)._replace(kind="player", id=member)
 
     async def leaderboard(self, skip: int, count: int) -> list[Standing]:
         """The lines, best first and without names."""
@@ -102,11 +89,3 @@ class Tallies(ByPlayer):
         """The position on the leaderboard, from 1, or 0 for a player who is not on it."""
         index = await self.store.call("ZRANK", self.keys[1], player_id)
         return 0 if index is None else int(index) + 1
-
-    async def history(self, player_id: str, before: int, count: int) -> list[tuple[int, GameResult]]:
-        """A player's results with their positions, newest first. A `before` of 0 starts at the end."""
-        upper = history_member(player_id, before) if before else f"{player_id};"
-        found = await self.store.run(
-            _HISTORY, [self.keys[2], self.source], [f"({upper}", f"({player_id}:", count]
-        )
-        return [(int(position), result) for position, stored in found if (result := parse_result(stored))]

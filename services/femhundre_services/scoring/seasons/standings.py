@@ -1,6 +1,5 @@
 """A season's stored standings, which follow the log of results. They hold ids, and no names."""
 
-import asyncio
 import heapq
 from collections.abc import AsyncIterator
 from itertools import islice
@@ -24,7 +23,8 @@ from femhundre_services.store.projections.projection import (
 )
 from femhundre_services.store.redis.connection import Store
 from femhundre_services.store.redis.script import Script
-from femhundre_services.store.shared.results import RESULTS_KEY, ResultLog, sound_results
+from femhundre_services.store.shared.game_results import sound_results
+from femhundre_services.store.shared.results import ResultLog
 
 _READ = Script(__package__, "standings")
 _POINTS_BELOW_A_WIN = 2**32
@@ -47,7 +47,7 @@ class Standings(ByPlayer):
     adds_to_lag = False  # A read counts the rest itself, so nobody waits for the projector.
 
     def __init__(self, store: Store, season: Season) -> None:
-        super().__init__(store, RESULTS_KEY, *standings_keys(SeasonRecord(season=season)))
+        super().__init__(store, *standings_keys(SeasonRecord(season=season)))
         self.season = season
 
     @staticmethod
@@ -61,10 +61,8 @@ class Standings(ByPlayer):
 
     async def project(self, entries: Entries) -> Changes:
         found = [result for result in sound_results(entries).values() if counts_in(self.season, result)]
-        imported = await asyncio.gather(
-            *(ResultLog(self.store).is_marked_unrated(r.setup.game_id) for r in found)
-        )
-        results = [result for result, is_imported in zip(found, imported, strict=True) if not is_imported]
+        imported = await self.results.marked_unrated([result.setup.game_id for result in found])
+        results = [result for result in found if result.setup.game_id not in imported]
         tallies = await self.of_players_in(results)
         writes: list[Write] = []
         for result in results:

@@ -11,7 +11,6 @@ from femhundre.v1.projection_pb2 import ScoreSheet
 from femhundre_log import LogError
 from femhundre_log.files.erased import erase_seats
 from femhundre_services.scoring.sheets.reading import read_sheet, read_sheets
-from femhundre_services.store.archive.marks import archived_head
 from femhundre_services.store.projections.projection import (
     ANY_POSITION,
     CatchUp,
@@ -80,7 +79,7 @@ class Sheets(Projection):
                     if cause := await self._difference(game_id, sheet):
                         differs(Problem("game", game_id, cause))
                 # It may have moved to the archive since the draft was made.
-                elif position <= checkpoint.position and not await archived_head(self.store, game_id):
+                elif position <= checkpoint.position and await self._logs.is_in_redis(game_id):
                     differs(Problem("game", game_id, "its scoreboard is missing"))
 
     async def _difference(self, game_id: str, stored: bytes) -> str:

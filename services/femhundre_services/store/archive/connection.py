@@ -2,23 +2,23 @@
 
 import asyncio
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import TypeVar
 
 from anyio import CapacityLimiter, to_thread
-from sqlalchemy import Connection, exc
+from sqlalchemy import ColumnElement, Connection, Table, exc, func, select
 
-from femhundre_log import LogError
-from femhundre_services.store.archive import rows
+from femhundre_services.store.archive import whole
 from femhundre_services.store.archive.database import (
     WAIT_SECONDS,
     is_locked,
     make_engine,
-    migrate,
     parsed_url,
     place_of,
     sqlite_file,
+    without_password,
 )
+from femhundre_services.store.archive.migrating import current_id, migrate
 from femhundre_services.store.archive.sockets import DatabaseSockets
 from femhundre_services.store.disk import why_unwritable
 from femhundre_services.store.errors import ArchiveUnavailable, OperatorError
@@ -27,19 +27,24 @@ Result = TypeVar("Result")
 
 _THREADS = 4
 _FAIL_FAST_SECONDS = 1
-_MIGRATION_SECONDS = 60
+_MIGRATION_SECONDS = 600
+WRITE_SECONDS = 20
+SCAN_SECONDS = 120
+"""For a query that reads a whole table."""
 
 
 class Archive:
     """It connects when first used, so that a process can start and serve live games while it is down."""
 
-    def __init__(self, url: str, expected_id: str = "") -> None:
+    def __init__(self, url: str, *, is_named: bool = True) -> None:
+        """`is_named` is false for one that nobody asked for by its URL."""
         parsed = parsed_url(url)
+        self.url, self.public_url, self._is_named = url, without_password(parsed), is_named
         self.place = place_of(parsed)
         self.file = sqlite_file(parsed)
         self.id = ""
         """Empty until the database has answered."""
-        self.expected_id = expected_id
+        self.expected_id = ""
         """The id that the store has recorded, if any."""
         self._engine = make_engine(parsed)
         self._sockets = None if self.file else DatabaseSockets(self._engine)
@@ -50,7 +55,8 @@ class Archive:
         """Create or migrate the tables, and give the id. Raises OperatorError if it is the wrong archive."""
         if not self.id:
             self._create_file()
-            self.id = await self._in_thread(migrate, _MIGRATION_SECONDS if self.file else WAIT_SECONDS)
+            found = await self._in_thread(current_id, SCAN_SECONDS if self.file else WAIT_SECONDS)
+            self.id = found or await self._in_thread(migrate, _MIGRATION_SECONDS)
         if self.expected_id not in ("", self.id):
             raise self._wrong_archive("is another one")
         return self.id
@@ -63,15 +69,16 @@ class Archive:
             raise ArchiveUnavailable(str(error)) from error
         return await self._in_thread(work, seconds)
 
-    async def logs(self, game_ids: Sequence[str]) -> list[bytes | LogError]:
-        """Each game's serialised ArchivedLog, from one query."""
-        return await self.run(lambda connection: rows.logs_of(connection, game_ids))
+    async def holds_history(self) -> bool:
+        return await self.run(whole.holds_history)
 
-    async def holds_games(self) -> bool:
-        return await self.run(rows.holds_games)
+    async def count(self, table: Table, *wanted: ColumnElement[bool]) -> int:
+        query = select(func.count()).select_from(table).where(*wanted)
+        return await self.run(lambda connection: connection.execute(query).scalar_one(), SCAN_SECONDS)
 
     async def is_locked(self) -> bool:
         """Whether someone holds a lock for longer than a writer waits."""
+        await self.holds_history()  # One that does not answer at all fails sooner in this way.
         return await self.run(is_locked, 3 * WAIT_SECONDS)
 
     def close(self) -> None:
@@ -83,13 +90,15 @@ class Archive:
                 return
             if self.expected_id:
                 raise self._wrong_archive("does not exist")
+            if not self._is_named:
+                self.file.parent.mkdir(0o700, parents=True, exist_ok=True)
             self.file.touch(0o600)  # SQLite would let every user read it
         except OSError as error:
             raise OperatorError(f"Cannot create the archive {self.file}: {error.strerror}") from error
 
     def _wrong_archive(self, problem: str) -> OperatorError:
         return OperatorError(
-            f"This store has moved games to an archive, and {self.place} {problem}: "
+            f"This store keeps its history in an archive, and {self.place} {problem}: "
             "name the right one with --archive or FEMHUNDRE_ARCHIVE"
         )
 
@@ -116,4 +125,6 @@ class Archive:
             # SQLite reports a full disk as an I/O error, or as a file that it cannot open.
             if self.file and (trouble := await asyncio.to_thread(why_unwritable, self.file.parent)):
                 cause = f"{trouble} ({cause})"
+            if "password" in cause and not self._is_named:
+                cause += ". Name it with its password, in --archive or FEMHUNDRE_ARCHIVE"
             raise ArchiveUnavailable(f"Cannot use the archive in {self.place}: {cause}") from error

@@ -1,20 +1,19 @@
-"""All that differs between SQLite and PostgreSQL: URLs, connections, the write lock, and migrating."""
+"""All that differs between SQLite and PostgreSQL: URLs, connections and the write lock."""
 
 import fcntl
 import os
 import sqlite3
-import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import URL, Connection, Engine, create_engine, event, inspect, make_url, select, text
+from sqlalchemy import URL, Column, Connection, Engine, create_engine, event, make_url
 from sqlalchemy.exc import ArgumentError, DBAPIError
 from sqlalchemy.pool import ConnectionPoolEntry
 
-from femhundre_services.store.archive.schema import ARCHIVE, GAMES, LOGS, REVISION, SEATS
+from femhundre_services.store.archive.schema import GAMES, LOGS, SEATS
 from femhundre_services.store.disk import why_unwritable
 from femhundre_services.store.errors import ArchiveUnavailable, OperatorError
 
@@ -32,7 +31,6 @@ _POSTGRESQL_DEFAULTS = {
     "keepalives_count": 3,
     "tcp_user_timeout": 15_000,
 }
-_ALEMBIC_LOCK = threading.Lock()  # Alembic keeps the running migration in global variables
 
 
 def parsed_url(url: str) -> URL:
@@ -56,6 +54,16 @@ def place_of(url: URL) -> str:
     address = url.host or url.query.get("host", "")
     port = f":{url.port}" if url.port else ""
     return str(sqlite_file(url) or f"PostgreSQL at {address}{port}/{url.database or ''}")
+
+
+def without_password(url: URL) -> str:
+    """A URL that names the same database from any folder, and is no secret."""
+    if file := sqlite_file(url):
+        return f"{_SQLITE}{file}"
+    query = {name: value for name, value in url.query.items() if "password" not in name}
+    return URL.create(
+        "postgresql", url.username, None, url.host, url.port, url.database, query
+    ).render_as_string()
 
 
 def make_engine(url: URL) -> Engine:
@@ -152,6 +160,16 @@ def sole_writer(connection: Connection) -> Iterator[None]:
         yield
 
 
+def drop_old_pages(connection: Connection) -> None:
+    """SQLite overwrites what is replaced, but its write-ahead log keeps the pages as they were."""
+    if connection.dialect.name == "sqlite":
+        with sole_writer(connection):
+            if connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
+                raise ArchiveUnavailable(
+                    "Another program is reading the archive, so its write-ahead log cannot be emptied"
+                )
+
+
 def _lock(descriptor: int) -> None:
     limit = time.monotonic() + WAIT_SECONDS
     while True:
@@ -193,26 +211,11 @@ def is_locked(connection: Connection) -> bool:
     return False
 
 
-def migrate(connection: Connection) -> str:
-    """Create the tables or bring them up to date, and give the archive's id."""
-    has_revision = inspect(connection).has_table("alembic_version")
-    if not has_revision or connection.scalar(text("SELECT version_num FROM alembic_version")) != REVISION:
-        _run_migrations(connection)
-    return str(connection.scalar(select(ARCHIVE.c.archive_id)))
-
-
-def _run_migrations(connection: Connection) -> None:
-    from alembic import command, config, util  # slow to import, and seldom needed
-
-    settings = config.Config(attributes={"connection": connection})
-    settings.set_main_option("script_location", f"{__package__}:migrations")
-    if connection.dialect.name == "sqlite":
-        connection.exec_driver_sql("PRAGMA journal_mode = WAL")
-    with _ALEMBIC_LOCK, writing(connection):
-        try:
-            command.upgrade(settings, "head")
-        except util.CommandError as error:
-            raise OperatorError(
-                f"The archive in {place_of(connection.engine.url)} was made by a newer femhundre, "
-                "or by another program: upgrade femhundre, or name an empty database"
-            ) from error
+def replace_rows(
+    connection: Connection, key: Column[Any], keys: Collection[object], rows: Sequence[Mapping[str, object]]
+) -> None:
+    """Within `writing`: delete a table's rows that have these keys, and insert others."""
+    if keys:
+        connection.execute(key.table.delete().where(key.in_(keys)))
+    if rows:
+        connection.execute(key.table.insert(), rows)

@@ -1,17 +1,27 @@
 """The archive's tables as they are today. A change here needs a migration, and a test compares the two.
 
-Players' names are stored in one place only: a game's first commit, inside `logs.commits`.
+Names are stored in three places only: a game's first commit in `logs`, `results`, and `player_records`.
 """
 
 from sqlalchemy import BigInteger, Boolean, Column, Index, Integer, LargeBinary, MetaData, String, Table
 
-REVISION = "3"
+REVISION = "4"
 """The last migration."""
 
 METADATA = MetaData()
 
 ARCHIVE = Table("archive", METADATA, Column("archive_id", String(32), primary_key=True))
 """One row: the random id by which a store recognises its archive."""
+
+RESULTS = Table(
+    "results",
+    METADATA,
+    Column("position", BigInteger, primary_key=True, autoincrement=False),
+    Column("value", LargeBinary, nullable=False),  # a femhundre.v1.GameResult
+    Column("damaged", Boolean, nullable=False),  # so that an erasure finds it with no row in `seats`
+    Index("results_by_damage", "damaged"),
+)
+"""The log of results. `games` and `seats` follow from it."""
 
 GAMES = Table(
     "games",
@@ -26,7 +36,9 @@ GAMES = Table(
     Column("private", Boolean, nullable=False),
     Column("reason", Integer, nullable=False),  # femhundre.v1.GameEnd
     Column("rounds", Integer, nullable=False),
+    Column("kind", Integer),  # its range of the listing: see `Kind`
     Index("games_by_position", "position"),
+    Index("games_by_kind", "kind", "end_time", "position"),
 )
 
 SEATS = Table(
@@ -52,8 +64,41 @@ LOGS = Table(
     Column("commits", LargeBinary, nullable=False),  # an ArchivedLog, compressed with zlib
 )
 
+UNLISTED = Table(
+    "unlisted",
+    METADATA,
+    Column("game_id", String(32), primary_key=True),
+    Column("staged", Boolean, nullable=False),  # by an import. Otherwise Redis has lost its result.
+)
+"""The games that have a log, and no row in `games`."""
+
+UNRATED = Table("unrated", METADATA, Column("game_id", String(32), primary_key=True))
+"""The games that were imported on their own, and so count in no rating or season."""
+
+PLAYER_RECORDS = Table(
+    "player_records",
+    METADATA,
+    Column("position", BigInteger, primary_key=True, autoincrement=False),
+    Column("value", LargeBinary, nullable=False),  # a femhundre.v1.PlayerRecord
+    Column("player_id", String),  # NULL if it is damaged
+    Index("records_by_player", "player_id"),
+)
+
+AUDIT = Table(
+    "audit",
+    METADATA,
+    Column("entry_id", String(32), primary_key=True),
+    Column("time", BigInteger, nullable=False),  # Unix microseconds
+    Column("actor_id", String, nullable=False),
+    Column("player_id", String, nullable=False),
+    Column("value", LargeBinary, nullable=False),  # a femhundre.v1.AuditEntry
+    Index("audit_by_time", "time", "entry_id"),
+    Index("audit_by_actor", "actor_id"),
+    Index("audit_by_player", "player_id"),
+)
+
 ERASED_PLAYERS = Table("erased_players", METADATA, Column("player_id", String, primary_key=True))
-"""So that an archiver that read a game before an erasure cannot write the name back."""
+"""So that whoever read a name before an erasure cannot write it back."""
 
 REVIEWS = Table(
     "reviews",

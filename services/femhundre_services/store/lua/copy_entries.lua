@@ -5,7 +5,7 @@
 -- ARGV: the caller's token, the id after which to copy, the last id to copy ('+' for the last range), and then each
 -- replaced entry's id and value. Returns 0 if another rewrite has taken the draft over.
 local stream, draft, owner = KEYS[1], KEYS[2], KEYS[3]
-if redis.call('GET', owner) ~= ARGV[1] or (ARGV[2] ~= '0-0' and redis.call('EXISTS', draft) == 0) then
+if redis.call('GET', owner) ~= ARGV[1] or redis.call('EXISTS', draft) == 0 then
   return 0
 end
 local replaced = {}
@@ -20,12 +20,12 @@ if ARGV[3] == '+' and redis.call('EXISTS', stream) == 1 then
   local info = redis.call('XINFO', 'STREAM', stream)
   for at = 1, #info, 2 do
     if info[at] == 'last-generated-id' then
-      if redis.call('EXISTS', draft) == 0 then
-        redis.call('XADD', draft, 'MAXLEN', '0', info[at + 1], 'empty', '')
-      end
       redis.call('XSETID', draft, info[at + 1])
     end
   end
+  -- What has been trimmed off the stream meanwhile must not come back.
+  local first = redis.call('XRANGE', stream, '-', '+', 'COUNT', '1')[1]
+  redis.call('XTRIM', draft, first and 'MINID' or 'MAXLEN', first and first[1] or '0')
   redis.call('UNLINK', stream)
   redis.call('RENAME', draft, stream)
 end

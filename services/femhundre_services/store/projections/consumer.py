@@ -19,6 +19,7 @@ from femhundre_services.store.redis.script import Script
 
 _READ = Script(__package__, "read_batches")
 _SAVE = Script(__package__, "save")
+_SAVE_WHEN_FULL = Script(__package__, "save", flags="allow-oom")
 _SWITCH = Script(__package__, "switch")
 _BATCH_SIZE = 100
 
@@ -34,12 +35,14 @@ async def read_batches(
     projections: Sequence[Projection], size: int = _BATCH_SIZE, until: int = ANY_POSITION
 ) -> list[Batch]:
     """The next entries for each of some projections in one slot group."""
-    keys = [key for projection in projections for key in (projection.keys[0], projection.source)]
+    keys = [key for each in projections for key in (each.keys[0], each.source, f"{each.source}:trimmed")]
     replies = await projections[0].store.run(_READ, keys, [size, until]) if keys else []
-    return [
-        Batch(Checkpoint.parse(checkpoint), lag, {int(position): value for position, value in entries})
-        for checkpoint, lag, entries in replies
-    ]
+    batches = []
+    for projection, (stored, lag, trimmed, tail) in zip(projections, replies, strict=True):
+        checkpoint = Checkpoint.parse(stored)
+        archived = await projection.archived(checkpoint.position, min(trimmed, until), size) if size else {}
+        batches.append(Batch(checkpoint, lag, archived or {int(position): value for position, value in tail}))
+    return batches
 
 
 @dataclass
@@ -72,9 +75,10 @@ class Consumer:
         arguments: list[Argument] = [DRAFT_SECONDS if projection.draft_name else 0, str(before), str(after)]
         rows: list[tuple[Argument, ...]] = [*entries.items(), *writes]
         arguments += (len(entries), *chain(*rows))
-        keys = [projection.source, f"{projection.source}:archived", *projection.keys]
+        keys = [projection.source, f"{projection.source}:trimmed", *projection.keys]
         try:
-            return bool(await projection.store.run(_SAVE, keys, arguments, replicated=False))
+            save = _SAVE_WHEN_FULL if projection.saves_when_full else _SAVE
+            return bool(await projection.store.run(save, keys, arguments, replicated=False))
         finally:
             await projection.after_write()
 

@@ -74,6 +74,8 @@ class Projection(ABC):
     channel = ""
     """Where its source announces new entries. With none, it is only polled."""
     adds_to_lag = True
+    saves_when_full = False
+    """Whether it goes on while Redis is out of memory, as it must if it helps to make room."""
     shows_progress = False
     """Whether a rebuild counts its entries as done. Of the projections of one source, only one does."""
 
@@ -88,6 +90,10 @@ class Projection(ABC):
 
     @abstractmethod
     async def project(self, entries: Entries) -> Changes: ...
+
+    async def archived(self, after: int, until: int, count: int) -> Entries:
+        """For a source that is a `LongLog`: the first of the entries that have left Redis."""
+        return {}
 
     async def after_write(self) -> None:  # noqa: B027 (most have nothing to do)
         """Is called after each batch is stored, and when a rebuilt one has been made live."""
@@ -115,6 +121,7 @@ class Projection(ABC):
                         differs(self.wrong_entry(key, member.decode(errors="replace")))
             if size != (right_size := await self.store.call(size_of, draft_key)):
                 differs(Problem("index", key, f"it has {size} entries, and the results give {right_size}"))
+        await catch_up(ANY_POSITION)  # This reports what cannot be read in the rest of the source.
 
     def wrong_entry(self, key: str, member: str) -> Problem:
         return Problem(

@@ -79,6 +79,9 @@ async def _drop_if_closed(connection: AbstractConnection) -> None:
 class Store:
     """Sends commands and scripts. Replies come as Redis sent them: bytes, integers, lists and None."""
 
+    archive: "Archive"
+    """The store's other half, which `open_store` sets."""
+
     def __init__(
         self, client: Client, url: str, *, partitions: int, wait_replicas: int, timeout: float
     ) -> None:
@@ -88,7 +91,6 @@ class Store:
         """True for a unix socket."""
         self.partitions = partitions
         self.wait_replicas = wait_replicas
-        self.archive: Archive | None = None
         self.url = url
         """Of the server that was first reached. It may hold a password."""
         self._timeout = timeout

@@ -9,8 +9,8 @@ WAKE_CHANNEL = "fh:wake"
 MILESTONE_CHANNEL = "fh:feed"
 MILESTONES, LAST_MILESTONE = "feed", "feed:last"
 """In each partition, its games in the order of their last milestones, and the last position given out."""
-ARCHIVED = "feed:archived"
-"""In each partition, a hash from the id of each game that has moved to the archive to its last entry's id."""
+EVICTIONS = "evictions"
+"""In each partition, how many games have left it for the archive."""
 
 
 def partition_of(game_id: str, partitions: int) -> int:
@@ -32,7 +32,3 @@ def is_wake_channel(channel: str) -> bool:
 
 def stream_key(game_id: str, partitions: int) -> str:
     return partition_key(partition_of(game_id, partitions), f"game:{game_id}")
-
-
-def reviews_key(game_id: str, partitions: int) -> str:
-    return partition_key(partition_of(game_id, partitions), f"reviews:{game_id}")

@@ -10,7 +10,10 @@ class Script:
     Each begins with `#!lua`, so that a full Redis refuses it before it has written anything.
     """
 
-    def __init__(self, package: str, name: str) -> None:
+    def __init__(self, package: str, name: str, flags: str = "") -> None:
+        """`flags` are for a script whose file states none."""
         self.source = files(package).joinpath("lua", f"{name}.lua").read_bytes()
+        if flags:
+            self.source = self.source.replace(b"#!lua", f"#!lua flags={flags}".encode(), 1)
         self.sha = hashlib.sha1(self.source, usedforsecurity=False).hexdigest()
         self.writes = b"no-writes" not in self.source.partition(b"\n")[0]

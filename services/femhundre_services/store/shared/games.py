@@ -9,6 +9,7 @@ import json
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Awaitable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from google.protobuf.message import DecodeError
@@ -19,12 +20,13 @@ from femhundre.v1.log_pb2 import Commit
 from femhundre_log import LogError
 from femhundre_log.table.game import Game
 from femhundre_services.store import clock
-from femhundre_services.store.archive.marks import archived_head, archived_heads
-from femhundre_services.store.errors import ArchiveUnavailable, StoreUnavailable
+from femhundre_services.store.archive import log_rows
+from femhundre_services.store.archive.finding import is_bound
+from femhundre_services.store.errors import StoreUnavailable
 from femhundre_services.store.redis.batching import Batcher
 from femhundre_services.store.redis.connection import Argument, Store
 from femhundre_services.store.redis.keys import (
-    ARCHIVED,
+    EVICTIONS,
     LAST_MILESTONE,
     MILESTONE_CHANNEL,
     MILESTONES,
@@ -76,6 +78,8 @@ class Append(NamedTuple):
     opened_by: Sequence[str] = ()
     closed_by: Sequence[str] = ()
     """With a milestone: the players whose list of open games gains, and loses, this game."""
+    evictions: int | None = None
+    """For a new game: write it only if just so many games have left its partition."""
 
 
 def decoded(payloads: Sequence[bytes]) -> list[Commit]:
@@ -109,7 +113,7 @@ class GameLogs:
         self._partition_keys = [
             (
                 partition_key(p, "deadlines"),
-                [partition_key(p, name) for name in (MILESTONES, LAST_MILESTONE, "open", ARCHIVED)],
+                [partition_key(p, name) for name in (MILESTONES, LAST_MILESTONE, "open", EVICTIONS)],
             )
             for p in range(store.partitions)
         ]
@@ -149,7 +153,7 @@ class GameLogs:
         keys: list[str] = []
         payloads: list[bytes] = []
         listed = []
-        for game_id, after, commits, due, milestone, opened_by, closed_by in appends:
+        for game_id, after, commits, due, milestone, opened_by, closed_by, evictions in appends:
             partition = partition_of(game_id, self.store.partitions)
             deadlines, milestone_keys = self._partition_keys[partition]
             keys.append(partition_key(partition, f"game:{game_id}"))
@@ -161,7 +165,7 @@ class GameLogs:
                 keys.append(deadlines)
             if milestone:
                 keys += milestone_keys
-                fields += (opened_by, closed_by)
+                fields += (opened_by, closed_by, evictions is not None and str(evictions))
             listed.append(fields)
         return keys, [WAKE_CHANNEL, MILESTONE_CHANNEL, json.dumps(listed), *payloads]
 
@@ -179,11 +183,7 @@ class GameLogs:
         return decoded(reply)
 
     async def _follow_archived(self, game_id: str, after: Head) -> list[Commit] | None:
-        if (head := await archived_head(self.store, game_id)) is None:
-            return None
-        if head == after.entry_id():
-            return []
-        commits = decoded(_between(await self.archived(game_id), after.version, None, FOLLOW_PAGE + 1))
+        commits = decoded(_between(await self._moved(game_id), after.version, None, FOLLOW_PAGE + 1))
         if after.version and (not commits or Head.of(commits.pop(0)) != after):
             return None
         return commits[:FOLLOW_PAGE]
@@ -213,8 +213,8 @@ class GameLogs:
 
     async def packed(self, game_ids: Sequence[str]) -> list[bytes | LogError]:
         """Each game's log as a serialised ArchivedLog, which also parses as `repeated Commit commits = 1`."""
-        heads = await archived_heads(self.store, game_ids)
-        moved = [game_id for game_id, head in zip(game_ids, heads, strict=True) if head]
+        is_here = await asyncio.gather(*map(self.is_in_redis, game_ids))
+        moved = [game_id for game_id, here in zip(game_ids, is_here, strict=True) if not here]
         logs = dict(zip(moved, await self._archived_logs(moved), strict=True)) if moved else {}
         for game_id in set(game_ids) - logs.keys():
             try:
@@ -224,12 +224,25 @@ class GameLogs:
         return [logs[game_id] for game_id in game_ids]
 
     async def _archived_logs(self, game_ids: Sequence[str]) -> list[bytes | LogError]:
-        if self.store.archive is None:
-            raise ArchiveUnavailable("The game has moved to an archive, and this process was given none")
-        return await self.store.archive.logs(game_ids)
+        if not await is_bound(self.store):
+            return [b""] * len(game_ids)
+        return await self.store.archive.run(partial(log_rows.logs_of, game_ids=game_ids))
+
+    async def is_in_redis(self, game_id: str) -> bool:
+        """True also for one that is damaged or set aside."""
+        return bool(await self.store.call("EXISTS", stream_key(game_id, self.store.partitions)))
+
+    async def _moved(self, game_id: str) -> list[bytes]:
+        """A game's commits if it has moved to the archive, and otherwise none."""
+        return [] if await self.is_in_redis(game_id) else await self.archived(game_id)
+
+    async def _has_moved(self, game_id: str) -> bool:
+        if await self.is_in_redis(game_id) or not await is_bound(self.store):
+            return False
+        return bool(await self.store.archive.run(partial(log_rows.held_logs, game_ids=[game_id])))
 
     async def archived(self, game_id: str) -> list[bytes]:
-        """The commits that the archive holds, whether or not Redis says that the game has moved."""
+        """The commits that the archive holds, whether or not Redis has the game too."""
         (log,) = await self._archived_logs([game_id])
         if isinstance(log, LogError):
             raise log
@@ -251,8 +264,8 @@ class GameLogs:
                     raise GameSetAside("it was damaged, and has been set aside") from None
                 raise LogError("the game's key does not hold a log") from None
             # The game may also have moved between two pages.
-            if not entries and await archived_head(self.store, game_id):
-                return payloads + _between(await self.archived(game_id), start, end, count)
+            if not entries and (moved := await self._moved(game_id)):
+                return payloads + _between(moved, start, end, count)
             payloads += [fields[1] for _, fields in entries]
             if entries and (last := Head.of(decoded(payloads[-1:])[0])).entry_id().encode() != entries[-1][0]:
                 raise LogError("a stored commit is out of order")
@@ -274,7 +287,7 @@ class GameLogs:
         if (
             self.store.wait_replicas
             and await self._send_follows([(game_id, head)], replicated=True) == [0]
-            and not await archived_head(self.store, game_id)
+            and not await self._has_moved(game_id)
         ):
             raise StoreUnavailable("the log changed under a read")
 
@@ -291,7 +304,7 @@ class GameLogs:
     async def exists(self, game_id: str) -> bool:
         """True only once the game is on as many replicas as acknowledgements wait for."""
         has_stream = await self._send_follows([(game_id, Head())], replicated=True) != [[]]
-        return has_stream or await archived_head(self.store, game_id) is not None
+        return has_stream or await self._has_moved(game_id)
 
 
 def appended(news: News) -> list[tuple[str, int]]:

@@ -7,13 +7,23 @@ from itertools import chain
 from femhundre_services.store.clock import StepWatch
 from femhundre_services.store.errors import StoreUnavailable
 from femhundre_services.store.redis.connection import Store
-from femhundre_services.store.redis.keys import MILESTONES, partition_key, partition_of
+from femhundre_services.store.redis.keys import (
+    EVICTIONS,
+    LAST_MILESTONE,
+    MILESTONES,
+    partition_key,
+    partition_of,
+    stream_key,
+)
 from femhundre_services.store.redis.script import Script
+from femhundre_services.store.shared.results import ResultLog
+from femhundre_services.store.shared.set_aside import set_aside_ids
 
 _RANGES = Script(__package__, "ranges")
 _NODE_SECONDS = 1
 _ALL = 2**31
 _LEASE = Script(__package__, "lease")
+_EVICT = Script(__package__, "evict")
 _BRING_FORWARD = Script(__package__, "bring_forward")
 
 
@@ -31,13 +41,38 @@ async def milestone_pages(store: Store, partition: int) -> AsyncIterator[list[tu
         after = int(page[-1])
 
 
+async def game_ids_in_redis(store: Store) -> list[str]:
+    partitions = range(store.partitions)
+    pages = [page for partition in partitions async for page in milestone_pages(store, partition)]
+    return list({game_id: None for page in pages for game_id, _ in page})
+
+
 async def all_game_ids(store: Store) -> AsyncIterator[str]:
-    """Every game that was there at the start, once, holding one partition's ids at a time."""
-    for partition in range(store.partitions):
-        for game_id in {
-            game_id: None async for page in milestone_pages(store, partition) for game_id, _ in page
-        }:
+    """Every game that was there at the start, once. Those that have a result come first, in that order."""
+    # A game that leaves Redis has a result by then, so Redis is read first.
+    others, results = dict.fromkeys(await game_ids_in_redis(store)), ResultLog(store)
+    set_aside = await set_aside_ids(store)
+    async for game_id in results.game_ids(await results.last_position()):
+        others.pop(game_id, None)
+        if game_id not in set_aside:
             yield game_id
+    for game_id in others:
+        yield game_id
+
+
+async def evict(store: Store, game_id: str, head: str) -> bool:
+    """Delete all that a game has in its partition, if its stream still ends at `head`."""
+    partition = partition_of(game_id, store.partitions)
+    names = (MILESTONES, LAST_MILESTONE, "deadlines", "sheets", EVICTIONS)
+    keys = [stream_key(game_id, store.partitions), *(partition_key(partition, name) for name in names)]
+    return bool(await store.run(_EVICT, keys, [game_id, head]))
+
+
+async def count_evictions(store: Store, game_id: str) -> int:
+    """In the game's partition."""
+    return int(
+        await store.call("GET", partition_key(partition_of(game_id, store.partitions), EVICTIONS)) or 0
+    )
 
 
 async def _count_in_partitions(store: Store, name: str) -> int:
@@ -45,7 +80,7 @@ async def _count_in_partitions(store: Store, name: str) -> int:
 
 
 async def count_games(store: Store) -> int:
-    return await _count_in_partitions(store, MILESTONES)
+    return await _count_in_partitions(store, MILESTONES) + await ResultLog(store).count_moved()
 
 
 async def count_live_games(store: Store) -> int:

@@ -1,7 +1,8 @@
 """The log through which the lobby asks the game service for games.
 
 The lobby adds a Match in the same transaction that takes its players out of the queue or starts their table,
-and deletes the entry once they know the outcome. So any entry may be read again.
+and deletes the entry once they know the outcome. So any entry may be read again. A match that is still
+there when its game moves to the archive expires, since Redis then no longer knows that the game was played.
 """
 
 import asyncio
@@ -41,6 +42,10 @@ async def pending_matches(store: Store) -> AsyncIterator[tuple[str, Match]]:
     async for position, stored in Log(store, MATCHES_KEY).entries():
         if match := _decoded(stored):
             yield position, match
+
+
+async def is_pending(store: Store, position: str) -> bool:
+    return bool(await store.call("XRANGE", MATCHES_KEY, position, position))
 
 
 async def reject_match(store: Store, position: str) -> None:

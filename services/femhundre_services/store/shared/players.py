@@ -4,23 +4,21 @@ import copy
 import hashlib
 import secrets
 import unicodedata
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-
-from google.protobuf.message import DecodeError
 
 from femhundre.v1.account_pb2 import ROLE_ADMIN
 from femhundre.v1.log_pb2 import PlayerRecord
 from femhundre_services.store import clock
 from femhundre_services.store.errors import StoreUnavailable
-from femhundre_services.store.log import Log
 from femhundre_services.store.records import Records
 from femhundre_services.store.redis.batching import Batcher
 from femhundre_services.store.redis.connection import Store
 from femhundre_services.store.shared.devices import device_with, devices_of
+from femhundre_services.store.shared.player_log import PLAYERS_KEY, PlayerLog, entry_for, parse_record
 from femhundre_services.store.transaction import Transaction
 
-PLAYERS_KEY, INVITATION_USES = "fh:{players}:log", "fh:{players}:invitation-uses"
+INVITATION_USES = "fh:{players}:invitation-uses"
 ERASED, ERASING = "fh:{players}:erased", "fh:{players}:erasing"
 """The ids of all erased players, and of those whose names may still be stored somewhere."""
 _BY_TOKEN, _BY_USER_NAME = "fh:{players}:by-token", "fh:{players}:by-user-name"
@@ -64,19 +62,12 @@ def revised(before: PlayerRecord, edit: Callable[[PlayerRecord], object]) -> Pla
     return record
 
 
-def parse_record(stored: bytes) -> PlayerRecord | None:
-    """None if the record is damaged."""
-    with suppress(DecodeError):
-        return PlayerRecord.FromString(stored)
-    return None
-
-
 class Players(Records[PlayerRecord]):
     kind, key = PlayerRecord, "fh:{players}:by-id"
 
     def __init__(self, store: Store) -> None:
         super().__init__(store)
-        self.log = Log(store, PLAYERS_KEY)
+        self.log = PlayerLog(store)
         self._token_lookups = Batcher(self._by_tokens)
 
     def on_write(
@@ -84,7 +75,7 @@ class Players(Records[PlayerRecord]):
     ) -> None:
         assert new is not None  # Erasure leaves a record too.
         before = old or PlayerRecord()
-        writing.write("XADD", PLAYERS_KEY, "*", "p", new.SerializeToString())
+        writing.write("XADD", PLAYERS_KEY, "*", "p", entry_for(new, before))
         for device in devices_of(new):
             if not device_with(before, device.token_hash):
                 writing.claim(_BY_TOKEN, device.token_hash, record_id, TokenTaken())
@@ -117,9 +108,7 @@ class Players(Records[PlayerRecord]):
         ]
 
     async def _from_log(self, player_id: str, damaged: bytes) -> bytes | None:
-        found = [
-            record.SerializeToString() async for record in self.history() if record.player_id == player_id
-        ]
+        found = [record.SerializeToString() for record in await self.log.records_of(player_id)]
         if not found:
             return None
         writing = self.transaction()
@@ -128,12 +117,6 @@ class Players(Records[PlayerRecord]):
         with suppress(StoreUnavailable):  # A backup may be reading a store that takes no writes.
             await writing.commit()
         return found[-1]
-
-    async def history(self) -> AsyncIterator[PlayerRecord]:
-        """Every sound record in the log, oldest first."""
-        async for _, stored in self.log.entries():
-            if record := parse_record(stored):
-                yield record
 
     async def by_user_name(self, user_name: str) -> PlayerRecord | None:
         key = name_key(user_name)

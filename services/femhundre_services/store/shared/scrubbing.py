@@ -19,6 +19,7 @@ Scrub = Callable[[bytes, Collection[str]], bytes]
 def erase_record(record: PlayerRecord) -> None:
     """Keeps only what a restore needs: the revision, and the invitation, whose uses are counted from it."""
     record.name, record.token_hash = ERASED_NAME, ""
+    record.ClearField("unchanged")
     record.account.CopyFrom(AccountRecord(erased=True, invitation_id=record.account.invitation_id))
 
 

@@ -5,11 +5,13 @@ A game's stream is renamed, and an archived game's rows stay where they are. Its
 
 import json
 from collections.abc import Collection
+from functools import partial
 
 from femhundre_services.store import clock
+from femhundre_services.store.archive import result_rows
+from femhundre_services.store.archive.binding import write_archive
 from femhundre_services.store.redis.connection import Store
 from femhundre_services.store.redis.keys import (
-    ARCHIVED,
     LAST_MILESTONE,
     MILESTONE_CHANNEL,
     MILESTONES,
@@ -19,7 +21,7 @@ from femhundre_services.store.redis.keys import (
     wake_channel,
 )
 from femhundre_services.store.redis.script import Script
-from femhundre_services.store.shared.results import GAMES_WITH_RESULTS, RESULTS_KEY
+from femhundre_services.store.shared.results import KEPT_RESULTS, WAITING, ResultLog
 
 TOMBSTONE = b"set aside"
 """What the game's key then holds, in place of a stream."""
@@ -27,7 +29,6 @@ _SET_ASIDE = Script(__package__, "set_aside")
 _SET_RESULT_ASIDE = Script(__package__, "set_result_aside")
 _GAMES = "fh:{meta}:set-aside"
 """For each game, when it was set aside and who had it open."""
-KEPT_RESULTS = "fh:{results}:aside"
 _NEWS_SECONDS = 7 * 24 * 3600
 _PAST_EVERY_VERSION = 2**32
 
@@ -39,7 +40,7 @@ def kept_key(store: Store, game_id: str) -> str:
 async def is_indexed(store: Store, game_id: str) -> bool:
     """Whether the store has had such a game, even if its log is gone."""
     milestones = partition_key(partition_of(game_id, store.partitions), MILESTONES)
-    return await store.call("ZSCORE", milestones, game_id) is not None
+    return await store.call("ZSCORE", milestones, game_id) is not None or await ResultLog(store).has(game_id)
 
 
 async def set_aside(store: Store, game_id: str) -> bool:
@@ -50,7 +51,7 @@ async def set_aside(store: Store, game_id: str) -> bool:
     await store.call(
         "HSETNX", _GAMES, game_id, json.dumps({"time": int(clock.seconds()), "players": players})
     )
-    names = (MILESTONES, LAST_MILESTONE, "deadlines", "open", ARCHIVED, "sheets")
+    names = (MILESTONES, LAST_MILESTONE, "deadlines", "open", "sheets")
     keys = [stream_key(game_id, store.partitions), kept_key(store, game_id)]
     keys += [partition_key(partition, name) for name in names]
     wakeup = f"{game_id}{_PAST_EVERY_VERSION}-0"
@@ -85,5 +86,10 @@ async def make_way(store: Store, game_id: str) -> None:
 
 async def set_result_aside(store: Store, position: int, game_ids: Collection[str]) -> bool:
     """`game_ids` are the games that the result may have stood for."""
-    keys = [RESULTS_KEY, GAMES_WITH_RESULTS, KEPT_RESULTS]
-    return bool(await store.run(_SET_RESULT_ASIDE, keys, [position, *game_ids]))
+    log = ResultLog(store).log
+    entries = await log.page(position - 1, 1, position)
+    for _, stored in entries:
+        keys = [log.key, log.trimmed_key, WAITING, KEPT_RESULTS]
+        await store.run(_SET_RESULT_ASIDE, keys, [position, stored, *game_ids])
+        await write_archive(store, partial(result_rows.remove, position=position))
+    return bool(entries)

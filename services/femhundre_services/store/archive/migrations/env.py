@@ -1,4 +1,4 @@
-"""Run by Alembic, on the connection and in the transaction that `database.migrate` has opened."""
+"""Run by Alembic, on the connection and in the transaction that `migrating.migrate` has opened."""
 
 from alembic import context
 

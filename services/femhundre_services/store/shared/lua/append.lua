@@ -4,22 +4,22 @@
 -- ARGV: the channels for all wake-ups and for milestones, a JSON list of the appends, and then all their commits.
 -- An append is a list: the game's id, the expected last entry ('' for a new game), the new entries' ids, the
 -- deadline (false keeps it, '0' drops it), whether the writer itself listens to the partition's wake-ups, and for a
--- milestone the players who open and who close the game.
+-- milestone the players who open and who close the game, and the count of evictions that it depends on (or false).
 -- KEYS, for each append: its stream; with a deadline, its partition's deadlines; with a milestone, its
--- partition's milestones, their counter, the open games and the archived games.
+-- partition's milestones, their counter, the open games and the count of evictions.
 -- Returns 1 or 0 for each.
 local results, woken, reached = {}, {}, {}
 local by_channel, is_heard = {}, {}
 local key, commit = 1, 3
 for index, append in ipairs(cjson.decode(ARGV[3])) do
-  local game, expected, entries, due, listens, opened_by, closed_by = unpack(append)
+  local game, expected, entries, due, listens, opened_by, closed_by, evictions = unpack(append)
   local stream, deadlines = KEYS[key], KEYS[key + 1]
   key = key + (due and 2 or 1)
   -- pcall, so that one damaged key fails its own game and not the batch.
   local last = redis.pcall('XREVRANGE', stream, '+', '-', 'COUNT', '1')
   local accepted = not last.err and (last[1] and last[1][1] or '') == expected
-  if accepted and expected == '' and opened_by then
-    accepted = redis.call('HEXISTS', KEYS[key + 3], game) == 0 -- an archived game is never created anew
+  if accepted and evictions then
+    accepted = (redis.call('GET', KEYS[key + 3]) or '0') == evictions
   end
   if accepted then
     for number, entry in ipairs(entries) do

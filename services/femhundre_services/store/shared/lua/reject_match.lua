@@ -1,4 +1,4 @@
-#!lua
+#!lua flags=allow-oom
 -- Replaces a match with an empty entry, unless it is gone already, and wakes the lobby.
 --
 -- KEYS: the matches. ARGV: the entry's id, the channel.

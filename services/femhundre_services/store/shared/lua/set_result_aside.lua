@@ -1,15 +1,11 @@
 #!lua flags=allow-oom
--- Moves a damaged result out of the log, and lets the game that it stood for have a result again.
+-- Takes a damaged result out of the log, and lets the game that it stood for have a result again.
 --
--- KEYS: the log, the set of games in it, the kept results. ARGV: the position, then the games with no sound result.
--- Returns 1 if there was such a result.
-local entry = redis.call('XRANGE', KEYS[1], ARGV[1], ARGV[1])[1]
-if not entry then
-  return 0
+-- KEYS: the log, what has been trimmed off it, the games that wait for the archive, the kept results.
+-- ARGV: the position, the result, and then the games with no sound result.
+if redis.call('HSETNX', KEYS[4], ARGV[1], ARGV[2]) == 1 and redis.call('XDEL', KEYS[1], ARGV[1] .. '-0') == 0 then
+  redis.call('HINCRBY', KEYS[2], 'entries', -1)
 end
-redis.call('HSET', KEYS[3], ARGV[1], entry[2][2])
-redis.call('XDEL', KEYS[1], entry[1])
-for i = 2, #ARGV do
-  redis.call('SREM', KEYS[2], ARGV[i])
+for i = 3, #ARGV do
+  redis.call('ZREM', KEYS[3], ARGV[i])
 end
-return 1

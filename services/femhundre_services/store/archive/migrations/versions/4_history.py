@@ -1,0 +1,41 @@
+"""Adds the results, the players' old records and the audit log. The store's own migration fills them."""
+
+from alembic import op
+from sqlalchemy import BigInteger, Boolean, Column, Integer, LargeBinary, String
+
+revision = "4"
+down_revision = "3"
+
+
+def upgrade() -> None:
+    op.create_table(
+        "results",
+        Column("position", BigInteger, primary_key=True, autoincrement=False),
+        Column("value", LargeBinary, nullable=False),
+        Column("damaged", Boolean, nullable=False),
+    )
+    op.create_index("results_by_damage", "results", ["damaged"])
+    op.add_column("games", Column("kind", Integer))
+    op.create_index("games_by_kind", "games", ["kind", "end_time", "position"])
+    op.create_table(
+        "unlisted", Column("game_id", String(32), primary_key=True), Column("staged", Boolean, nullable=False)
+    )
+    op.create_table("unrated", Column("game_id", String(32), primary_key=True))
+    op.create_table(
+        "player_records",
+        Column("position", BigInteger, primary_key=True, autoincrement=False),
+        Column("value", LargeBinary, nullable=False),
+        Column("player_id", String),
+    )
+    op.create_index("records_by_player", "player_records", ["player_id"])
+    op.create_table(
+        "audit",
+        Column("entry_id", String(32), primary_key=True),
+        Column("time", BigInteger, nullable=False),
+        Column("actor_id", String, nullable=False),
+        Column("player_id", String, nullable=False),
+        Column("value", LargeBinary, nullable=False),
+    )
+    op.create_index("audit_by_time", "audit", ["time", "entry_id"])
+    op.create_index("audit_by_actor", "audit", ["actor_id"])
+    op.create_index("audit_by_player", "audit", ["player_id"])
