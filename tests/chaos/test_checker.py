@@ -164,9 +164,8 @@ def empty_the_stock(patch, store):
 
 def forget_a_legal_move(patch, store):
     """Only in the changes, which clients add to the view before."""
-    wrap(
-        patch, step, "_move_changes", lambda original, move: b"" if move == engine.Take() else original(move)
-    )
+    forgotten = {engine.Discard(rank + suit) for rank in "369Q" for suit in "CDHS"}
+    wrap(patch, step, "_move_changes", lambda original, move: b"" if move in forgotten else original(move))
 
 
 def rate_everyone_as_new(patch, store):

@@ -15,6 +15,6 @@ def random_rules(dice, version=RULES_VERSION, **fixed):
 
 
 def short_rules(dice, target, version=RULES_VERSION):
-    """Random rules for a game that ends at this target, or within three rounds."""
-    rounds = {"rounds": dice.choice((0, 0, 1, 2, 3))} if version >= 3 else {}
+    """Random rules for a game that ends at this target, or after about as many rounds as that takes."""
+    rounds = {"rounds": min(dice.choice((0, 0, 1, 2, 3)), target // 50)} if version >= 3 else {}
     return random_rules(dice, version, target=target, **rounds)
