@@ -107,8 +107,9 @@ class Records(Generic[Record]):
         before, after = (self.index_entries(record) if record else {} for record in (old, new))
         if gone := before.keys() - after.keys():
             writing.write("ZREM", self.index_key, *gone)
-        for entry in after.keys() - before.keys():
-            writing.write("ZADD", self.index_key, 0, entry)
+        if added := after.keys() - before.keys():
+            writing.write("ZADD", self.index_key, *(word for entry in added for word in ("0", entry)))
+        for entry in added:
             if limits and (limit := after[entry]):
                 group = entry.rpartition(":")[0]
                 writing.expect_below(*limit, "ZLEXCOUNT", self.index_key, f"[{group}:", f"({group};")
@@ -135,6 +136,9 @@ class Records(Generic[Record]):
 
     async def fill_index(self) -> None:
         """For records that were stored before they had one. Nothing else may be changing them."""
-        async for record in self.scan():
-            for entry in self.index_entries(record):
-                await self.store.call("ZADD", self.index_key, 0, entry)
+        async for page in self._pages():
+            records = map(self.kind.FromString, page.values())
+            if scored := [
+                word for each in records for entry in self.index_entries(each) for word in ("0", entry)
+            ]:
+                await self.store.call("ZADD", self.index_key, *scored)

@@ -34,6 +34,7 @@ from femhundre_services.runtime.serving.receipts import Receipt
 from femhundre_services.store import clock
 from femhundre_services.store.shared.devices import keep_only
 from femhundre_services.store.shared.indexes import open_games_of
+from femhundre_services.store.shared.player_index import position_of
 from femhundre_services.store.shared.players import hash_token, new_token
 from femhundre_services.store.transaction import Transaction
 
@@ -41,6 +42,9 @@ _LONGEST_REASON, _MOST_HOURS = 200, 720
 
 
 class Members(AccountPart, Feature):
+    async def upgrade(self) -> None:
+        await self.process.players.fill_index()  # Format 2 had no index of names.
+
     async def _act(
         self,
         call: Call,
@@ -70,9 +74,7 @@ class Members(AccountPart, Feature):
     @rpc(Access.ADMIN, costly=True)
     async def list_members(self, request: pb.ListMembersRequest, call: Call) -> pb.ListMembersResponse:
         page = Page(request, call, listing.POSITION, f"{request.admins} {request.banned} {request.query}")
-        found, token = page.cut(
-            await listing.find_members(self.process.players, request, page), listing.position_of
-        )
+        found, token = page.cut(await listing.find_members(self.process.players, request, page), position_of)
         return pb.ListMembersResponse(members=map(shown_member, found), next_page_token=token)
 
     @rpc(Access.ADMIN)

@@ -1,7 +1,8 @@
 """Lists the players as an admin sees them."""
 
-import heapq
-from operator import itemgetter
+import math
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
 
 from femhundre.v1.account_pb2 import ROLE_ADMIN, ROLE_MEMBER
 from femhundre.v1.admin_pb2 import ListMembersRequest, Member
@@ -9,12 +10,16 @@ from femhundre.v1.log_pb2 import PlayerRecord
 from femhundre_services.runtime.errors import too_long
 from femhundre_services.runtime.serving.fields import comparable
 from femhundre_services.runtime.serving.paging import Page
+from femhundre_services.runtime.serving.reads import give_way
+from femhundre_services.store.redis.keys import HEX_ID
+from femhundre_services.store.shared.player_index import PART_LENGTH, names_of, position_of
 from femhundre_services.store.shared.players import Players
 
 POSITION = r"[0-9a-f]{2,240}-[0-9a-f]{32}"
 _SHORTEST_ID, _LONGEST_QUERY = 6, 128
-# By code point, å would come before æ and ø.
-_ALPHABET = str.maketrans("æøå", "åæø")
+_ID_LENGTH = 32
+_READ_AT_ONCE = 100
+_MOST_PARTS = 12
 
 
 def shown_member(record: PlayerRecord) -> Member:
@@ -32,15 +37,8 @@ def shown_member(record: PlayerRecord) -> Member:
     )
 
 
-def position_of(record: PlayerRecord) -> str:
-    return f"{comparable(record.name).translate(_ALPHABET).encode()[:120].hex()}-{record.player_id}"
-
-
 async def find_members(players: Players, request: ListMembersRequest, page: Page) -> list[PlayerRecord]:
-    """The players by name from a page's start, to one past its end.
-
-    It reads every player: an index of names would be one more place from which to erase them.
-    """
+    """The players by name from a page's start, to one past its end at least, if there are so many."""
     if len(request.query) > _LONGEST_QUERY:
         raise too_long("query", _LONGEST_QUERY)
     query, admins, banned = comparable(request.query), request.admins, request.banned
@@ -51,14 +49,57 @@ async def find_members(players: Players, request: ListMembersRequest, page: Page
             return False
         if record.account.erased:
             return query == record.player_id
-        names = (record.name, record.account.user_name)
         is_id = len(id_start) >= _SHORTEST_ID and record.player_id.startswith(id_start)
-        return not query or is_id or any(query in comparable(name) for name in names)
+        return is_id or any(query in name for name in names_of(record))
 
     found: dict[str, PlayerRecord] = {}
-    async for record in players.scan():
-        if matches(record) and (position := position_of(record)) > page.after:
-            found[position] = record
-            if len(found) > 4 * page.size:
-                found = dict(heapq.nsmallest(page.size + 1, found.items(), key=itemgetter(0)))
-    return [found[position] for position in sorted(found)]
+
+    async def consider(player_ids: list[str]) -> None:
+        for record in await players.get_many(player_ids):
+            if record and matches(record) and (position := position_of(record)) > page.after:
+                found[position] = record
+        await give_way()
+
+    def in_order() -> list[PlayerRecord]:
+        return [found[position] for position in sorted(found)]
+
+    if is_whole_id := HEX_ID.fullmatch(query):
+        await consider([query])  # The index has no erased player.
+    part, with_part = await _rarest_part(players, query) if query else ("", math.inf)
+    # Going by name soon fills a page if many match. It is given up once it has cost as much as the other way.
+    group, read = "banned:" if banned else "admin:" if admins else "name:", 0
+    if with_part > page.size and not is_whole_id:
+        async with aclosing(_ids(players, group, page.after, page.size + 1)) as pages:
+            async for player_ids in pages:
+                await consider(player_ids)
+                if (read := read + len(player_ids)) > with_part or len(found) > page.size:
+                    break
+        if read <= with_part:
+            return in_order()
+    for prefix in [part, f"id:{id_start}"] if len(id_start) >= _SHORTEST_ID else [part]:
+        async for player_ids in _ids(players, prefix):
+            await consider(player_ids)
+    return in_order()
+
+
+def _end_of(prefix: str) -> bytes:
+    return b"(%b\xff" % prefix.encode()
+
+
+async def _rarest_part(players: Players, query: str) -> tuple[str, int]:
+    """A prefix in the index that every name with the query in it has, and the number of its entries."""
+    starts = range(min(max(len(query) - PART_LENGTH, 0) + 1, _MOST_PARTS))
+    parts = [f"part:{query[start : start + PART_LENGTH]}" for start in starts]
+    counts = [await players.store.call("ZLEXCOUNT", players.index_key, f"[{p}", _end_of(p)) for p in parts]
+    return parts[counts.index(min(counts))], min(counts)
+
+
+async def _ids(
+    players: Players, prefix: str, after: str = "", count: int = _READ_AT_ONCE
+) -> AsyncGenerator[list[str], None]:
+    """The players in the index's entries that have a prefix, a page at a time."""
+    start = f"({prefix}{after}".encode() if after else f"[{prefix}".encode()
+    limit = ("BYLEX", "LIMIT", 0, min(count, _READ_AT_ONCE))
+    while entries := await players.store.call("ZRANGE", players.index_key, start, _end_of(prefix), *limit):
+        yield [entry[-_ID_LENGTH:].decode() for entry in entries]
+        start = b"(" + entries[-1]

@@ -29,10 +29,13 @@ class Absence:
         if caller in players:
             self.presence.note_call(table.table_id, caller)
         roster = Roster(table.table_id, players, table.create_time.ToMilliseconds() / 1000)
-        return await self.presence.away(roster, fresh=fresh) & set(players)
+        away = await self.presence.away(roster, fresh=fresh) & set(players)
+        if caller in players and not table.private:
+            await self._tables.ranking.revive(table)
+        return away
 
-    async def is_deserted(self, table: Table) -> bool:
-        return await self._away(table, "") >= set(_players_at(table))
+    async def is_deserted(self, table: Table, *, fresh: bool = False) -> bool:
+        return await self._away(table, "", fresh=fresh) >= set(_players_at(table))
 
     async def arrive(self, table_id: str, player_id: str) -> None:
         """Call this before seating a player, so that nobody sees them seated and away."""

@@ -22,9 +22,17 @@ class Tables(Feature):
     backup = "A table lasts for minutes, and its game is backed up."
     personal = "Their seats, with their name and any practice seed, and digests of their latest requests."
 
+    async def upgrade(self) -> None:
+        await self.process.one(TableRecords).fill_ranking()
+
     async def start(self) -> Iterable[Loop]:
         tables, presence = self.process.one(TableRecords), self.process.one(Absence).presence
-        return [tables.keep_expiring, tables.receipts.keep_expiring, presence.keep_exchanging]
+        return [
+            tables.keep_expiring,
+            tables.receipts.keep_expiring,
+            tables.ranking.keep_refreshing,
+            presence.keep_exchanging,
+        ]
 
     async def download(self, player_id: str) -> Mapping[str, object]:
         tables = self.process.one(TableRecords).scan()

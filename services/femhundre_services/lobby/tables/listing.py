@@ -1,63 +1,57 @@
-"""The public tables, in an order that keeps real ones findable among many that nobody means to use."""
+"""Lists the public tables in their stored order.
+
+A table becomes deserted with no write. So the tables on a page are checked, and one that is found deserted is
+marked, which moves it down until one of its players is back.
+"""
 
 import asyncio
-from bisect import bisect_right
-from collections import Counter
-from time import monotonic
+from contextlib import suppress
 
 from femhundre.v1.lobby_records_pb2 import TableRecord
-from femhundre_services.lobby.tables import seating
+from femhundre_services.lobby.tables import ranking
 from femhundre_services.lobby.tables.absence import Absence
-from femhundre_services.lobby.tables.records import PAGE_POSITION, TableRecords, is_listed, position_of
-from femhundre_services.store.redis.batching import Batcher
+from femhundre_services.lobby.tables.records import PAGE_POSITION, TableRecords, is_listed
+from femhundre_services.runtime.serving.reads import give_way
+from femhundre_services.store.errors import StoreUnavailable
 
 RANKED_POSITION = rf"(?:[0-3]-)?{PAGE_POSITION}"
-_ONLY_TABLE, _NEWEST_OF_SEVERAL, _FULL_OR_DESERTED, _HOSTS_OTHERS = range(4)
-_READ_AT_ONCE = 200
-_LONG_LIST_SECONDS = 2
+_READ_AT_ONCE = 25
 
 
 class PublicTables:
     def __init__(self, tables: TableRecords, absence: Absence) -> None:
         self._tables = tables
         self._absence = absence
-        self._rankings = Batcher(self._rank_for)
-        self._ranked: list[str] = []
-        self._holds_until = 0.0
 
     async def page(self, size: int, after: str) -> tuple[list[TableRecord], str]:
-        """Like `TableRecords.page`. A position is a rank, and then the table's position in the index."""
-        ranked = await self._rankings.submit(None)
-        first = bisect_right(ranked, after if "-" in after else f"{_ONLY_TABLE}-{after}")
-        positions = ranked[first : first + size]
-        records = await self._tables.get_many([position.partition(":")[2] for position in positions])
-        still_public = [record for record in records if record and is_listed(record)]
-        return still_public, positions[-1] if len(ranked) > first + size else ""
+        """Like `TableRecords.page`. A position is an entry of the ranking."""
+        after = after if "-" in after else f"{ranking.ONLY_TABLE}-{after}"
+        found: dict[str, tuple[str, TableRecord]] = {}
+        checked: set[str] = set()
+        while len(found) <= size:
+            entries = await self._tables.ranking.after(after, min(size + 1, _READ_AT_ONCE))
+            if not entries:
+                return [record for _, record in found.values()], ""
+            records = await self._tables.get_many([entry.partition(":")[2] for entry in entries])
+            listed = {e: r for e, r in zip(entries, records, strict=True) if r and is_listed(r)}
+            hopeful = [r for e, r in listed.items() if e < ranking.FULL_OR_DESERTED and e not in checked]
+            checked.update(entries)
+            if not any(await asyncio.gather(*map(self._move_if_deserted, hopeful))):
+                for entry, record in listed.items():
+                    found.setdefault(record.table.table_id, (entry, record))
+                after = entries[-1]
+            await give_way()
+        shown = list(found.values())[:size]
+        return [record for _, record in shown], shown[-1][0]
 
-    async def _rank_for(self, callers: list[None]) -> list[list[str]]:
-        """Callers who ask at one time share a ranking. A long one also serves those who come just after."""
-        if monotonic() >= self._holds_until:
-            self._ranked = await self._rank()
-            if len(self._ranked) > _READ_AT_ONCE:
-                self._holds_until = monotonic() + _LONG_LIST_SECONDS
-        return [self._ranked] * len(callers)
-
-    async def _rank(self) -> list[str]:
-        records, after = await self._tables.page(None, _READ_AT_ONCE, "")
-        while after:
-            more, after = await self._tables.page(None, _READ_AT_ONCE, after)
-            records += more
-        hosted = Counter(record.table.host_player_id for record in records)
-        newest = {record.table.host_player_id: record for record in reversed(records)}
-
-        async def rank_of_newest(record: TableRecord) -> int:
-            table = record.table
-            if not seating.free_seats(table) or await self._absence.is_deserted(table):
-                return _FULL_OR_DESERTED
-            return _ONLY_TABLE if hosted[table.host_player_id] == 1 else _NEWEST_OF_SEVERAL
-
-        found = await asyncio.gather(*map(rank_of_newest, newest.values()))
-        ranks = {record.table.table_id: rank for record, rank in zip(newest.values(), found, strict=True)}
-        return sorted(
-            f"{ranks.get(record.table.table_id, _HOSTS_OTHERS)}-{position_of(record)}" for record in records
-        )
+    async def _move_if_deserted(self, record: TableRecord) -> bool:
+        if not await self._absence.is_deserted(table := record.table):
+            return False
+        with suppress(StoreUnavailable):
+            self._tables.hold(writing := self._tables.transaction(), table.table_id, record)
+            self._tables.ranking.mark(writing, table, deserted=True)
+            await writing.commit()
+            # A player who came back a moment ago found no mark to remove.
+            if not await self._absence.is_deserted(table, fresh=True):
+                await self._tables.ranking.revive(table)
+        return True

@@ -13,6 +13,7 @@ from femhundre.v1.table_pb2 import (
     TABLE_STATE_STARTING,
 )
 from femhundre_services.lobby.tables import seating
+from femhundre_services.lobby.tables.ranking import INDEX_KEY, Ranking
 from femhundre_services.runtime.errors import ApiError
 from femhundre_services.runtime.process import Process
 from femhundre_services.runtime.serving.receipts import Receipt, Receipts
@@ -40,12 +41,21 @@ def is_listed(record: TableRecord) -> bool:
     return is_open_to_all and (not record.rematch or bool(seating.free_seats(table)))
 
 
+def _hosted_entry(record: TableRecord | None) -> str:
+    """All that a listed table's rank needs of its record."""
+    if not (record and is_listed(record)):
+        return ""
+    room = "free" if seating.free_seats(record.table) else "full"
+    return f"hosted:{record.table.host_player_id}:{position_of(record)}:{room}"
+
+
 class TableRecords(ExpiringRecords[TableRecord]):
-    kind, key, index_key, channel = TableRecord, "fh:{lobby}:tables", "fh:{lobby}:tables:index", "fh:tables"
+    kind, key, index_key, channel = TableRecord, "fh:{lobby}:tables", INDEX_KEY, "fh:tables"
 
     def __init__(self, process: Process) -> None:
         super().__init__(process.store)
         self._settings = process.settings
+        self.ranking = Ranking(process.store)
         self.receipts = Receipts(process.store, f"{self.key}:receipts")
 
     def lifetime(self, record: TableRecord) -> float | None:
@@ -79,8 +89,8 @@ class TableRecords(ExpiringRecords[TableRecord]):
                     entries[f"seated:{player_id}:{table_id}"] = Limit(most, too_many)
         if table.state == TABLE_STATE_STARTING:
             entries[f"game:{table.game_id}:{table_id}"] = None
-        if is_listed(record):
-            entries[f"public:{position_of(record)}"] = None
+        if hosted := _hosted_entry(record):
+            entries[hosted] = None
         return entries
 
     def on_write(
@@ -90,6 +100,20 @@ class TableRecords(ExpiringRecords[TableRecord]):
         super().on_write(writing, record_id, old, new)
         if new and (match := seating.match_of(old, new)):
             add_match(writing, match)
+        if _hosted_entry(old) != _hosted_entry(new):
+            for listed in filter(is_listed, filter(None, (old, new))):
+                self.ranking.note_change(writing, listed.table)
+            if old and not _hosted_entry(new):
+                self.ranking.remove(writing, old.table, position_of(old))
+
+    async def fill_ranking(self) -> None:
+        """Format 2 had the public tables in the index, by their positions alone."""
+        async for record in self.scan():
+            if hosted := _hosted_entry(record):
+                (writing := self.transaction()).write("ZREM", INDEX_KEY, f"public:{position_of(record)}")
+                writing.write("ZADD", INDEX_KEY, 0, hosted)
+                self.ranking.note_change(writing, record.table)
+                await writing.commit()
 
     async def revise(
         self,
@@ -111,8 +135,8 @@ class TableRecords(ExpiringRecords[TableRecord]):
         here = receipt and replace(receipt, request_id=f"{table_id} {receipt.request_id}")
         return await self.change(table_id, revised, self.receipts.once(here) if here else None)
 
-    async def page(self, player_id: str | None, size: int, after: str) -> tuple[list[TableRecord], str]:
-        """A player's tables or the public ones, newest first, and the last position if more follow."""
-        positions = await self.look_up(f"mine:{player_id}" if player_id else "public", size + 1, after)
+    async def page(self, player_id: str, size: int, after: str) -> tuple[list[TableRecord], str]:
+        """A player's tables, newest first, and the last position if more follow."""
+        positions = await self.look_up(f"mine:{player_id}", size + 1, after)
         records = await self.get_many([position.partition(":")[2] for position in positions[:size]])
         return list(filter(None, records)), positions[size - 1] if len(positions) > size else ""

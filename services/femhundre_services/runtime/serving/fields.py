@@ -5,6 +5,7 @@ import unicodedata
 from femhundre.v1.errors_pb2 import FIELD_BAD_CHARACTER, FIELD_MALFORMED, FIELD_REQUIRED
 from femhundre_services.runtime.errors import invalid, too_long
 from femhundre_services.store.redis.keys import HEX_ID
+from femhundre_services.store.shared.player_index import folded
 
 LONGEST_TYPED = 1024
 """Longer text is refused before it is normalised, which takes quadratic time on a run of combining marks."""
@@ -44,7 +45,7 @@ def tidied(text: str, field: str, most: int) -> str:
 
 def comparable(text: str) -> str:
     """For finding a name however it was typed."""
-    return " ".join(unicodedata.normalize("NFKC", checked_length(text, "query", 128)).casefold().split())
+    return folded(checked_length(text, "query", 128))
 
 
 def is_blank(text: str) -> bool:

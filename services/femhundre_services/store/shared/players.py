@@ -16,6 +16,7 @@ from femhundre_services.store.redis.batching import Batcher
 from femhundre_services.store.redis.connection import Store
 from femhundre_services.store.shared.devices import device_with, devices_of
 from femhundre_services.store.shared.player_log import PLAYERS_KEY, PlayerLog, entry_for, parse_record
+from femhundre_services.store.shared.player_index import entries_of
 from femhundre_services.store.transaction import Transaction
 
 INVITATION_USES = "fh:{players}:invitation-uses"
@@ -63,12 +64,15 @@ def revised(before: PlayerRecord, edit: Callable[[PlayerRecord], object]) -> Pla
 
 
 class Players(Records[PlayerRecord]):
-    kind, key = PlayerRecord, "fh:{players}:by-id"
+    kind, key, index_key = PlayerRecord, "fh:{players}:by-id", "fh:{players}:by-name"
 
     def __init__(self, store: Store) -> None:
         super().__init__(store)
         self.log = PlayerLog(store)
         self._token_lookups = Batcher(self._by_tokens)
+
+    def index_entries(self, record: PlayerRecord) -> dict[str, None]:
+        return dict.fromkeys(entries_of(record))
 
     def on_write(
         self, writing: Transaction, record_id: str, old: PlayerRecord | None, new: PlayerRecord | None
