@@ -128,6 +128,7 @@ class GameCalls(Part):
     @rpc(Access.SPECTATOR)
     async def get_view(self, request: api.GetViewRequest, call: Call) -> api.GetViewResponse:
         game = await self._current(request.game_id, call)
+        await self.process.one(Remarks).follow(request.game_id)
         response = api.GetViewResponse(
             view=await past.get_view(self._logs, game, request, call),
             remarks=self._presence_and_talk.remarks(request.game_id, viewer_of(game, call, request.spectate)),

@@ -46,7 +46,7 @@ class Games(Feature):
         return [
             *(partial(replica.deadlines.poll, *group) for group in enumerate(self.store.slot_groups())),
             replica.deadlines.watch_for_steps,
-            GameCreation(self.store, replica.context).keep_following,
+            GameCreation(self.store, self.process.replicas, replica.context).keep_following,
             *replica.games.loops,
             RewrittenGames(self.store, replica.games.read_again).keep_following,
             self.process.one(GameCalls).send_heartbeats,

@@ -55,11 +55,14 @@ class Follower(ABC):
         """The position to go on from after a wake-up, or None to let this one pass."""
         return self.position
 
+    async def page(self, after: str) -> list[Entry]:
+        return await self.log.page(after, self.page_size)
+
     async def keep_following(self) -> None:
         with Wakeups(self.log.store, *self.channels, poll_seconds=self.poll_seconds).waiter() as waiter:
             async for news in waiter:
                 after = await self.checkpoint(news)
-                while after and (entries := await self.log.page(after, self.page_size)):
+                while after and (entries := await self.page(after)):
                     if await self.handle(entries) is False:
                         break
                     self.position = entries[-1].position

@@ -6,7 +6,7 @@ import math
 import secrets
 import socket
 import time
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, fields
 
@@ -109,8 +109,12 @@ class Replicas:
         A dead replica's shares pass on when its check-in expires. Two may hold one for a moment, so this
         only saves effort: the work must be safe to do twice.
         """
+        return bool(self.shares([share], able))
+
+    def shares(self, shares: Iterable[int], able: Callable[[Replica], object]) -> list[int]:
+        """Those that it `holds`."""
         ids = sorted({replica.replica_id for replica in (self.own, *self.alive) if able(replica)})
-        return bool(ids) and ids[share % len(ids)] == self.own.replica_id
+        return [share for share in shares if ids and ids[share % len(ids)] == self.own.replica_id]
 
     async def check_in(self) -> None:
         self.own.archive_id = self._store.archive.id

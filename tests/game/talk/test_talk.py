@@ -6,7 +6,10 @@ import pytest
 
 from femhundre.v1.talk_pb2 import PHRASE_HELLO, PHRASE_THANKS
 from femhundre_client import Client, Phrase
+from femhundre_services.game.talk import remarks
+from femhundre_services.store.redis.keys import partition_of
 from tests.support.callers import refused
+from tests.support.tables import until_caught_up
 from tests.support.waiting import eventually
 
 
@@ -17,17 +20,12 @@ async def next_remarks(stream):
     return [(remark.seat, remark.text or remark.phrase) for remark in message.remarks]
 
 
-async def test_text_reaches_the_players_on_any_replica_and_phrases_reach_spectators_too(replica, deal, store):
+async def test_text_reaches_the_players_on_any_replica_and_phrases_reach_spectators_too(replica, deal):
     one, other = await replica(), await replica()
     table = await deal(2, private=True)
     speaker, hearer = one.with_token(table.tokens[0]), other.with_token(table.tokens[1])
     version = (await other.GetView(game_id=table.game_id)).view.cursor.version
     player, spectator = hearer.WatchGame(game_id=table.game_id), other.WatchGame(game_id=table.game_id)
-
-    async def both_listen():
-        return (await store.call("PUBSUB", "NUMSUB", "fh:talk"))[1] == 2
-
-    await eventually(both_listen)
 
     await speaker.Say(game_id=table.game_id, text="  <b>Hei</b>\r\n på   deg 👩‍👩‍👧 ")
     assert await next_remarks(player) == [(0, "<b>Hei</b> på deg 👩‍👩‍👧")]
@@ -39,6 +37,25 @@ async def test_text_reaches_the_players_on_any_replica_and_phrases_reach_spectat
     assert [remark.phrase for remark in (await other.GetView(game_id=table.game_id)).remarks] == [
         PHRASE_HELLO
     ]
+
+
+async def test_a_replica_listens_only_to_the_partitions_of_its_games(replica, deal, store, monkeypatch):
+    async def listeners():
+        channels = map(remarks.talk_channel, range(store.partitions))
+        counts = (await store.call("PUBSUB", "NUMSUB", *channels))[1::2]
+        return {partition: count for partition, count in enumerate(counts) if count}
+
+    monkeypatch.setattr(remarks, "_KEPT_SECONDS", 0)
+    monkeypatch.setattr(remarks, "_POLL_SECONDS", 0.1)
+    busy, _, table = await replica(), await replica(), await deal()
+    await until_caught_up(stream := table.watch(busy, 0))
+    await eventually(lambda: is_equal(listeners(), {partition_of(table.game_id, store.partitions): 1}))
+    stream.cancel()
+    await eventually(lambda: is_equal(listeners(), {}))
+
+
+async def is_equal(found, wanted):
+    return await found == wanted
 
 
 @pytest.mark.parametrize(

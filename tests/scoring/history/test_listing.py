@@ -9,7 +9,7 @@ import pytest
 
 from femhundre.v1.setup_pb2 import ORIGIN_PRACTICE
 from femhundre_log.table.result import result_of
-from femhundre_services.scoring.history import calls, live_games
+from femhundre_services.scoring.history import calls
 from femhundre_services.store.archive.schema import GAMES
 from femhundre_services.store.shared.results import ResultLog
 from tests.scoring.club import caught_up
@@ -68,8 +68,7 @@ async def test_a_stranger_sees_no_private_or_practice_game(store, server):
     assert await listed(server) == await listed(server, player_id=ase.player_id) == [public]
 
 
-async def test_live_public_games_are_listed_with_their_scores_until_they_end(store, server, monkeypatch):
-    monkeypatch.setattr(live_games, "_SECONDS_PER_GAME", 0)
+async def test_live_public_games_are_listed_with_their_scores_until_they_end(store, server):
     games = [GameBuilder(2).play(until=lambda game: game.state.history), GameBuilder(3), GameBuilder(2)]
     for built in (*games, GameBuilder(private=True), GameBuilder(origin=ORIGIN_PRACTICE)):
         await built.store(store)

@@ -15,6 +15,7 @@ from femhundre_services.game.deadlines import clock
 from femhundre_services.runtime.errors import ApiError, invalid
 from femhundre_services.runtime.settings import Settings
 from femhundre_services.store.shared.games import Append, Head
+from femhundre_services.store.shared.live_index import live_owners
 
 _markers = random.Random()  # Markers only tell histories apart. They guard no secret.
 
@@ -62,9 +63,11 @@ def append_of(
     head = Head.of(before) if before else Head()
     if not is_milestone:
         return Append(game_id, head, commits, due)
-    playing = _playing(after)
-    left = _playing(before) - playing if before else set()
-    return Append(game_id, head, commits, due, True, sorted(playing), sorted(left))
+    was_playing, playing = _playing(before) if before else set(), _playing(after)
+    opened, closed = sorted(playing), sorted(was_playing - playing)
+    if bool(was_playing) != bool(playing):
+        (opened if playing else closed).extend(live_owners(after.setup, after.opening.time.ToMilliseconds()))
+    return Append(game_id, head, commits, due, True, opened, closed)
 
 
 def _playing(game: Game) -> set[str]:

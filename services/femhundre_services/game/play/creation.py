@@ -14,11 +14,17 @@ from femhundre_services.game.deadlines import clock
 from femhundre_services.game.play.commits import append_of, decided, new_commit
 from femhundre_services.game.play.live import GameContext
 from femhundre_services.runtime.errors import ApiError
-from femhundre_services.store.log import START
 from femhundre_services.store.redis.connection import Store
+from femhundre_services.store.replicas import Replicas
 from femhundre_services.store.shared.games import Append, GameLogs
 from femhundre_services.store.shared.indexes import count_evictions
-from femhundre_services.store.shared.matches import MatchFollower, is_pending, reject_match
+from femhundre_services.store.shared.matches import (
+    ASKED,
+    MatchFollower,
+    announce_game,
+    is_pending,
+    reject_match,
+)
 from femhundre_services.store.wakeups import News
 
 _log = structlog.get_logger()
@@ -37,7 +43,7 @@ async def create_game(store: Store, position: str, match: Match, context: GameCo
         change = decided(None, Start(match.setup, seed_of(match), RULES_VERSION), settings)
     except ApiError as error:
         _log.error("a match cannot be played", game_id=game_id, cause=str(error))
-        return await reject_match(store, position)
+        return await reject_match(store, position, game_id)
     assert change is not None
     game = fold([commit := new_commit(change, None)])
     due = clock.due(game, settings)
@@ -45,6 +51,7 @@ async def create_game(store: Store, position: str, match: Match, context: GameCo
         _log.debug("game created", game_id=game_id)
         if schedule.is_servers_turn(game):
             act_at(game_id, due)
+        await announce_game(store, game_id)
 
 
 async def _append_once(logs: GameLogs, position: str, first: Append) -> bool:
@@ -59,15 +66,15 @@ async def _append_once(logs: GameLogs, position: str, first: Append) -> bool:
 
 
 class GameCreation(MatchFollower):
-    poll_seconds = 2
+    service, listens_for = "game", ASKED
 
-    def __init__(self, store: Store, context: GameContext) -> None:
-        super().__init__(store)
+    def __init__(self, store: Store, replicas: Replicas, context: GameContext) -> None:
+        super().__init__(store, replicas)
         self._context = context
 
     async def checkpoint(self, news: News) -> str:
         """Reads from the beginning again now and then, since a failover may have lost a creation."""
-        return START if news.poll else self.position
+        return await super().checkpoint(news) if news.poll else self.position
 
     async def handle_match(self, position: str, match: Match | None) -> None:
         if match:

@@ -58,7 +58,11 @@ class Talk(Feature):
 
     async def start(self) -> Iterable[Loop]:
         remarks = self.process.one(Remarks)
-        return [remarks.keep_listening, RewrittenGames(self.store, remarks.forget).keep_following]
+        return [
+            *remarks.loops,
+            remarks.keep_expiring,
+            RewrittenGames(self.store, remarks.forget).keep_following,
+        ]
 
     @rpc(Access.PLAYER)
     async def say(self, request: SayRequest, call: Call) -> SayResponse:

@@ -126,6 +126,7 @@ class PresenceAndTalk:
             return response.SerializeToString()
 
         with self._presence.stream(game_id, player_id, wake) as venue, self._talk.listening(game_id, wake):
+            await self._talk.follow(game_id)
             await self.away_seats(game)
             try:
                 yield unsent

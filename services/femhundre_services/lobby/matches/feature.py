@@ -22,13 +22,16 @@ from femhundre_services.lobby.tables.records import TableRecords
 from femhundre_services.runtime.background import Loop
 from femhundre_services.runtime.feature import Erasing, Feature
 from femhundre_services.runtime.process import Process
-from femhundre_services.store.log import START
-from femhundre_services.store.redis.keys import MILESTONE_CHANNEL
 from femhundre_services.store.rewriting import rewrite_stream
 from femhundre_services.store.shared.games import Head
-from femhundre_services.store.shared.matches import MATCHES_KEY, MatchFollower, delete_match, pending_matches
+from femhundre_services.store.shared.matches import (
+    MATCHES_KEY,
+    SETTLED,
+    MatchFollower,
+    delete_match,
+    pending_matches,
+)
 from femhundre_services.store.shared.scrubbing import scrubbed
-from femhundre_services.store.wakeups import News
 
 _log = structlog.get_logger()
 
@@ -56,15 +59,12 @@ class Matches(Feature):
 
 
 class Handover(MatchFollower):
-    channels = (*MatchFollower.channels, MILESTONE_CHANNEL)  # A game's start is its first milestone.
+    service, listens_for = "lobby", SETTLED
 
     def __init__(self, process: Process) -> None:
-        super().__init__(process.store)
+        super().__init__(process.store, process.replicas)
         self._store, self._logs = process.store, process.logs
         self._tables, self._tickets = process.one(TableRecords), process.one(Tickets)
-
-    async def checkpoint(self, news: News) -> str:
-        return START
 
     async def handle_match(self, position: str, match: Match | None) -> None:
         if match is None:

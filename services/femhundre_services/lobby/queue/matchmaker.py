@@ -108,7 +108,7 @@ class Matchmaker:
             self._tickets.put(
                 writing, ticket.player.player_id, nearby.stored[ticket.player.player_id], ticket
             )
-        add_match(writing, Match(setup=setup))
+        add_match(writing, Match(setup=setup), self._tickets.store.partitions)
         return await writing.commit()
 
     async def _keep_renewing(self) -> None:

@@ -99,7 +99,7 @@ class TableRecords(ExpiringRecords[TableRecord]):
         """The step that starts a table also asks for its game."""
         super().on_write(writing, record_id, old, new)
         if new and (match := seating.match_of(old, new)):
-            add_match(writing, match)
+            add_match(writing, match, self.store.partitions)
         if _hosted_entry(old) != _hosted_entry(new):
             for listed in filter(is_listed, filter(None, (old, new))):
                 self.ranking.note_change(writing, listed.table)

@@ -1,6 +1,5 @@
 """Lists games: from the index of ended games, from a player's history, or from the live games."""
 
-import asyncio
 from collections.abc import Callable
 from itertools import product
 
@@ -11,7 +10,6 @@ from femhundre.v1.feed_pb2 import ListedGame, ListGamesRequest, ListGamesRespons
 from femhundre.v1.result_pb2 import GameResult
 from femhundre.v1.scoring_pb2 import ListPlayerGamesRequest, ListPlayerGamesResponse
 from femhundre_engine.rules import MAX_SEATS, MIN_SEATS
-from femhundre_log import LogError
 from femhundre_services.runtime.errors import invalid, out_of_range
 from femhundre_services.runtime.process import Part
 from femhundre_services.runtime.serving.access import Access
@@ -24,8 +22,8 @@ from femhundre_services.runtime.serving.reads import give_way
 from femhundre_services.scoring.history.listing import history, newest, place_of
 from femhundre_services.scoring.history.live_games import LiveGames
 from femhundre_services.scoring.ratings.feature import player_asked_about
-from femhundre_services.scoring.sheets.scoreboards import ScoreboardCalls
 from femhundre_services.store.shared.game_results import Kind, parse_result
+from femhundre_services.store.shared.live_index import LiveEntry
 
 _LIVE_POSITION, _PLACE = r"[0-9a-f]{1,47}", r"[0-9]{27}"
 _END_OF_TIME = 253_402_300_800_000  # the year 10000 in Unix milliseconds, where a Timestamp stops
@@ -68,10 +66,6 @@ def _ended(result: GameResult) -> ListedGame:
         totals=[seat.total for seat in result.seats],
         result=result,
     )
-
-
-def _live_position(game: ListedGame) -> str:
-    return f"{game.start_time.ToMilliseconds():015d}{game.setup.game_id}"
 
 
 class GameLists(Part):
@@ -133,28 +127,8 @@ class GameLists(Part):
         return list(shown.values()), str(last)
 
     async def _live(self, wanted: _Filter, page: Page, call: Call) -> Found:
-        found = [
-            game
-            for game in await self.process.one(LiveGames).all()
-            if wanted.matches(Kind.of(game.setup, game.setup.rated), game.start_time)
-            and may_learn_of(call, game.setup)
-            and (not wanted.player_id or any(seat.player_id == wanted.player_id for seat in game.setup.seats))
-            and (not page.after or _live_position(game) < page.after)
-        ]
-        found.sort(key=_live_position, reverse=True)
-        shown = found[: page.size]
-        call.allowance.spend(len(shown))
-        games = [game for game in await asyncio.gather(*map(self._with_scores, shown)) if game]
-        return games, _live_position(shown[-1]) if len(found) > page.size else ""
+        def matches(game: LiveEntry) -> bool:
+            return Kind(game.seats, game.rated, private=False) in wanted.kinds
 
-    async def _with_scores(self, game: ListedGame) -> ListedGame | None:
-        """None if the game has just ended, or is damaged."""
-        try:
-            board = await self.process.one(ScoreboardCalls).now(game.setup.game_id)
-        except LogError:
-            return None
-        if board.ended:
-            return None
-        return ListedGame(
-            setup=board.setup, start_time=game.start_time, rounds=len(board.rounds), totals=board.totals
-        )
+        span = range(wanted.since, wanted.before)
+        return await self.process.one(LiveGames).page(call, page, wanted.player_id, span, matches)

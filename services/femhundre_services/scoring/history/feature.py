@@ -1,7 +1,7 @@
 """Lists of games: everybody's, one player's, and those that are being played."""
 
 import json
-from collections.abc import AsyncIterator, Iterable, Mapping
+from collections.abc import AsyncIterator, Mapping
 from contextlib import suppress
 
 from google.protobuf.message import DecodeError
@@ -11,7 +11,6 @@ from femhundre.v1.result_pb2 import GameResult
 from femhundre.v1.setup_pb2 import GameSetup
 from femhundre_log import LogError
 from femhundre_log.files.writing import as_json, game_lines
-from femhundre_services.runtime.background import Loop
 from femhundre_services.runtime.feature import Feature
 from femhundre_services.runtime.serving.reads import giving_way
 from femhundre_services.scoring.history.calls import GameLists
@@ -23,7 +22,6 @@ from femhundre_services.store.shared.game_results import players_of
 from femhundre_services.store.shared.indexes import due_game_ids
 from femhundre_services.store.shared.recording import Recording
 from femhundre_services.store.shared.results import RECORDED_KEY, ResultLog
-from femhundre_services.store.shared.rewritten import RewrittenGames
 from femhundre_services.store.shared.scrubbing import setup_in
 
 _RESULTS_PAGE = 200
@@ -36,8 +34,8 @@ class History(Feature):
     backup = "Its rows are made again from the results."
     personal = "Nothing of its own, but it finds their games for a download."
 
-    async def start(self) -> Iterable[Loop]:
-        return [RewrittenGames(self.store, self.process.one(LiveGames).forget).keep_following]
+    async def upgrade(self) -> None:
+        await self.process.one(LiveGames).fill_index()
 
     async def projections(self) -> list[Recording]:
         return [Recording(self.store)]

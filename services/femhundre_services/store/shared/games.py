@@ -77,7 +77,10 @@ class Append(NamedTuple):
     """Whether the scores or the seats changed, so that scoring must hear of it."""
     opened_by: Sequence[str] = ()
     closed_by: Sequence[str] = ()
-    """With a milestone: the players whose list of open games gains, and loses, this game."""
+    """With a milestone: the players whose list of open games gains, and loses, this game.
+
+    The lists of live games count as such owners too: see live_index.py.
+    """
     evictions: int | None = None
     """For a new game: write it only if just so many games have left its partition."""
 

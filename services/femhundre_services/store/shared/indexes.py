@@ -129,7 +129,7 @@ async def count_open_games(store: Store, player_id: str, at_most: int) -> int:
 async def all_open_game_ids(store: Store) -> set[str]:
     """The games that have not ended, and that some player has not resigned."""
     reads = (store.call("ZRANGE", partition_key(p, "open"), 0, -1) for p in range(store.partitions))
-    return {member.decode().partition(":")[2] for member in chain(*await asyncio.gather(*reads))}
+    return {member.decode().rpartition(":")[2] for member in chain(*await asyncio.gather(*reads))}
 
 
 async def due_game_ids(store: Store, until: int | str = "+inf") -> AsyncIterator[str]:

@@ -15,8 +15,8 @@ from femhundre_services.store.records import Records
 from femhundre_services.store.redis.batching import Batcher
 from femhundre_services.store.redis.connection import Store
 from femhundre_services.store.shared.devices import device_with, devices_of
-from femhundre_services.store.shared.player_log import PLAYERS_KEY, PlayerLog, entry_for, parse_record
 from femhundre_services.store.shared.player_index import entries_of
+from femhundre_services.store.shared.player_log import PLAYERS_KEY, PlayerLog, entry_for, parse_record
 from femhundre_services.store.transaction import Transaction
 
 INVITATION_USES = "fh:{players}:invitation-uses"

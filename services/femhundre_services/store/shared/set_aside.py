@@ -12,6 +12,7 @@ from femhundre_services.store.archive import result_rows
 from femhundre_services.store.archive.binding import write_archive
 from femhundre_services.store.redis.connection import Store
 from femhundre_services.store.redis.keys import (
+    HEX_ID,
     LAST_MILESTONE,
     MILESTONE_CHANNEL,
     MILESTONES,
@@ -47,7 +48,8 @@ async def set_aside(store: Store, game_id: str) -> bool:
     """False if it was set aside already. A repeat finishes an attempt that was cut short."""
     partition = partition_of(game_id, store.partitions)
     members = await store.call("ZRANGE", partition_key(partition, "open"), 0, -1)
-    players = [player for player, _, game in (m.decode().partition(":") for m in members) if game == game_id]
+    owners = [owner for owner, _, game in (m.decode().rpartition(":") for m in members) if game == game_id]
+    players = list(filter(HEX_ID.fullmatch, owners))
     await store.call(
         "HSETNX", _GAMES, game_id, json.dumps({"time": int(clock.seconds()), "players": players})
     )
@@ -61,7 +63,7 @@ async def set_aside(store: Store, game_id: str) -> bool:
         wakeup,
         wake_channel(partition),
         MILESTONE_CHANNEL,
-        *players,
+        *owners,
     ]
     return bool(await store.run(_SET_ASIDE, keys, arguments))
 
