@@ -68,7 +68,7 @@ class Archiver:
             await results.log.move(max(positions.values()))
         async for position, match in pending_matches(store):
             if match.setup.game_id in positions.keys() - errors.keys():
-                await reject_match(store, position)
+                await reject_match(store, position, match.setup.game_id)
         heads = dict.fromkeys(copied, "") | {
             game_id: Head.of(decoded(commits[-1:])[0]).entry_id() for game_id, commits in logs.items()
         }
