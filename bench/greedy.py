@@ -13,9 +13,8 @@ from datetime import UTC, datetime
 from itertools import product
 from typing import Any
 
-from bench.archived_games import add_results, fill_archive, real_games
 from bench.figures import Figure, Samples
-from bench.games import SEATS, new_player
+from bench.games import SEATS, new_player, store_ended_games
 from bench.greedy_reader import TRANSPORTS
 from bench.load import Load, load_on
 from bench.servers import Servers, servers
@@ -23,9 +22,11 @@ from femhundre_services.operations.in_process import operator_client
 from femhundre_services.runtime.projector import projection_lag
 from femhundre_services.store.redis.connection import Store
 from tests.scoring.seasons.results import add_result
+from tests.support.archiving import move_all
 from tests.support.operating import process_on
 
-_ARCHIVED = 3000  # more than a replica caches
+# The one setting that is not the default: a small cache makes a small archive cost as a large one does.
+_ARCHIVED, _CACHED = 400, {"FEMHUNDRE_CACHED_GAMES": "20"}
 _IN_SEASON = 5000
 # A light load, since a heavy one would hide the reader's part in its own delays.
 _TABLES, _SECONDS_BETWEEN_MOVES = 10, 0.1
@@ -36,8 +37,8 @@ Reads = dict[str, list[dict[str, Any]]]
 
 async def _filled(store: Store) -> Reads:
     """Gives the requests that cost most, by method."""
-    results = await fill_archive(store, await real_games(store), _ARCHIVED)
-    await add_results(store, results)
+    game_ids = await store_ended_games(store, _ARCHIVED)
+    await move_all(store)
     people = [who for who, _ in await asyncio.gather(*(new_player(store) for _ in range(_IN_SEASON)))]
     now = datetime.now(UTC)
     for first in range(0, _IN_SEASON, SEATS):
@@ -46,7 +47,7 @@ async def _filled(store: Store) -> Reads:
     season = await operator_client(process_on(store)).admin.create_season(
         "Today", now.date(), now.date(), time_zone="UTC"
     )
-    games = [{"gameId": result.setup.game_id} for result in results]
+    games = [{"gameId": game_id} for game_id in game_ids]
     return {
         "ScoringService/DownloadSeason": [{"seasonId": season.season_id}],
         "ScoringService/ListGames": [{"pageSize": 200}],
@@ -62,7 +63,9 @@ async def _filled(store: Store) -> Reads:
 @asynccontextmanager
 async def _running(*command: str, **streams: Any) -> AsyncIterator[asyncio.subprocess.Process]:
     clean = {name: value for name, value in os.environ.items() if not name.startswith("FEMHUNDRE_")}
-    process = await asyncio.create_subprocess_exec(sys.executable, "-m", *command, env=clean, **streams)
+    process = await asyncio.create_subprocess_exec(
+        sys.executable, "-m", *command, env=clean | _CACHED, **streams
+    )
     try:
         yield process
     finally:
