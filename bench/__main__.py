@@ -7,7 +7,7 @@ import sys
 
 import uvloop
 
-from bench import archive, greedy, libraries, moves, page, replicas, scale
+from bench import archive, archiver, greedy, libraries, listings, moves, page, replicas, scale
 from bench.figures import Figure, table_of
 from femhundre_services.runtime.open_files import allow_many_sockets
 
@@ -22,6 +22,9 @@ PARTS = {
     "growth": scale.growth,
     "storage": scale.storage,
     "archive": archive.archive,
+    "leftovers": archiver.leftovers,
+    "archiver": archiver.pace,
+    "listings": listings.listings,
     "greedy": greedy.greedy,
     "variants": moves.variants,
     "replicas": replicas.replicas,
@@ -33,8 +36,9 @@ PARTS = {
 
 
 async def measure(parts: list[str], turns: int, peers: bool, archived: int) -> list[Figure]:
-    figures, options = [], {"stream": {} if peers else {"peers": ()}, "archive": {"games": archived}}
-    options["clients"] = {"peers": peers}
+    figures, options = [], {"stream": {} if peers else {"peers": ()}, "clients": {"peers": peers}}
+    options |= {"archive": {"games": archived // 5}, "leftovers": {"games": archived}}
+    options["listings"] = {"results": 10 * archived}
     for part in parts:
         print(f"{part}:", file=sys.stderr)
         figures += await PARTS[part](turns, **options.get(part, {}))
@@ -48,7 +52,10 @@ def main() -> None:
     parser.add_argument("--turns", type=int, default=5, help="how often each is measured (default: 5)")
     parser.add_argument("--no-peers", action="store_true", help="leave out the servers that need Node.js")
     parser.add_argument(
-        "--archived", type=int, default=archive.GAMES, help="the games in the archive (default: %(default)s)"
+        "--archived",
+        type=int,
+        default=100_000,
+        help="games in `leftovers`; `archive` has a fifth, `listings` ten times (default: %(default)s)",
     )
     parser.add_argument("--quick", action="store_true", help="only the cost of a move, in about two minutes")
     arguments = parser.parse_args()

@@ -2,9 +2,10 @@
 
 import sys
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from statistics import median
-from typing import NamedTuple
+from time import perf_counter
+from typing import Any, NamedTuple
 
 
 class Figure(NamedTuple):
@@ -31,6 +32,15 @@ class Samples:
         ratios = [a / b for a, b in zip(self._series[ours], self._series[theirs], strict=True)]
         medians = f"{_rounded(self.median(ours))} over {_rounded(self.median(theirs))} {unit}"
         return Figure(key, median(ratios), f"{medians}; {_rounded(min(ratios))} to {_rounded(max(ratios))}")
+
+
+async def median_ms(call: Callable[[Any], Awaitable[object]], requests: Iterable[Any]) -> float:
+    times = []
+    for request in requests:
+        began = perf_counter()
+        await call(request)
+        times.append(1000 * (perf_counter() - began))
+    return median(times)
 
 
 def _rounded(value: float) -> str:

@@ -16,6 +16,7 @@ import psutil
 
 from femhundre_services.operations.local.data_folder import local_redis
 from femhundre_services.runtime.projector import projection_lag
+from femhundre_services.store.archive.finding import local_archive
 from femhundre_services.store.opening import durability_problems, open_store
 from femhundre_services.store.redis.connection import Store
 from tests.support.operating import process_on
@@ -99,9 +100,8 @@ async def servers(
             url = (await stack.enter_context(topology(folder)).start()).url
         else:
             url = stack.enter_context(local_redis(folder))
-        store = await stack.enter_async_context(
-            open_store(url, archive=variables.get("FEMHUNDRE_ARCHIVE"), timeout=60)
-        )
+        archive = variables.setdefault("FEMHUNDRE_ARCHIVE", local_archive(folder))
+        store = await stack.enter_async_context(open_store(url, archive=archive, timeout=60))
         if problems := await durability_problems(store):
             raise RuntimeError(f"this Redis is not durable: {problems}")
         started = Servers(url, store, any("floor" in name for name in names), folder, variables, stack)
