@@ -10,7 +10,7 @@ from femhundre.v1.feed_pb2 import FeedEntry, WatchFeedResponse
 from femhundre.v1.result_pb2 import GameResult
 from femhundre_services.runtime.errors import ApiError, invalid
 from femhundre_services.runtime.process import Process
-from femhundre_services.runtime.serving.reads import give_way, off_turn
+from femhundre_services.runtime.serving.reads import give_way, giving_way, off_turn
 from femhundre_services.scoring.feed.logs import FeedLogs
 from femhundre_services.store.redis.keys import HEX_ID
 from femhundre_services.store.shared.game_results import parse_result
@@ -77,15 +77,18 @@ class FeedReader:
     async def _page(self, after: str) -> list[FeedEntry]:
         """Each read includes the cursor's own entry, since a restore or a failover may come at any time."""
         if not after:
-            return [_entry(*found) for found in await self._results.stored(1, _RESULTS_PAGE)]
+            return await self._entries(1, _RESULTS_PAGE)
         position = _position(after)
-        page = [_entry(*found) for found in await self._results.stored(position, _RESULTS_PAGE + 1)]
+        page = await self._entries(position, _RESULTS_PAGE + 1)
         # A result that has been damaged or mended since cannot be compared, and must not lock the reader out.
         fits = page and _position(page[0].cursor) == position
         if not (fits and (page[0].cursor == after or page[0].error or after.endswith(_UNKNOWN_GAME))):
             message = f"The cursor {after} is from another server or another history: start over without it"
             raise ApiError(ErrorReason.HISTORY_CHANGED, message)
         return page[1:]
+
+    async def _entries(self, first: int, count: int) -> list[FeedEntry]:
+        return [_entry(*found) async for found in giving_way(await self._results.stored(first, count))]
 
     async def _messages(
         self, entries: list[FeedEntry], logs: bool

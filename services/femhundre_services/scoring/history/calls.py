@@ -1,6 +1,6 @@
 """Lists games: from the index of ended games, from a player's history, or from the live games."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from itertools import product
 
 from google.protobuf.timestamp_pb2 import Timestamp
@@ -18,7 +18,7 @@ from femhundre_services.runtime.serving.fields import checked_id
 from femhundre_services.runtime.serving.handlers import rpc
 from femhundre_services.runtime.serving.paging import NUMBER, Page
 from femhundre_services.runtime.serving.privacy import may_learn_of, may_learn_of_all
-from femhundre_services.runtime.serving.reads import give_way
+from femhundre_services.runtime.serving.reads import giving_way
 from femhundre_services.scoring.history.listing import history, newest, place_of
 from femhundre_services.scoring.history.live_games import LiveGames
 from femhundre_services.scoring.ratings.feature import player_asked_about
@@ -30,7 +30,7 @@ _END_OF_TIME = 253_402_300_800_000  # the year 10000 in Unix milliseconds, where
 _HISTORY_PAGE = 200
 _MOST_HISTORY_PAGES = 25
 
-Found = tuple[list[ListedGame], str]
+Found = tuple[Iterable[ListedGame], str]
 """A page's games, and the position after which the next page starts, which is empty if there is none."""
 
 
@@ -74,7 +74,10 @@ class GameLists(Part):
         player = await player_asked_about(self.process, request.player_id, call)
         page = Page(request, call, scope=player.player_id)
         games, last = await self._history(player.player_id, page, call)
-        return ListPlayerGamesResponse(games=games, next_page_token=page.token_after(last))
+        response = ListPlayerGamesResponse(next_page_token=page.token_after(last))
+        async for game in giving_way(games):
+            response.games.append(game)
+        return response
 
     @rpc(Access.SPECTATOR, costly=True)
     async def list_games(self, request: ListGamesRequest, call: Call) -> ListGamesResponse:
@@ -89,12 +92,15 @@ class GameLists(Part):
             games, last = await self._of_player(wanted, page, call)
         else:
             games, last = await self._of_everybody(wanted, page)
-        return ListGamesResponse(games=games, next_page_token=page.token_after(last))
+        response = ListGamesResponse(next_page_token=page.token_after(last))
+        async for game in giving_way(games):
+            response.games.append(game)
+        return response
 
     async def _of_everybody(self, wanted: _Filter, page: Page) -> Found:
         below = page.after or place_of(wanted.before)
         found = await newest(self.store, wanted.kinds, wanted.since, below, page.size + 1)
-        games = [_ended(result) for _, stored in found[: page.size] if (result := parse_result(stored))]
+        games = (_ended(result) for _, stored in found[: page.size] if (result := parse_result(stored)))
         return games, found[page.size - 1][0] if len(found) > page.size else ""
 
     async def _of_player(self, wanted: _Filter, page: Page, call: Call) -> Found:
@@ -102,7 +108,7 @@ class GameLists(Part):
             return wanted.matches(Kind.of(result.setup, result.rated), result.end_time)
 
         results, last = await self._history(wanted.player_id, page, call, matches)
-        return list(map(_ended, results)), last
+        return map(_ended, results), last
 
     async def _history(
         self, player_id: str, page: Page, call: Call, matches: Callable[[GameResult], bool] = lambda _: True
@@ -115,14 +121,13 @@ class GameLists(Part):
         last, count = page.offset, page.size + 1
         for _ in range(_MOST_HISTORY_PAGES):
             results = await history(self.store, player_id, last, count)
-            for last, result in results:
+            async for last, result in giving_way(results):
                 if result and matches(result) and may_learn_of(call, result.setup):
                     if len(shown) == page.size:
                         return list(shown.values()), str(min(shown))
                     shown[last] = result
             if not results:
                 return list(shown.values()), ""
-            await give_way()
             count = _HISTORY_PAGE
         return list(shown.values()), str(last)
 
