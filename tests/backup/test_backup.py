@@ -22,6 +22,7 @@ from femhundre_services.store.shared.games import GameLogs
 from femhundre_services.store.shared.players import Players, hash_token
 from femhundre_services.store.shared.results import ResultLog
 from tests.log.logs import records_of, resealed, short_game, text_from, text_of
+from tests.support.archiving import wipe
 from tests.support.games import SETTINGS, add_player, played, player_records, store_game
 from tests.support.operating import issue_token, process_on
 from tests.support.waiting import eventually
@@ -144,14 +145,6 @@ async def test_a_damaged_game_is_left_out_while_the_rest_loads(games, saved, sto
     assert await result_ids(store) == [id_of(games[n]) for n in (0, 2, 3)]
 
 
-@pytest.mark.parametrize(
-    "spoil", [lambda text: text[: text.rindex('{"footer"')], lambda text: text.replace('"Bo","t', '"Eve","t')]
-)
-async def test_nothing_is_loaded_from_a_backup_that_is_not_whole(games, saved, store, femhundre, spoil):
-    assert "line " in (await femhundre("import", "-", input=spoil(saved), status=1)).failure
-    assert await store.call("KEYS", "*") == [b"fh:{meta}:format"]
-
-
 async def test_a_result_must_be_the_one_that_its_game_gives(games, saved, store, femhundre):
     records = records_of(saved)
     next(record for record in records if "result" in record)["result"]["seats"][0]["total"] = 9999
@@ -191,12 +184,14 @@ async def test_a_player_who_differs_from_the_stored_one_is_left_out(games, store
     assert await Players(store).by_token(hash_token("another")) is None
 
 
-async def test_a_single_imported_game_is_unrated_also_if_it_ends_after_a_restore(store, host, femhundre):
+async def test_a_single_imported_game_is_unrated_also_if_it_ends_after_a_restore(
+    store, host, femhundre, redis_url
+):
     ended, unfinished = short_game(rated=True), short_game(rated=True)
     for commits in (ended, unfinished[:5]):
         await femhundre("import", "-", input=text_of(commits))
     text = (await femhundre("export", "--all")).stdout
-    await store.call("FLUSHALL")
+    wipe(redis_url)
     await femhundre("import", "-", input=text)
     await store_game(store, unfinished[5:], fold(unfinished[:5]))
     await host("game")

@@ -5,6 +5,8 @@ import gzip
 import json
 import os
 
+import pytest
+
 from femhundre_services.runtime import workers
 from femhundre_services.store.shared.games import GameLogs
 from femhundre_services.store.shared.results import ResultLog
@@ -12,6 +14,7 @@ from tests.backup.test_backup import games, id_of, result_ids, saved  # noqa: F4
 from tests.log.logs import short_game, text_of
 
 
+@pytest.mark.slow
 async def test_the_arenas_logs_become_a_table_and_a_bad_one_is_named(femhundre, tmp_path, monkeypatch):
     monkeypatch.setattr(workers, "SECONDS_ALONE", 0)
     arena = ["easy", "easy", "--games", 4, "--rule", "target=50", "--workers", 1, "--logs", tmp_path]

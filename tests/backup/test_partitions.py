@@ -7,7 +7,7 @@ from femhundre_services.runtime.settings import server_settings
 from femhundre_services.store.errors import OperatorError
 from femhundre_services.store.opening import open_store
 from femhundre_services.store.redis.keys import stream_key
-from tests.backup.test_backup import add_game, logs_of, result_ids
+from tests.backup.test_backup import add_game, id_of, logs_of, result_ids
 from tests.support.games import add_player
 
 
@@ -40,7 +40,8 @@ async def test_a_restore_changes_the_number_only_if_told_to(
     femhundre, redis_url, host, tmp_path, monkeypatch
 ):
     async with open_store(redis_url, partitions=3) as store:
-        await add_game(store, [(await add_player(store, name))[0] for name in ("Åse", "Bo")])
+        await add_game(store, seats := [(await add_player(store, name))[0] for name in ("Åse", "Bo")])
+        unfinished = id_of(await add_game(store, seats, moves=1))
         logs = await logs_of(store)
     restore = ("restore", "-", "--aside", tmp_path)
     await femhundre(*restore, input=(await femhundre("export", "--all")).stdout)
@@ -52,5 +53,5 @@ async def test_a_restore_changes_the_number_only_if_told_to(
     async with open_store(redis_url) as store, Client((await host()).target) as server:
         assert (store.partitions, await logs_of(store)) == (50, logs)
         (game_id,) = await result_ids(store)
-        assert await store.call("EXISTS", stream_key(game_id, 50))
+        assert await store.call("EXISTS", stream_key(unfinished, 50))
         assert (await server.game(game_id).view()).HasField("ended")

@@ -14,7 +14,7 @@ from femhundre.v1.log_pb2 import AccountRecord, PlayerRecord
 from femhundre_log.table.game import fold
 from femhundre_services.accounts.invitations.records import InvitationRecords, withdrawn
 from femhundre_services.accounts.players.backup import DROPPED_KEY, PlayersBackup
-from femhundre_services.game.importing import GameImport
+from femhundre_services.game.importing.loading import GameImport
 from femhundre_services.operations.backup import restoring
 from femhundre_services.operations.in_process import operator_client
 from femhundre_services.operations.local.data_folder import local_redis
@@ -26,11 +26,12 @@ from femhundre_services.store.shared import membership
 from femhundre_services.store.shared.devices import device_with
 from femhundre_services.store.shared.games import GameLogs
 from femhundre_services.store.shared.players import Players, hash_token, revised
-from tests.backup.test_backup import add_game, id_of, logs_of, result_ids
+from tests.backup.test_backup import add_game, logs_of, result_ids
 from tests.log.logs import short_game, text_of
 from tests.support import operating
+from tests.support.archiving import reopen_archive
 from tests.support.damage import damage_entry
-from tests.support.games import GameBuilder, add_player, store_ended_game
+from tests.support.games import GameBuilder, add_player
 
 
 @pytest.fixture
@@ -48,11 +49,12 @@ async def earlier(seats, store, femhundre):
 
 
 @pytest.fixture
-def restore(femhundre, tmp_path):
+def restore(femhundre, store, tmp_path):
     async def run(text, *options, file="-", status=0):
         done = await femhundre(
             "restore", file, "--aside", tmp_path / "aside", "--json", *options, input=text, status=status
         )
+        reopen_archive(store)
         return done.failure if status else json.loads(done.stdout)
 
     return run
@@ -322,24 +324,3 @@ async def test_what_root_restores_and_sets_aside_belongs_to_the_folders_owner(ea
     for _ in range(2):
         await femhundre("restore", "-", "--data", data, input=earlier)
     assert {path.stat().st_uid for path in data.rglob("*")} == {4321}
-
-
-@pytest.mark.parametrize("games_loaded", [1, 3])
-async def test_a_rebuild_after_an_interrupted_import_keeps_the_order_of_ratings(
-    seats, store, femhundre, monkeypatch, games_loaded
-):
-    games = [short_game(seats, seed, rated=True) for seed in range(4)]
-    for commits in reversed(games):  # The results are then not in the order of the games' ends.
-        await store_ended_game(store, commits)
-    text, load, count = (await femhundre("export", "--all")).stdout, GameImport._load_game, iter(range(1, 99))
-    await store.call("FLUSHALL")
-
-    async def load_and_stop(*arguments, **options):
-        loaded = await load(*arguments, **options)
-        return sys.exit(9) if next(count) == games_loaded else loaded
-
-    monkeypatch.setattr(GameImport, "_load_game", load_and_stop)
-    await femhundre("import", "-", input=text, status=9)
-    await femhundre("rebuild")
-    await femhundre("import", "-", input=text)
-    assert await result_ids(store) == [id_of(commits) for commits in reversed(games)]

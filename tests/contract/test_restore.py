@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from femhundre_services.store.shared.indexes import all_game_ids
-from tests.support.archiving import ended_games
+from tests.support.archiving import ended_games, reopen_archive
 
 
 @pytest.fixture(autouse=True)
@@ -19,7 +19,9 @@ async def test_a_restore_replaces_the_games_of_every_node_and_can_be_undone(stor
     text = (await femhundre("export", "--all")).stdout
     later = await ended_games(store, 4)
     await femhundre("restore", "-", "--aside", tmp_path, input=text)
+    reopen_archive(store)
     assert {game_id async for game_id in all_game_ids(store)} == first.keys()
     (aside,) = Path.glob(tmp_path, "*/backup.jsonl.gz")
     await femhundre("restore", aside, "--aside", tmp_path)
+    reopen_archive(store)
     assert {game_id async for game_id in all_game_ids(store)} == {*first, *later}

@@ -43,6 +43,12 @@ def wipe(redis_url):
                 database.execute(f"DELETE FROM {table}")
 
 
+def reopen_archive(store):
+    """For a store that was open while a restore replaced its SQLite file."""
+    store.archive.close()
+    store.archive.id = store.archive.expected_id = ""
+
+
 async def count_archived(store):
     return await ResultLog(store).count_moved()
 

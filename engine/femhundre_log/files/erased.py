@@ -20,3 +20,10 @@ def erase_seats(setup: GameSetup, player_ids: Container[str]) -> None:
 
 def erased_in(setup: GameSetup) -> set[str]:
     return {occupant.player_id for occupant in setup.seats if occupant.erased}
+
+
+def erase_alike(one: GameSetup, other: GameSetup) -> None:
+    """Erase in each whoever is erased in the other, so that the two can be compared."""
+    erased = erased_in(one) | erased_in(other)
+    for setup in (one, other):
+        erase_seats(setup, erased)

@@ -13,7 +13,7 @@ from femhundre.v1.log_pb2 import Commit, PlayerRecord
 from femhundre.v1.result_pb2 import GameResult
 from femhundre_log.errors import LineError, LogError
 from femhundre_log.files.checking import PLAYER_ID, Fault, check_commit
-from femhundre_log.files.erased import erase_seats, erased_in
+from femhundre_log.files.erased import erase_alike
 from femhundre_log.files.reading import MOST_EVENTS, ExportFile, GameLines, GameText
 from femhundre_log.files.story import plain
 from femhundre_log.table.game import Game, fold
@@ -119,9 +119,7 @@ def _checked(game: GameText | GameLines) -> tuple[int, SoundGame | Rejected]:
 
 def _is_same(of_game: GameResult, claimed: GameResult) -> bool:
     """A backup that was made during an erasure may have a name in one of the two only."""
-    erased = erased_in(of_game.setup) | erased_in(claimed.setup)
-    for result in (of_game, claimed):
-        erase_seats(result.setup, erased)
+    erase_alike(of_game.setup, claimed.setup)
     return of_game == claimed
 
 

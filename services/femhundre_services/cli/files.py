@@ -42,9 +42,14 @@ def shown(name: str) -> str:
 @contextmanager
 def log_file(name: str) -> Iterator[BinaryIO]:
     """Open a log, and turn any error in reading it into a one-line message that names the file."""
+    with errors_of(name), open_input(name) as stream:
+        yield stream
+
+
+@contextmanager
+def errors_of(name: str) -> Iterator[None]:
     try:
-        with open_input(name) as stream:
-            yield stream
+        yield
     except OSError as error:
         raise BadFile(f"cannot read {shown(name)}: {error.strerror or error}") from error
     except sqlite3.OperationalError as error:

@@ -1,6 +1,7 @@
 """Reports the progress of a long command, and each problem that it meets, on standard error."""
 
 import sys
+from collections.abc import Callable
 from contextlib import AbstractContextManager
 from time import monotonic
 
@@ -12,7 +13,7 @@ _BAR_WIDTH = 30
 class ProgressBar(AbstractContextManager["ProgressBar"]):
     """Updates one line on a terminal, or else prints a line every 5 s. A short run shows nothing."""
 
-    def __init__(self, label: str, total: int | None = None) -> None:
+    def __init__(self, label: str, total: int | Callable[[], int] | None = None) -> None:
         self._label = label
         self._total = total
         self._on_terminal = sys.stderr.isatty()
@@ -37,14 +38,13 @@ class ProgressBar(AbstractContextManager["ProgressBar"]):
         self.done = done
         if monotonic() > self._next:
             self._next, self._shown = monotonic() + self._interval, self._on_terminal
-            of_total = f" of {max(self._total, self.done):,}" if self._total else ""
-            end = f"{self._bar()}\r" if self._on_terminal else "\n"
+            total = self._total() if callable(self._total) else self._total
+            of_total = f" of {max(total, self.done):,}" if total else ""
+            end = f"{self._bar(total)}\r" if self._on_terminal else "\n"
             print(f"{self._label}: {self.done:,}{of_total}", end=end, file=sys.stderr, flush=True)
 
-    def _bar(self) -> str:
-        if not self._total:
-            return ""
-        return f" [{'#' * (_BAR_WIDTH * self.done // max(self._total, self.done)):<{_BAR_WIDTH}}]"
+    def _bar(self, total: int | None) -> str:
+        return f" [{'#' * (_BAR_WIDTH * self.done // max(total, self.done)):<{_BAR_WIDTH}}]" if total else ""
 
     def clear(self) -> None:
         """Erase the progress line."""

@@ -1,11 +1,13 @@
 """The games and their results in a backup."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 
 from femhundre.v1.export_pb2 import ExportLine, LeftOutGame, OlderRedis
 from femhundre.v1.result_pb2 import GameResult
 from femhundre_log import LogError
-from femhundre_services.game.importing import GameImport
+from femhundre_log.files.verifying import SoundGame
+from femhundre_services.game.importing.loading import GameImport
+from femhundre_services.game.importing.staging import Staging
 from femhundre_services.game.stored import UnreadableGame, results_from_logs, sound_game
 from femhundre_services.runtime.backup import Backup, Export, Import, Progress
 from femhundre_services.store.shared.indexes import all_game_ids, count_games
@@ -24,6 +26,13 @@ class GamesBackup(Backup[GameResult]):
 
     async def is_worth_a_backup(self) -> bool:
         return bool(await count_games(self.store))
+
+    async def stage(self, loading: Import, games: Sequence[SoundGame]) -> None:
+        await self.process.one(Staging).stage(loading, games)
+
+    async def unstage(self, loading: Import) -> None:
+        for game_ids in loading.spool.staged_ids():
+            await self.process.one(Staging).drop(game_ids)
 
     async def load(self, loading: Import) -> None:
         await GameImport(self.process, loading).load()

@@ -2,11 +2,12 @@
 
 import operator
 from collections import defaultdict
-from collections.abc import AsyncIterator, Callable, Collection, Iterator
+from collections.abc import AsyncIterator, Callable, Collection, Iterator, Sequence
 from dataclasses import astuple, dataclass, field
 from typing import Any, ClassVar, Generic, NamedTuple
 
 from femhundre.v1.export_pb2 import ExportLine
+from femhundre_log.files.verifying import SoundGame
 from femhundre_log.files.writing import ExportLines
 from femhundre_services.runtime.process import Part, Process
 from femhundre_services.store.errors import OperatorError
@@ -72,7 +73,7 @@ class Report:
 
 @dataclass
 class Import(Report):
-    """One verified file that is being loaded, and the report on that."""
+    """One file that is being loaded, and the report on that."""
 
     spool: Spool
     on_part: Callable[[str | None], None] = lambda problem: None
@@ -125,6 +126,12 @@ class Backup(Part, Generic[Record]):
     async def lines(self, export: Export) -> AsyncIterator[str]:
         async for record in self.records(export):
             yield export.line(record)
+
+    async def stage(self, loading: Import, games: Sequence[SoundGame]) -> None:
+        """Take some games from a file that has not been read to its end. They are too many for the spool."""
+
+    async def unstage(self, loading: Import) -> None:
+        """Undo `stage`, since the file has failed."""
 
     async def load(self, loading: Import) -> None:
         loading.counts.setdefault(self.name, Counts())

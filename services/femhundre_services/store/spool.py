@@ -1,26 +1,54 @@
-"""Holds a file's verified parts on disk, so that nothing is loaded before its last line has been checked."""
+"""Holds a file's small parts on disk, so that none is loaded before its last line has been checked."""
 
-import pickle
 import sqlite3
 from collections.abc import Iterator
-from typing import TypeVar
+from enum import IntEnum
+from functools import partial
+from typing import Any, NamedTuple, TypeVar
 
 from google.protobuf.message import Message
 
+from femhundre.v1.archive_pb2 import ArchivedLog
 from femhundre.v1.log_pb2 import Commit, PlayerRecord
 from femhundre.v1.result_pb2 import GameResult
 from femhundre_log.files.verifying import SoundGame
 from femhundre_log.table.game import fold
+from femhundre_log.table.result import result_of
+from femhundre_services.store.errors import OperatorError
 
 Record = TypeVar("Record", bound=Message)
 
+GAMES_AT_ONCE = 100
 _TABLES = """
-CREATE TABLE games (id TEXT, unrated INTEGER, commits BLOB);
+CREATE TABLE games (id TEXT, whereabouts INTEGER, unrated INTEGER, end_time INTEGER, result BLOB, log BLOB);
 CREATE INDEX games_by_id ON games (id);
 CREATE TABLE results (game_id TEXT UNIQUE, result BLOB);
 CREATE TABLE players (id TEXT, revision INTEGER, record BLOB, UNIQUE (id, revision));
 CREATE TABLE others (kind TEXT, record BLOB);
 """
+
+
+class Whereabouts(IntEnum):
+    """Where the log of a file's game is."""
+
+    LEFT_OUT = 0
+    """Not in the file, which has only its result."""
+    STAGED = 1
+    STORED = 2
+    """In the store already."""
+    SPOOLED = 3
+
+
+class Ended(NamedTuple):
+    result: GameResult
+    whereabouts: Whereabouts
+    unrated: bool
+    number: int
+    """For `Spool.game`."""
+
+    @property
+    def game_id(self) -> str:
+        return self.result.setup.game_id
 
 
 class Spool:
@@ -34,24 +62,34 @@ class Spool:
     def close(self) -> None:
         self._db.close()
 
-    def add(self, part: SoundGame | Message) -> None:
+    def _execute(self, statement: str, *values: object) -> sqlite3.Cursor:
+        try:
+            return self._db.execute(statement, values)
+        except sqlite3.OperationalError as error:
+            raise OperatorError(f"cannot keep notes in the temporary folder (TMPDIR): {error}") from error
+
+    def _insert(self, table: str, *values: object) -> None:
         self.size += 1
-        if isinstance(part, SoundGame):
-            commits = pickle.dumps(part.serialised)
-            game = [part.game.setup.game_id, part.unrated, commits]
-            self._db.execute("INSERT INTO games VALUES (?, ?, ?)", game)
-        elif isinstance(part, GameResult):
-            game_id = part.setup.game_id
-            self._db.execute(
-                "INSERT OR IGNORE INTO results VALUES (?, ?)", [game_id, part.SerializeToString()]
-            )
+        self._execute(f"INSERT OR IGNORE INTO {table} VALUES ({', '.join('?' * len(values))})", *values)
+
+    def add(self, part: Message) -> None:
+        if isinstance(part, GameResult):
+            self._insert("results", part.setup.game_id, part.SerializeToString())
         elif isinstance(part, PlayerRecord):
-            player = [part.player_id, part.revision, part.SerializeToString()]
-            self._db.execute("INSERT INTO players VALUES (?, ?, ?)", player)
+            self._insert("players", part.player_id, part.revision, part.SerializeToString())
         else:
-            self._db.execute(
-                "INSERT INTO others VALUES (?, ?)", [type(part).__name__, part.SerializeToString()]
-            )
+            self._insert("others", type(part).__name__, part.SerializeToString())
+
+    def add_game(self, sound: SoundGame, whereabouts: Whereabouts) -> None:
+        game, is_kept = sound.game, whereabouts is Whereabouts.SPOOLED
+        result = result_of(game).SerializeToString() if game.state.ended else None
+        log = ArchivedLog(commits=sound.serialised).SerializeToString() if is_kept else None
+        self._insert(
+            "games", sound.game_id, whereabouts, sound.unrated, game.time.ToMilliseconds(), result, log
+        )
+
+    def has_ended_game(self, game_id: str) -> bool:
+        return bool(self._execute("SELECT 1 FROM games WHERE id = ? AND result NOT NULL", game_id).fetchone())
 
     def players(self) -> Iterator[tuple[PlayerRecord, PlayerRecord | None]]:
         """Each record in the file's order, with the same player's record before it."""
@@ -65,22 +103,41 @@ class Spool:
         query = "SELECT record FROM others WHERE kind = ? ORDER BY rowid"
         return (kind.FromString(stored) for (stored,) in self._db.execute(query, [kind.__name__]))
 
-    def results(self) -> Iterator[tuple[GameResult, SoundGame | None]]:
-        """Each result in the file's order, with its game unless that was left out."""
-        for result, unrated, packed in self._db.execute(
-            "SELECT result, unrated, commits FROM results LEFT JOIN games ON id = game_id"
-            " ORDER BY results.rowid"
-        ):
-            yield GameResult.FromString(result), _unpacked(unrated, packed) if packed else None
+    def staged_ids(self) -> Iterator[list[str]]:
+        for rows in self._pages("SELECT id FROM games WHERE whereabouts = ?", Whereabouts.STAGED):
+            yield [game_id for (game_id,) in rows]
 
-    def games_with_no_result(self) -> Iterator[SoundGame]:
-        query = (
-            "SELECT unrated, commits FROM games WHERE id NOT IN (SELECT game_id FROM results) ORDER BY rowid"
+    def ended_with_results(self) -> Iterator[list[Ended]]:
+        """In the order of the file's results, some at a time."""
+        return self._ended(
+            "SELECT results.result, whereabouts, unrated, games.rowid FROM results"
+            " LEFT JOIN games ON id = game_id ORDER BY results.rowid"
         )
-        for unrated, packed in self._db.execute(query):
-            yield _unpacked(unrated, packed)
 
+    def ended_with_no_results(self) -> Iterator[list[Ended]]:
+        """In the order in which they ended, each with the result that follows from its log."""
+        return self._ended(
+            "SELECT result, whereabouts, unrated, rowid FROM games"
+            " WHERE result NOT NULL AND id NOT IN (SELECT game_id FROM results) ORDER BY end_time, rowid"
+        )
 
-def _unpacked(unrated: int, packed: bytes) -> SoundGame:
-    serialised = pickle.loads(packed)
-    return SoundGame(fold(map(Commit.FromString, serialised)), serialised, bool(unrated))
+    def _ended(self, query: str) -> Iterator[list[Ended]]:
+        for rows in self._pages(query):
+            yield [
+                Ended(GameResult.FromString(result), Whereabouts(whereabouts or 0), bool(unrated), number)
+                for result, whereabouts, unrated, number in rows
+            ]
+
+    def _pages(self, query: str, *values: object) -> Iterator[list[Any]]:
+        return iter(partial(self._execute(query, *values).fetchmany, GAMES_AT_ONCE), [])
+
+    def unfinished(self) -> Iterator[SoundGame]:
+        """Of two copies of a game, the one that has gone further comes first."""
+        query = "SELECT rowid FROM games WHERE result IS NULL ORDER BY length(log) DESC"
+        return (self.game(number) for (number,) in self._execute(query))
+
+    def game(self, number: int) -> SoundGame:
+        """One that is spooled."""
+        unrated, log = self._execute("SELECT unrated, log FROM games WHERE rowid = ?", number).fetchone()
+        serialised = ArchivedLog.FromString(log).commits[:]
+        return SoundGame(fold(map(Commit.FromString, serialised)), serialised, bool(unrated))

@@ -6,8 +6,10 @@ import pytest
 
 from femhundre_log.table.game import fold
 from femhundre_services.accounts.erasure.erasing import Eraser
+from femhundre_services.game.importing.loading import GameImport
 from femhundre_services.store.opening import open_store
 from femhundre_services.store.shared.games import GameLogs
+from femhundre_services.store.shared.results import ResultLog
 from tests.game.archiving.test_restore import snapshot
 from tests.support.erasing import NAMES, erase, player_with_a_past
 from tests.support.games import add_player
@@ -47,19 +49,22 @@ async def test_a_newer_backup_that_is_imported_after_an_older_one(past, store, o
     await assert_erased(store, past)
 
 
-@pytest.mark.parametrize("games_read", [1, 3, 4])
+@pytest.mark.parametrize(
+    ("owner", "step"), [(GameImport, "load"), (ResultLog, "add_all"), (GameLogs, "append")]
+)
 async def test_an_erasure_that_runs_while_a_game_is_on_its_way_in(
-    past, store, own_redis, femhundre, files, monkeypatch, games_read
+    past, store, own_redis, femhundre, files, monkeypatch, owner, step
 ):
     await own_redis.empty()
-    exists, count = GameLogs.exists, iter(range(1, 99))
+    work = getattr(owner, step)
 
-    async def erase_first(logs, game_id):
-        if next(count) == games_read:
-            await erase(logs.store, past.id)
-        return await exists(logs, game_id)
+    async def erase_first(*arguments):
+        monkeypatch.setattr(owner, step, work)
+        async with open_store(own_redis.url, timeout=10) as emptied:
+            await erase(emptied, past.id)
+        return await work(*arguments)
 
-    monkeypatch.setattr(GameLogs, "exists", erase_first)
+    monkeypatch.setattr(owner, step, erase_first)
     await femhundre("import", files / "with", archive=None)
     await assert_erased(store, past)
 

@@ -46,27 +46,25 @@ def import_(
 
     names, report = files_among(files), Report()
 
-    async def load_all(process: "Process") -> None:
+    async def load_all(process: "Process") -> int:
+        problems = 0
         for parts in sources:
-            with closing(Spool()) as spool:
+            with closing(Spool()) as spool, ProgressBar("Loaded", lambda: spool.size) as loading:
                 try:
-                    for part in parts:
-                        spool.add(part)
+                    report.add(await load(process, Import(spool, loading.step), parts))
                 except BadFile as error:
                     if len(names) == 1:
                         raise
                     checking.step(error)
-                    continue
-                checking.clear()
-                with ProgressBar("Loaded", spool.size) as loading:
-                    report.add(await load(process, Import(spool, loading.step)))
+            problems += loading.problems
+        return problems
 
     with ProgressBar("Verified") as checking:
         sources = _sources(names, checking)
-        place.on_store(load_all, create=True)
+        problems = place.on_store(load_all, create=True)
     failed = checking.problems
     print(json.dumps(facts_of(report) | {"failed": failed}) if as_json else summary(report, failed))
-    raise typer.Exit(1 if failed or any(counts.left_out for counts in report.counts.values()) else 0)
+    raise typer.Exit(1 if failed or problems else 0)
 
 
 def _sources(names: list[str], progress: ProgressBar) -> list[Iterable[Sound]]:
@@ -92,6 +90,7 @@ def _games_in(names: Iterable[str], progress: ProgressBar) -> Iterator[Sound]:
         progress.step(game if isinstance(game, BadFile) else None)
         if not isinstance(game, BadFile):
             yield game
+    progress.clear()
 
 
 def sound_parts(file: ExportFile, progress: ProgressBar, label: str = "") -> Iterator[Sound]:
@@ -102,6 +101,7 @@ def sound_parts(file: ExportFile, progress: ProgressBar, label: str = "") -> Ite
         progress.step(f"{label}{part}" if isinstance(part, Rejected) else None)
         if not isinstance(part, Rejected):
             yield part
+    progress.clear()
 
 
 def facts_of(report: "Report") -> dict[str, object]:

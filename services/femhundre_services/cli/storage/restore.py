@@ -2,22 +2,27 @@
 
 import json
 import shlex
+from collections.abc import Iterator
 from contextlib import ExitStack, closing
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, BinaryIO
 
 import typer
 
+from femhundre_log import LogError
 from femhundre_log.files.lines import read_json_lines
 from femhundre_log.files.reading import ExportFile
-from femhundre_services.cli.files import FileArgument, log_file
+from femhundre_log.files.verifying import Rejected, Sound, verified_parts
+from femhundre_services.cli.files import FileArgument, errors_of, log_file, open_input
 from femhundre_services.cli.options import JsonOption, run
 from femhundre_services.cli.output import print_error
 from femhundre_services.cli.place import StorePlace, with_store
 from femhundre_services.cli.progress import ProgressBar
 from femhundre_services.cli.storage.importing import facts_of, sound_parts, summary
+from femhundre_services.cli.storage.read_twice import read_twice
 from femhundre_services.cli.values import PATH
+from femhundre_services.runtime.workers import on_every_core
 from femhundre_services.store.errors import OperatorError
 
 if TYPE_CHECKING:
@@ -58,10 +63,13 @@ def restore(
 
     settings, store, archive = operators_settings(), place.store, place.archive_url
     aside = (aside or _usual_place(store, archive)).expanduser().absolute()
-    with closing(Spool()) as spool:
-        with log_file(file) as stream, ProgressBar("Verified") as checking:
-            for part in sound_parts(export := ExportFile(stream), checking):
-                spool.add(part)
+    with ExitStack() as stack:
+        with errors_of(file), ProgressBar("Verified") as checking:
+            stream = stack.enter_context(open_input(file))
+            if not check:
+                stream, again = stack.enter_context(read_twice(stream))
+            export = ExportFile(stream)
+            count = sum(1 for _ in sound_parts(export, checking))
         failed = checking.problems
         if not export.is_backup:
             raise OperatorError("the file holds one game, and is no backup: `femhundre import` adds it")
@@ -73,12 +81,14 @@ def restore(
         if check:
             print(json.dumps({"failed": failed}) if as_json else "The backup can be restored.")
             return
-        with ProgressBar("Loaded", spool.size) as loading:
-            work = Restore(loaded := Import(spool, loading.step), settings, aside, closes=members_only)
-            if isinstance(store, Path):
-                done = run(work.into_folder(store.expanduser().absolute(), archive))
-            else:
-                done = run(work.into_redis(store, archive))
+        spool = stack.enter_context(closing(Spool()))
+        loading = stack.enter_context(ProgressBar("Loaded", count))
+        loaded, parts = Import(spool, loading.step), _parts_again(file, again(), count)
+        work = Restore(loaded, parts, settings, aside, closes=members_only)
+        if isinstance(store, Path):
+            done = run(work.into_folder(store.expanduser().absolute(), archive))
+        else:
+            done = run(work.into_redis(store, archive))
     for note in done.notes:
         print_error(note)
     if as_json:
@@ -86,6 +96,19 @@ def restore(
     else:
         print(summary(loaded, failed), *_outcome(done), sep="\n")
     raise typer.Exit(1 if loading.problems else 0)
+
+
+def _parts_again(file: str, stream: BinaryIO, count: int) -> Iterator[Sound]:
+    """The second reading of a file, which has `count` sound parts. The others have been named."""
+    from femhundre_services.operations.backup.lines import fault_in
+
+    with errors_of(file), ProgressBar("Read", count) as progress:
+        for part in verified_parts(ExportFile(stream), fault_in, on_every_core):
+            if not isinstance(part, Rejected):
+                progress.step()
+                yield part
+        if progress.done != count:
+            raise LogError("it has changed since it was verified: run the restore again")
 
 
 def _usual_place(store: str | Path, archive: str | None) -> Path:

@@ -8,7 +8,7 @@ at any point.
 import fcntl
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -16,6 +16,7 @@ from functools import partial
 from pathlib import Path
 
 from femhundre.v1.export_pb2 import ClubAccess
+from femhundre_log.files.verifying import Sound
 from femhundre_services.features import FEATURES
 from femhundre_services.operations.backup.lines import load
 from femhundre_services.operations.backup.replaced_data import (
@@ -61,8 +62,17 @@ class Restored:
 
 
 class Restore:
-    def __init__(self, loading: Import, settings: Settings, place: Path, *, closes: bool = False) -> None:
+    def __init__(
+        self,
+        loading: Import,
+        parts: Iterable[Sound],
+        settings: Settings,
+        place: Path,
+        *,
+        closes: bool = False,
+    ) -> None:
         """The present data goes to a new folder in `place`. `closes` makes the club members-only."""
+        self._parts = parts
         self._closes = closes
         self._loading = loading
         self._settings = settings
@@ -169,7 +179,7 @@ class Restore:
             if aside.exists():
                 outcome.aside = aside
                 await replaced.record_place(store, aside.parent)
-            await load(process := Process(settings, store, FEATURES), loading)
+            await load(process := Process(settings, store, FEATURES), loading, self._parts)
             for part in backups_of(process):
                 await part.carry_over(loading)
             if erased := await process.players.erased_ids():

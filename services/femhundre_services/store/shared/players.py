@@ -145,5 +145,5 @@ class Players(Records[PlayerRecord]):
         return await self.store.members(ERASED)
 
     async def erased_among(self, player_ids: Sequence[str]) -> set[str]:
-        found = await self.store.call("SMISMEMBER", ERASED, *player_ids)
+        found = await self.store.call("SMISMEMBER", ERASED, *player_ids) if player_ids else []
         return {player_id for player_id, is_erased in zip(player_ids, found, strict=True) if is_erased}
