@@ -7,7 +7,7 @@ import sys
 
 import uvloop
 
-from bench import archive, archiver, greedy, libraries, listings, moves, page, replicas, scale
+from bench import archive, archiver, greedy, libraries, listings, moves, page, replicas, restore, scale
 from bench.figures import Figure, table_of
 from femhundre_services.runtime.open_files import allow_many_sockets
 
@@ -26,6 +26,7 @@ PARTS = {
     "archiver": archiver.pace,
     "listings": listings.listings,
     "greedy": greedy.greedy,
+    "restore": restore.restore,
     "variants": moves.variants,
     "replicas": replicas.replicas,
     "capacity": scale.capacity,
@@ -39,6 +40,7 @@ async def measure(parts: list[str], turns: int, peers: bool, archived: int) -> l
     figures, options = [], {"stream": {} if peers else {"peers": ()}, "clients": {"peers": peers}}
     options |= {"archive": {"games": archived // 5}, "leftovers": {"games": archived}}
     options["listings"] = {"results": 10 * archived}
+    options["restore"] = {"games": archived // 5}
     for part in parts:
         print(f"{part}:", file=sys.stderr)
         figures += await PARTS[part](turns, **options.get(part, {}))
@@ -55,7 +57,8 @@ def main() -> None:
         "--archived",
         type=int,
         default=100_000,
-        help="games in `leftovers`; `archive` has a fifth, `listings` ten times (default: %(default)s)",
+        help="games in `leftovers`; `archive` and `restore` have a fifth, `listings` ten times "
+        "(default: %(default)s)",
     )
     parser.add_argument("--quick", action="store_true", help="only the cost of a move, in about two minutes")
     arguments = parser.parse_args()
