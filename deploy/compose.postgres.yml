@@ -1,4 +1,4 @@
-# PostgreSQL as the archive of ended games, in place of the SQLite file. See docs/hosting/archive.md.
+# PostgreSQL as the archive, in place of the SQLite file. See docs/hosting/archive.md.
 #   docker compose -f docker-compose.yml -f deploy/compose.postgres.yml up --build --wait
 
 x-service: &service

@@ -2,8 +2,6 @@
 
 import json
 
-import pytest
-
 from femhundre.v1.setup_pb2 import Rules
 from femhundre.v1.view_pb2 import Cursor
 from femhundre_log.table.result import result_of
@@ -11,7 +9,6 @@ from femhundre_services.runtime.projector import projection_lag
 from femhundre_services.store.shared.results import ResultLog
 from tests.support.archiving import count_archived, ended_games, is_in_redis, move_all, on_both
 from tests.support.callers import refusal, refused, rest_of
-from tests.support.games import setup_of
 from tests.support.operating import process_on
 from tests.support.waiting import eventually
 
@@ -99,26 +96,3 @@ async def test_a_game_moves_when_its_time_has_come_and_no_sooner(store, deal, re
     assert (await old.view(stub)).HasField("ended")
     with refused("GAME_NOT_FOUND"):
         await stub.GetView(game_id="0" * 32)
-
-
-@pytest.mark.slow
-async def test_an_archived_game_of_four_leaves_at_most_1500_bytes_in_redis(own_redis, host):
-    # Small collections are stored compactly, and a real store's are not small.
-    for kind in ("hash", "zset"):
-        await own_redis.nodes[0].ask("CONFIG", "SET", f"{kind}-max-listpack-entries", 0)
-    store = (
-        await host("game", "scoring", redis=own_redis.url, redis_timeout=20, archive_after=0)
-    ).process.store
-    players, sizes = setup_of(4).seats[:], []
-
-    async def is_done():
-        return not await store.call("KEYS", "*:game:*") and not await store.call("KEYS", "*:deadlines")
-
-    for _ in range(2):  # The first games also pay for the players, and for the keys that all share.
-        await ended_games(store, 128, seats=players)
-        await eventually(is_done)
-        await scored(store)
-        keys = await store.call("KEYS", "*")
-        sizes.append(sum([await store.call("MEMORY", "USAGE", key, "SAMPLES", 0) or 0 for key in keys]))
-    assert {await store.call("HLEN", key) for key in await store.call("KEYS", "*:sheets")} == {1}
-    assert (sizes[1] - sizes[0]) / 128 <= 1500

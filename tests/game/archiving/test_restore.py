@@ -10,14 +10,16 @@ from structlog.testing import capture_logs
 
 from femhundre.v1.setup_pb2 import Rules
 from femhundre_log.table.result import result_of
+from femhundre_services.operations.in_process import operator_client
 from femhundre_services.status.feature import read_status
-from femhundre_services.store.archive.schema import GAMES, LOGS, SEATS
+from femhundre_services.store.archive.schema import GAMES, LOGS, METADATA, SEATS
 from femhundre_services.store.opening import open_store
 from femhundre_services.store.shared.games import GameLogs
 from femhundre_services.store.shared.results import ResultLog
 from tests.client.seating import run
-from tests.support.archiving import ended_games, move_all, on_both
-from tests.support.games import GameBuilder, store_game
+from tests.scoring.club import game, id_of, members, season
+from tests.support.archiving import ended_games, move_all, on_both, sql
+from tests.support.games import GameBuilder, store_ended_game, store_game
 from tests.support.operating import process_on
 from tests.support.waiting import eventually
 
@@ -158,3 +160,53 @@ async def test_a_restore_needs_no_archive_that_can_be_opened(store, redis_url, f
     await femhundre("archive")
     async with open_store(redis_url, timeout=10) as restored:
         assert await result_ids(restored) == list(games)
+
+
+@on_both
+async def test_an_import_gives_an_older_archive_its_history_back_and_counts_nothing_twice(
+    store, femhundre, tmp_path
+):
+    players, admin = await members(store, 3), operator_client(process_on(store)).admin
+
+    async def evening(name):
+        await season(store, players, 3)
+        await admin.rename(players[0].player_id, name)
+        await femhundre("archive")
+
+    await evening("Kari")
+    tables = {table: await sql(store, table.select()) for table in METADATA.sorted_tables}
+    await evening("Kari N")
+    await femhundre("rebuild")
+    await femhundre("export", "--all", "-o", file := tmp_path / "backup.jsonl")
+    for table, rows in tables.items():
+        await sql(store, table.delete())
+        for row in rows:
+            await sql(store, table.insert().values(row._mapping))
+    await store_ended_game(store, later := game(players))
+    await femhundre("archive")
+
+    said = "lacks 3 games and 1 old player record and 1 audit record"
+    assert said in await femhundre("status", status=1)
+    assert said in await femhundre("rebuild", status=1)
+    await femhundre("import", file)
+    assert (await read_status(process_on(store))).damage == []
+    assert (await result_ids(store))[6:] == [id_of(later)]
+    await femhundre("rebuild", "--check")
+    now = (await femhundre("export", "--all")).splitlines()
+    assert set(file.read_text().splitlines()[:-1]) <= set(now)
+
+
+@on_both
+async def test_a_position_that_an_older_redis_gives_out_again_costs_no_game(store, femhundre):
+    await ended_games(store, 1)
+    await move_all(store)
+    go_back = await snapshot(store)
+    (forgotten,) = await ended_games(store, 1)
+    await move_all(store)
+    await go_back()
+    (new,) = await ended_games(store, 1)
+    await move_all(store)
+    assert (await result_ids(store))[1:] == [new]
+    assert f"has no result of 1 game ({forgotten})" in await femhundre("status", status=1)
+    await femhundre("rebuild")
+    assert await GameLogs(store).read(forgotten)

@@ -32,12 +32,12 @@ class DueGames(Part):
             due = await results.waiting(
                 clock.seconds() - self.settings.archive_after, GAMES_AT_ONCE * sharers
             )
-            if ours := list(filter(self._is_ours, due))[:GAMES_AT_ONCE]:
+            if ours := list(filter(self.is_ours, due))[:GAMES_AT_ONCE]:
                 await results.put_off(await archiver.move(ours), clock.seconds() + _RETRY_SECONDS)
             if not ours or len(due) < GAMES_AT_ONCE * sharers:
                 await sleep_to_tick(_POLL_SECONDS)
 
-    def _is_ours(self, game_id: str) -> bool:
+    def is_ours(self, game_id: str) -> bool:
         share = partition_of(game_id, self.store.partitions) if HEX_ID.fullmatch(game_id) else 0
         return self.process.replicas.holds(share, can_archive)
 

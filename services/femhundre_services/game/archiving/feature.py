@@ -17,6 +17,7 @@ from femhundre_services.runtime.feature import Erasing, Feature
 from femhundre_services.runtime.telemetry import metrics
 from femhundre_services.store.archive import erasing as archived
 from femhundre_services.store.archive import whole
+from femhundre_services.store.archive.binding import record_url
 from femhundre_services.store.archive.connection import WRITE_SECONDS
 from femhundre_services.store.archive.database import drop_old_pages
 from femhundre_services.store.archive.finding import ARCHIVE_KEY
@@ -45,6 +46,7 @@ class Archiving(Feature):
 
     async def upgrade(self) -> None:
         await move_history_to_archive(self.store)
+        await record_url(self.store)
 
     async def start(self) -> Iterable[Loop]:
         if self.store.archive.id:
