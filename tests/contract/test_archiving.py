@@ -16,7 +16,9 @@ async def test_a_game_moves_is_read_back_and_is_not_created_anew(store, host, tm
     assert await count_archived(store) == 2
     for game_id, commits in stored.items():
         again = GameBuilder(game_id=game_id)
-        assert not await logs.append(append_of(game_id, again.commits, None, again.game, 1))
+        assert not await logs.append(
+            append_of(game_id, again.commits, None, again.game, 1)._replace(evictions=0)
+        )
         assert not await is_in_redis(store, game_id)
         assert await logs.read(game_id) == commits
         await logs.wait_for_replicas(game_id, Head.of(commits[-1]))

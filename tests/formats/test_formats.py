@@ -23,7 +23,7 @@ from femhundre_services.store.opening import FORMAT_VERSION as STORE_FORMAT
 from tests.formats.answers import TIMELESS, as_known_then
 from tests.formats.club import check_club
 from tests.log.service import finish, shown
-from tests.support.operating import check
+from tests.support.operating import check, process_on
 
 SAMPLES = sorted(Path(__file__).parent.glob("store-*"))
 
@@ -74,6 +74,7 @@ async def test_an_old_data_folder_is_opened_and_played_on(samples, expected, set
     with local_redis(shutil.copytree(samples / "data", tmp_path / "data"), create=False) as url:
         archive = local_archive(tmp_path / "data")
         async with open_store(url, archive=archive) as store:
+            await process_on(store).upgrade_store()
             outcome = await check(store)
             assert not outcome.differences
             assert not outcome.unreadable

@@ -1,15 +1,17 @@
 """Two formats never serve side by side."""
 
 import json
+import shutil
 import signal
+from pathlib import Path
 
 import pytest
+from typer.testing import CliRunner
 
-from femhundre_services.operations.repair.rebuild import rebuild
+from femhundre_services.cli.main import app
 from femhundre_services.store.errors import OperatorError
 from femhundre_services.store.opening import FORMAT_KEY, FORMAT_VERSION, open_store
 from tests.support.children import Service
-from tests.support.operating import process_on
 from tests.support.released import released_program
 from tests.support.waiting import eventually
 
@@ -30,12 +32,20 @@ async def test_reading_an_old_store_raises_nothing_and_serving_it_does(store, re
     assert await stored_format(store) == {"version": FORMAT_VERSION, "partitions": 8}
 
 
-async def test_a_rebuild_upgrades_the_store_and_a_check_does_not(store):
-    await store.call("SET", FORMAT_KEY, json.dumps(await stored_format(store) | {"version": 2}))
-    await rebuild(process_on(store), check=True)
-    assert (await stored_format(store))["version"] == 2
-    await rebuild(process_on(store))
-    assert (await stored_format(store))["version"] == FORMAT_VERSION
+@pytest.mark.slow
+def test_reading_a_released_stores_logs_leaves_it_to_its_own_release(tmp_path):
+    data = shutil.copytree(Path(__file__).parent / "release-ed4de94/data", tmp_path / "data")
+    released = released_program(tmp_path / "released", "ed4de94")
+
+    def games_in(backup):
+        return sorted(line for line in backup.splitlines() if line.startswith('{"game"'))
+
+    ours = CliRunner().invoke(app, ["export", "--all", "--data", str(data)])
+    assert ours.exit_code == 0, ours.output
+    theirs = released.femhundre("export", "--all", "--data", data).stdout
+    assert len(games_in(ours.stdout)) == len(games_in(theirs)) > 0
+    assert "No differences" in CliRunner().invoke(app, ["rebuild", "--check", "--data", str(data)]).stdout
+    assert "upgrade femhundre" in released.femhundre("games", "--data", data, check=False).stderr
 
 
 @pytest.mark.slow

@@ -117,7 +117,7 @@ def test_a_command_is_stopped_only_by_a_setting_that_it_reads(variables, redis_u
         ("FEMHUNDRE_REDIS_URL", "FEMHUNDRE_REDIS"),
         ("FEMHUNDRE_WEB-PORT", "FEMHUNDRE_WEB_PORT"),
         ("\ufeffFEMHUNDRE_ACCESS", "FEMHUNDRE_ACCESS"),
-        ("femhundre_data", "FEMHUNDRE_DATA"),
+        ("femhundre_server", "FEMHUNDRE_SERVER"),
     ],
 )
 def test_a_misspelt_variable_is_reported_and_stops_nothing(variables, monkeypatch, typed, meant):
@@ -190,8 +190,8 @@ def test_an_option_overrides_the_store_and_archive_of_the_environment(variables,
     assert str(tmp_path) in StorePlace(tmp_path).archive_url
     variables(DATA=str(tmp_path))
     assert StorePlace(redis="redis://two").store == "redis://two"
-    with pytest.raises(OperatorError, match="not both"):
-        _ = StorePlace().store
+    assert StorePlace().store == "redis://one"
+    assert str(tmp_path) in StorePlace(tmp_path, "redis://two").archive_url
 
 
 def test_an_empty_path_is_not_taken_for_the_current_folder(variables):

@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from femhundre_services.game.bots import fair_queue
+from femhundre_services.runtime.serving import fair_queue
 from femhundre_services.runtime.serving.fair_queue import FairQueue
 
 

@@ -61,9 +61,9 @@ async def is_in_redis(store, game_id):
     return bool(await store.call("EXISTS", stream_key(game_id, store.partitions)))
 
 
-async def ended_games(store, count, seats=2, target=50):
+async def ended_games(store, count, seats=2, target=50, **setup):
     """Store short games with their results. Gives the commits of each by its id."""
-    games = [GameBuilder(seats, seed, rules=Rules(target=target)).play() for seed in range(count)]
+    games = [GameBuilder(seats, seed, rules=Rules(target=target), **setup).play() for seed in range(count)]
     for game in games:
         await store_ended_game(store, game.commits)
     return {game.id: game.commits for game in games}

@@ -85,12 +85,14 @@ class StorePlace:
             with local_redis(self.store, share=share, create=create) as url:
                 yield url
 
-    def on_store(self, work: Callable[["Process"], Awaitable[Result]], *, create: bool = False) -> Result:
+    def on_store(
+        self, work: Callable[["Process"], Awaitable[Result]], *, create: bool = False, logs_only: bool = False
+    ) -> Result:
         """Run an operator's command, whether or not the services are running."""
         from femhundre_services.operations.in_process import as_operator
 
         with self.redis_url(create=create) as url:
-            return run(as_operator(url, self.archive_url, work))
+            return run(as_operator(url, self.archive_url, work, logs_only=logs_only))
 
 
 @dataclass(frozen=True)

@@ -66,7 +66,7 @@ def games(
                 keep(game)
             return 0
 
-        unreadable = place.call(ask) if place.server else place.on_store(search)
+        unreadable = place.call(ask) if place.server else place.on_store(search, logs_only=True)
         if not as_json and found.total_changes:
             print(f"{'Game':<34}{'Started (UTC)':<18}{'Status':<11}Totals")
         rows = (json.loads(row) for (row,) in found.execute("SELECT game FROM games ORDER BY started, game"))

@@ -23,8 +23,9 @@ Result = TypeVar("Result")
 
 
 async def as_operator(
-    redis: str, archive: str | None, work: Callable[[Process], Awaitable[Result]]
+    redis: str, archive: str | None, work: Callable[[Process], Awaitable[Result]], *, logs_only: bool = False
 ) -> Result:
+    """A store of an older format is upgraded first, unless the work only reads its logs."""
     settings = operators_settings()
     timeout = max(settings.redis_timeout, 10)
     async with open_store(
@@ -37,7 +38,10 @@ async def as_operator(
     ) as store:
         await check_rights(store, may_only_read=True)
         try:
-            return await work(Process(settings, store, FEATURES))
+            process = Process(settings, store, FEATURES)
+            if not logs_only:
+                await process.upgrade_store()
+            return await work(process)
         except ResponseError as error:
             if is_about_rights(error):  # a user who may only read has tried more
                 raise lacking_rights(error) from error

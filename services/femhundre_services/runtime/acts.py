@@ -32,8 +32,6 @@ async def audited(
     `act` must be safe to repeat, may refuse only before it writes, and says whether it changed anything.
     One that changes nothing or is refused leaves no entry.
     """
-    if not process.services:  # An operator may work on a store that no replica has yet opened.
-        await process.upgrade_store()
     log, unchanged = AuditLog(process.store), process.one(NoChanges)
     entry.entry_id, entry.actor_id, entry.unconfirmed = receipt.secret("entry"), receipt.player_id, True
     entry.request_digest = receipt.secret(f"request {receipt.name.encode().hex()}20{receipt.fields}")[:16]

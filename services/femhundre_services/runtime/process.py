@@ -55,7 +55,7 @@ class Process:
         return Identities(self.players, self.admission.end_stale_streams)
 
     async def upgrade_store(self) -> None:
-        """Whatever writes to the store calls this first."""
+        """Whatever does more than read the logs calls this first."""
         await raise_format(self.store, [feature.upgrade for feature in self.features])
 
 

@@ -1,7 +1,7 @@
 """Opens the store, and checks that this program may use what it finds there."""
 
 import json
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from pathlib import Path
 
@@ -77,6 +77,7 @@ async def open_store(
                 raise OperatorError(f"Cannot use Redis at {address_of(url)}: {error}") from error
         url_of_archive = archive or await found_archive(store, address_of(url), data)
         store.archive = Archive(url_of_archive, is_named=bool(archive))
+        store.archive.may_migrate = not store.is_older
         stack.callback(store.archive.close)
         if not restoring and await is_bound(store):
             with suppress(ArchiveUnavailable):  # It is checked when it answers.
@@ -114,7 +115,11 @@ async def _read_format(store: Store) -> None:
             f"The store has format {found['version']}, and this program knows only up to {FORMAT_VERSION}: "
             "upgrade femhundre"
         )
-    store.partitions = found["partitions"]
+    store.partitions, store.is_older = found["partitions"], is_older(found)
+
+
+def is_older(stored_format: Mapping[str, int]) -> bool:
+    return stored_format.get("version", FORMAT_VERSION) < FORMAT_VERSION or "migrating" in stored_format
 
 
 async def durability_problems(store: Store) -> list[str] | None:

@@ -12,10 +12,11 @@ from dataclasses import asdict, dataclass, field, fields
 
 from femhundre_services.store import clock
 from femhundre_services.store.errors import OperatorError, StoreUnavailable
-from femhundre_services.store.opening import FORMAT_KEY, FORMAT_VERSION
+from femhundre_services.store.opening import FORMAT_KEY, FORMAT_VERSION, is_older
 from femhundre_services.store.redis.connection import Store
 from femhundre_services.store.redis.script import Script
 from femhundre_services.store.ticks import sleep_to_tick
+from femhundre_services.store.transaction import SET_WHEN_FULL
 
 _CHECK_IN = Script(__package__, "check_in")
 _KEY = "fh:{meta}:replicas"
@@ -61,19 +62,24 @@ async def raise_format(store: Store, migrations: Sequence[Callable[[], Awaitable
     """Give the store this program's format, as whatever writes to it must. Older programs then refuse it.
 
     Two formats never serve side by side, so this fails while a replica of an older one is alive.
-    Each migration must be safe to repeat, since a crash leaves the older format's number.
+    Each migration must be safe to repeat, since after a crash they all run again.
     """
     stored = json.loads(await store.call("GET", FORMAT_KEY) or "{}")
-    if stored.get("version", FORMAT_VERSION) == FORMAT_VERSION:
-        return
-    if hosts := await serving_hosts(store, below_format=FORMAT_VERSION):
-        raise OperatorError(
-            f"An older version of femhundre is using this store, on {', '.join(hosts)}: "
-            "stop all of its replicas first"
-        )
-    for migrate in migrations:
-        await migrate()
-    await store.call("SET", FORMAT_KEY, json.dumps(stored | {"version": FORMAT_VERSION}))
+    if is_older(stored):
+        if hosts := await serving_hosts(store, below_format=FORMAT_VERSION):
+            raise OperatorError(
+                f"An older version of femhundre is using this store, on {', '.join(hosts)}: "
+                "stop all of its replicas first"
+            )
+        store.archive.may_migrate, store.archive.id = True, ""
+        await store.archive.open()  # If it cannot be reached, the store stays as it was.
+        stored |= {"version": FORMAT_VERSION, "migrating": True}
+        await store.run(SET_WHEN_FULL, [FORMAT_KEY], [json.dumps(stored)])
+        for migrate in migrations:
+            await migrate()
+        del stored["migrating"]
+        await store.run(SET_WHEN_FULL, [FORMAT_KEY], [json.dumps(stored)])
+    store.is_older, store.archive.may_migrate = False, True
 
 
 async def serving_hosts(store: Store, below_format: float = math.inf) -> list[str]:

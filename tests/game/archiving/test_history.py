@@ -42,15 +42,16 @@ async def sizes(store):
 
 @on_both
 async def test_every_answer_is_the_same_once_history_has_left_redis(store, stack, femhundre):
-    players, now = await members(store, 3), datetime.now(UTC)
+    players, today = await members(store, 3), datetime.now(UTC).date()
     organiser, token = await add_player(store)
     await operating.set_role(store, organiser.player_id)
-    await ResultLog(store).mark_unrated((alone := game(players[:2]))[0].events[0].game_started.setup.game_id)
-    await store_ended_game(store, alone)
-    await season(store, players, 5)
-    async with Client(stack.target, token) as client:
+    await ResultLog(store).mark_unrated((alone := GameBuilder(players, rules={"target": 50}).play()).id)
+    await store_ended_game(store, alone.commits)
+    for seats in (players, players[:2]):
+        await ended_games(store, 2, seats, rated=True)
+    async with Client(stack.target, token=token) as client:
         admin, player_id = client.admin, players[0].player_id
-        days = {"start": now - timedelta(1), "end": now + timedelta(1)}
+        days = {"first_day": today - timedelta(1), "last_day": today + timedelta(1)}
         first = await admin.create_season("Now", **days)
         for name in ("Kari", "Kari N", "Kari Nordmann"):
             await admin.rename(player_id, name)
@@ -65,7 +66,7 @@ async def test_every_answer_is_the_same_once_history_has_left_redis(store, stack
                 "ratings": [await listed(client.leaderboard()), await client.stats(player_id)],
                 "season": await listed(client.season_standings(first.season_id)),
                 "audit": await listed(admin.audit_log(page_size=2)),
-                "download": json.loads(await admin.download(player_id)) | {"time": None},
+                "download": json.loads(await admin.download(player_id)),
                 "backup": await femhundre("export", "--all"),
             }
 
@@ -111,7 +112,9 @@ async def test_a_late_report_of_an_archived_game_adds_no_result(store):
 @pytest.mark.parametrize("looks_first", [False, True])
 async def test_a_late_match_does_not_create_an_archived_game_anew(store, monkeypatch, looks_first):
     built = GameBuilder().abandon()
-    matches.add_match(writing := Transaction(store, matches.MATCHES_KEY), Match(setup=built.game.setup))
+    matches.add_match(
+        writing := Transaction(store, matches.MATCHES_KEY), Match(setup=built.game.setup), store.partitions
+    )
     await writing.commit()
     ((position, match),) = await listed(matches.pending_matches(store))
     await store_ended_game(store, built.commits)

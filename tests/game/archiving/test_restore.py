@@ -17,9 +17,9 @@ from femhundre_services.store.opening import open_store
 from femhundre_services.store.shared.games import GameLogs
 from femhundre_services.store.shared.results import ResultLog
 from tests.client.seating import run
-from tests.scoring.club import game, id_of, members, season
+from tests.scoring.club import members
 from tests.support.archiving import ended_games, move_all, on_both, sql
-from tests.support.games import GameBuilder, store_ended_game, store_game
+from tests.support.games import GameBuilder, store_game
 from tests.support.operating import process_on
 from tests.support.waiting import eventually
 
@@ -155,7 +155,7 @@ async def test_a_restore_needs_no_archive_that_can_be_opened(store, redis_url, f
     await femhundre("export", "--all", "-o", file := tmp_path / "backup.jsonl")
     store.archive.close()
     store.archive.file.write_text(spoilt := "No database. " * 100)
-    await femhundre("restore", file, archive=None)
+    await femhundre("restore", file, "--aside", tmp_path / "replaced", archive=None)
     assert [copy.read_text() for copy in tmp_path.glob("replaced/*/archive.sqlite")] == [spoilt]
     await femhundre("archive")
     async with open_store(redis_url, timeout=10) as restored:
@@ -169,7 +169,7 @@ async def test_an_import_gives_an_older_archive_its_history_back_and_counts_noth
     players, admin = await members(store, 3), operator_client(process_on(store)).admin
 
     async def evening(name):
-        await season(store, players, 3)
+        await ended_games(store, 3, players, rated=True)
         await admin.rename(players[0].player_id, name)
         await femhundre("archive")
 
@@ -182,7 +182,7 @@ async def test_an_import_gives_an_older_archive_its_history_back_and_counts_noth
         await sql(store, table.delete())
         for row in rows:
             await sql(store, table.insert().values(row._mapping))
-    await store_ended_game(store, later := game(players))
+    (later,) = await ended_games(store, 1, players, rated=True)
     await femhundre("archive")
 
     said = "lacks 3 games and 1 old player record and 1 audit record"
@@ -190,7 +190,7 @@ async def test_an_import_gives_an_older_archive_its_history_back_and_counts_noth
     assert said in await femhundre("rebuild", status=1)
     await femhundre("import", file)
     assert (await read_status(process_on(store))).damage == []
-    assert (await result_ids(store))[6:] == [id_of(later)]
+    assert (await result_ids(store))[6:] == [later]
     await femhundre("rebuild", "--check")
     now = (await femhundre("export", "--all")).splitlines()
     assert set(file.read_text().splitlines()[:-1]) <= set(now)

@@ -3,12 +3,14 @@
 import asyncio
 
 import pytest
+from sqlalchemy import text
 
 from femhundre.v1.setup_pb2 import Rules
 from femhundre_client import blocking
 from femhundre_log import Replay
 from femhundre_services.game.review import feature as reviewing
 from femhundre_services.game.review.kept import kept_review
+from tests.support.archiving import sql
 from tests.support.callers import refused, rest_of
 from tests.support.reviews import Thoughts, careless
 from tests.support.waiting import eventually
@@ -94,12 +96,10 @@ async def test_a_review_that_cannot_be_kept_is_still_given(table, expected, repl
     stub = await replica()
     thoughts.go.clear()
     stream = await begun(table.act(stub, "ReviewGame", 0))
-    await store.call("CONFIG", "SET", "maxmemory", 1)
-    try:
-        thoughts.go.set()
-        assert (await rest_of(stream))[-1].review == expected
-    finally:
-        await store.call("CONFIG", "SET", "maxmemory", 0)
+    refusal = "CREATE TRIGGER no_room BEFORE INSERT ON reviews BEGIN SELECT RAISE(ABORT, 'full'); END"
+    await sql(store, text(refusal))
+    thoughts.go.set()
+    assert (await rest_of(stream))[-1].review == expected
     assert await kept_review(store, await table.stored(), 0) is None
 
 

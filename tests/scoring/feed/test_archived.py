@@ -8,7 +8,7 @@ from tests.scoring.club import caught_up, members, season
 async def test_the_answers_are_the_same_in_redis_in_the_archive_and_between(store, host, tmp_path):
     stack = await host("scoring", archive=f"sqlite:///{tmp_path}/archive.db")
     archiving, players, moved = stack.process.store, await members(store, 3), []
-    archiver = Archiver(archiving, archiving.archive, lambda game_id, error: moved.append(error))
+    archiver = Archiver(archiving, lambda game_id, error: moved.append(error))
     await season(store, players, 6)
     await caught_up(store)
     async with Client(stack.target) as client:

@@ -61,7 +61,7 @@ def replay(
 def _stored(place: StorePlace, game_id: str) -> list[Commit]:
     from femhundre_services.game.stored import stored_game
 
-    return place.on_store(lambda process: stored_game(process.logs, game_id.lower()))[1]
+    return place.on_store(lambda process: stored_game(process.logs, game_id.lower()), logs_only=True)[1]
 
 
 def _json_report(view: View, events: int, told: list[Told] | None) -> dict[str, Any]:

@@ -55,12 +55,12 @@ def export(
     if not everything and (held := contents_of(path).beyond(Contents())):
         raise OperatorError(f"{path} is a backup ({held}), and stays as it is: name another file")
     if table is not None:
-        if left_out := place.on_store(lambda process: _export_table(process, table, path)):
+        if left_out := place.on_store(lambda process: _export_table(process, table, path), logs_only=True):
             raise OperatorError(f"the table was written, but lacks the games named above: {left_out}")
     elif game_id is not None:
-        place.on_store(lambda process: _export_game(process, game_id, path))
+        place.on_store(lambda process: _export_game(process, game_id, path), logs_only=True)
     else:
-        place.on_store(lambda process: _export_all(process, path))
+        place.on_store(lambda process: _export_all(process, path), logs_only=True)
 
 
 async def _export_game(process: "Process", game_id: str, path: Path | None) -> None:

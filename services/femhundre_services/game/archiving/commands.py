@@ -45,7 +45,6 @@ async def _move_all(process: "Process") -> tuple[ProgressBar, str]:
     from femhundre_services.store.shared.results import ResultLog
 
     await bind(store := process.store)
-    await process.upgrade_store()
     stay: set[str] = set()
 
     def on_game(game_id: str, error: Exception | None) -> None:

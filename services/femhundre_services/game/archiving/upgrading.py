@@ -7,7 +7,7 @@ from functools import partial
 
 from femhundre_services.store import clock
 from femhundre_services.store.archive import log_rows
-from femhundre_services.store.archive.binding import write_archive
+from femhundre_services.store.archive.binding import check_archive, write_archive
 from femhundre_services.store.redis.connection import Store
 from femhundre_services.store.redis.keys import LAST_MILESTONE, MILESTONES, partition_key
 from femhundre_services.store.redis.nodes import keys_matching
@@ -22,6 +22,7 @@ _AT_ONCE = 500
 
 async def move_history_to_archive(store: Store) -> None:
     results = ResultLog(store)
+    await check_archive(store)
     # These go first, since they make room in a full Redis. A review is made again when it is asked for.
     for key in (*_INDEXES, *await keys_matching(store, "fh:{p*}:reviews:*")):
         await store.call("UNLINK", key)

@@ -25,7 +25,7 @@ from femhundre_services.runtime.serving.receipts import Receipt
 from femhundre_services.scoring.ratings.counting import recent_walkouts, skill_of
 from femhundre_services.scoring.ratings.tallies import Tallies
 from femhundre_services.store import clock
-from femhundre_services.store.errors import StoreUnavailable
+from femhundre_services.store.errors import ArchiveUnavailable, StoreUnavailable
 from femhundre_services.store.expiring import NextChange
 
 _Step = Callable[[TicketRecord | None, TicketRecord], TicketRecord]
@@ -95,7 +95,10 @@ class QueueCalls(Part):
         if stored is None or not ticket_rules.is_untold(stored):
             return ""
         with suppress(LogError):  # A damaged game counts as ended.
-            if not (commits := await self.process.logs.read(stored.game_id)):
+            commits = []
+            with suppress(ArchiveUnavailable):  # A game that is not in Redis most likely has yet to be made.
+                commits = await self.process.logs.read(stored.game_id)
+            if not commits:
                 return ""
             if not (state := fold(commits).state).ended and stored.seat not in state.resigned:
                 return ""

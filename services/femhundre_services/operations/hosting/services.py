@@ -112,9 +112,9 @@ async def hosting(settings: Settings, names: Sequence[str] = tuple(SERVICES)) ->
             _log.info("This Redis forbids CONFIG GET, so whether it keeps every write is not checked")
         elif problems:
             _log.warning(f"This Redis can lose moves that were acknowledged: {'; '.join(problems)}")
-        await _open_archive(stack, store)
         process = Process(settings, store, FEATURES, names)
         await process.upgrade_store()
+        await _open_archive(stack, store)
         await _start_features(stack, process)
         if settings.metrics_port is not None:
             metrics.OPEN_STREAMS.set_function(lambda: process.admission.open_streams)

@@ -62,8 +62,6 @@ async def rebuild(
 
     `progress` is called as each game and each result is done. A game in play may come up more than once.
     """
-    if not check:
-        await process.upgrade_store()
     store, results = process.store, ResultLog(process.store)
     if await results.log.count_lost():  # The ratings have counted results that the archive has lost.
         raise OperatorError((await find_mismatch(store)).problems[0])

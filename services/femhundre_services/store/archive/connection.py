@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import Callable
+from functools import partial
 from typing import TypeVar
 
 from anyio import CapacityLimiter, to_thread
@@ -18,7 +19,7 @@ from femhundre_services.store.archive.database import (
     sqlite_file,
     without_password,
 )
-from femhundre_services.store.archive.migrating import current_id, migrate
+from femhundre_services.store.archive.migrating import archive_id, migrate
 from femhundre_services.store.archive.sockets import DatabaseSockets
 from femhundre_services.store.disk import why_unwritable
 from femhundre_services.store.errors import ArchiveUnavailable, OperatorError
@@ -46,6 +47,8 @@ class Archive:
         """Empty until the database has answered."""
         self.expected_id = ""
         """The id that the store has recorded, if any."""
+        self.may_migrate = True
+        """False while the store has an older format, so that its own release can still open it."""
         self._engine = make_engine(parsed)
         self._sockets = None if self.file else DatabaseSockets(self._engine)
         self._threads = CapacityLimiter(_THREADS)
@@ -55,7 +58,8 @@ class Archive:
         """Create or migrate the tables, and give the id. Raises OperatorError if it is the wrong archive."""
         if not self.id:
             self._create_file()
-            found = await self._in_thread(current_id, SCAN_SECONDS if self.file else WAIT_SECONDS)
+            read_id = partial(archive_id, or_older=not self.may_migrate)
+            found = await self._in_thread(read_id, SCAN_SECONDS if self.file else WAIT_SECONDS)
             self.id = found or await self._in_thread(migrate, _MIGRATION_SECONDS)
         if self.expected_id not in ("", self.id):
             raise self._wrong_archive("is another one")

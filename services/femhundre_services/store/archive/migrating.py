@@ -13,9 +13,11 @@ _VERSION = Table("alembic_version", MetaData(), Column("version_num", String(32)
 _ALEMBIC_LOCK = threading.Lock()  # Alembic keeps the running migration in global variables
 
 
-def current_id(connection: Connection) -> str:
-    """The archive's id. Empty unless its tables are up to date."""
-    if inspect(connection).has_table(_VERSION.name) and connection.scalar(select(_VERSION)) == REVISION:
+def archive_id(connection: Connection, *, or_older: bool = False) -> str:
+    """Empty unless it has tables, and they are up to date."""
+    if inspect(connection).has_table(_VERSION.name) and (
+        or_older or connection.scalar(select(_VERSION)) == REVISION
+    ):
         return str(connection.scalar(select(ARCHIVE.c.archive_id)))
     return ""
 
@@ -32,7 +34,7 @@ def migrate(connection: Connection) -> str:
                 tables.create_all(connection, checkfirst=False)
             connection.execute(ARCHIVE.insert().values(archive_id=secrets.token_hex(16)))
             connection.execute(_VERSION.insert().values(version_num=REVISION))
-    return current_id(connection)
+    return archive_id(connection)
 
 
 def run_migrations(connection: Connection) -> None:

@@ -73,7 +73,7 @@ UNLISTED = Table(
 """The games that have a log, and no row in `games`."""
 
 UNRATED = Table("unrated", METADATA, Column("game_id", String(32), primary_key=True))
-"""The games that were imported on their own, and so count in no rating or season."""
+"""The games that were imported on their own, and so are not counted."""
 
 PLAYER_RECORDS = Table(
     "player_records",

@@ -90,6 +90,8 @@ class Store:
         self.is_on_this_machine = "path" in client.get_connection_kwargs()
         """True for a unix socket."""
         self.partitions = partitions
+        self.is_older = False
+        """Whether it has yet to be upgraded. Until then, only its logs can be read."""
         self.wait_replicas = wait_replicas
         self.url = url
         """Of the server that was first reached. It may hold a password."""

@@ -4,9 +4,10 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import partial
 
-from femhundre_services.store.archive import log_rows, whole
+from femhundre_services.store.archive import log_rows, result_rows, whole
 from femhundre_services.store.archive.connection import SCAN_SECONDS
 from femhundre_services.store.archive.finding import is_bound
+from femhundre_services.store.projections.projection import ANY_POSITION
 from femhundre_services.store.redis.connection import Store
 from femhundre_services.store.shared.audit_log import AuditLog
 from femhundre_services.store.shared.game_results import sound_results
@@ -63,6 +64,12 @@ async def find_mismatch(store: Store) -> Mismatch:
     if not await is_bound(store):
         return Mismatch()
     results, scan = ResultLog(store), partial(store.archive.run, seconds=SCAN_SECONDS)
+    if store.is_older:  # Redis then has every result, and `games` only those that have moved.
+        moved = await scan(
+            partial(result_rows.games_between, after=0, until=ANY_POSITION, count=ANY_POSITION)
+        )
+        known = {r.setup.game_id async for _, r in results.entries() if r}
+        return Mismatch(ahead=[game_id for _, game_id in moved if game_id not in known])
     # A game gets its result, then its log, and then stops waiting. This order passes one that is moving.
     recorded, waiting = await results.recorded(), await results.waiting()
     missing = await scan(partial(whole.games_with_no_log, until=recorded))

@@ -12,7 +12,6 @@ from femhundre.v1.result_pb2 import GameResult
 from femhundre_log.files.erased import erase_seats
 from femhundre_services.store import clock
 from femhundre_services.store.archive import log_rows, result_rows
-from femhundre_services.store.archive.finding import is_bound
 from femhundre_services.store.archive.schema import RESULTS
 from femhundre_services.store.log import Entry
 from femhundre_services.store.long_log import LongLog
@@ -197,7 +196,7 @@ class ResultLog:
     async def marked_unrated(self, game_ids: Sequence[str]) -> set[str]:
         # A mark moves with its game, so it is looked for in Redis first.
         marked = await self.marked_in_redis(game_ids)
-        if (moved := await self._not_waiting(game_ids)) and await is_bound(self._store):
+        if (moved := await self._not_waiting(game_ids)) and await self._store.call("EXISTS", _DEPARTURES):
             marked |= await self._store.archive.run(partial(log_rows.unrated_among, game_ids=moved))
         return marked
 
