@@ -74,6 +74,20 @@ async def test_a_greedy_caller_s_reads_go_one_by_one_and_others_pass_them():
     assert [n for n in done if n in range(6)] == sorted([*range(6)] * 2)
 
 
+async def test_a_call_s_second_read_keeps_the_place_of_its_first():
+    overdraw(reads := CostlyReads(lambda: True))
+    done = []
+
+    async def read_twice(number):
+        call = Reader(reads, HERE)
+        for _ in range(2):
+            async with costly(call):
+                done.append(number)
+
+    await asyncio.gather(*map(read_twice, range(3)))
+    assert done == [0, 0, 1, 1, 2, 2]
+
+
 @pytest.mark.parametrize("is_played", [True, False])
 async def test_the_queue_rests_only_while_games_are_played(is_played):
     overdraw(reads := CostlyReads(lambda: is_played))

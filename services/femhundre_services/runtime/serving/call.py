@@ -47,6 +47,8 @@ class Call(ABC, Generic[Response]):
     """The caller's rate limit. The call itself has been counted; count further requests on a stream."""
     reads: CostlyReads | None = None
     """Where its costly reads are charged. An operator's are free."""
+    read_deadline: float | None = None
+    """When its costly reads stop waiting for a turn."""
     access: Access
     """What the RPC requires. An open stream is held to it whenever its player's record changes."""
     send_bytes: Callable[[bytes], Awaitable[None]]

@@ -116,12 +116,16 @@ class _Read:
         self.task = asyncio.current_task()
         self._reads, self._is_unary = reads, call.task is None
         self._credit, self._caller = reads.credit_of(address := call.address), call.player_id or address
-        # Before the call's own time runs out, which would be blamed on the store.
-        self._deadline = None if patient else perf_counter() + 0.8 * call.seconds_to_answer(_LONGEST_WAIT)
+        self.has_begun = self._is_unary and call.read_deadline is not None
+        """Whether its call has made another read, whose place and deadline it keeps."""
+        if not (patient or self.has_begun):
+            # Before the call's own time runs out, which would be blamed on the store.
+            call.read_deadline = perf_counter() + 0.8 * call.seconds_to_answer(_LONGEST_WAIT)
+        self._deadline = None if patient else call.read_deadline
         self._began: float | None = None
         self._end_queued: Callable[[], None] | None = None
 
-    async def begin_turn(self, *, first: bool = False) -> None:
+    async def begin_turn(self, *, first: bool) -> None:
         reads = self._reads
         reads.is_played()  # Asked early, so that the answer is known when the credit has run out.
         if not reads.take_turn_on(self._credit):
@@ -171,7 +175,8 @@ async def costly(call: "Call", *, when: bool = True, patient: bool = False) -> A
     if not when or call.reads is None or _own_read():
         yield
         return
-    await (read := _Read(call.reads, call, patient=patient)).begin_turn()
+    read = _Read(call.reads, call, patient=patient)
+    await read.begin_turn(first=read.has_begun)
     token = _current.set(read)
     try:
         yield
