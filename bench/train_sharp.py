@@ -3,7 +3,9 @@
 The network learns what the rest of a round is worth to a seat: its own points less the average of the
 others'. The method is temporal-difference learning over a window of recent turns.
 
-    python bench/train_sharp.py [--batches 120]
+    python bench/train_sharp.py [--house] [--batches 120]
+
+With `--house` it learns the network for house rules, starting from the usual network's weights.
 """
 
 import argparse
@@ -17,13 +19,16 @@ from pathlib import Path
 import numpy as np
 
 import femhundre_engine as engine
+from femhundre_engine.bots.sharp import weights
 from femhundre_engine.bots.sharp.memory import recall
 from femhundre_engine.bots.sharp.options import Option, options
-from femhundre_engine.bots.sharp.outlook import Outlook
+from femhundre_engine.bots.sharp.outlook import Outlook, is_house_game
+from femhundre_engine.rules import DEFAULT_RULES, HOUSE_RULES, PRESETS
 from femhundre_engine.state import evolve_all
 
-WEIGHTS_FILE = Path(engine.__file__).parent / "bots" / "sharp" / "weights.py"
 FEATURES, UNITS = 38, 32
+HOUSE_FEATURES, HOUSE_UNITS = 65, 48
+CARDS_END, HOUSE_CARDS = 33, 16  # where the first features that house rules add lie, and how many they are
 SCALE = 50  # points to one unit of the network's output
 TURNS_A_BATCH, BATCHES_KEPT = 4000, 30
 TRACE = 0.7
@@ -34,9 +39,15 @@ ALL_STEADY = 0.85
 
 
 class Network:
-    def __init__(self, rng: np.random.Generator) -> None:
-        self.hidden = rng.normal(0, FEATURES**-0.5, (UNITS, FEATURES + 1))
-        self.output = rng.normal(0, 0.01, UNITS + 1)
+    def __init__(self, rng: np.random.Generator, house: bool) -> None:
+        self.house = house
+        self.features, units = (HOUSE_FEATURES, HOUSE_UNITS) if house else (FEATURES, UNITS)
+        self.hidden = rng.normal(0, self.features**-0.5, (units, self.features + 1))
+        self.output = rng.normal(0, 0.01, units + 1)
+        if house:
+            usual = np.insert(np.array(weights.HIDDEN) / 1000, [1 + CARDS_END] * HOUSE_CARDS, 0, axis=1)
+            self.hidden[:UNITS] = np.pad(usual, ((0, 0), (0, HOUSE_FEATURES - FEATURES - HOUSE_CARDS)))
+            self.output[: UNITS + 1] = np.array(weights.OUTPUT) / 1000 / SCALE
         self._moments = [[np.zeros_like(layer), np.zeros_like(layer)] for layer in (self.hidden, self.output)]
 
     def _units(self, positions: np.ndarray) -> np.ndarray:
@@ -66,9 +77,9 @@ class Choice:
     option: Option
     gain: float
 
-    def row(self) -> list[float]:
+    def row(self, features: int) -> list[float]:
         position = self.option.position
-        return [self.gain, position is not None, *(position or (0,) * FEATURES)]
+        return [self.gain, position is not None, *(position or (0,) * features)]
 
 
 @dataclass
@@ -91,7 +102,9 @@ def ranked(network: Network, state: engine.State, events: list[engine.Event]) ->
     choices = [
         Choice(option, option.points + (0 if option.position else caught)) for option in options(outlook)
     ]
-    order = np.argsort(-worth(network, np.array([choice.row() for choice in choices])), kind="stable")
+    order = np.argsort(
+        -worth(network, np.array([choice.row(network.features) for choice in choices])), kind="stable"
+    )
     return [choices[index] for index in order]
 
 
@@ -122,12 +135,22 @@ def lead(state: engine.State, seat: int) -> float:
     return points[seat] - (sum(points) - points[seat]) / (state.seats - 1)
 
 
+def house_table(rng: random.Random) -> tuple[int, engine.Rules]:
+    """Mostly two seats under a preset, and otherwise any number under any mix of rules."""
+    rules = rng.choice([*[PRESETS["danish"]] * 4, PRESETS["swedish"], DEFAULT_RULES])
+    seats = 2 if rules != DEFAULT_RULES and rng.random() < 0.85 else rng.choice(TABLE_SIZES)
+    while not is_house_game(rules):
+        chosen = (rule for rule in HOUSE_RULES if rng.random() < 0.4)
+        rules = engine.Rules(**{r.name: rng.randint(*r.limits) if r.limits else True for r in chosen})
+    return seats, rules
+
+
 def play_round(network: Network, seed: bytes, rng: random.Random) -> list[list[Turn]]:
     """Each learning seat's turns in the first round of a game."""
-    seats = rng.choice(TABLE_SIZES)
+    seats, rules = house_table(rng) if network.house else (rng.choice(TABLE_SIZES), DEFAULT_RULES)
     rivals = 0 if rng.random() < ALL_STEADY else rng.randrange(1, min(seats, 4))
     turns: dict[int, list[Turn]] = {seat: [] for seat in rng.sample(range(seats), 1 + rivals)}
-    started, *events = engine.start(seats, seed)
+    started, *events = engine.start(seats, seed, rules)
     state = evolve_all(engine.evolve(None, started), events)
     while not state.history:
         seat = state.turn
@@ -163,7 +186,9 @@ def play_batch(network: Network, number: int) -> dict[str, np.ndarray]:
     batch = {"reward": np.array([turn.reward for turn in turns]), "last": np.array(last)}
     batch["best_is_drawing"] = np.array([turn.best is turn.drawing for turn in turns])
     for name in ("best", "drawing", "best_after_drawing", "played"):
-        batch[name] = np.array([getattr(turn, name).row() for turn in turns], dtype=np.float32)
+        batch[name] = np.array(
+            [getattr(turn, name).row(network.features) for turn in turns], dtype=np.float32
+        )
     return batch
 
 
@@ -189,15 +214,15 @@ def write_weights(network: Network) -> None:
         return "".join(f"{indent}{' '.join(words[at : at + 13])}\n" for at in range(0, len(words), 13))
 
     hidden = "".join(f"    (\n{numbers(unit, ' ' * 8)}    ),\n" for unit in network.hidden)
-    WEIGHTS_FILE.write_text(
+    Path(weights.__file__).with_name("house_weights.py" if network.house else "weights.py").write_text(
         '"""Written by bench/train_sharp.py. In thousandths; each row is a bias and then its weights."""\n\n'
         f"# fmt: off\nHIDDEN = (\n{hidden})\nOUTPUT = (\n{numbers(SCALE * network.output, ' ' * 4)})\n"
     )
 
 
-def train(batches: int) -> None:
+def train(batches: int, house: bool) -> None:
     rng = np.random.default_rng(0)
-    network = Network(rng)
+    network = Network(rng, house)
     window: deque[dict[str, np.ndarray]] = deque(maxlen=BATCHES_KEPT)
     for number in range(batches):
         window.append(play_batch(network, number))
@@ -217,4 +242,5 @@ def train(batches: int) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description="Learn the sharp bot's weights.")
     parser.add_argument("--batches", type=int, default=120)
-    train(parser.parse_args().batches)
+    parser.add_argument("--house", action="store_true", help="learn the network for house rules")
+    train(**vars(parser.parse_args()))

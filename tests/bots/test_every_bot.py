@@ -9,6 +9,7 @@ from femhundre_engine import BOTS, RoundDealt, Rules, redact, start, view
 from femhundre_engine.secrecy import reveal
 from tests.engine.tables import at_random, play, seed
 from tests.engine.twins import fold, twin
+from tests.support.house_rules import random_rules
 
 
 def ask(bot, state, events):
@@ -16,12 +17,12 @@ def ask(bot, state, events):
     return BOTS[bot](view(state, state.turn), [redact(e, state.turn, state.rules) for e in events[dealt:]])
 
 
-@pytest.mark.parametrize("seats", [2, 6])
+@pytest.mark.parametrize(("seats", "rules"), [(2, Rules()), (6, Rules()), (2, Rules(jokers=3))])
 @pytest.mark.parametrize("bot", BOTS)
-def test_changing_hidden_cards_changes_no_decision(bot, seats):
+def test_changing_hidden_cards_changes_no_decision(bot, seats, rules):
     rng, differed = random.Random(0), 0
     for number in range(3):
-        events = list(start(seats, seed(number)))
+        events = list(start(seats, seed(number), rules))
         for more, state in play(fold(events), lambda state, events=events: ask(bot, state, events)):
             if state.history:
                 break
@@ -32,17 +33,13 @@ def test_changing_hidden_cards_changes_no_decision(bot, seats):
     assert differed > 30
 
 
-@pytest.mark.parametrize(
-    "rules",
-    [Rules(target=50), Rules(50, 0, 50, first_turn_upcard=True, open_pile=True)],
-    ids=["ours", "house"],
-)
 @pytest.mark.parametrize("bot", BOTS)
-def test_a_bot_has_a_legal_move_wherever_it_takes_over_with_or_without_the_events(bot, rules):
-    for seats in (2, 8):
+def test_a_bot_has_a_legal_move_wherever_it_takes_over_with_or_without_the_events(bot):
+    tables = [(2 + number % 7, random_rules(random.Random(number))) for number in range(8)]
+    for seats, rules in [(2, Rules(target=50)), (8, Rules(target=50)), *tables]:
         events = list(start(seats, seed(seats), rules))
         for step, (more, state) in enumerate(play(fold(events), at_random(random.Random(0)))):
-            if state.ended or step == 400:
+            if state.ended or step == 200:
                 break
             events += more
             if step % 5 == 0:

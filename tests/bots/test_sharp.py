@@ -4,11 +4,12 @@ from operator import mul
 
 import pytest
 
-from femhundre_engine import BOTS, Discard, Meld, RoundDealt, TakePile, parse_move, redact, start, view
+from femhundre_engine import BOTS, Discard, Meld, RoundDealt, Rules, TakePile, parse_move, redact, start, view
+from femhundre_engine.bots.laying import possible_melds
+from femhundre_engine.bots.sharp import house_weights, weights
 from femhundre_engine.bots.sharp.memory import recall
 from femhundre_engine.bots.sharp.network import value
 from femhundre_engine.bots.sharp.shapes import bits, shape
-from femhundre_engine.bots.sharp.weights import HIDDEN, OUTPUT
 from femhundre_engine.cards import PACK, in_order
 from femhundre_engine.melds import melds_in
 from femhundre_services.operations.arena.game import play_game
@@ -58,9 +59,9 @@ def test_sharp_goes_out_to_win_the_game_but_not_to_lose_it(totals, goes_out):
     assert (move == parse_move("meld 2S 3S 4S")) == goes_out
 
 
-@pytest.mark.parametrize("seats", [2, 6])
-def test_what_sharp_remembers_is_true(seats):
-    events, remembered = list(start(seats, seed(1))), 0
+@pytest.mark.parametrize(("seats", "jokers"), [(2, 0), (6, 3)])
+def test_what_sharp_remembers_is_true(seats, jokers):
+    events, remembered = list(start(seats, seed(1), Rules(jokers=jokers))), 0
     for more, state in play(fold(events), at_random(random.Random(1))):
         if state.round > 3:
             break
@@ -83,11 +84,22 @@ def test_the_bits_find_the_same_melds_as_the_rules():
         assert shape(hand).wanted == bits(wanted)
 
 
-def test_the_networks_short_cut_gives_the_plain_sums():
+def test_with_jokers_the_bits_still_tell_whether_there_is_a_meld_and_which_cards_would_make_one():
     rng = random.Random(0)
-    features = tuple(rng.random() for _ in HIDDEN[0][1:])
-    units = [max(0, bias + sum(map(mul, weights, features))) / 1000 for bias, *weights in HIDDEN]
-    assert value(features) == pytest.approx((OUTPUT[0] + sum(map(mul, OUTPUT[1:], units))) / 1000)
+    for _ in range(60):
+        hand = in_order(rng.sample(PACK * 2, rng.randrange(1, 7)) + ["JK"] * rng.choice([1, 1, 2, 3]))
+        melds = {card: possible_melds(in_order((*hand, card)), Rules()) for card in PACK}
+        assert bool(shape(hand).melded) == bool(possible_melds(hand, Rules()))
+        assert shape(hand).wanted == bits(card for card in PACK if any(card in meld for meld in melds[card]))
+
+
+@pytest.mark.parametrize("learned", [weights, house_weights])
+def test_the_networks_short_cut_gives_the_plain_sums(learned):
+    hidden, output = learned.HIDDEN, learned.OUTPUT
+    rng = random.Random(0)
+    features = tuple(rng.random() for _ in hidden[0][1:])
+    units = [max(0, bias + sum(map(mul, row, features))) / 1000 for bias, *row in hidden]
+    assert value(features) == pytest.approx((output[0] + sum(map(mul, output[1:], units))) / 1000)
 
 
 @pytest.mark.parametrize(

@@ -47,6 +47,13 @@ def test_a_discard_that_the_next_player_is_known_to_need_is_a_mistake():
     assert mistake.cost > 40
 
 
+def test_throwing_a_joker_away_is_a_mistake_and_so_is_leaving_one_on_the_pile():
+    mistake = verdict(position("JK 4S KH 9C", "6D", "draw", jokers=1), "discard JK")
+    assert Discard("JK") not in mistake.better
+    assert mistake.cost > 25
+    assert verdict(position("4S 5S KH", "JK", jokers=1), "draw").better[0] == engine.Take()
+
+
 def test_going_out_to_win_the_game_is_never_a_mistake():
     state = position("3S 3H", "AH AD AC KD KC KS QD QH QS 3D", "take", totals=[490, 0])
     assert verdict(state, "meld 3D 3H 3S") is None

@@ -11,8 +11,9 @@ from femhundre.v1.setup_pb2 import BOT_LEVEL_EASY, Occupant, Rules
 from femhundre_log import Replay
 from femhundre_log.files.reviewing import steps_of, summed_up
 from femhundre_log.table.game import fold
-from femhundre_log.wire.codec import decode_move
+from femhundre_log.wire.codec import decode_move, encode_rules
 from tests.support.games import GameBuilder, steady
+from tests.support.house_rules import random_rules
 from tests.support.reviews import careless, careless_game
 
 
@@ -45,10 +46,10 @@ def test_the_hidden_cards_change_nothing():
     assert Replay(twin).review(0) == review
 
 
-@pytest.mark.parametrize("seats", [2, 3, 5, 8])
-def test_each_moment_names_its_position_and_legal_moves_under_house_rules(seats):
+@pytest.mark.parametrize(("seats", "jokers"), [(3, 3), (4, 2), (5, 1), (8, 0)])
+def test_each_moment_names_its_position_and_legal_moves_under_house_rules(seats, jokers):
     random = Random(seats)
-    rules = Rules(target=50, high_ace=25, pile_penalty=80, first_turn_upcard=True, meld_from_pile=True)
+    rules = encode_rules(random_rules(random, jokers=jokers, target=2000, rounds=0))
 
     def wild(view):
         return random.choice(view.legal_moves) if view.seat == 0 and random.random() < 0.5 else steady(view)

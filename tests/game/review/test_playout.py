@@ -12,7 +12,7 @@ from femhundre_engine.review.playout import Playout
 from femhundre_engine.rules import MAX_TURNS
 from femhundre_engine.state import evolve_all
 from tests.engine.tables import new_game
-from tests.support.random_rules import random_rules
+from tests.support.house_rules import random_rules
 
 
 def playout_of(state):

@@ -4,15 +4,35 @@ A change here needs new weights: see docs/python/bots.md.
 """
 
 from collections import Counter
+from functools import lru_cache
 from typing import TypeAlias
 
 from ...cards import JOKER, OF_RANK, PACK, Card, without
 from ...melds import TableMeld, is_set, openings
+from ...rules import Rules
 from ...secrecy import View
+from ..laying import must_wait
 from .memory import Memory
 from .shapes import BIT, bits, neighbours, partnered, shape, worth
 
 Features: TypeAlias = tuple[float, ...]
+
+# The usual network plays well under any values of these.
+_USUAL_RULES = {
+    "target",
+    "rounds",
+    "pile_penalty",
+    "high_ace",
+    "first_turn_upcard",
+    "open_pile",
+    "meld_from_pile",
+}
+
+
+@lru_cache(256)
+def is_house_game(rules: Rules) -> bool:
+    """Whether the rules change the play so much that it needs more features, and the other network."""
+    return not _USUAL_RULES.issuperset(rules.changes())
 
 
 class Outlook:
@@ -31,6 +51,7 @@ class Outlook:
         self._live_jokers = self._unseen[JOKER]
         self._next_shape = shape(memory.held[self.others[0]])
         self._setting = self._describe_setting()
+        self._house = self._describe_house_rules() if is_house_game(view.rules) else ()
 
     def expected_hand(self, seat: int) -> float:
         """The points that another seat would be caught with."""
@@ -45,7 +66,7 @@ class Outlook:
         cards = self._describe_cards(
             view.hand, self.memory.pile, _ends(view.melds), view.has_melded[view.turn]
         )
-        return (*self._setting, *cards, 1.0, 0.0, 0.0, 0.0, 0.0)
+        return (*self._setting, *cards, 1.0, 0.0, 0.0, 0.0, 0.0, *self._house)
 
     def after_discarding(
         self, hand: tuple[Card, ...], pile: tuple[Card, ...], melds: tuple[TableMeld, ...]
@@ -59,6 +80,7 @@ class Outlook:
                 *self._describe_cards(without(hand, (card,)), (*pile, card), ends, melded),
                 0.0,
                 *self._describe_gift(card, ends[0]),
+                *self._house,
             )
             for card in dict.fromkeys(hand)
         }
@@ -83,6 +105,23 @@ class Outlook:
             min(sum(len(self.memory.held[seat]) for seat in others) / len(others), 12) / 4,
         )
 
+    def _describe_house_rules(self) -> Features:
+        """The rules that change the play, and where the other seats' jokers may be."""
+        view, rules, following = self.view, self.view.rules, self.others[0]
+        return (
+            rules.going_out_bonus / 50 - 1,
+            float(rules.pile_before_meld),
+            float(rules.whole_pile_only),
+            float(rules.discard_to_go_out),
+            float(must_wait(rules, view.turns, len(view.hand_counts))),
+            float(must_wait(rules, view.turns + 1, len(view.hand_counts))),
+            rules.jokers / 3,
+            10 * self._live_jokers / self._unseen_count,
+            self._next_shape.jokers,
+            float(view.hand_counts[following] == 3),
+            float(view.hand_counts[following] == 5),
+        )
+
     def _describe_cards(
         self, hand: tuple[Card, ...], pile: tuple[Card, ...], ends: tuple[int, int], melded: bool
     ) -> Features:
@@ -93,11 +132,10 @@ class Outlook:
         hopeful = (partnered(own.held, self._live) | own.held & own.paired) & ~ready
         harvest = whole.melded | whole.held & (fits | neighbours(whole.held & fits_a_run))
         to_meld, to_fit = self._chance(own.wanted), self._chance(fits)
-        # The network knows no jokers, and sees one as a card that is ready to lay.
         joker = self._points[JOKER]
         ready_jokers = own.jokers if own.melded or melded else 0
         stuck = size - ready.bit_count() - ready_jokers
-        return (
+        usual = (
             # The hand, and what the next draw may do for it.
             float(melded),
             min(size, 21) / 7,
@@ -121,6 +159,29 @@ class Outlook:
             2 * self._chance(whole.wanted),
             (worth(theirs.melded | theirs.held & fits, ace) + joker * theirs.jokers) / 60,
         )
+        if not self._house:
+            return usual
+        loose, danger = whole.held & ~harvest, self._danger(pile, fits, to_fit)
+        left = size + len(pile) - harvest.bit_count() - whole.jokers
+        return (
+            *usual,
+            own.jokers,
+            joker * own.jokers / 25,
+            whole.jokers - own.jokers,
+            min(stuck, 8) / 4,
+            float(stuck == 1),
+            float(stuck == 2),
+            min(fits.bit_count(), 16) / 8,
+            (partnered(loose, self._live) | loose & whole.paired).bit_count() / 6,
+            5 * self._chance(whole.wanted & ~whole.held),
+            float(bool(own.melded or melded) and whole.melded & ~own.held != 0),
+            self._may_meld(pile[-1]) if pile else 0.0,
+            float(left <= 1 and whole.melded != 0),
+            float(left <= 3 and whole.melded != 0),
+            3 * danger,
+            3 * danger * sum(map(self._points.__getitem__, hand)) / 70,
+            3 * danger * (worth(harvest, ace) + joker * whole.jokers) / 60,
+        )
 
     def _describe_gift(self, card: Card, fits: int) -> Features:
         """How likely the next player is to want the discard."""
@@ -139,6 +200,20 @@ class Outlook:
             min(5 * pairs * share * share, 2),
             self._points[card] / 10,
         )
+
+    def _danger(self, pile: tuple[Card, ...], fits: int, to_fit: float) -> float:
+        """Roughly the chance that the next player goes out in their next turn."""
+        count = self.view.hand_counts[self.others[0]]
+        if count == 1:
+            return 1.0 if pile and BIT[pile[-1]] & fits and not self.view.rules.whole_pile_only else to_fit
+        return (2 + self._live_jokers) / (self._unseen_count + 5) if count <= 3 else 0.0
+
+    def _may_meld(self, card: Card) -> float:
+        """Roughly the chance that the next player could meld the card, given a joker."""
+        if card == JOKER:
+            return 1.0
+        near = self._chance(shape((card, JOKER)).wanted)
+        return 1 - (1 - near) ** self._unknown(self.others[0])
 
     def _chance(self, wanted: int) -> float:
         """The probability of drawing one of these cards, or a joker to stand for one."""

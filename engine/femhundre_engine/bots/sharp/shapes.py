@@ -48,7 +48,7 @@ def shape(cards: Sequence[Card]) -> Shape:
     if jokers:
         loose = held & ~melded
         pairs = partnered(loose, EVERY_CARD) | loose & twice
-        melded |= _first(pairs, 2 * jokers) if pairs else _first(loose, jokers // 2)
+        melded |= _best(pairs, 2 * jokers) if pairs else _best(loose, jokers // 2)
         wanted = EVERY_CARD if jokers > 1 else once | _ace_once(up | down | line << 2 | line >> 2)
     return Shape(held, melded, wanted, twice, jokers)
 
@@ -70,10 +70,12 @@ def worth(mask: int, high_ace: int) -> int:
     return 5 * (mask.bit_count() - aces + tens) + high_ace * aces
 
 
-def _first(mask: int, count: int) -> int:
+def _best(mask: int, count: int) -> int:
+    """That many of the cards, those worth most first."""
     rest = mask
     for _ in range(count):
-        rest &= rest - 1
+        dearest = rest & _ACES or rest & _TEN_TO_KING or rest
+        rest ^= dearest & -dearest
     return mask ^ rest
 
 
