@@ -23,6 +23,7 @@ from femhundre_services.store.shared.archiver import Archiver
 from femhundre_services.store.shared.games import GameLogs
 from femhundre_services.store.shared.lost_results import LostResults
 from femhundre_services.store.shared.results import ResultLog
+from femhundre_services.store.shared.set_aside import set_aside
 from tests.backup.test_backup import id_of, result_ids
 from tests.log.logs import records_of, resealed, text_of
 from tests.support.archiving import move_all, reopen_archive, sql, wipe
@@ -141,6 +142,15 @@ async def test_a_lost_log_is_filled_in_by_that_game_only(games, store, femhundre
     await femhundre("import", "-", input=text_of(games[0]))
     assert await GameLogs(store).read(id_of(games[0])) == games[0]
     await femhundre("verify", "-", input=(await femhundre("export", "--all")).stdout)
+
+
+async def test_a_single_file_that_mends_a_rated_game_leaves_it_rated(games, store, femhundre):
+    await set_aside(store, id_of(games[0]))
+    assert "Games: 1 loaded" in (await femhundre("import", "-", input=text_of(games[0]))).stdout
+    assert (
+        "OK: games 3"
+        in (await femhundre("verify", "-", input=(await femhundre("export", "--all")).stdout)).stdout
+    )
 
 
 async def test_a_name_that_only_the_backups_last_lines_erase_leaves_the_archives_files(

@@ -25,6 +25,7 @@ from femhundre_services.store.shared.game_results import is_well_formed, players
 from femhundre_services.store.shared.games import GameSetAside
 from femhundre_services.store.shared.left_out import record_mended
 from femhundre_services.store.shared.lost_results import LostResults
+from femhundre_services.store.shared.recording import record_results
 from femhundre_services.store.shared.results import ResultLog
 from femhundre_services.store.shared.scrubbing import setup_in
 from femhundre_services.store.shared.set_aside import make_way, set_aside, set_aside_ids
@@ -143,6 +144,7 @@ class GameImport:
         return ours == stored
 
     async def _stored_result(self, game_id: str) -> GameResult | None:
+        await record_results(self._store)
         for position in (await self._results.positions([game_id])).values():
             for _, result in await self._results.page(position - 1, 1):
                 return result if result and result.setup.game_id == game_id else None
