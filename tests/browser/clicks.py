@@ -69,3 +69,26 @@ async def click_move(page, move):
             await page.get_by_role("button", name=f"Discard {spoken(card)}").click()
         case _:
             raise ValueError(f"no clicks are known for {move}")
+
+
+async def small_phones(page):
+    """Gives the page each size in turn."""
+    for width, height in ((640, 360), (360, 640), (360, 560)):
+        await page.set_viewport_size({"width": width, "height": height})
+        await page.evaluate("new Promise((drawn) => requestAnimationFrame(() => setTimeout(drawn)))")
+        yield f"{width}x{height}"
+
+
+async def out_of_view(page, selector):
+    """The elements that the screen's edge or a scrolling parent cuts off, or that something else covers."""
+    script = """(all) => all.filter((element) => {
+      const box = element.getBoundingClientRect(), edges = [new DOMRect(0, 0, innerWidth, innerHeight)];
+      for (let parent = element; (parent = parent.parentElement) && !parent.matches(":has(> dialog)"); )
+        if (getComputedStyle(parent).overflow !== "visible") edges.push(parent.getBoundingClientRect());
+      const cuts = ({ top, left, bottom, right }) =>
+        Math.max(top - box.top, left - box.left, box.bottom - bottom, box.right - right) > 1;
+      const front = document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2);
+      return edges.some(cuts) || !(element.contains(front) || front.contains(element));
+    }).map((element) => element.ariaLabel ?? element.textContent)"""
+    await expect(page.locator(selector).first).to_be_attached()
+    return await page.locator(selector).evaluate_all(script)

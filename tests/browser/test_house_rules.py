@@ -10,6 +10,7 @@ from femhundre_engine.rules import HOUSE_RULES, PRESETS
 from femhundre_log.wire.codec import decode_rules, encode_rules
 from tests.browser.clicks import button, game_id_of, hand, select, spoken
 from tests.browser.scenes import hoarder, scene
+from tests.support.waiting import eventually
 
 PHONE = {"viewport": {"width": 360, "height": 560}, "has_touch": True, "is_mobile": True}
 
@@ -130,9 +131,14 @@ async def test_a_joker_is_named_by_choosing_a_picture_and_shows_what_it_stands_f
 
 
 @pytest.mark.slow
-async def test_a_game_of_fixed_rounds_with_jokers_has_its_chart_and_replay(visit, store, tmp_path):
+async def test_a_game_of_fixed_rounds_with_jokers_has_its_chart_review_and_replay(
+    visit, site, store, client, tmp_path
+):
     def is_wanted(view):
         return view.over and any(laid.card.startswith("JK") for meld in view.melds for laid in meld)
+
+    async def has_history():
+        return (await client.sign_in(game.tokens[0]).stats()).games
 
     game = await scene(store, is_wanted, moves=None, rules={"rounds": 2, "jokers": 3})
     page = await visit(game.path, game.tokens[0], **PHONE)
@@ -140,8 +146,15 @@ async def test_a_game_of_fixed_rounds_with_jokers_has_its_chart_and_replay(visit
     await expect(page.locator(".chart > text")).to_have_text(["1", "2"])
     await expect(page.locator(".chart .target")).to_have_count(0)
     await page.screenshot(path=tmp_path / "result.png")
-    await page.get_by_role("link", name="Replay").click()
-    await page.get_by_role("slider").press("End")
+    await eventually(has_history)
+    await page.goto(f"{site.url}/#/history")
+    await page.screenshot(path=tmp_path / "history.png")
+    await page.get_by_role("link", name="Review").click()
+    await expect(page.locator(".review [role=status]")).to_contain_text(re.compile(r"in \d+ decisions"))
+    await page.screenshot(path=tmp_path / "review.png")
+    await button(page, "Close").click()
+    for key in ("End", "ArrowLeft", "ArrowLeft"):
+        await page.get_by_role("slider").press(key)
     laid = [each.card for meld in game.view.melds for each in meld]
     await expect(page.locator(".melds .card")).to_have_count(len(laid))
     assert await page.locator(".melds .card").evaluate_all("all => all.map((c) => c.dataset.card)") == laid

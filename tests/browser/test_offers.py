@@ -16,13 +16,17 @@ from femhundre_log.wire.public import view_of
 from tests.support.games import GameBuilder
 
 OFFERED = """async ([positions, runs]) => {
-  const [{ readMessage }, { cardsOf, offers, penaltyOf, waysOf }, { waysToLay }] = await Promise.all(
-    ["core/api/json", "play/offers", "play/melds"].map((name) => import(`./js/${name}.js`)));
+  const modules = ["core/api/json", "core/cards/deck", "play/offers", "play/melds"];
+  const { readMessage, asHeld, asOffered, cardsOf, moveKey, offers, penaltyOf, waysOf, waysToLay } =
+    Object.assign({}, ...await Promise.all(modules.map((name) => import(`./js/${name}.js`))));
   const listed = (ways) => ways.map(({ cards }) => cards.toSorted().join(" ")).sort();
   const offered = readMessage(positions).map(([view, selections]) => selections.map((cards) =>
     offers(view, cards).map((move) =>
       [Object.keys(move)[0], move.layOff?.meld ?? 0, listed(waysOf(move, view)), penaltyOf(move, view)])));
-  return [offered, JSON.parse(runs).map(([cards, laid]) => listed(waysToLay(cards, laid)))];
+  // A hint is a listed move, whose jokers have names. Selecting its cards must offer it.
+  const missed = readMessage(positions).flatMap(([view]) => view.legalMoves.filter((hint) =>
+    !offers(view, cardsOf(hint).map(asHeld)).map(moveKey).includes(moveKey(asOffered(hint, view)))));
+  return [missed, offered, JSON.parse(runs).map(([cards, laid]) => listed(waysToLay(cards, laid)))];
 }"""
 
 
@@ -106,7 +110,8 @@ async def test_the_page_offers_just_what_the_engine_accepts_under_random_rules(v
     (views, moves), (melds, ways) = zip(*positions(rng), strict=True), zip(*runs(rng), strict=True)
     page = await visit("/rules")
     await page.locator(".prose").wait_for()
-    offered, named = await page.evaluate(OFFERED, [json.dumps(views), json.dumps(melds)])
+    missed, offered, named = await page.evaluate(OFFERED, [json.dumps(views), json.dumps(melds)])
+    assert missed == []
     for given, found, expected in zip(views + melds, offered + named, moves + ways, strict=True):
         assert found == expected, given
 

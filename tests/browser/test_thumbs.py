@@ -10,7 +10,7 @@ from playwright.async_api import expect
 
 import femhundre_engine as engine
 from femhundre.v1.talk_pb2 import Phrase
-from tests.browser.clicks import button, hand, hand_names
+from tests.browser.clicks import button, hand, hand_names, small_phones
 from tests.browser.scenes import hoarder, scene
 
 pytestmark = pytest.mark.slow
@@ -82,14 +82,13 @@ async def slides_are_taps(page, places):
 
 async def answer_keeps_clear_of(page, opener, answer):
     """Wherever the opener is pressed, on any small screen."""
-    for width, height in ((640, 360), (360, 640), (360, 560)):
-        await page.set_viewport_size({"width": width, "height": height})
+    async for _ in small_phones(page):
         box = await opener.bounding_box()
         for y in (box["y"] + 2, box["y"] + box["height"] - 2):
             await page.mouse.click(x := box["x"] + box["width"] / 2, y)
             (yes,) = await boxes(page, f"dialog button:text-is('{answer}')")
             assert max(yes["left"] - x, x - yes["right"], yes["top"] - y, y - yes["bottom"]) >= 32
-            assert 0 <= yes["top"] < yes["bottom"] <= height
+            assert 0 <= yes["top"] < yes["bottom"] <= page.viewport_size["height"]
             await page.keyboard.press("Escape")
 
 

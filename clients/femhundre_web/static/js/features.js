@@ -47,8 +47,9 @@ export const FEATURES = {
         mayBePrivate: true,
       },
       {
-        path: /^\/review\/(\w+)$/,
-        page: (visit, gameId) => replayPage(visit, gameId, { withReview: true }),
+        path: /^\/review\/(\w+)(?:\/(\d+)(?:\/(\d+))?)?$/,
+        page: (visit, gameId, seat, version) =>
+          replayPage(visit, gameId, { withReview: true, seat, version }),
         mayBePrivate: true,
       },
     ],

@@ -26,7 +26,8 @@ function statistics(stats) {
 
 /** @param {Api.GameResult} game @param {string} playerId */
 function resultRow({ setup, seats, endTime, rated, reason }, playerId) {
-  const own = seats[setup.seats.findIndex((seat) => seat.playerId === playerId)];
+  const seat = setup.seats.findIndex((each) => each.playerId === playerId);
+  const own = seats[seat];
   const outcome = seats.some((seat) => seat.won)
     ? t.place(own.place, seats.length)
     : reason === "GAME_END_CALLED_OFF"
@@ -36,7 +37,13 @@ function resultRow({ setup, seats, endTime, rated, reason }, playerId) {
     lineUp(setup.seats),
     [when(endTime), t.points(own.total), ...(rated ? [t.rated] : [])].join(" · "),
     h("span.tag", { class: own.won && "gold" }, own.won ? t.won : outcome),
-    setup.gameId && h("a.button", { href: `#/replay/${setup.gameId}` }, t.replay),
+    setup.gameId &&
+      h(
+        "span.row-links",
+        {},
+        h("a.button", { href: `#/replay/${setup.gameId}` }, t.replay),
+        h("a.button", { href: `#/review/${setup.gameId}/${seat}` }, t.review),
+      ),
   );
 }
 

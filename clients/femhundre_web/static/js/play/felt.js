@@ -4,6 +4,7 @@ import { names, picture, spread } from "../core/cards/card.js";
 import { cardName } from "../core/cards/deck.js";
 import { monogram } from "../core/ui/avatar.js";
 import { h } from "../core/ui/dom.js";
+import { countHidden, fitMelds } from "./meld-fit.js";
 import { otherSeats } from "./seats.js";
 import { t } from "./texts.js";
 
@@ -32,7 +33,7 @@ function stacks(view, touch) {
         style: { "--depth": Math.min(count - 1, 30) },
       },
       count ? picture(top) : h("span.card.vacant"),
-      h("span.caption", {}, t[name], " ", h("b", {}, count)),
+      h("span.caption", {}, h("span", {}, t[name], " "), h("b", {}, count)),
     );
   }
   return h(
@@ -67,21 +68,25 @@ function meld(view, number, touch) {
   return h("div.meld", props, h("b", {}, number), laid);
 }
 
-/** @param {Api.View} view @param {import("../core/ui/dom.js").Content} log @param {Touch} [touch] */
-export function felt(view, log, touch) {
+/** @param {Api.View} view @param {import("../core/ui/dom.js").Content} log @param {{ touch?: Touch, onlySeat?: number }} [options] */
+export function felt(view, log, { touch, onlySeat } = {}) {
   const wholePile = view.revealed?.pile ?? (view.setup.rules.openPile ? view.pile : []);
-  const crowding = [view.melds.length > 3 && "several", view.melds.length > 8 && "many"];
+  const onscroll = (/** @type {{ target: HTMLElement }} */ { target }) => countHidden(target);
   const melds = view.melds.map((_, index) => meld(view, index + 1, touch));
   return h(
     "div.felt.board",
     {},
-    otherSeats(view),
+    otherSeats(view, onlySeat),
     h("div.middle", {}, stacks(view, touch), log),
     wholePile.length > 1 && h("div.whole-pile", {}, h("small", {}, t.pile), spread(wholePile)),
     h(
-      "div.melds",
-      { role: "group", "aria-label": t.melds, tabindex: 0, class: crowding },
-      melds.length ? melds : h("p.watermark", { "aria-hidden": true }),
+      "div.meld-area",
+      {},
+      h(
+        "div.melds",
+        { role: "group", "aria-label": t.melds, tabindex: 0, rendered: fitMelds, onscroll },
+        melds.length ? melds : h("p.watermark", { "aria-hidden": true }),
+      ),
     ),
   );
 }

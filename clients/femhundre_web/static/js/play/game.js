@@ -117,7 +117,7 @@ export async function gamePage({ signal, fail }, mode, gameId) {
 
   function dialogs() {
     if (playback.score)
-      return roundDialog(playback.score, view.setup, playback.dismissScore, runningClock(live.latest));
+      return roundDialog(playback.score, view, playback.dismissScore, runningClock(live.latest));
     if (opened === "menu") return menuDialog(view, close, signal);
     return opened && scoresDialog(opened, view, close, rematch?.draw());
   }
@@ -141,7 +141,7 @@ export async function gamePage({ signal, fail }, mode, gameId) {
       h(
         "main",
         {},
-        felt(view, turnLog(round, setup.seats), controls?.touch),
+        felt(view, turnLog(round, setup.seats), { touch: controls?.touch }),
         controls && seat !== undefined
           ? controls.draw(seat, standing(), talk.button())
           : h("div.moves", {}, standing()),

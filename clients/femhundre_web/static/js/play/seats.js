@@ -37,7 +37,7 @@ export function seatPlate(view, seat) {
   const note = isAway(view, seat) ? t.away : (words[control] ?? words[bot]);
   return h(
     "div.plate",
-    { class: toMove && "to-move" },
+    { class: [`seat-${seat}`, toMove && "to-move"] },
     toMove && view.deadline ? clock(view.deadline, view.setup.turnSeconds) : avatar(view.setup.seats, seat),
     h("bdi", { title: name }, name),
     h(
@@ -69,11 +69,11 @@ function backs(count) {
   );
 }
 
-/** Everyone but the viewer, in the order of play from the viewer's left. @param {Api.View} view */
-export function otherSeats(view) {
+/** Everyone but the viewer, in the order of play from the viewer's left. @param {Api.View} view @param {number} [only] */
+export function otherSeats(view, only) {
   const { length } = view.seats;
-  const first = view.seat === undefined ? 0 : view.seat + 1;
-  const count = view.seat === undefined ? length : length - 1;
+  const first = only ?? (view.seat === undefined ? 0 : view.seat + 1);
+  const count = only !== undefined ? 1 : view.seat === undefined ? length : length - 1;
   const seats = Array.from({ length: count }, (_, index) => {
     const seat = (first + index) % length;
     const open = view.revealed?.hands[seat].cards;

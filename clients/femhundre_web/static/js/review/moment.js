@@ -17,15 +17,19 @@ function words({ take, takePile, meld, layOff, discard }, pile) {
 
 /**
  * @param {Api.Moment} moment @param {number} number Its place in the review, from 1.
- * @param {{ inFull?: boolean }} [options] Beside the table there is no need for the hand, or room for more than the pickup.
+ * @param {import("../core/ui/dom.js").Content} reason
+ * @param {{ inFull?: boolean }} [options] Beside the table there is no need for the hand, or room for every move.
  */
-export function told({ round, kind, cost, hand, pile, played, better }, number, { inFull } = {}) {
+export function told({ round, kind, cost, hand, pile, played, better }, number, reason, { inFull } = {}) {
   /** @param {string} name @param {string[]} lines */
   const row = (name, lines) => [h("dt", {}, name), lines.map((line) => h("dd", {}, withCards(line)))];
   /** @param {Api.Move[]} moves */
   function listed(moves) {
     const each = moves.map((move) => words(move, pile));
-    return inFull ? each : [each.join(", ")];
+    if (inFull) return each;
+    // The reason below tells what came of a pickup, and the melds before a discard are the same in both.
+    if (kind === "MOMENT_KIND_PICKUP") return each.slice(0, 1);
+    return kind === "MOMENT_KIND_DISCARD" ? each.slice(-1) : [each.join(", ")];
   }
   return [
     h(
@@ -40,7 +44,8 @@ export function told({ round, kind, cost, hand, pile, played, better }, number, 
       {},
       inFull && row(t.hand, [written(...[...hand].sort(bySuit(hand)))]),
       row(t.played, listed(played)),
-      row(t.better, listed(inFull || kind !== "MOMENT_KIND_PICKUP" ? better : better.slice(0, 1))),
+      row(t.better, listed(better)),
     ),
+    h("p.why", {}, reason),
   ];
 }

@@ -12,7 +12,8 @@ import { felt } from "../play/felt.js";
 import { happeningsOf } from "../play/live-game.js";
 import { isTold, turnLog } from "../play/log.js";
 import { animate } from "../play/motion.js";
-import { breakdown } from "../scores/round.js";
+import { breakdown, roundTitle } from "../scores/round.js";
+import { ranking, resultTitle } from "../scores/standings.js";
 import { Review } from "./review.js";
 import { t } from "./texts.js";
 
@@ -29,7 +30,9 @@ async function allSteps(gameId, signal) {
     updates.push(...page.updates);
     pageToken = page.nextPageToken;
   } while (pageToken);
-  return updates.flatMap(happeningsOf).filter((each) => isTold(each) || each.event.roundEnded);
+  return updates
+    .flatMap(happeningsOf)
+    .filter((each) => isTold(each) || each.event.roundEnded || each.event.gameEnded);
 }
 
 /** @param {string} gameId @param {AbortSignal} signal */
@@ -41,9 +44,9 @@ async function download(gameId, signal) {
 
 /**
  * @param {import("../core/ui/screen.js").Visit} visit @param {string} gameId
- * @param {{ version?: string, withReview?: boolean }} start Where to begin.
+ * @param {{ version?: string, withReview?: boolean, seat?: string }} start Where to begin.
  */
-export async function replayPage({ signal }, gameId, { version, withReview }) {
+export async function replayPage({ signal }, gameId, { version, withReview, seat }) {
   const steps = await allSteps(gameId, signal);
   const deals = steps.flatMap(({ event }, step) => (event.roundDealt ? step : []));
   /** @param {number} version */
@@ -54,11 +57,12 @@ export async function replayPage({ signal }, gameId, { version, withReview }) {
     );
   }
   /** The version of a review's moment. It lies a little after its step, when the next turn has begun. */
-  let moment = 0;
+  let moment = withReview ? Number(version ?? 0) : 0;
+  const versionOf = (/** @type {number} */ step) =>
+    moment && stepAt(moment) === step ? moment : steps[step].version;
   /** @param {number} step */
   async function viewAfter(step) {
-    const version = moment && stepAt(moment) === step ? moment : steps[step].version;
-    const request = { gameId, version, reveal: true, spectate: true };
+    const request = { gameId, version: versionOf(step), reveal: true, spectate: true };
     return { ...(await call("Game/GetView", request, signal)).view, deadline: undefined };
   }
   let shown = stepAt(Number(version));
@@ -77,9 +81,21 @@ export async function replayPage({ signal }, gameId, { version, withReview }) {
     },
     isAt: (/** @type {number} */ version) => stepAt(version) === shown,
     goTo: (/** @type {number} */ version) => seek(stepAt((moment = version))),
+    /** @param {number} version */
+    restOfRound(version) {
+      const step = stepAt(version);
+      return steps
+        .slice(
+          step + 1,
+          deals.find((deal) => deal > step),
+        )
+        .map(({ event }) => event);
+    },
+    keepInAddress,
   };
-  const review = new Review(view.setup, timeline, signal);
-  if (withReview) review.open();
+  const review = new Review(view.setup, timeline, signal, Number(seat));
+  if (withReview && version) review.fetch();
+  else if (withReview) review.open();
 
   function openReview() {
     if (playing) playOrPause();
@@ -88,9 +104,12 @@ export async function replayPage({ signal }, gameId, { version, withReview }) {
 
   function keepInAddress() {
     clearTimeout(addressTimer);
-    const address = `#/replay/${gameId}/${steps[shown].version}`;
+    const address = `#${review.path(versionOf(shown)) ?? `/replay/${gameId}/${steps[shown].version}`}`;
+    // The back button changes the address a moment before the page is told to stop.
+    const from = location.hash;
+    const isLeft = () => signal.aborted || location.hash !== from;
     addressTimer = setTimeout(
-      () => signal.aborted || history.replaceState(history.state, "", address),
+      () => isLeft() || history.replaceState(history.state, "", address),
       ADDRESS_DELAY_MS,
     );
   }
@@ -163,18 +182,35 @@ export async function replayPage({ signal }, gameId, { version, withReview }) {
           deals.map((step, index) => [step, t.round(index + 1)]),
         ),
       ),
-      button(t.previousRound, "«", () => deals.findLast((step) => step < wanted) ?? 0),
-      button(t.previousMove, "‹", () => wanted - 1),
-      h("button.primary", { onclick: playOrPause }, playing ? t.pause : t.playReplay),
-      button(t.nextMove, "›", () => wanted + 1),
-      button(t.nextRound, "»", () => deals.find((step) => step > wanted) ?? steps.length),
+      h(
+        "div.steps",
+        {},
+        button(t.previousRound, "«", () => deals.findLast((step) => step < wanted) ?? 0),
+        button(t.previousMove, "‹", () => wanted - 1),
+        h("button.primary", { onclick: playOrPause }, playing ? t.pause : t.playReplay),
+        button(t.nextMove, "›", () => wanted + 1),
+        button(t.nextRound, "»", () => deals.find((step) => step > wanted) ?? steps.length),
+      ),
     );
+  }
+
+  /** A round's score or the game's result, at the steps that have one. */
+  function scores() {
+    const { roundEnded, gameEnded } = steps[shown].event;
+    const { setup, seats } = view;
+    /** @param {string} title @param {import("../core/ui/dom.js").Content} content */
+    const sheet = (title, content) =>
+      h("section.paper.replayed-score", { key: shown, tabindex: 0 }, h("h2", {}, title), content);
+    if (roundEnded) return sheet(roundTitle(roundEnded, setup), breakdown(roundEnded, setup.seats));
+    if (!gameEnded) return undefined;
+    const resigned = [...seats.keys()].filter((seat) => seats[seat].control === "CONTROL_RESIGNED");
+    const result = { ...gameEnded, setup, resigned, ended: gameEnded.reason };
+    return sheet(resultTitle(result), ranking(result, seats));
   }
 
   return () => {
     document.title = `${t.replay} · Fem hundre`;
     const round = steps.slice(0, shown + 1).filter(({ version }) => version >= view.roundVersion);
-    const score = steps[shown].event.roundEnded;
     return h(
       "div.game",
       {},
@@ -194,8 +230,7 @@ export async function replayPage({ signal }, gameId, { version, withReview }) {
       h(
         "main",
         {},
-        felt(view, turnLog(round, view.setup.seats)),
-        score && h("section.paper.replayed-score", {}, breakdown(score, view.setup.seats)),
+        scores() ?? felt(view, turnLog(round, view.setup.seats), { onlySeat: review.judgedSeat }),
         transport(),
       ),
       review.dialog(),

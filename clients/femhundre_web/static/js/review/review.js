@@ -12,12 +12,15 @@ import { redraw } from "../core/ui/screen.js";
 import { chart } from "../scores/chart.js";
 import { told } from "./moment.js";
 import { t } from "./texts.js";
+import { why } from "./why.js";
 
 /**
  * @typedef {object} Timeline What the review needs of the replay.
  * @property {(version: number) => number} roundsAt How many rounds had been played then, with a fraction.
  * @property {(version: number) => boolean} isAt Whether the table shows that version.
  * @property {(version: number) => void} goTo
+ * @property {(version: number) => Api.Event[]} restOfRound
+ * @property {() => void} keepInAddress
  */
 
 export class Review {
@@ -36,26 +39,37 @@ export class Review {
   /** @type {unknown} */
   #failure;
 
-  /** @param {Api.GameSetup} setup @param {Timeline} timeline @param {AbortSignal} signal */
-  constructor(setup, timeline, signal) {
+  /** @param {Api.GameSetup} setup @param {Timeline} timeline @param {AbortSignal} signal @param {number} seat From the address, so it may be none. */
+  constructor(setup, timeline, signal, seat) {
     this.#setup = setup;
     this.#timeline = timeline;
     this.#signal = signal;
     const own = setup.seats.findIndex(({ playerId }) => playerId === player()?.playerId);
     const firstPerson = setup.seats.findIndex(({ playerId }) => playerId);
-    this.#seat = own < 0 ? Math.max(firstPerson, 0) : own;
+    this.#seat = setup.seats[seat] ? seat : own < 0 ? Math.max(firstPerson, 0) : own;
   }
 
-  open() {
-    this.#isOpen = true;
-    if (this.#asking) return redraw();
+  fetch() {
     this.#fetchScores().catch(report);
     this.#ask(this.#seat);
   }
 
+  open() {
+    this.#isOpen = true;
+    if (!this.#asking) this.fetch();
+    this.#timeline.keepInAddress();
+    redraw();
+  }
+
   #close() {
     this.#isOpen = false;
+    this.#timeline.keepInAddress();
     redraw();
+  }
+
+  /** The address that brings it back, once it has been asked for. @param {number} version That of the table. */
+  path(version) {
+    return this.#asking && `/review/${this.#setup.gameId}/${this.#seat}${this.#isOpen ? "" : `/${version}`}`;
   }
 
   #fetchScores() {
@@ -72,6 +86,7 @@ export class Review {
     this.#asking?.abort();
     const asking = (this.#asking = linked(this.#signal));
     [this.#seat, this.#percent, this.#review, this.#failure] = [seat, 0, undefined, undefined];
+    this.#timeline.keepInAddress();
     redraw();
     const request = { gameId: this.#setup.gameId, seat };
     try {
@@ -95,11 +110,25 @@ export class Review {
     this.#close();
   }
 
+  /** @param {Api.Moment} moment */
+  #why(moment) {
+    return why(moment, this.#timeline.restOfRound(moment.version), this.#setup.seats);
+  }
+
   /** The moment that the table has come to, if any. */
+  get #present() {
+    return this.#review?.moments.find(({ version }) => this.#timeline.isAt(version));
+  }
+
+  /** At a moment the table shows only the hand that the player could see, which leaves room for the note. */
+  get judgedSeat() {
+    return this.#present && this.#seat;
+  }
+
   note() {
-    const moments = this.#review?.moments ?? [];
-    const at = moments.findIndex(({ version }) => this.#timeline.isAt(version));
-    return at >= 0 && h("section.paper.moment", { role: "status" }, told(moments[at], at + 1));
+    const [moment, all] = [this.#present, this.#review?.moments ?? []];
+    const words = moment && told(moment, all.indexOf(moment) + 1, this.#why(moment));
+    return words && h("section.paper.moment", { role: "status" }, words);
   }
 
   dialog() {
@@ -120,7 +149,7 @@ export class Review {
       h(
         "li.moment",
         {},
-        told(moment, at + 1, { inFull: true }),
+        told(moment, at + 1, this.#why(moment), { inFull: true }),
         h("button", { onclick: marks[at].onclick }, t.show),
       ),
     );

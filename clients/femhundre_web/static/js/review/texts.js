@@ -42,6 +42,26 @@ const en = {
   played: "Played",
   better: "Better",
   show: "Show on the table",
+  why: {
+    /** @param {string} cards @param {boolean} more */
+    pileGives: (cards, more) => `The pile would have given ${cards}${more ? " and more" : ""}.`,
+    pileSuits: "The pile suited the hand better than an unknown card.",
+    /** @param {number} count */
+    pileTooHeavy: (count) => `The pile's ${count} cards were likely to cost more than they gave.`,
+    stockBetter: "An unknown card promised more than the one on the pile.",
+    /** @param {string} cards */
+    notLaid: (cards) => `${cards} could have been laid for points.`,
+    /** @param {string} cards */
+    laidEarly: (cards) => `${cards} would have been of more use in the hand.`,
+    otherPlaces: "The same cards would have done more in other places.",
+    /** It follows a name. @param {string} card */
+    helped: (card) => ` picked up ${card} and laid it.`,
+    jokerThrown: "A joker fits almost anywhere.",
+    /** @param {string} card @param {string} partners */
+    wentWith: (card, partners) => `${card} went well with ${partners}.`,
+    /** @param {string} other @param {string} card */
+    easierToSpare: (other, card) => `${other} was easier to spare than ${card}.`,
+  },
   moves: {
     draw: "draw from the stock",
     /** @param {string} card */
@@ -89,6 +109,19 @@ const nb = {
   played: "Spilt",
   better: "Bedre",
   show: "Vis på bordet",
+  why: {
+    pileGives: (cards, more) => `Kastehaugen ville gitt ${cards}${more ? " og mer" : ""}.`,
+    pileSuits: "Kastehaugen passet hånden bedre enn et ukjent kort.",
+    pileTooHeavy: (count) => `De ${count} kortene i haugen ville trolig koste mer enn de ga.`,
+    stockBetter: "Et ukjent kort lovet mer enn det som lå på haugen.",
+    notLaid: (cards) => `${cards} kunne vært lagt ut for poeng.`,
+    laidEarly: (cards) => `${cards} ville gjort mer nytte på hånden.`,
+    otherPlaces: "De samme kortene ville gjort mer nytte andre steder.",
+    helped: (card) => ` tok opp ${card} og la det ut.`,
+    jokerThrown: "En joker passer nesten overalt.",
+    wentWith: (card, partners) => `${card} passet godt med ${partners}.`,
+    easierToSpare: (other, card) => `${other} var lettere å unnvære enn ${card}.`,
+  },
   moves: {
     draw: "trekke fra bunken",
     take: (card) => `ta ${card}`,

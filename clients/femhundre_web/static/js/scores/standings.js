@@ -6,8 +6,10 @@ import { chart } from "./chart.js";
 import { breakdown, who } from "./round.js";
 import { t } from "./texts.js";
 
-/** @param {Api.Scoreboard} scoreboard @param {number | undefined} viewer */
-function title({ setup, winners, ended }, viewer) {
+/** @typedef {Pick<Api.Scoreboard, "setup" | "ended" | "places" | "totals" | "winners">} Result */
+
+/** @param {Result} result @param {number} [viewer] */
+export function resultTitle({ setup, winners, ended }, viewer) {
   if (ended === "GAME_END_UNSPECIFIED") return t.scores;
   if (ended === "GAME_END_CALLED_OFF") return t.calledOff;
   if (!winners.length) return t.abandoned;
@@ -15,8 +17,8 @@ function title({ setup, winners, ended }, viewer) {
   return t.winners(new Intl.ListFormat(t.code).format(winners.map((seat) => setup.seats[seat].name)));
 }
 
-/** @param {Api.Scoreboard} scoreboard @param {Api.SeatView[]} seats */
-function ranking({ setup, places, totals, winners, resigned }, seats) {
+/** @param {Result & { resigned: number[] }} result @param {Api.SeatView[]} seats */
+export function ranking({ setup, places, totals, winners, resigned }, seats) {
   const bestFirst = [...setup.seats.keys()].sort((a, b) => places[a] - places[b]);
   const rows = bestFirst.map((seat) =>
     h(
@@ -38,7 +40,7 @@ export function scoresDialog(scoreboard, { seat, seats, ended }, close, rematch)
   const { gameId } = setup;
   const details = [...rounds].reverse().map((round, age) => {
     const props = { key: round.round, open: age === 0 };
-    return h("details", props, h("summary", {}, t.round(round.round)), breakdown(round, setup.seats));
+    return h("details", props, h("summary", {}, t.round(round.round)), breakdown(round, setup.seats, seat));
   });
   const next = [
     h("a.button", { href: "#/" }, t.toLobby),
@@ -46,7 +48,7 @@ export function scoresDialog(scoreboard, { seat, seats, ended }, close, rematch)
     h("a.button", { href: `#/review/${gameId}` }, t.review),
   ];
   return dialog(
-    title(scoreboard, seat),
+    resultTitle(scoreboard, seat),
     close,
     t.earlyEndings[scoreboard.ended] && h("p", {}, t.earlyEndings[scoreboard.ended]),
     setup.rules.rounds > 0 && h("p", {}, t.roundsPlayed(rounds.length, setup.rules.rounds)),

@@ -13,7 +13,8 @@ const drawnIn = new WeakMap();
 
 /**
  * @param {string} selector A tag and its classes, as in "button.primary".
- * @param {Props} [props] Attributes and `on…` handlers, with `key`, `style` (custom properties) and `mounted`.
+ * @param {Props} [props] Attributes and `on…` handlers, with `key`, `style` (custom properties),
+ *   `mounted` (called after the first render) and `rendered` (after each).
  * @param {Content[]} children
  * @returns {Shape}
  */
@@ -86,13 +87,14 @@ function patch(parent, old, shape, mounts) {
   patchChildren(element, shape.children, mounts);
 
   const previous = typeof old?.shape === "object" ? old.shape.props : {};
-  const { key, mounted, style, class: extra, ...props } = shape.props;
+  const { key, mounted, rendered, style, class: extra, ...props } = shape.props;
   const names = [...classes, extra].flat().filter(Boolean).join(" ");
   if (names !== (element.getAttribute("class") ?? "")) element.setAttribute("class", names);
   for (const name in style) element.style.setProperty(name, style[name]);
   for (const name in previous) if (!(name in shape.props)) assign(element, name, undefined);
   for (const name in props) if (props[name] !== previous[name]) assign(element, name, props[name]);
   if (mounted && !old) mounts.push(() => mounted(element));
+  if (rendered) mounts.push(() => rendered(element));
   return element;
 }
 
