@@ -11,6 +11,7 @@ from femhundre_services.operations.local.data_folder import local_redis
 from femhundre_services.runtime.projector import projection_lag
 from femhundre_services.scoring.ratings.tallies import KEYS
 from femhundre_services.scoring.sheets.sheets import Sheets
+from femhundre_services.store.archive.finding import local_archive
 from femhundre_services.store.archive.schema import GAMES, RESULTS, SEATS
 from femhundre_services.store.errors import OperatorError
 from femhundre_services.store.opening import open_store
@@ -184,7 +185,7 @@ async def test_an_unreadable_game_is_reported_and_the_others_are_rebuilt(store, 
 @pytest.mark.slow
 async def test_the_command_checks_and_mends_a_data_folder_with_no_service_running(tmp_path):
     with local_redis(tmp_path) as url:
-        async with open_store(url, timeout=10) as store:
+        async with open_store(url, archive=local_archive(tmp_path), timeout=10) as store:
             (ended,) = await season(store, await members(store), 1)
             await rebuild(store)
             await store.call("ZINCRBY", LEADERBOARD, 1, ended.setup.seats[0].player_id)

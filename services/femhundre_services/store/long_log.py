@@ -81,7 +81,10 @@ class LongLog(Log, ABC):
         return (await self.trimmed()).position if last == START else last
 
     async def count(self) -> int:
-        return int(await self.store.call("XLEN", self.key)) + (await self.trimmed()).entries
+        while True:
+            trimmed, in_redis = await self.trimmed(), int(await self.store.call("XLEN", self.key))
+            if trimmed == await self.trimmed():
+                return trimmed.entries + in_redis
 
     async def count_lost(self) -> int:
         """The entries that have left Redis, and that the archive lacks because it is older."""
