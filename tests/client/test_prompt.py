@@ -59,6 +59,18 @@ async def test_a_discard_that_costs_the_penalty_waits_for_a_yes(server, store):
     assert (await game.view()).seats[0].penalties == 50
 
 
+async def test_a_yes_counts_after_a_hint_that_was_recorded(server, store):
+    table = await scene(
+        store, lambda view: view.pile_count > 1 and engine.TakePile() in view.legal_moves, 2, hoarder
+    )
+    game = server.sign_in(table.tokens[0]).game(table.game_id)
+    await game.move(engine.TakePile())
+    async with prompt_for(game) as screen:
+        screen.type("hint", f"d {table.view.hand[0]}", "yes")
+    assert "nothing to say yes to" not in screen.console.file.getvalue()
+    assert (await game.view()).seats[0].penalties == 50
+
+
 @pytest.mark.parametrize(("typed", "rings"), [("sort", 1), ("bell", 0)])
 async def test_the_bell_rings_when_the_turn_comes_unless_it_is_turned_off(server, store, typed, rings):
     table = await scene(store, lambda view: view.turns == 0)

@@ -120,7 +120,7 @@ class GamePrompt:
                 self._screen.bell_on = not self._screen.bell_on
                 say("The bell is on." if self._screen.bell_on else "The bell is off.")
             case ["yes"]:
-                if unconfirmed is None or unconfirmed[1] != (await game.view()).cursor.version:
+                if unconfirmed is None or unconfirmed[1] != _position(await game.view()):
                     raise ValueError("there is nothing to say yes to")
                 await self._play(unconfirmed[0])
             case ["hint"]:
@@ -156,7 +156,7 @@ class GamePrompt:
             view = self._follower.view if self._follower.to_move.is_set() else None
             view = view or await self._game.view()
             if points := penalty_of(move, view):
-                self._unconfirmed = move, view.cursor.version
+                self._unconfirmed = move, _position(view)
                 warning = f"That ends your turn with no new meld, and costs {points} points."
                 self._screen.say(Text(f"{warning} To be sure, type: yes", "yellow"))
                 return
