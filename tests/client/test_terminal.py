@@ -64,7 +64,7 @@ def test_the_table_shows_jokers_the_number_of_rounds_and_who_used_a_hint():
     view.setup.rules.rounds, view.seats[1].used_hint = 4, True
     view.hand[:] = ["KC", "2H", "JK"]
     view.melds.add(cards=[{"card": card} for card in ("5H", "JK=6H", "7H")])
-    for words in ("Round 1 · 4 rounds", "used a hint", "#1 5♥ JK=6♥ 7♥", "Hand  2♥ K♣ JK"):
+    for words in ("Round 1 of 4", "used a hint", "#1 5♥ JK=6♥ 7♥", "Hand  2♥ K♣ JK"):
         assert words in drawn(view, by_rank=True)
 
 

@@ -40,7 +40,9 @@ def render_table(
     replaceable: Collection[int] = (),
 ) -> RenderableType:
     """`now` is the server's time. The hand comes last, since a short window cuts off the top."""
-    title = Text(f"Round {view.round} · {goal(decode_rules(view.setup.rules))}", "bold")
+    rules = decode_rules(view.setup.rules)
+    end = f"of {rules.rounds}" if rules.rounds else f"· {goal(rules)}"
+    title = Text(f"Round {view.round} {end}", "bold")
     rows: list[RenderableType] = [
         Rule(title, style="green", align="left"),
         Columns([_seat(view, seat, seat in away) for seat in range(len(view.seats))], padding=(0, 2)),
