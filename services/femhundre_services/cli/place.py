@@ -64,6 +64,8 @@ class StorePlace:
         # Where --data has overridden the environment's Redis, it overrides that Redis's archive too.
         if archive is None and not (self.data and variable("REDIS")):
             archive = variable("ARCHIVE")
+        if archive is None and self.data and self.redis and (self.data.expanduser() / "redis").exists():
+            raise OperatorError(f"{self.data} has a store of its own: name either it or --redis, not both")
         folder = self.store if isinstance(self.store, Path) else self.data
         return local_archive(folder) if archive is None and folder else archive
 

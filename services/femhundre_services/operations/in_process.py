@@ -16,6 +16,8 @@ from femhundre_services.runtime.serving.call import Call
 from femhundre_services.runtime.serving.dispatch import handlers_of
 from femhundre_services.runtime.settings import Settings, load_settings
 from femhundre_services.runtime.telemetry.log_lines import configure_logs
+from femhundre_services.store.archive.finding import is_bound
+from femhundre_services.store.errors import OperatorError
 from femhundre_services.store.opening import open_store
 from femhundre_services.store.redis.rights import check_rights, is_about_rights, lacking_rights
 
@@ -40,6 +42,12 @@ async def as_operator(
         try:
             process = Process(settings, store, FEATURES)
             if not logs_only:
+                if store.is_older and not (store.archive.is_named or settings.data or await is_bound(store)):
+                    # This machine may be a laptop or a short-lived container.
+                    raise OperatorError(
+                        "The store must be upgraded, which moves its results to an archive. Start the "
+                        "services once, or name the archive with --archive or FEMHUNDRE_ARCHIVE"
+                    )
                 await process.upgrade_store()
             return await work(process)
         except ResponseError as error:

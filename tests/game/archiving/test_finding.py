@@ -1,12 +1,13 @@
 """There is always an archive, and a command that is given only the Redis finds it."""
 
 import json
+from functools import partial
 
 import pytest
 
 from femhundre_services.store.archive.finding import URL_KEY, default_data_dir
 from femhundre_services.store.errors import OperatorError
-from femhundre_services.store.opening import open_store
+from femhundre_services.store.opening import FORMAT_KEY, open_store
 from tests.support.archiving import ended_games, move_all, on_both
 
 
@@ -49,3 +50,40 @@ async def test_a_released_store_that_has_an_archive_is_not_given_a_new_one(store
     with pytest.raises(OperatorError, match="name it with --archive"):
         async with open_store(redis_url):
             pass
+
+
+async def test_a_copy_of_the_redis_may_read_the_archive_and_not_change_it(
+    store, own_redis, host, femhundre, tmp_path
+):
+    (game_id,) = await ended_games(store, 1)
+    await move_all(store)
+    for key in await store.call("KEYS", "*"):
+        await own_redis.nodes[0].ask("RESTORE", key, 0, await store.call("DUMP", key))
+    on_copy = partial(femhundre, redis=own_redis.url, archive=None)
+    await on_copy("export", "--all", "-o", file := tmp_path / "backup.jsonl")
+    for command in (["restore", file, "--aside", tmp_path / "aside"], ["archive"]):
+        assert "may be a copy" in await on_copy(*command, status=1)
+    with pytest.raises(OperatorError, match="may be a copy"):
+        await host("game", redis=own_redis.url, archive=None)
+    assert game_id in await femhundre("export", game_id)
+
+
+async def test_a_folder_with_a_store_of_its_own_is_refused_beside_a_redis(redis_url, femhundre, tmp_path):
+    (tmp_path / "redis").mkdir()
+    failure = await femhundre("archive", "--redis", redis_url, "--data", tmp_path, archive=None, status=1)
+    assert "has a store of its own" in failure
+
+
+async def test_a_start_with_a_mistyped_archive_leaves_the_right_one_remembered(store, host, femhundre):
+    (game_id,) = await ended_games(store, 1)
+    await move_all(store)
+    await host("lobby", archive="postgresql://127.0.0.1:1/typo")
+    assert game_id in await femhundre("export", game_id, archive=None)
+
+
+async def test_a_command_does_not_upgrade_a_store_onto_its_own_disk(store, femhundre):
+    await store.call("SET", FORMAT_KEY, json.dumps({"version": 2, "partitions": 32}))
+    await femhundre("games", archive=None)
+    assert "must be upgraded" in await femhundre("rebuild", archive=None, status=1)
+    assert not await store.call("EXISTS", URL_KEY)
+    await femhundre("rebuild")

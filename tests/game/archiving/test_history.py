@@ -14,8 +14,10 @@ from femhundre_services.game.outside import outside_context
 from femhundre_services.game.play.creation import create_game
 from femhundre_services.runtime.acts import audited
 from femhundre_services.runtime.serving.receipts import Receipt
+from femhundre_services.scoring.ratings.tallies import Tallies
 from femhundre_services.store.archive.schema import RESULTS
 from femhundre_services.store.errors import ArchiveUnavailable
+from femhundre_services.store.projections.consumer import Consumer
 from femhundre_services.store.shared import matches
 from femhundre_services.store.shared.audit_log import AuditLog
 from femhundre_services.store.shared.games import GameLogs
@@ -188,3 +190,11 @@ async def test_a_result_that_is_damaged_in_the_archive_is_made_again(store, femh
     assert [result.setup.game_id for _, result in await ResultLog(store).page(0, 9)] == [second, first]
     await femhundre("rebuild", "--check")
     assert json.loads(await femhundre("status", "--json", status=1))["damage"] == []
+
+
+async def test_scoring_waits_for_results_that_an_older_archive_lacks(store):
+    await ended_games(store, 3)
+    await move_all(store)
+    await sql(store, RESULTS.delete().where(RESULTS.c.position == 2))
+    with pytest.raises(ArchiveUnavailable, match="yet to be counted"):
+        await Consumer(Tallies(store)).catch_up()

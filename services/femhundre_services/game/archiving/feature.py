@@ -1,7 +1,9 @@
 """Moves each ended game to the archive when its time has come, and keeps the archive in step with Redis."""
 
+import asyncio
 from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 
 import structlog
@@ -12,7 +14,7 @@ from femhundre_services.game.archiving.due_games import DueGames, can_archive
 from femhundre_services.game.archiving.upgrading import move_history_to_archive
 from femhundre_services.game.deadlines import clock
 from femhundre_services.game.play.commits import append_of
-from femhundre_services.runtime.background import Loop
+from femhundre_services.runtime.background import Loop, stop_tasks
 from femhundre_services.runtime.feature import Erasing, Feature
 from femhundre_services.runtime.telemetry import metrics
 from femhundre_services.store.archive import erasing as archived
@@ -24,12 +26,13 @@ from femhundre_services.store.archive.finding import ARCHIVE_KEY
 from femhundre_services.store.errors import StoreUnavailable
 from femhundre_services.store.shared.archive_status import archive_status
 from femhundre_services.store.shared.games import Head, decoded
-from femhundre_services.store.shared.mismatch import find_mismatch
+from femhundre_services.store.shared.mismatch import Mismatch, find_mismatch, games_ahead
 from femhundre_services.store.shared.recording import index_again, record_tail_again
 from femhundre_services.store.shared.rewritten import announce_rewritten
 from femhundre_services.store.shared.scrubbing import erase_record
 from femhundre_services.store.ticks import sleep_to_tick
 
+_CHECK_SECONDS = 2
 _MEASURE_SECONDS = _OLD_ENTRIES_SECONDS = 5
 _SCRUBBED_AT_ONCE = 32
 _log = structlog.get_logger()
@@ -52,6 +55,10 @@ class Archiving(Feature):
         if self.store.archive.id:
             with suppress(StoreUnavailable):  # `status` says it later, and the next start tries again.
                 await self._catch_up_with_archive()
+            # It takes longer the more history there is, and live play need not wait for it.
+            checking = asyncio.create_task(self._check_archive())
+            self.process.on_stop.push_async_callback(stop_tasks, [checking])
+            await asyncio.wait([checking], timeout=_CHECK_SECONDS)
         loops: list[Loop] = [self.process.one(DueGames).keep_moving, self._move_old_entries]
         return loops if self.settings.metrics_port is None else [*loops, self._measure]
 
@@ -69,14 +76,20 @@ class Archiving(Feature):
         metrics.ARCHIVE_OVERDUE.set(status.overdue_seconds)
         await sleep_to_tick(_MEASURE_SECONDS)
 
+    async def _check_archive(self) -> None:
+        """Mend what can be mended of an archive that is older than Redis, and report the rest."""
+        with suppress(StoreUnavailable):
+            await record_tail_again(self.store)
+            await index_again(self.store)
+            for problem in replace(await find_mismatch(self.store), ahead=[]).problems:
+                _log.error(problem)
+
     async def _catch_up_with_archive(self) -> None:
         """Keep a Redis that is older than the archive from undoing an erasure or the end of a game."""
-        await record_tail_again(self.store)
-        await index_again(self.store)
-        mismatch, logs, players = await find_mismatch(self.store), self.process.logs, self.process.players
-        for problem in mismatch.problems:
+        logs, players = self.process.logs, self.process.players
+        for problem in Mismatch(ahead=(ahead := await games_ahead(self.store))).problems:
             _log.error(problem)
-        for game_id in mismatch.ahead:
+        for game_id in ahead:
             # A game that is still live in Redis would end in another way, and replace the real one.
             with suppress(LogError):
                 if await logs.is_in_redis(game_id) and (known := await logs.read(game_id)):

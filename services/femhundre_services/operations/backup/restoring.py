@@ -38,7 +38,7 @@ from femhundre_services.runtime.process import Process
 from femhundre_services.runtime.settings import Settings
 from femhundre_services.store import replaced
 from femhundre_services.store.archive import whole
-from femhundre_services.store.archive.binding import record_url
+from femhundre_services.store.archive.binding import record_url, refuse_if_copy
 from femhundre_services.store.archive.connection import Archive
 from femhundre_services.store.archive.erasing import mark_erased
 from femhundre_services.store.errors import OperatorError, StoreUnavailable
@@ -164,6 +164,7 @@ class Restore:
         )
         async with opened() as store:
             await check_rights(store)
+            await refuse_if_copy(store)
             await check_durability(store, accept_loss=settings.accept_data_loss)
             await _refuse_if_serving(store)
             if (aside := await replaced.unfinished_restore(store)) is None:

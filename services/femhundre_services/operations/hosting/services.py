@@ -23,7 +23,7 @@ from femhundre_services.runtime.settings import Settings
 from femhundre_services.runtime.telemetry import metrics
 from femhundre_services.runtime.telemetry.capacity import watch_capacity
 from femhundre_services.store import clock
-from femhundre_services.store.archive.binding import check_archive, record_url
+from femhundre_services.store.archive.binding import check_archive, record_url, refuse_if_copy
 from femhundre_services.store.errors import ArchiveUnavailable, OperatorError
 from femhundre_services.store.opening import (
     check_durability,
@@ -68,6 +68,7 @@ async def _open_archive(stack: AsyncExitStack, store: Store) -> None:
             await archive.holds_history()
         await asyncio.sleep(1)
 
+    await refuse_if_copy(store)
     try:
         await check_archive(store)
     except ArchiveUnavailable as error:
@@ -75,7 +76,8 @@ async def _open_archive(stack: AsyncExitStack, store: Store) -> None:
             raise
         _log.warning("archive unavailable", cause=str(error))
         await stack.enter_async_context(in_background(keep_trying))
-    await record_url(store)
+    if archive.id or not archive.expected_id:  # A mistyped URL must not replace the one that holds history.
+        await record_url(store)
 
 
 async def _start_features(stack: AsyncExitStack, process: Process) -> None:

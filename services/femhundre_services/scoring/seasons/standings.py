@@ -27,6 +27,7 @@ from femhundre_services.store.shared.game_results import sound_results
 from femhundre_services.store.shared.results import ResultLog
 
 _READ = Script(__package__, "standings")
+_COUNTED_AT_ONCE = 100
 _POINTS_BELOW_A_WIN = 2**32
 _LINES_AT_ONCE = 100
 
@@ -55,7 +56,11 @@ class Standings(ByPlayer):
         """With every result that is stored by now."""
         while True:
             standings = Standings(store, await SeasonRecords(store).season(season_id))
-            await Consumer(standings).catch_up(await ResultLog(store).last_position())
+            counted, last = (await standings.checkpoint()).position, await ResultLog(store).last_position()
+            while counted < last:
+                until = min(counted + _COUNTED_AT_ONCE, last)
+                counted = max((await Consumer(standings).catch_up(until)).position, until)
+                await give_way()
             if not await standings.is_outdated():
                 return standings
 

@@ -40,13 +40,15 @@ class Archive:
     def __init__(self, url: str, *, is_named: bool = True) -> None:
         """`is_named` is false for one that nobody asked for by its URL."""
         parsed = parsed_url(url)
-        self.url, self.public_url, self._is_named = url, without_password(parsed), is_named
+        self.url, self.public_url, self.is_named = url, without_password(parsed), is_named
         self.place = place_of(parsed)
         self.file = sqlite_file(parsed)
         self.id = ""
         """Empty until the database has answered."""
         self.expected_id = ""
         """The id that the store has recorded, if any."""
+        self.is_confirmed = is_named
+        """Whether it is known not to belong to a Redis of which ours is a copy."""
         self.may_migrate = True
         """False while the store has an older format, so that its own release can still open it."""
         self._engine = make_engine(parsed)
@@ -94,7 +96,7 @@ class Archive:
                 return
             if self.expected_id:
                 raise self._wrong_archive("does not exist")
-            if not self._is_named:
+            if not self.is_named:
                 self.file.parent.mkdir(0o700, parents=True, exist_ok=True)
             self.file.touch(0o600)  # SQLite would let every user read it
         except OSError as error:
@@ -129,6 +131,6 @@ class Archive:
             # SQLite reports a full disk as an I/O error, or as a file that it cannot open.
             if self.file and (trouble := await asyncio.to_thread(why_unwritable, self.file.parent)):
                 cause = f"{trouble} ({cause})"
-            if "password" in cause and not self._is_named:
+            if "password" in cause and not self.is_named:
                 cause += ". Name it with its password, in --archive or FEMHUNDRE_ARCHIVE"
             raise ArchiveUnavailable(f"Cannot use the archive in {self.place}: {cause}") from error

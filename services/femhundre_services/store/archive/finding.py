@@ -38,7 +38,8 @@ async def found_archive(store: "Store", address: str, data: Path | None) -> str:
             )
         url = os.fsencode(_new_archive(address, data))
         with suppress(StoreUnavailable, ResponseError):  # Reading must work where nothing can be written.
-            url = await store.call("SET", URL_KEY, url, "NX", "GET") or url
+            if not store.is_older:
+                url = await store.call("SET", URL_KEY, url, "NX", "GET") or url
     return os.fsdecode(url)
 
 

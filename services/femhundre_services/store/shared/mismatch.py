@@ -60,33 +60,38 @@ def has_archive(store: Store) -> bool:
 
 
 async def find_mismatch(store: Store) -> Mismatch:
-    """Raises ArchiveUnavailable if the archive does not answer."""
-    if not await is_bound(store):
-        return Mismatch()
+    """It reads whole tables. Raises ArchiveUnavailable if the archive does not answer."""
+    ahead = await games_ahead(store)
+    if store.is_older or not await is_bound(store):
+        return Mismatch(ahead=ahead)
     results, scan = ResultLog(store), partial(store.archive.run, seconds=SCAN_SECONDS)
-    if store.is_older:  # Redis then has every result, and `games` only those that have moved.
-        moved = await scan(
-            partial(result_rows.games_between, after=0, until=ANY_POSITION, count=ANY_POSITION)
-        )
-        known = {r.setup.game_id async for _, r in results.entries() if r}
-        return Mismatch(ahead=[game_id for _, game_id in moved if game_id not in known])
     # A game gets its result, then its log, and then stops waiting. This order passes one that is moving.
     recorded, waiting = await results.recorded(), await results.waiting()
     missing = await scan(partial(whole.games_with_no_log, until=recorded))
     for result in sound_results(await scan(partial(whole.results_with_no_rows, until=recorded))).values():
         game_ids = {result.setup.game_id}
         missing |= game_ids - await scan(partial(log_rows.held_logs, game_ids=game_ids))
-    later, ahead = await scan(partial(whole.logs_past, position=recorded)), []
-    for start in range(0, len(later), _AT_ONCE):
-        ahead += await results.lacking(later[start : start + _AT_ONCE])
     lost = {
         "game": await results.log.count_lost(),
         "old player record": await PlayerLog(store).count_lost(),
         "audit record": await AuditLog(store).count_lost(),
     }
+    missing -= waiting.keys() | await set_aside_ids(store)
+    return Mismatch(sorted(missing), {noun: count for noun, count in lost.items() if count}, ahead)
+
+
+async def games_ahead(store: Store) -> list[str]:
+    if not await is_bound(store):
+        return []
+    results, scan = ResultLog(store), partial(store.archive.run, seconds=SCAN_SECONDS)
+    if store.is_older:  # Redis then has every result, and `games` only those that have moved.
+        moved = await scan(
+            partial(result_rows.games_between, after=0, until=ANY_POSITION, count=ANY_POSITION)
+        )
+        known = {result.setup.game_id async for _, result in results.entries() if result}
+        return [game_id for _, game_id in moved if game_id not in known]
+    later, ahead = await scan(partial(whole.logs_past, position=await results.recorded())), []
+    for start in range(0, len(later), _AT_ONCE):
+        ahead += await results.lacking(later[start : start + _AT_ONCE])
     set_aside = await set_aside_ids(store)
-    return Mismatch(
-        sorted(missing - waiting.keys() - set_aside),
-        {noun: count for noun, count in lost.items() if count},
-        [game_id for game_id in ahead if game_id not in set_aside],
-    )
+    return [game_id for game_id in ahead if game_id not in set_aside]

@@ -6,6 +6,7 @@ from typing import Self
 from femhundre_services.store.archive import result_rows, whole
 from femhundre_services.store.archive.binding import write_archive
 from femhundre_services.store.archive.connection import SCAN_SECONDS
+from femhundre_services.store.errors import ArchiveUnavailable
 from femhundre_services.store.log import START
 from femhundre_services.store.projections.consumer import Consumer
 from femhundre_services.store.projections.projection import (
@@ -37,7 +38,13 @@ class OfResults(Projection):
 
     async def archived(self, after: int, until: int, count: int) -> Entries:
         log = self.results.log
-        return {log.number(position): value for position, value in await log.archived(after, until, count)}
+        entries = {log.number(position): value for position, value in await log.archived(after, until, count)}
+        has_gap = after + len(entries) < (max(entries) if len(entries) == count else until)
+        if has_gap and await log.count_lost():
+            raise ArchiveUnavailable(
+                "The archive lacks results that have yet to be counted: see `femhundre status`"
+            )
+        return entries
 
 
 class Recording(OfResults):
