@@ -73,6 +73,7 @@ def main(
             faults=-(-faults // len(halves)),
             moves=-(-moves // len(halves)),
             deaths=deaths if half is Topology.SINGLE else 0,
+            crashes=(10 if full else 2) if half is halves[-1] else 0,
         )
         for half in halves
     ]

@@ -15,6 +15,8 @@ from femhundre_log.table.result import result_of
 from femhundre_services.game.play.receipts import receipt_of
 from tests.chaos.contents import CARD, in_contents, position
 from tests.chaos.deadlines import Timekeeper
+from tests.chaos.past import in_past
+from tests.chaos.promptness import in_promptness
 from tests.chaos.ratings import in_ratings
 from tests.chaos.replay import Replay
 
@@ -36,7 +38,12 @@ def violations_in(history, tally=None):
     for record in history.games:
         in_game = _in_game(record, results[record.game_id], history, timekeeper, tally)
         found += [Violation(kind, record.game_id, detail) for kind, detail in in_game]
-    in_run = [*_in_run(history), *timekeeper.in_run()]
+    in_run = [
+        *_in_run(history),
+        *timekeeper.in_run(),
+        *in_past(history, tally),
+        *in_promptness(history, tally),
+    ]
     if not any(violation.kind == "unverified" for violation in found):  # such a log may not replay
         in_run += in_ratings(history, tally)
     tally.update({"clock deadlines": len(timekeeper.clocks_late), "bot deadlines": len(timekeeper.bots_late)})

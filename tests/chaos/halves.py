@@ -11,6 +11,7 @@ import pytest
 import uvloop
 
 from tests.chaos.checker import pauses_in, violations_in
+from tests.chaos.migration import crash_migrations
 from tests.chaos.runs import play_under_faults, say, time_deaths
 from tests.chaos.system import started
 
@@ -24,6 +25,8 @@ class Plan:
     faults: int
     moves: int
     deaths: int
+    crashes: int
+    """In the migration of each released store."""
 
 
 @dataclass
@@ -48,6 +51,9 @@ async def _record(plan):
         if plan.deaths:
             say(f"{plan.folder.name}: timing {plan.deaths} deaths of a game replica")
             histories["deaths"] = await time_deaths(system, f"{plan.seed} deaths", plan.deaths)
+    if plan.crashes:
+        say(f"{plan.folder.name}: crashing migrations")
+        histories["migration"] = await crash_migrations(plan.folder / "migration", plan.seed, plan.crashes)
     return histories
 
 

@@ -78,6 +78,22 @@ class Fault:
     """Whether Redis may have been out of every replica's reach, so that no deadline could be kept."""
 
 
+class Reading(NamedTuple):
+    """What a client was told of the past, over however many pages."""
+
+    kind: str
+    """`feed`, `listing`, `history`, `records` or `audit`."""
+    began: float
+    ended: float
+    items: list
+    subject: str | int = ""
+    """The id of the game after which a feed began, whose history it is, or how many renames were made."""
+    is_whole: bool = True
+    """False if the reader stopped before the end."""
+    is_final: bool = False
+    """Whether it began after all the games had been counted."""
+
+
 @dataclass
 class History:
     shown_is_durable: bool
@@ -96,6 +112,11 @@ class History:
     surprises: list[str] = field(default_factory=list)
     """Errors that none of the injected faults can explain."""
     tokens: list[str] = field(default_factory=list)
+    readings: list[Reading] = field(default_factory=list)
+    names: list[str] = field(default_factory=list)
+    """The acknowledged names of the one member whom an admin keeps renaming."""
+    calm_from: float = math.inf
+    """When the services have had time to recover from the last fault."""
 
     # Read once the faults are over.
     service_logs: str = ""
@@ -107,3 +128,7 @@ class History:
     leaderboard: list[Standing] = field(default_factory=list)
     audit: list[str] = field(default_factory=list)
     """Where the stored scoreboards, ratings and statistics differ from a rebuild."""
+    leftovers: list[str] = field(default_factory=list)
+    """What Redis still holds that should have moved, and what the archive lacks."""
+    archived_by: list[int] = field(default_factory=list)
+    """How many games each game replica archived once the faults were over."""

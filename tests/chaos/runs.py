@@ -4,33 +4,39 @@ import asyncio
 import random
 import sys
 import time
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
 
 from femhundre_services.store.opening import open_store
 from tests.chaos import faults
 from tests.chaos.checker import RESUME_SECONDS
+from tests.chaos.historian import reading_the_past
 from tests.chaos.history import Fault, History
 from tests.chaos.workload import playing
-from tests.support.archiving import count_archived
 from tests.support.waiting import eventually
 
 _TABLES = 16
 _STUCK_SECONDS = 120
+_ARCHIVING_SECONDS = 60
 _RATED_GAMES = 3
+_RECOVERY_SECONDS, _CALM_MOVES = 3, 100
 
 
 def say(text):
     print(time.strftime("%H:%M:%S"), text, file=sys.stderr, flush=True)
 
 
-async def _conclude(system, workload):
+def _store_of(system):
+    return open_store(system.url, archive=system.archive, timeout=20)
+
+
+async def _conclude(system, workload, historian=None):
     history = workload.history
     say(f"{system.folder.name}: letting the games end, after {history.moves} moves")
     history.surprises += [f"{s.log.stem} ended by itself" for s in system.every_service if not s.running]
-    async with open_store(system.url, archive=system.archive, timeout=20) as store:
+    async with _store_of(system) as store:
         await workload.finish(store, _STUCK_SECONDS)
-        if not await count_archived(store):
-            history.surprises.append("no game moved to the archive")
+        if historian:
+            await historian.finish(store, _ARCHIVING_SECONDS)
     history.service_logs = system.new_log_lines()
     return history
 
@@ -96,11 +102,21 @@ async def play_under_faults(system, seed, count, moves):
                 if fault in faults.STOP_PLAY and system.is_cluster:
                     await system.redis.settle()
 
-    async with playing(history, system.targets, system.sockets, tables=_TABLES, seed=seed) as workload:
+    async with AsyncExitStack() as stack:
+        workload = await stack.enter_async_context(
+            playing(history, system.targets, system.sockets, tables=_TABLES, seed=seed)
+        )
+        async with _store_of(system) as store:
+            historian = await stack.enter_async_context(reading_the_past(workload, store, seed))
         async with asyncio.TaskGroup() as lanes:
             lanes.create_task(lane(faults.of_services(system), count // 2, random.Random(f"{seed} services")))
             lanes.create_task(
                 lane(faults.of_redis(system), count - count // 2, random.Random(f"{seed} redis"))
             )
+        await asyncio.sleep(_RECOVERY_SECONDS)
+        history.calm_from, archived = time.monotonic(), system.games_archived()
+        moves = max(moves, history.moves + _CALM_MOVES)
         await _play_until(history, lambda: history.moves >= moves and workload.rated_games >= _RATED_GAMES)
-        return await _conclude(system, workload)
+        await _conclude(system, workload, historian)
+    history.archived_by = [now - then for now, then in zip(system.games_archived(), archived, strict=True)]
+    return history

@@ -78,6 +78,10 @@ class System:
         self._read.update({service: len(text) for service, text in texts.items()})
         return "".join(texts.values())
 
+    def games_archived(self):
+        """By each game replica, so far."""
+        return [replica.log.read_text().count('"game archived"') for replica in self.services["game"]]
+
     def _clock(self, name, seconds=0):
         with _if_possible():
             return WallClock(self.folder, seconds, name)
@@ -125,7 +129,7 @@ class System:
         store_format = {"version": FORMAT_VERSION, "partitions": PARTITIONS}
         await primary.ask("SET", FORMAT_KEY, json.dumps(store_format))
         settings = SETTINGS | {"redis": self.url, "wait_replicas": int(self.is_cluster)}
-        settings |= {"archive": self.archive, "archive_after": 0}
+        settings |= {"archive": self.archive, "archive_after": 0, "log_level": "debug"}
         for name, users in _USERS.items():
             self.services[name] = [
                 Replica(name, user, self.folder, self._clock(user), **settings) for user in users

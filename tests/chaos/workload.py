@@ -52,7 +52,7 @@ class Workload:
         self.history = history
         self.rated_games = 0
         """Those that have ended with a winner."""
-        self._stubs, self._replicas, self._clients = stubs, replicas, clients
+        self._stubs, self._replicas, self.clients = stubs, replicas, clients
         self._kinds, self._target = kinds, target
         self._tables, self._regulars, self._ended = [], [], []
         self._rated_queue = asyncio.Lock()
@@ -84,7 +84,7 @@ class Workload:
                 self.history.surprises += [f"{record.game_id}: {error}" for error in failures.exceptions]
 
     async def _sign_up(self):
-        me = await self._clients["lobby"].sign_up(f"Player {len(self.history.tokens)}")
+        me = await self.clients["lobby"].sign_up(f"Player {len(self.history.tokens)}")
         self.history.tokens.append(me.token)
         return me
 
@@ -126,7 +126,7 @@ class Workload:
 
         players = []
         for me, leaves in zip(people, [*leaving, {}, {}, {}], strict=False):
-            seat = (await self._clients["game"].sign_in(me.token).game(record.game_id).view()).seat
+            seat = (await self.clients["game"].sign_in(me.token).game(record.game_id).view()).seat
             manner = dice.choice((Player, StreamPlayer, StreamPlayer))
             players.append(manner(*joining(), seat, me.token, **leaves))
         if record.is_timed:
@@ -160,7 +160,7 @@ class Workload:
         return (await host.tables.start(table.table_id)).id
 
     async def _watch_scores(self, record):
-        async for board in self._clients["scoring"].game(record.game_id).watch_scoreboard():
+        async for board in self.clients["scoring"].game(record.game_id).watch_scoreboard():
             record.boards_watched.append(board)
 
     async def finish(self, store, patience):
@@ -183,7 +183,7 @@ class Workload:
         await self._record_outcomes(store)
 
     async def _record_outcomes(self, store):
-        history, scoring, results = self.history, self._clients["scoring"], ResultLog(store)
+        history, scoring, results = self.history, self.clients["scoring"], ResultLog(store)
         history.results = [result for _, result in await results.page(0, await results.count() + 1)]
         started = [record for record in history.games if record.game_id]
         for first in range(0, len(started), 8):
@@ -197,10 +197,10 @@ class Workload:
         history.audit = [str(found) for found in (*outcome.differences.first, *outcome.unreadable.first)]
 
     async def _record_game(self, record, store):
-        scoring, record.log = self._clients["scoring"], await GameLogs(store).read(record.game_id)
+        scoring, record.log = self.clients["scoring"], await GameLogs(store).read(record.game_id)
         with suppress(FemhundreError):  # the checker misses what could not be had
             record.board = await scoring.game(record.game_id).scoreboard()
-            record.file = await self._clients["game"].game(record.game_id).download_log()
+            record.file = await self.clients["game"].game(record.game_id).download_log()
 
     async def stop(self):
         await stop_tasks(self._tables)

@@ -22,13 +22,17 @@ def _holds(data, names):
     return any(name.lower().encode() in data.lower() for name in names)
 
 
-async def keys_with(store, names):
-    found = set()
+async def redis_contents(store):
+    contents = {}
     for key in await keys_matching(store, "*"):
         command, *arguments = _READS.get(await store.call("TYPE", key), ("EXISTS",))
-        if _holds(f"{key} {await store.call(command, key, *arguments)}".encode(), names):
-            found.add(key)
-    return found
+        contents[key] = await store.call(command, key, *arguments)
+    return contents
+
+
+async def keys_with(store, names):
+    contents = await redis_contents(store)
+    return {key for key, value in contents.items() if _holds(f"{key} {value}".encode(), names)}
 
 
 def files_with(folder, names):
