@@ -142,6 +142,7 @@ async def test_a_hint_selects_its_cards_marks_its_move_and_is_seen_by_the_others
     await button(page, "Hint").click()
     await expect(other.locator(".announcements")).to_have_text("Åse used a hint.")
     await expect(other.get_by_role("list", name="Seats").get_by_label("Used a hint")).to_be_visible()
+    await expect(page.locator(".announcements")).to_contain_text("The others can see")
     await expect(page.get_by_text("Hint: ")).to_be_visible()
     chosen = await page.get_by_role("button", pressed=True).count()
     assert chosen > 0

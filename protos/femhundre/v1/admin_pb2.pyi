@@ -844,7 +844,7 @@ class GetStatusResponse(_message.Message):
     games: _builtins.int
     """All games."""
     archived_games: _builtins.int
-    """The games in the archive. Unset if there is none, or it does not answer."""
+    """The games in the archive. Unset if it does not answer."""
     members_only: _builtins.bool
     """Whether a stranger needs an invitation to sign up."""
     durability_unchecked: _builtins.bool

@@ -30,7 +30,7 @@ class _BotLevelEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_BotLevel.Val
     BOT_LEVEL_EASY: _BotLevel.ValueType  # 1
     """Loses to a beginner."""
     BOT_LEVEL_STEADY: _BotLevel.ValueType  # 2
-    """Lays all it can and never takes the whole pile."""
+    """Lays all it can, and takes the whole pile only where no single card may be taken."""
     BOT_LEVEL_SHARP: _BotLevel.ValueType  # 3
     """Remembers the pile and dares to take it."""
 
@@ -42,7 +42,7 @@ BOT_LEVEL_UNSPECIFIED: BotLevel.ValueType  # 0
 BOT_LEVEL_EASY: BotLevel.ValueType  # 1
 """Loses to a beginner."""
 BOT_LEVEL_STEADY: BotLevel.ValueType  # 2
-"""Lays all it can and never takes the whole pile."""
+"""Lays all it can, and takes the whole pile only where no single card may be taken."""
 BOT_LEVEL_SHARP: BotLevel.ValueType  # 3
 """Remembers the pile and dares to take it."""
 Global___BotLevel: _TypeAlias = BotLevel  # noqa: Y015

@@ -5,7 +5,7 @@ import { ApiError } from "../core/api/errors.js";
 import { withCards } from "../core/cards/card.js";
 import { asHeld } from "../core/cards/deck.js";
 import { h } from "../core/ui/dom.js";
-import { action, report, say } from "../core/ui/notice.js";
+import { action, announce, report, say } from "../core/ui/notice.js";
 import { redraw } from "../core/ui/screen.js";
 import { handView, sortButton } from "./hand-view.js";
 import { Hand } from "./hand.js";
@@ -130,7 +130,10 @@ export class Controls {
   }
 
   #hint = action(async () => {
+    const isFirst = !this.#lastHint;
     this.#lastHint = await call("Game/GetHint", { gameId: this.#view.setup.gameId }, this.#signal);
+    // Only a hint that the others are told of is an event, and only the first.
+    if (isFirst && this.#lastHint.version > this.#view.cursor.version) announce([t.othersSeeHint]);
     if (this.#hinted) this.#hand.select(cardsOf(this.#hinted).map(asHeld));
   });
 

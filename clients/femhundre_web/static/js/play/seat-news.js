@@ -14,7 +14,6 @@ export function seatNews(before, { happenings, view }) {
     ...about(event.playerLeft, t.news.countsAsLeft),
     ...about(event.resigned, t.news.resigned),
     ...about(event.hintUsed, t.news.usedHint),
-    ...(event.hintUsed && event.hintUsed.seat === view.seat ? [t.othersSeeHint] : []),
   ]);
   if (view.claimTime && view.claimTime !== before.claimTime)
     news.push(t.claimFrom(dayAndTime(view.claimTime)));

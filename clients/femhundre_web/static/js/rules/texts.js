@@ -1,6 +1,10 @@
 import { counted } from "../core/texts/formats.js";
 import { translated } from "../core/texts/language.js";
 
+/** Other rules can leave the first player no way to take it. @param {Api.Rules} rules */
+const mayTakeUpcard = (rules) =>
+  rules.firstTurnUpcard && (!rules.wholePileOnly || (rules.pileBeforeMeld && !rules.noMeldsInFirstLap));
+
 const en = {
   turnClock: "Clock",
   /** @param {number} seconds */
@@ -86,7 +90,7 @@ const en = {
     {
       heading: "A turn",
       paragraphs: [
-        `1. Pick up once: draw from the stock, ${rules.wholePileOnly ? "" : "take the top card of the pile, "}or take the whole pile. A round's very first turn ${rules.firstTurnUpcard ? "may take the turned card" : "must draw from the stock"}.`,
+        `1. Pick up once: draw from the stock, ${rules.wholePileOnly ? "" : "take the top card of the pile, "}or take the whole pile. A round's very first turn ${mayTakeUpcard(rules) ? "may take the turned card" : "must draw from the stock"}.`,
         "2. Lay as many melds and lay-offs as you like, or none.",
         `3. Discard one card${rules.discardToGoOut ? ", so always keep one for that" : ", unless your hand is empty"}. It may be the one you just took.*`,
         rules.noMeldsInFirstLap &&
@@ -235,7 +239,7 @@ const nb = {
     {
       heading: "En tur",
       paragraphs: [
-        `1. Ta opp én gang: trekk fra bunken, ${rules.wholePileOnly ? "" : "ta det øverste kortet i kastehaugen, "}eller ta hele kastehaugen. Den aller første turen i en runde ${rules.firstTurnUpcard ? "kan ta det snudde kortet" : "må trekke fra bunken"}.`,
+        `1. Ta opp én gang: trekk fra bunken, ${rules.wholePileOnly ? "" : "ta det øverste kortet i kastehaugen, "}eller ta hele kastehaugen. Den aller første turen i en runde ${mayTakeUpcard(rules) ? "kan ta det snudde kortet" : "må trekke fra bunken"}.`,
         "2. Legg ut og bygg på så mye du vil, eller la være.",
         `3. Kast ett kort${rules.discardToGoOut ? ", så behold alltid ett til det" : ", med mindre hånden er tom"}. Det kan være det du nettopp tok.*`,
         rules.noMeldsInFirstLap &&
