@@ -15,8 +15,8 @@ from tests.chaos.migration import (
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(900)]
 
 
-class Crash(BaseException):
-    pass
+class Crash(Exception):
+    """It rolls back the open transaction, as the death of the process would."""
 
 
 async def differences_after_each_crash(release, folder):
