@@ -29,7 +29,8 @@ from tests.support.waiting import eventually
 
 RELEASES = ("release-55addbf", "release-ed4de94")
 _FORMATS = Path(__file__).parents[1] / "formats"
-_DIFFER_BY_NATURE = (ARCHIVE_KEY, "fh:{meta}:clock")
+_DIFFER_BY_NATURE = (ARCHIVE_KEY, "fh:{meta}:clock", "fh:{results}:departures")
+"""A random id, a time, and a counter that only has to rise."""
 
 
 async def migrate(url, archive):
