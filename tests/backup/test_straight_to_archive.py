@@ -109,6 +109,7 @@ async def test_a_log_that_a_killed_import_has_staged_does_not_pass_for_a_stored_
     with monkeypatch.context() as patch:
         patch.setattr(GameImport, "load", lambda _: sys.exit(9))
         await femhundre("import", "-", input=saved, status=9)
+    assert await GameLogs(store).read(id_of(games[0])) == []
     assert "Games: 1 loaded" in (await femhundre("import", "-", input=text_of(games[0][:3]))).stdout
     assert len(await GameLogs(store).read(id_of(games[0]))) == 3
 

@@ -17,6 +17,9 @@ from femhundre_services.store.errors import ArchiveUnavailable
 from femhundre_services.store.shared.scrubbing import scrub_commit, setup_in
 
 _READ_LOGS = select(LOGS).where(LOGS.c.game_id.in_(bindparam("game_ids", expanding=True)))
+_STAGED = select(UNLISTED.c.game_id).where(
+    UNLISTED.c.staged, UNLISTED.c.game_id.in_(bindparam("game_ids", expanding=True))
+)
 
 Logs = Mapping[str, Sequence[bytes]]
 """By game, its commits as they are in its stream."""
@@ -25,7 +28,7 @@ Logs = Mapping[str, Sequence[bytes]]
 def put_logs(connection: Connection, logs: Logs, unrated: Collection[str] = ()) -> None:
     """Store all of the logs or none, in place of any that the games have, and read them back.
 
-    One whose game has no result yet is staged: nothing lists or counts it until the result is recorded.
+    One whose game has no result yet is staged: nothing lists, counts or shows it until it has one.
     """
     players = {player for commits in logs.values() for player in _players_in(commits[0])}
     while True:
@@ -61,23 +64,22 @@ def _listed(connection: Connection, game_ids: Collection[str]) -> set[str]:
     return set(connection.scalars(select(GAMES.c.game_id).where(GAMES.c.game_id.in_(list(game_ids)))))
 
 
+def staged_among(connection: Connection, game_ids: Collection[str]) -> list[str]:
+    return list(connection.scalars(_STAGED, {"game_ids": list(game_ids)}))
+
+
 def drop_staged(connection: Connection, game_ids: Collection[str]) -> None:
     """Delete the logs of those of the games that are still staged."""
     with writing(connection):
-        query = select(UNLISTED.c.game_id).where(UNLISTED.c.staged, UNLISTED.c.game_id.in_(game_ids))
-        staged = connection.scalars(query).all()
+        staged = staged_among(connection, game_ids)
         for table in (LOGS, UNLISTED):
             replace_rows(connection, table.c.game_id, staged, [])
 
 
 def held_logs(connection: Connection, game_ids: Collection[str], *, or_staged: bool = True) -> set[str]:
     """Those of the games whose logs are here, sound or not."""
-    query = select(LOGS.c.game_id).where(LOGS.c.game_id.in_(game_ids))
-    if not or_staged:
-        query = query.except_(
-            select(UNLISTED.c.game_id).where(UNLISTED.c.staged, UNLISTED.c.game_id.in_(game_ids))
-        )  # type: ignore[assignment]
-    return set(connection.scalars(query))
+    held = set(connection.scalars(select(LOGS.c.game_id).where(LOGS.c.game_id.in_(game_ids))))
+    return held if or_staged else held.difference(staged_among(connection, game_ids))
 
 
 def unrated_among(connection: Connection, game_ids: Collection[str]) -> set[str]:

@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 from google.protobuf.message import DecodeError
 from redis.exceptions import ResponseError
+from sqlalchemy import Connection
 
 from femhundre.v1.archive_pb2 import ArchivedLog
 from femhundre.v1.log_pb2 import Commit
@@ -36,6 +37,7 @@ from femhundre_services.store.redis.keys import (
     stream_key,
 )
 from femhundre_services.store.redis.script import Script
+from femhundre_services.store.shared.results import ResultLog
 from femhundre_services.store.shared.set_aside import TOMBSTONE
 from femhundre_services.store.wakeups import News, partition_wakeups
 
@@ -229,7 +231,15 @@ class GameLogs:
     async def _archived_logs(self, game_ids: Sequence[str]) -> list[bytes | LogError]:
         if not await is_bound(self.store):
             return [b""] * len(game_ids)
-        return await self.store.archive.run(partial(log_rows.logs_of, game_ids=game_ids))
+
+        def read(database: Connection) -> tuple[list[str], list[bytes | LogError]]:
+            staged = [] if self.store.is_older else log_rows.staged_among(database, game_ids)
+            return staged, log_rows.logs_of(database, game_ids)
+
+        staged, logs = await self.store.archive.run(read)
+        # An import gives results only once its file is whole, and has closed the club if it is to be closed.
+        hidden = await ResultLog(self.store).lacking(staged) if staged else []
+        return [b"" if game_id in hidden else log for game_id, log in zip(game_ids, logs, strict=True)]
 
     async def is_in_redis(self, game_id: str) -> bool:
         """True also for one that is damaged or set aside."""
