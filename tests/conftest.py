@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import secrets
 import shutil
 import sys
 from contextlib import AsyncExitStack
@@ -54,10 +55,15 @@ def pytest_configure(config):
     structlog.configure(processors=[*processors, renderer], logger_factory=logger)
 
 
+@pytest.fixture(scope="session")
+def homes(tmp_path_factory):
+    return tmp_path_factory.mktemp("homes")
+
+
 @pytest.fixture(autouse=True)
-def own_data_folder(tmp_path_factory, monkeypatch):
+def own_data_folder(homes, monkeypatch):
     """A store that is given no archive makes one in the user's data folder, so each test has its own."""
-    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path_factory.mktemp("home")))
+    monkeypatch.setenv("XDG_DATA_HOME", str(homes / secrets.token_hex(8)))
 
 
 @pytest.fixture(scope="session")

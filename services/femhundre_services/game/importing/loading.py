@@ -22,7 +22,7 @@ from femhundre_services.store.archive.binding import write_archive
 from femhundre_services.store.archive.erasing import scrub_logs
 from femhundre_services.store.shared.archiver import Archiver
 from femhundre_services.store.shared.game_results import is_well_formed, players_of
-from femhundre_services.store.shared.games import GameSetAside
+from femhundre_services.store.shared.games import GameLogs, GameSetAside
 from femhundre_services.store.shared.left_out import record_mended
 from femhundre_services.store.shared.lost_results import LostResults
 from femhundre_services.store.shared.recording import record_results
@@ -35,7 +35,8 @@ from femhundre_services.store.spool import Ended, Whereabouts
 class GameImport:
     def __init__(self, process: Process, loading: Import) -> None:
         self._process, self._loading, self._staging = process, loading, process.one(Staging)
-        self._store, self._logs, self._results = process.store, process.logs, ResultLog(process.store)
+        self._store, self._results = process.store, ResultLog(process.store)
+        self._logs = GameLogs(process.store, or_staged=True)
         self._lost = LostResults(process.store)
         self._set_aside: set[str] = set()
         self._played_on = 0

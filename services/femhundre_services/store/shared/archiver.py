@@ -19,7 +19,6 @@ from femhundre_services.store.shared.recording import record_results, record_tai
 from femhundre_services.store.shared.results import ResultLog
 
 GAMES_AT_ONCE = 32
-_READERS = 2
 
 
 async def _no_rest(commits: int) -> None:
@@ -93,17 +92,14 @@ class Archiver:
         copied = (
             await self._store.archive.run(partial(log_rows.held_logs, game_ids=absent)) if absent else set()
         )
-        logs, games = {}, (game_id for game_id in game_ids if game_id not in copied)
-
-        async def read_next_games() -> None:
-            for game_id in games:
+        logs = {}
+        for game_id in game_ids:
+            if game_id not in copied:
                 try:
                     logs[game_id] = _ended(await self._logs.serialised(game_id))
                     await self._rest(len(logs[game_id]))
                 except LogError as error:
                     errors[game_id] = error
-
-        await asyncio.gather(*(read_next_games() for _ in range(_READERS)))
         return logs, copied
 
 

@@ -107,8 +107,9 @@ def _between(payloads: list[bytes], start: int, end: int | None, count: int) -> 
 class GameLogs:
     """The one reader and writer of commits. A read raises LogError if what is stored is damaged."""
 
-    def __init__(self, store: Store, *, linger: float = 0) -> None:
-        self.store = store
+    def __init__(self, store: Store, *, linger: float = 0, or_staged: bool = False) -> None:
+        """With `or_staged`, it also reads the logs of an import that is under way."""
+        self.store, self._hides_staged = store, not or_staged
         self._appends: dict[str, Batcher[Append, int]] = defaultdict(
             lambda: Batcher(self._send_appends, linger=linger)
         )
@@ -233,7 +234,8 @@ class GameLogs:
             return [b""] * len(game_ids)
 
         def read(database: Connection) -> tuple[list[str], list[bytes | LogError]]:
-            staged = [] if self.store.is_older else log_rows.staged_among(database, game_ids)
+            hides = self._hides_staged and not self.store.is_older
+            staged = log_rows.staged_among(database, game_ids) if hides else []
             return staged, log_rows.logs_of(database, game_ids)
 
         staged, logs = await self.store.archive.run(read)
