@@ -29,6 +29,8 @@ from femhundre_services.store.shared.archiver import Archiver
 from femhundre_services.store.shared.results import ResultLog
 
 _VIEWS = 40
+# Storing games looks like play to the server, and reads give way to that for some seconds.
+_UNTIL_IDLE_SECONDS = 6
 _FEED_GAMES = 2000
 _NOTIFICATION_PAGE = 1000
 _BACKLOG = 250
@@ -72,6 +74,7 @@ async def _views(filled: Filled, turns: int) -> Figure:
     async with grpc.aio.insecure_channel(filled.servers.targets["game"]) as channel:
         for start in starts:
             in_redis = [result.setup.game_id for result in await filled.whole_games_in_redis(_VIEWS)]
+            await asyncio.sleep(_UNTIL_IDLE_SECONDS)
             for name, ids in ("archived", filled.game_ids[start : start + _VIEWS]), ("in Redis", in_redis):
                 requests = [GetViewRequest(game_id=game_id) for game_id in ids]
                 samples.add(name, await median_ms(GameServiceStub(channel).GetView, requests))

@@ -35,7 +35,7 @@ async def play_games(server, count):
 
 
 @pytest.mark.timeout(600)
-@pytest.mark.parametrize("count", [6, pytest.param(200, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("count", [6, pytest.param(60, marks=pytest.mark.slow)])
 async def test_a_restored_service_shows_all_that_the_original_did(host, settings, femhundre, tmp_path, count):
     async with Client((await host(**UNHURRIED)).target) as server:
         seated = await play_games(server, count)

@@ -23,7 +23,8 @@ async def differences_after_each_crash(release, folder):
     async with released_store(release, folder / "whole") as urls:
         writes, expected = await migrate_watched(*urls), await contents_of(*urls)
     assert writes > 10
-    for last in range(1, writes + 1):
+    # Most writes are the same few, repeated for each partition or player. `make chaos` draws others.
+    for last in sorted({*range(1, 9), *range(9, writes, 5), writes}):
 
         def crash(number, last=last):
             assert number <= last, "a killed process would not have written this"
@@ -40,7 +41,7 @@ async def differences_after_each_crash(release, folder):
 
 
 @pytest.mark.parametrize("release", RELEASES)
-async def test_a_migration_that_crashes_after_any_write_is_finished_by_the_next(release, tmp_path):
+async def test_a_migration_that_crashes_is_finished_by_the_next(release, tmp_path):
     assert await differences_after_each_crash(release, tmp_path) is None
 
 

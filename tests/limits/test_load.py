@@ -3,6 +3,7 @@
 import asyncio
 import gc
 from collections import Counter
+from copy import copy
 from time import monotonic
 
 import grpc
@@ -47,7 +48,7 @@ async def test_at_three_times_its_capacity_a_service_sheds_load_and_recovers(dea
     outcomes = await asyncio.gather(*calls)
     counts, longest = Counter(reason for reason, _ in outcomes), max(wait for _, wait in outcomes)
     print(f"{capacity:.0f}/s, {counts}, longest wait {longest:.1f} s, {level:.0f} to {peak:.0f} MB")
-    assert counts.keys() == {"OK", "OVERLOADED"}
+    assert counts.keys() - {"RATE_LIMITED"} == {"OK", "OVERLOADED"}  # A replay is a costly read too.
     assert counts["OK"] > capacity * seconds / 4
     assert longest < seconds  # with no shedding, the last call would wait twice as long as the load lasted
     assert peak < level + 100
@@ -62,7 +63,7 @@ async def test_memory_stays_flat_over_ten_thousand_games(store, serve, connect):
 
     async def visit(number):
         game_id = commit.events[0].game_started.setup.game_id = f"{number:08x}{'0' * 24}"
-        await logs.append(Append(game_id, Head(), [type(commit).FromString(commit.SerializeToString())]))
+        await logs.append(Append(game_id, Head(), [copy(commit)], due=2**50))
         await until_caught_up(watch := stub.WatchGame(WatchGameRequest(game_id=game_id, include_view=True)))
         watch.cancel()
 
@@ -119,6 +120,8 @@ async def test_five_thousand_abandoned_watches_leave_nothing_behind(deal, host, 
     assert levels[-1][1] <= levels[1][1] + 8
 
     hosted = await host("game", **UNLIMITED)
+    await open_and_abandon(hosted, 10)  # It goes on listening to these games' talk for some minutes.
+    await eventually(lambda: hosted.process.admission.open_streams == 0)
     tasks = len(asyncio.all_tasks())
     await open_and_abandon(hosted, 500)
     await eventually(lambda: hosted.process.admission.open_streams == 0 and len(asyncio.all_tasks()) <= tasks)

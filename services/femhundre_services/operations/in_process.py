@@ -4,6 +4,7 @@ import asyncio
 import math
 from collections.abc import AsyncIterator, Awaitable, Callable
 from typing import Any, TypeVar, cast
+from urllib.parse import urlsplit
 
 import grpc
 import structlog
@@ -42,18 +43,26 @@ async def as_operator(
         try:
             process = Process(settings, store, FEATURES)
             if not logs_only:
-                if store.is_older and not (store.archive.is_named or settings.data or await is_bound(store)):
-                    # This machine may be a laptop or a short-lived container.
-                    raise OperatorError(
-                        "The store must be upgraded, which moves its results to an archive. Start the "
-                        "services once, or name the archive with --archive or FEMHUNDRE_ARCHIVE"
-                    )
+                await _refuse_to_upgrade_from_afar(process)
                 await process.upgrade_store()
             return await work(process)
         except ResponseError as error:
             if is_about_rights(error):  # a user who may only read has tried more
                 raise lacking_rights(error) from error
             raise
+
+
+async def _refuse_to_upgrade_from_afar(process: Process) -> None:
+    """The store's history would move to this machine, which may be a laptop or a short-lived container."""
+    store = process.store
+    is_near = store.is_on_this_machine or urlsplit(store.url).hostname in ("localhost", "127.0.0.1", "::1")
+    if store.is_older and not (
+        is_near or store.archive.is_named or process.settings.data or await is_bound(store)
+    ):
+        raise OperatorError(
+            "The store must be upgraded, which moves its results to an archive. "
+            "Start the services once, or name the archive with --archive or FEMHUNDRE_ARCHIVE"
+        )
 
 
 def operators_settings() -> Settings:

@@ -9,6 +9,7 @@ from femhundre_services.store.archive.finding import URL_KEY, default_data_dir
 from femhundre_services.store.errors import OperatorError
 from femhundre_services.store.opening import FORMAT_KEY, open_store
 from tests.support.archiving import ended_games, move_all, on_both
+from tests.support.relay import Relay
 
 
 @on_both
@@ -81,9 +82,11 @@ async def test_a_start_with_a_mistyped_archive_leaves_the_right_one_remembered(s
     assert game_id in await femhundre("export", game_id, archive=None)
 
 
-async def test_a_command_does_not_upgrade_a_store_onto_its_own_disk(store, femhundre):
+async def test_a_command_does_not_upgrade_a_distant_store_onto_its_own_disk(store, redis_url, femhundre):
     await store.call("SET", FORMAT_KEY, json.dumps({"version": 2, "partitions": 32}))
-    await femhundre("games", archive=None)
-    assert "must be upgraded" in await femhundre("rebuild", archive=None, status=1)
-    assert not await store.call("EXISTS", URL_KEY)
-    await femhundre("rebuild")
+    async with Relay(redis_url) as relay:
+        distant = partial(femhundre, redis=relay.url.replace("127.0.0.1", "127.1"))  # loopback all the same
+        await distant("games", archive=None)
+        assert "must be upgraded" in await distant("rebuild", archive=None, status=1)
+        assert not await store.call("EXISTS", URL_KEY)
+        await distant("rebuild")

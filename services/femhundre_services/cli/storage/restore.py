@@ -41,7 +41,7 @@ def restore(
         PATH,
         typer.Option(
             metavar="DIR",
-            help="Where to set the present data aside. Default: `replaced`, beside an SQLite archive or "
+            help="Where to set the present data aside. Default: `replaced`, beside a named SQLite file or "
             "else in the data folder.",
         ),
     ] = None,

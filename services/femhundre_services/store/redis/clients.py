@@ -73,7 +73,7 @@ def make_client(url: str, *, cluster: bool, timeout: float) -> Client:
         "retry": Retry(NoBackoff(), 0),
         "socket_timeout": timeout,
         "socket_connect_timeout": timeout,
-        "max_connections": 1000,
+        "max_connections": 2000,  # A replica may hold two subscriptions for each of 512 partitions.
     }
     try:
         _refuse_misread_parts(url)
