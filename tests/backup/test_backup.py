@@ -213,6 +213,7 @@ async def test_time_spent_in_a_file_does_not_count_against_a_player(store, femhu
     assert before <= float(await due_of(store, id_of([commit]))) - 1000 * wait <= clock.now()
 
 
+@pytest.mark.slow
 async def test_only_the_owner_can_read_a_backup_or_an_unfinished_game(games, femhundre, redis_url, tmp_path):
     mask = os.umask(0o022)
     try:

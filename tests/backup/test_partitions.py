@@ -36,6 +36,7 @@ def test_a_bad_number_is_named(number, monkeypatch):
         server_settings()
 
 
+@pytest.mark.slow
 async def test_a_restore_changes_the_number_only_if_told_to(
     femhundre, redis_url, host, tmp_path, monkeypatch
 ):

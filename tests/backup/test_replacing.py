@@ -303,6 +303,7 @@ async def test_a_data_folder_that_is_new_in_use_or_too_damaged_to_start(earlier,
     assert "Åse" not in (await femhundre("games", "--data", data)).stdout
 
 
+@pytest.mark.slow
 async def test_commands_say_once_and_in_words_where_an_erased_name_may_be_left(
     seats, store, femhundre, tmp_path
 ):

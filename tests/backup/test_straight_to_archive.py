@@ -154,6 +154,7 @@ async def test_a_single_file_that_mends_a_rated_game_leaves_it_rated(games, stor
     )
 
 
+@pytest.mark.slow
 async def test_a_name_that_only_the_backups_last_lines_erase_leaves_the_archives_files(
     store, femhundre, redis_url
 ):

@@ -53,6 +53,7 @@ def test_equal_bots_get_equal_results_and_what_they_print_stays_out_of_the_json(
     assert "thinking" in result.stderr
 
 
+@pytest.mark.slow
 def test_the_bot_in_the_docs_plays(tmp_path):
     page = (Path(__file__).parents[2] / "docs/python/bots.md").read_text(encoding="utf-8")
     (tmp_path / "mybot.py").write_text(re.search(r"```python\n(# mybot.py.*?)```", page, re.DOTALL)[1])
@@ -107,6 +108,7 @@ def test_a_match_that_cannot_be_played_fails_with_one_line(own_bots, bots, says)
     assert re.fullmatch(f"femhundre: .*{says}.*\n", result.stderr)
 
 
+@pytest.mark.slow
 def test_games_under_house_rules_are_written_as_logs_that_verify_and_replay_read(own_bots):
     folder = own_bots / "kamp æ"
     rules = ("--preset", "danish", "--rule", "target=100", "--rule", "high_ace=25")

@@ -48,6 +48,7 @@ def test_a_bot_has_a_legal_move_wherever_it_takes_over_with_or_without_the_event
                 assert BOTS[bot](table, ()) in table.legal_moves
 
 
+@pytest.mark.slow
 def test_any_process_plays_the_same_moves():
     script = (
         "from femhundre_services.operations.arena.game import play_game;"

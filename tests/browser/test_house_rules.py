@@ -26,6 +26,7 @@ WORDS = """async (changes) => {
 }"""
 
 
+@pytest.mark.slow
 async def test_the_form_the_sentence_and_the_rules_page_know_every_rule_of_the_server(visit, tmp_path):
     page = await visit("/rules?jokers=2&jokerPoints=40&highAce=25&goingOutBonus=0&handSize=99&x=1", **PHONE)
     await expect(page.get_by_text("Everyone gets 7 cards")).to_be_visible()

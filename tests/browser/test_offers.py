@@ -4,6 +4,7 @@ import json
 import random
 from itertools import product
 
+import pytest
 from google.protobuf.json_format import MessageToDict
 
 import femhundre_engine as engine
@@ -105,6 +106,7 @@ def runs(rng):
             yield [rest, laid], listed(named for named in namings(rest, meld) if fit(meld, named))
 
 
+@pytest.mark.slow
 async def test_the_page_offers_just_what_the_engine_accepts_under_random_rules(visit):
     rng = random.Random(1)
     (views, moves), (melds, ways) = zip(*positions(rng), strict=True), zip(*runs(rng), strict=True)

@@ -17,6 +17,7 @@ async def announced(page, text):
     await expect(page.locator(".announcements[aria-live]")).to_contain_text(text)
 
 
+@pytest.mark.slow
 async def test_the_page_tells_names_apart_just_as_python_does(visit):
     script = """async (lineUps) => {
       const { LOOK_ALIKES, withSeatNames } = await import("./js/core/api/names.js");

@@ -86,6 +86,7 @@ async def test_a_piped_player_plays_a_game_and_its_rematch_under_a_name_that_sta
     assert "✗" not in out
 
 
+@pytest.mark.slow
 async def test_a_player_is_remembered_privately_and_resumes_after_mistakes(env, server, tmp_path):
     typed = "nonsense\ndiscard 2c\nd\nmeld 2c\nresign\n"
     status, out, _ = await run(*FEMHUNDRE, "play", "--name", "Åse", "--bots", 2, typed=typed, **env)
@@ -139,6 +140,7 @@ async def test_a_piped_player_is_seated_by_the_queue_and_a_wrong_code_is_one_lin
     assert (status, err.count("\n")) == (1, 1)
 
 
+@pytest.mark.slow
 async def test_a_watcher_follows_a_game_to_its_end_and_sees_no_hand(env, server):
     game = await against_a_bot(await server.sign_up("Åse"))
     async with running(*FEMHUNDRE, "watch", game.id, **env) as process:
@@ -153,6 +155,7 @@ async def test_a_watcher_follows_a_game_to_its_end_and_sees_no_hand(env, server)
     assert json.loads(lines[-1])["events"][-1]["gameEnded"]["totals"] == list(view.ended.totals)
 
 
+@pytest.mark.slow
 async def test_a_replaced_token_never_silently_signs_in_another_player(env, server, tmp_path):
     other, me = await server.sign_up("Bjørn"), await server.sign_up("Åse")
     file = TokenFile(tmp_path / "mine/tokens.json", env["FEMHUNDRE_SERVER"])

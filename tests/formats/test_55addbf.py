@@ -122,6 +122,7 @@ async def test_the_restored_backup_gives_the_same_answers_and_is_played_on(redis
         await asyncio.gather(*(play_a_round(server, game, TOKENS) for game in LIVE.values()))
 
 
+@pytest.mark.slow
 async def test_every_live_game_is_played_on(server):
     await asyncio.gather(*(play_a_round(server, game, TOKENS) for game in LIVE.values()))
 

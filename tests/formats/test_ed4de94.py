@@ -189,6 +189,7 @@ async def test_the_tables_are_as_they_were_left_and_can_be_joined_and_started(se
         assert (await aase.game(GAMES["ended-private"]["id"]).rematch()).game_id
 
 
+@pytest.mark.slow
 async def test_the_work_that_was_under_way_is_finished(serving, folder):
     async with serving(folder) as server:
         host, aase, eli = map(server.sign_in, (OTHERS["Sen"], TOKENS["Åse"], TOKENS["Eli"]))

@@ -64,6 +64,7 @@ def test_a_game_under_house_rules_is_still_decided_as_it_was(file):
     assert read_game(file, verify=True).view().ended.winners
 
 
+@pytest.mark.slow
 async def test_an_old_backup_is_restored_and_played_on(samples, expected, redis_url, server):
     command = [sys.executable, "-m", "femhundre_services", "import", samples / "backup.jsonl.gz"]
     await asyncio.to_thread(subprocess.run, [*command, "--redis", redis_url], check=True)

@@ -56,6 +56,7 @@ async def test_a_lobby_killed_between_matching_and_creation_loses_and_doubles_no
     await eventually(is_handed_over)
 
 
+@pytest.mark.slow
 async def test_a_frozen_replicas_tickets_expire_and_come_back_when_it_thaws(mortal, pair, bjorn, kari, store):
     lobby, frozen = mortal
     ase = await frozen.sign_up()
@@ -114,6 +115,7 @@ async def test_a_full_redis_refuses_changes_whole_and_the_lobby_carries_on_after
     assert (await matched(bjorn.FindMatch())).game_id == (await matched(ticket)).game_id
 
 
+@pytest.mark.slow
 async def test_tables_and_tickets_leave_nothing_behind_in_the_end(lobbies, store, monkeypatch):
     for module in (stored_tickets, tables):
         monkeypatch.setattr(module, "_SECONDS_KEPT_AFTERWARDS", 1)

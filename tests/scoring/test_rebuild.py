@@ -136,6 +136,7 @@ async def test_lag_is_no_difference(store):
     assert await projection_lag(process_on(store)) == 7
 
 
+@pytest.mark.slow
 async def test_play_and_reads_go_on_through_two_rebuilds_and_a_check_at_once(store, scoring):
     players = await members(store, 2)
     games = [await store_ended_game(store, game(players, rated=True)) for _ in range(20)]

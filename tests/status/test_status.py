@@ -33,6 +33,7 @@ async def test_a_redis_that_can_lose_moves_is_refused_unless_that_is_accepted(ow
     assert (await read_status(stack.process)).store.durable is False
 
 
+@pytest.mark.slow
 def test_status_tells_a_redis_that_can_lose_moves_from_one_that_will_not_say(up, femhundre, tmp_path):
     with local_redis(tmp_path / "lossy") as url, Redis.from_url(url) as redis:
         redis.config_set("appendfsync", "everysec")
@@ -50,6 +51,7 @@ def test_a_mistyped_folder_is_one_clear_line_and_is_not_made(femhundre, tmp_path
     assert not (tmp_path / "typo").exists()
 
 
+@pytest.mark.slow
 def test_the_store_is_named_without_its_password(femhundre, tmp_path):
     with local_redis(tmp_path) as url, Redis.from_url(url) as redis:
         assert f"kept in  {tmp_path}\n" in femhundre("status", "--data", tmp_path).stdout

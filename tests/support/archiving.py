@@ -69,5 +69,7 @@ async def ended_games(store, count, seats=2, target=50, **setup):
     return {game.id: game.commits for game in games}
 
 
-on_both = pytest.mark.parametrize("archive_url", ["sqlite", "postgresql"], indirect=True)
+on_both = pytest.mark.parametrize(
+    "archive_url", ["sqlite", pytest.param("postgresql", marks=pytest.mark.slow)], indirect=True
+)
 on_postgresql = pytest.mark.parametrize("archive_url", ["postgresql"], indirect=True)

@@ -40,6 +40,7 @@ async def play_own_turns(table, stub, seat, until):
     raise AssertionError("the game ended first")
 
 
+@pytest.mark.slow
 async def test_sleepers_are_moved_for_then_replaced_and_the_game_pauses_until_one_returns(deal, stub):
     table = await deal(turn_seconds=1)
     first = await table.turn()

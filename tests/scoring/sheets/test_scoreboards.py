@@ -217,6 +217,7 @@ async def test_watchers_share_their_reads_and_leave_nothing_behind(store, host, 
     await eventually(lambda: len(asyncio.all_tasks()) <= tasks)
 
 
+@pytest.mark.slow
 async def test_a_finished_game_of_four_takes_under_3_kb_of_projections(store, scoring):
     players = await members(store, 4)
     count = 40
