@@ -29,7 +29,7 @@ from .state import OWING, State, evolve_all, owes_after
 Decision: TypeAlias = tuple[Event, ...] | Refusal
 
 _DRAW, _TAKE, _TAKE_PILE = Draw(), Take(), TakePile()
-_DISCARDS = {card: Discard(card) for card in (*PACK, JOKER)}
+DISCARDS = {card: Discard(card) for card in (*PACK, JOKER)}
 _meld_move = cache(Meld)  # there are only 759 different melds, and 470 listed ones with jokers
 
 
@@ -111,7 +111,7 @@ def legal_moves(state: State, seat: int) -> tuple[Move, ...]:
                 moves += [LayOff((joker,), number) for joker in joker_openings(meld)]
     if state.game.rules.discard_to_go_out:
         moves = [move for move in moves if len(move.cards) < len(hand)]
-    return (*moves, *map(_DISCARDS.__getitem__, held))
+    return (*moves, *map(DISCARDS.__getitem__, held))
 
 
 def _out_of_turn(state: State, seat: int) -> Refusal | None:

@@ -4,11 +4,12 @@ from collections.abc import Collection, Iterator
 
 from ..bots.laying import most_to_lay, must_wait, possible_melds
 from ..bots.sharp.shapes import BIT, EVERY_CARD, bits, partnered, shape, worth
-from ..cards import JOKER, JOKERS, PACK, Card, in_order
+from ..cards import JOKER, JOKERS, Card, in_order
 from ..jokers import joker_openings
 from ..melds import MIN_MELD
-from ..moves import Discard, Draw, LayOff, Meld, Move, Take, TakePile
+from ..moves import Draw, LayOff, Meld, Move, Take, TakePile
 from ..state import pays_for_pile
+from ..turn import DISCARDS
 from .playout import Playout
 
 # The share of their points that useless cards are expected to cost, unless another seat is nearly out.
@@ -16,7 +17,6 @@ _RISK_OF_USELESS_CARDS = 0.4
 _NEARLY_OUT = 2
 
 _DRAW, _TAKE, _TAKE_PILE = Draw(), Take(), TakePile()
-_DISCARDS = {card: Discard(card) for card in (*PACK, JOKER)}
 
 
 def greedy_moves(table: Playout, pile_watchers: Collection[int]) -> Iterator[Move]:
@@ -69,7 +69,7 @@ def _rest_of_turn(table: Playout, waits: bool) -> Iterator[Move]:
     if hand:
         single = own.held & ~own.paired
         spare = single & ~partnered(own.held, EVERY_CARD) or single or own.held
-        yield _DISCARDS[max([card for card in hand if BIT[card] & spare] or hand, key=rules.points)]
+        yield DISCARDS[max([card for card in hand if BIT[card] & spare] or hand, key=rules.points)]
 
 
 def _preference(table: Playout, meld: tuple[Card, ...]) -> tuple[bool, int, int]:

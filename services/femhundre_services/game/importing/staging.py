@@ -1,6 +1,5 @@
 """Puts ended games' logs in the archive while their file is still being read. Nothing lists them yet."""
 
-import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
@@ -50,8 +49,7 @@ class Staging(Part):
     async def lacked(self, game_ids: Sequence[str]) -> set[str]:
         """Those of the games of which the store knows nothing, apart from a log that an import has staged."""
         # A game that leaves Redis has a result by then, so Redis is read first.
-        is_here = await asyncio.gather(*map(self.process.logs.is_in_redis, game_ids))
-        absent = [game_id for game_id, here in zip(game_ids, is_here, strict=True) if not here]
+        absent = await self.process.logs.not_in_redis(game_ids)
         lacked = set(await ResultLog(self.store).lacking(absent))
         if lacked and await is_bound(self.store):
             lacked -= await self.store.archive.run(

@@ -19,7 +19,7 @@ BACKUPS = [feature.backup for feature in FEATURES if not isinstance(feature.back
 
 
 async def backup(process: Process, export: Export, *, history: bool = True) -> AsyncIterator[str]:
-    """The text of a backup, in pieces. Without `history`, it needs no archive."""
+    """The text of a backup, in pieces. Without `history`, it can do without the archive."""
     yield export.lines.header
     for part in sorted(backups_of(process), key=lambda part: not part.is_history):
         if history or not part.is_history:

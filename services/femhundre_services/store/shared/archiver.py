@@ -87,8 +87,7 @@ class Archiver:
         self, game_ids: list[str], errors: dict[str, LogError]
     ) -> tuple[dict[str, list[bytes]], set[str]]:
         """The logs to copy, and the games whose logs are in the archive alone. The rest go into `errors`."""
-        is_here = await asyncio.gather(*map(self._logs.is_in_redis, game_ids))
-        absent = [game_id for game_id, here in zip(game_ids, is_here, strict=True) if not here]
+        absent = await self._logs.not_in_redis(game_ids)
         copied = (
             await self._store.archive.run(partial(log_rows.held_logs, game_ids=absent)) if absent else set()
         )

@@ -219,8 +219,7 @@ class GameLogs:
 
     async def packed(self, game_ids: Sequence[str]) -> list[bytes | LogError]:
         """Each game's log as a serialised ArchivedLog, which also parses as `repeated Commit commits = 1`."""
-        is_here = await asyncio.gather(*map(self.is_in_redis, game_ids))
-        moved = [game_id for game_id, here in zip(game_ids, is_here, strict=True) if not here]
+        moved = await self.not_in_redis(game_ids)
         logs = dict(zip(moved, await self._archived_logs(moved), strict=True)) if moved else {}
         for game_id in set(game_ids) - logs.keys():
             try:
@@ -246,6 +245,10 @@ class GameLogs:
     async def is_in_redis(self, game_id: str) -> bool:
         """True also for one that is damaged or set aside."""
         return bool(await self.store.call("EXISTS", stream_key(game_id, self.store.partitions)))
+
+    async def not_in_redis(self, game_ids: Sequence[str]) -> list[str]:
+        is_here = await asyncio.gather(*map(self.is_in_redis, game_ids))
+        return [game_id for game_id, here in zip(game_ids, is_here, strict=True) if not here]
 
     async def _moved(self, game_id: str) -> list[bytes]:
         """A game's commits if it has moved to the archive, and otherwise none."""
