@@ -19,15 +19,24 @@ async def test_each_match_is_read_by_one_replica_of_each_service(host, connect, 
         monkeypatch.setattr(kind, "handle_match", noted)
     monkeypatch.setattr(matches, "_OVERDUE_MS", 60_000)
     monkeypatch.setattr(matches.MatchFollower, "poll_seconds", 0.1)
+    shares = {}
+
+    def page(self, after, read=matches.MatchFollower.page):
+        shares[self] = self._own
+        return read(self, after)
+
+    monkeypatch.setattr(matches.MatchFollower, "page", page)
     one, _ = await host("game", "lobby"), await host("game", "lobby")
     await one.process.replicas.check_in()
 
-    async def has_one_listener_each():
+    async def each_listens_for_half():
         news = matches.ASKED, matches.SETTLED
         channels = [f"fh:matches:{each}:{p}" for each in news for p in range(store.partitions)]
-        return set((await store.call("PUBSUB", "NUMSUB", *channels))[1::2]) == {1}
+        # One listener each is not enough: until the second replica starts to follow, the first has them all.
+        halved = [len(own) for own in shares.values()] == [store.partitions // 2] * 4
+        return halved and set((await store.call("PUBSUB", "NUMSUB", *channels))[1::2]) == {1}
 
-    await eventually(has_one_listener_each)
+    await eventually(each_listens_for_half)
     player = await (await connect(one)).sign_up()
     for _ in range(3):
         await asyncio.gather(*(player.create_table(start=True) for _ in range(8)))
