@@ -74,8 +74,7 @@ def parse_card(text: str) -> Card:
     """Read `QH`, `q♥`, `♥D`, `hjerter dame` or `queen of hearts` as "QH", and `joker=q♥` as "JK=QH"."""
     card = _CARDS.get(text) or _spelt(" ".join(_tidy(text).upper().split()))
     if card is None:
-        form = "name a joker as in JK=6H" if "=" in text else "write rank then suit, as in AH, 10S or QD"
-        raise NotationError(f"{reprlib.repr(text)} is not a card: {form}")
+        raise _no_card(text)
     return card
 
 
@@ -112,16 +111,20 @@ def parse_move(text: str) -> Move:
 
 
 def _cards(words: list[str]) -> tuple[Card, ...]:
-    """A card takes up to three words. The longest reading counts, as `JK=6` begins `JK=6 of hearts`."""
-    cards: list[Card] = []
-    start = 0
-    while start < len(words):
-        for end in range(min(start + 3, len(words)), start, -1):
-            if card := _spelt(" ".join(words[start:end]).upper()):
-                break
-        cards.append(card or parse_card(words[start]))
-        start = end
-    return tuple(cards)
+    """A card takes up to three words, and only what follows tells `JK=6` from the start of `JK=6 spar`."""
+    readings: dict[int, tuple[Card, ...]] = {0: ()}  # by the number of words that they use
+    for start in range(len(words)):
+        for end in range(start + 1, min(start + 3, len(words)) + 1):
+            if start in readings and (card := _spelt(" ".join(words[start:end]).upper())):
+                readings.setdefault(end, (*readings[start], card))
+    if (understood := max(readings)) < len(words):
+        raise _no_card(words[understood])
+    return readings[understood]
+
+
+def _no_card(text: str) -> NotationError:
+    form = "name a joker as in JK=6H" if "=" in text else "write rank then suit, as in AH, 10S or QD"
+    return NotationError(f"{reprlib.repr(text)} is not a card: {form}")
 
 
 def _words(text: str) -> list[str]:

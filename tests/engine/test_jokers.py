@@ -148,6 +148,8 @@ def test_the_clock_keeps_a_joker_if_it_can(hand, card):
         ("jk Joker 🃏", ("JK", "JK", "JK")),
         ("JK=6H jk = 6♥️, joker=hjerter seks 2C", ("JK=6H", "JK=6H", "JK=6H", "2C")),
         ("JK=six of hearts jk=t 9H JK=dame", ("JK=6H", "JK=10", "9H", "JK=Q")),
+        ("joker=6 hjerter seks ruter seks", ("JK=6", "6H", "6D")),
+        ("joker=6 hjerter 7 hjerter 8 hjerter", ("JK=6H", "7H", "8H")),
     ],
 )
 def test_a_joker_may_be_written_in_many_ways(text, cards):

@@ -66,6 +66,7 @@ class Attendance(NamedTuple):
     """The seats whose players have had a hint."""
     hint_version: int = 0
     """The version of the last HintUsed, or 0."""
+    marker_before_hint: int = 0
 
     def grace_of(self, seat: int) -> Grace | None:
         return next((grace for grace in self.graces if grace.seat == seat), None)
@@ -127,7 +128,8 @@ def fold(commits: Iterable[Commit], game: Game | None = None, *, until: int | No
         for commit in commits:
             if version == until:
                 break
-            last, events, imported = commit, commit.events[:], commit.imported_ms or imported
+            before, last = last or game, commit
+            events, imported = commit.events[:], commit.imported_ms or imported
             if version + len(events) != commit.version:
                 raise LogError(f"the commit at version {commit.version} does not follow version {version}")
             for event in events if until is None else events[: until - version]:
@@ -153,6 +155,8 @@ def fold(commits: Iterable[Commit], game: Game | None = None, *, until: int | No
                         deadline = _deadline_after(deadline, state.turn, kind, body)
                         if kind == "player_returned" and body.seat == state.turn:
                             turn_time = commit.time
+                        elif kind == "hint_used" and before:
+                            attendance = attendance._replace(marker_before_hint=before.marker)
                     if kind in TABLE_EVENTS:
                         continue
                 state = evolve(state, DECODERS[kind](body))

@@ -58,6 +58,8 @@ async def test_a_move_that_expects_the_version_before_the_hint_is_accepted_once(
     seat, cursor = await table.turn(), (await table.view(stub)).cursor
     guard = {"expected_version": cursor.version, "expected_marker": cursor.marker}
     await table.act(stub, "GetHint", seat)
+    with refused(Reason.VERSION_CONFLICT):
+        await table.move(stub, seat, "draw", **guard | {"expected_marker": cursor.marker ^ 2**31})
     assert kinds((await table.move(stub, seat, "draw", **guard)).update) == ["drew"]
     with refused(Reason.VERSION_CONFLICT):
         await table.move(stub, seat, "draw", **guard)

@@ -22,9 +22,11 @@ _log = structlog.get_logger()
 
 
 def check_version(game: Game, version: int, marker: int) -> None:
+    now = game.version, game.marker
     if version + 1 == game.version == game.attendance.hint_version:
-        return  # A hint changes nothing at the table, and whoever asked for it may not have its update yet.
-    if version != game.version or marker not in (0, game.marker):
+        # A hint changes nothing at the table, and whoever asked for it may not have its update yet.
+        now = version, game.attendance.marker_before_hint
+    if now != (version, marker or now[1]):
         raise ApiError(VERSION_CONFLICT, f"The game has changed, and is at version {game.version}")
 
 
