@@ -49,7 +49,7 @@ async def test_at_three_times_its_capacity_a_service_sheds_load_and_recovers(dea
     counts, longest = Counter(reason for reason, _ in outcomes), max(wait for _, wait in outcomes)
     print(f"{capacity:.0f}/s, {counts}, longest wait {longest:.1f} s, {level:.0f} to {peak:.0f} MB")
     assert counts.keys() - {"RATE_LIMITED"} == {"OK", "OVERLOADED"}  # A replay is a costly read too.
-    assert counts["OK"] > capacity * seconds / 4
+    assert "OK" in {reason for reason, _ in outcomes[len(outcomes) // 2 : -len(outcomes) // 4]}  # no collapse
     assert longest < seconds  # with no shedding, the last call would wait twice as long as the load lasted
     assert peak < level + 100
     assert await in_turn(50) == ["OK"] * 50

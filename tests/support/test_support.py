@@ -2,7 +2,11 @@
 
 import asyncio
 import io
+import subprocess
+import sys
+import time
 from time import monotonic
+from types import SimpleNamespace
 
 import pytest
 from redis.asyncio import Redis
@@ -15,6 +19,7 @@ from tests.support.callers import refused
 from tests.support.games import GameBuilder
 from tests.support.relay import Relay
 from tests.support.tables import kinds
+from tests.support.wall_clock import WallClock
 
 
 @pytest.fixture
@@ -78,3 +83,9 @@ async def test_a_frozen_or_slow_relay_holds_data_up_and_loses_none(relay, redis)
     relay.delay, began = 0.05, monotonic()
     assert await redis.incr("count") == 2
     assert monotonic() - began > 0.09
+
+
+def test_a_child_under_a_wrong_clock_sees_it_and_can_sleep(tmp_path):
+    child = WallClock(tmp_path, 7200).governs(SimpleNamespace(_environment=None))
+    command = [sys.executable, "-c", "import time; time.sleep(0.01); print(time.time())"]
+    assert float(subprocess.check_output(command, env=child._environment)) > time.time() + 3600

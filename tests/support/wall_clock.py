@@ -5,6 +5,9 @@ from pathlib import Path
 
 import pytest
 
+# libfaketime adds its offset to the monotonic deadline that `time.sleep` asks for, which then fails.
+_SLEEP_BY_SELECT = "import select, time; time.sleep = lambda seconds: select.select([], [], [], seconds)"
+
 
 class WallClock:
     """The children that it `governs` see the real time plus its offset. Monotonic time is left alone."""
@@ -15,6 +18,9 @@ class WallClock:
             is_required = os.environ.get("FEMHUNDRE_TEST_EXTRAS") == "required"
             (pytest.fail if is_required else pytest.skip)("libfaketime is not installed")
         self._file = folder / f"{name}.faketime"
+        self._startup = folder / f"{name}.python"
+        self._startup.mkdir(exist_ok=True)
+        (self._startup / "sitecustomize.py").write_text(_SLEEP_BY_SELECT)
         self.environment = {
             "LD_PRELOAD": str(library),
             "FAKETIME_TIMESTAMP_FILE": str(self._file),
@@ -33,5 +39,7 @@ class WallClock:
 
     def governs(self, child):
         """Takes effect when the child is next started. Gives the child."""
-        child._environment = (child._environment or dict(os.environ)) | self.environment
+        child._environment = environment = (child._environment or dict(os.environ)) | self.environment
+        paths = str(self._startup), environment.get("PYTHONPATH")
+        environment["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
         return child
