@@ -3,7 +3,7 @@
 The network learns what the rest of a round is worth to a seat: its own points less the average of the
 others'. The method is temporal-difference learning over a window of recent turns.
 
-    python bench/train_sharp.py [--house] [--batches 120]
+    python bench/train_sharp.py [--house] [--steps N]
 
 With `--house` it learns the network for house rules, starting from the usual network's weights.
 """
@@ -13,7 +13,9 @@ import hashlib
 import random
 from collections import deque
 from dataclasses import dataclass
+from functools import partial
 from itertools import count
+from multiprocessing import Pool
 from pathlib import Path
 
 import numpy as np
@@ -26,13 +28,43 @@ from femhundre_engine.bots.sharp.outlook import Outlook, is_house_game
 from femhundre_engine.rules import DEFAULT_RULES, HOUSE_RULES, PRESETS
 from femhundre_engine.state import evolve_all
 
-FEATURES, UNITS = 38, 32
-HOUSE_FEATURES, HOUSE_UNITS = 65, 48
-CARDS_END, HOUSE_CARDS = 33, 16  # where the first features that house rules add lie, and how many they are
+
+@dataclass(frozen=True)
+class Recipe:
+    """How a network is made. Training alternates between playing some batches and learning from the last."""
+
+    features: int = 38
+    units: int = 32
+    steps: int = 120
+    batches_a_step: int = 1  # played side by side
+    batches_kept: int = 30
+    passes: int = 2  # over the batches that are kept, at each step
+    samples_a_pass: int = 400
+    exploration: float = 0.06  # the share of choices that are made at random among the best twelve
+    trace: float = 0.7  # how much a turn's target leans on what happened next, rather than on its estimate
+    first_rate: float = 0.003
+    last_rate: float = 0.0001
+    decay: float = 0.02
+
+
+USUAL = Recipe()
+HOUSE = Recipe(
+    features=79,
+    units=48,
+    steps=140,
+    batches_a_step=2,
+    batches_kept=60,
+    passes=1,
+    samples_a_pass=1000,
+    exploration=0.1,
+    trace=0.5,
+    first_rate=0.004,
+    last_rate=0.00002,
+    decay=0.1,
+)
+CARDS_END, HOUSE_CARDS = 33, 26  # where the first features that house rules add lie, and how many they are
 SCALE = 50  # points to one unit of the network's output
-TURNS_A_BATCH, BATCHES_KEPT = 4000, 30
-TRACE = 0.7
-EXPLORATION = 0.06
+TURNS_A_BATCH = 4000
 TABLE_SIZES = (2, 2, 2, 2, 3, 4, 4, 4, 5, 6, 8, 8)
 # At the other tables some opponents learn too, or the bot would assume that nobody else takes the pile.
 ALL_STEADY = 0.85
@@ -40,14 +72,14 @@ ALL_STEADY = 0.85
 
 class Network:
     def __init__(self, rng: np.random.Generator, house: bool) -> None:
-        self.house = house
-        self.features, units = (HOUSE_FEATURES, HOUSE_UNITS) if house else (FEATURES, UNITS)
+        self.house, self.recipe = house, HOUSE if house else USUAL
+        self.features, units = self.recipe.features, self.recipe.units
         self.hidden = rng.normal(0, self.features**-0.5, (units, self.features + 1))
         self.output = rng.normal(0, 0.01, units + 1)
         if house:
             usual = np.insert(np.array(weights.HIDDEN) / 1000, [1 + CARDS_END] * HOUSE_CARDS, 0, axis=1)
-            self.hidden[:UNITS] = np.pad(usual, ((0, 0), (0, HOUSE_FEATURES - FEATURES - HOUSE_CARDS)))
-            self.output[: UNITS + 1] = np.array(weights.OUTPUT) / 1000 / SCALE
+            self.hidden[: USUAL.units] = np.pad(usual, ((0, 0), (0, self.features + 1 - usual.shape[1])))
+            self.output[: USUAL.units + 1] = np.array(weights.OUTPUT) / 1000 / SCALE
         self._moments = [[np.zeros_like(layer), np.zeros_like(layer)] for layer in (self.hidden, self.output)]
 
     def _units(self, positions: np.ndarray) -> np.ndarray:
@@ -67,7 +99,7 @@ class Network:
         ):
             mean += 0.1 * (slope - mean)
             square += 0.01 * (slope * slope - square)
-            layer -= rate * (mean / (np.sqrt(square) + 1e-6) + 0.02 * layer)
+            layer -= rate * (mean / (np.sqrt(square) + 1e-6) + self.recipe.decay * layer)
 
 
 @dataclass
@@ -118,9 +150,9 @@ def play_turn(network: Network, state: engine.State, events: list[engine.Event],
         endings = [Choice(Option((), 0, None), lead(after, state.turn) - lead(state, state.turn))]
     else:
         endings = ranked(network, after, [*events, *drew])
-    played = rng.choice(pickups[:12]) if rng.random() < EXPLORATION else pickups[0]
+    played = rng.choice(pickups[:12]) if rng.random() < network.recipe.exploration else pickups[0]
     if played is drawing:
-        ending = rng.choice(endings[:12]) if rng.random() < EXPLORATION else endings[0]
+        ending = rng.choice(endings[:12]) if rng.random() < network.recipe.exploration else endings[0]
         played = Choice(ending.option._replace(moves=(engine.Draw(), *ending.option.moves)), ending.gain)
     return Turn(pickups[0], drawing, endings[0], played)
 
@@ -137,8 +169,8 @@ def lead(state: engine.State, seat: int) -> float:
 
 def house_table(rng: random.Random) -> tuple[int, engine.Rules]:
     """Mostly two seats under a preset, and otherwise any number under any mix of rules."""
-    rules = rng.choice([*[PRESETS["danish"]] * 4, PRESETS["swedish"], DEFAULT_RULES])
-    seats = 2 if rules != DEFAULT_RULES and rng.random() < 0.85 else rng.choice(TABLE_SIZES)
+    rules = rng.choice([*[PRESETS["danish"]] * 10, PRESETS["swedish"], DEFAULT_RULES])
+    seats = 2 if rules != DEFAULT_RULES and rng.random() < 0.93 else rng.choice(TABLE_SIZES)
     while not is_house_game(rules):
         chosen = (rule for rule in HOUSE_RULES if rng.random() < 0.4)
         rules = engine.Rules(**{r.name: rng.randint(*r.limits) if r.limits else True for r in chosen})
@@ -195,14 +227,15 @@ def play_batch(network: Network, number: int) -> dict[str, np.ndarray]:
 def lessons(network: Network, batch: dict[str, np.ndarray]) -> np.ndarray:
     """Training rows: a target value, and the features of the position that should have it."""
     played, goes_on = batch["played"], ~batch["last"]
+    trace = network.recipe.trace
     now = played[:, 1] * network.value(played[:, 2:])
     drawn = worth(network, batch["best_after_drawing"])
     best = worth(network, batch["best"])
-    ahead = best + TRACE * batch["best_is_drawing"] * (drawn - best)
+    ahead = best + trace * batch["best_is_drawing"] * (drawn - best)
     step = played[:, 1] * (batch["reward"] + goes_on * np.roll(ahead, -1) - now)
     surprise = step
     for _ in range(15):
-        surprise = step + TRACE * goes_on * np.roll(surprise, -1)
+        surprise = step + trace * goes_on * np.roll(surprise, -1)
     after_turn = np.column_stack([now + surprise, played[:, 2:]])[played[:, 1] > 0]
     before_draw = np.column_stack([drawn, batch["drawing"][:, 2:]])
     return np.vstack([after_turn, before_draw])
@@ -220,27 +253,31 @@ def write_weights(network: Network) -> None:
     )
 
 
-def train(batches: int, house: bool) -> None:
+def train(steps: int | None, house: bool) -> None:
     rng = np.random.default_rng(0)
     network = Network(rng, house)
-    window: deque[dict[str, np.ndarray]] = deque(maxlen=BATCHES_KEPT)
-    for number in range(batches):
-        window.append(play_batch(network, number))
-        rate = 0.003 * (1 - number / batches) + 0.0001
-        for _ in range(2):
-            rows = np.vstack([lessons(network, batch) for batch in window])
-            for _ in range(400):
-                sample = rows[rng.integers(len(rows), size=512)]
-                network.learn(sample[:, 1:], sample[:, 0], rate)
-        batch = window[-1]
-        rounds = batch["last"].sum()
-        gained = (batch["played"][:, 0].sum() + batch["reward"].sum()) / rounds
-        print(f"batch {number + 1} of {batches}: {rounds} rounds, lead {gained:+.1f} a round", flush=True)
-        write_weights(network)
+    recipe, steps = network.recipe, steps or network.recipe.steps
+    window: deque[dict[str, np.ndarray]] = deque(maxlen=recipe.batches_kept)
+    with Pool(recipe.batches_a_step) as pool:
+        for step in range(steps):
+            numbers = range(step * recipe.batches_a_step, (step + 1) * recipe.batches_a_step)
+            window += pool.map(partial(play_batch, network), numbers)
+            rate = recipe.first_rate * (1 - step / steps) + recipe.last_rate
+            for _ in range(recipe.passes):
+                rows = np.vstack([lessons(network, batch) for batch in window])
+                for _ in range(recipe.samples_a_pass):
+                    sample = rows[rng.integers(len(rows), size=512)]
+                    network.learn(sample[:, 1:], sample[:, 0], rate)
+            write_weights(network)
+            print(f"step {step + 1} of {steps}: lead {mean_lead(window[-1]):+.1f} a round", flush=True)
+
+
+def mean_lead(batch: dict[str, np.ndarray]) -> float:
+    return float((batch["played"][:, 0].sum() + batch["reward"].sum()) / batch["last"].sum())
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description="Learn the sharp bot's weights.")
-    parser.add_argument("--batches", type=int, default=120)
+    parser.add_argument("--steps", type=int, help="fewer or more than the recipe has")
     parser.add_argument("--house", action="store_true", help="learn the network for house rules")
     train(**vars(parser.parse_args()))

@@ -75,6 +75,14 @@ def test_what_sharp_remembers_is_true(seats, jokers):
     assert remembered > 100
 
 
+def test_sharp_remembers_what_each_seat_threw_or_left_on_the_pile():
+    state, *moves = facing_a_pile_of("KC")
+    events = [RoundDealt(1, 1, state.hands, (7, 7), *state.pile, state.stock, len(state.stock))]
+    for move in moves:
+        events, state = [*events, *attempt(state, move)], after(state, move)
+    assert recall(view(state, 0), events).unwanted == (("KC", "4S"), ("4S", "JH"))
+
+
 def test_the_bits_find_the_same_melds_as_the_rules():
     rng = random.Random(0)
     for _ in range(300):

@@ -5,6 +5,7 @@ A change here needs new weights: see docs/python/bots.md.
 
 from collections import Counter
 from functools import lru_cache
+from math import comb
 from typing import TypeAlias
 
 from ...cards import JOKER, OF_RANK, PACK, Card, without
@@ -13,7 +14,8 @@ from ...rules import Rules
 from ...secrecy import View
 from ..laying import must_wait
 from .memory import Memory
-from .shapes import BIT, bits, neighbours, partnered, shape, worth
+from .next_draw import Unseen, prospects
+from .shapes import BIT, bits, neighbours, pairs_for_a_run, partnered, same_rank, shape, worth
 
 Features: TypeAlias = tuple[float, ...]
 
@@ -47,15 +49,19 @@ class Outlook:
         self._unseen = Counter(memory.unseen)
         self._unseen_count = max(len(memory.unseen), 1)
         self._live = bits(memory.unseen)
-        self._live_twice = bits(card for card, copies in self._unseen.items() if copies > 1)
         self._live_jokers = self._unseen[JOKER]
+        live_twice = bits(card for card, copies in self._unseen.items() if copies > 1)
+        self._draws = Unseen(self._live, live_twice, self._live_jokers)
         self._next_shape = shape(memory.held[self.others[0]])
+        self._next_unwanted = bits(memory.unwanted[self.others[0]])
         self._setting = self._describe_setting()
         self._house = self._describe_house_rules() if is_house_game(view.rules) else ()
 
     def expected_hand(self, seat: int) -> float:
         """The points that another seat would be caught with."""
-        average = sum(map(self._points.__getitem__, self.memory.unseen)) / self._unseen_count
+        jokers = self._live_jokers if self.view.has_melded[seat] else 0  # It would have laid them.
+        points = sum(map(self._points.__getitem__, self.memory.unseen)) - jokers * self._points[JOKER]
+        average = points / max(self._unseen_count - jokers, 1)
         return sum(map(self._points.__getitem__, self.memory.held[seat])) + average * self._unknown(seat)
 
     def others_caught_with(self) -> float:
@@ -66,7 +72,8 @@ class Outlook:
         cards = self._describe_cards(
             view.hand, self.memory.pile, _ends(view.melds), view.has_melded[view.turn]
         )
-        return (*self._setting, *cards, 1.0, 0.0, 0.0, 0.0, 0.0, *self._house)
+        no_gift = (0.0,) * (8 if self._house else 4)
+        return (*self._setting, *cards, 1.0, *no_gift, *self._house)
 
     def after_discarding(
         self, hand: tuple[Card, ...], pile: tuple[Card, ...], melds: tuple[TableMeld, ...]
@@ -80,6 +87,7 @@ class Outlook:
                 *self._describe_cards(without(hand, (card,)), (*pile, card), ends, melded),
                 0.0,
                 *self._describe_gift(card, ends[0]),
+                *(self._describe_safety(card) if self._house else ()),
                 *self._house,
             )
             for card in dict.fromkeys(hand)
@@ -163,6 +171,7 @@ class Outlook:
             return usual
         loose, danger = whole.held & ~harvest, self._danger(pile, fits, to_fit)
         left = size + len(pile) - harvest.bit_count() - whole.jokers
+        drawn = prospects(own, size, self._draws, ends, melded, self.view.rules)
         return (
             *usual,
             own.jokers,
@@ -181,6 +190,18 @@ class Outlook:
             3 * danger,
             3 * danger * sum(map(self._points.__getitem__, hand)) / 70,
             3 * danger * (worth(harvest, ace) + joker * whole.jokers) / 60,
+            drawn.points / 30,
+            3 * drawn.going_out,
+            min(drawn.cards_left, 15) / 5,
+            drawn.has_melded,
+            *(
+                worth(cards & self._live, ace) / self._unseen_count
+                for cards in (own.natural, whole.natural, fits)
+            ),
+            *(
+                5 * self._draws.copies(cards) / self._unseen_count
+                for cards in (own.natural, whole.natural, neighbours(harvest))
+            ),
         )
 
     def _describe_gift(self, card: Card, fits: int) -> Features:
@@ -201,6 +222,21 @@ class Outlook:
             self._points[card] / 10,
         )
 
+    def _describe_safety(self, card: Card) -> Features:
+        """The pairs that the next player may have for the discard, given the cards that they did not want."""
+        count, bit = self.view.hand_counts[self.others[0]], BIT[card]
+        possible, rank = self._live | self._next_shape.held, same_rank(bit)
+        is_safe_rank = bool(rank & self._next_unwanted)
+        pairs = 0 if is_safe_rank else comb((possible & rank).bit_count(), 2)
+        pairs = (pairs + pairs_for_a_run(bit, possible, self._next_unwanted)) * (count > 1)
+        share = self._unknown(self.others[0]) / self._unseen_count
+        return (
+            min(5 * pairs * share * share, 2),
+            float(is_safe_rank),
+            pairs / 6 * (count <= 3),
+            pairs / 6 * self._points[card] / 10,
+        )
+
     def _danger(self, pile: tuple[Card, ...], fits: int, to_fit: float) -> float:
         """Roughly the chance that the next player goes out in their next turn."""
         count = self.view.hand_counts[self.others[0]]
@@ -217,8 +253,7 @@ class Outlook:
 
     def _chance(self, wanted: int) -> float:
         """The probability of drawing one of these cards, or a joker to stand for one."""
-        cards = (wanted & self._live).bit_count() + (wanted & self._live_twice).bit_count()
-        return (cards + self._live_jokers if wanted else 0) / self._unseen_count
+        return (self._draws.copies(wanted) + self._live_jokers if wanted else 0) / self._unseen_count
 
     def _unknown(self, seat: int) -> int:
         return self.view.hand_counts[seat] - len(self.memory.held[seat])

@@ -4,7 +4,7 @@ Each suit has sixteen bits: ace to king, a place where the ace is copied while r
 that keeps a run from reaching into the next suit. A joker has no bit, and is counted instead.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from ...cards import JOKER, OF_RANK, PACK, RANK, SUIT, SUITS, Card
@@ -20,6 +20,7 @@ def bits(cards: Iterable[Card]) -> int:
 
 
 EVERY_CARD = bits(PACK)
+_ONE_SUIT = (1 << 13) - 1
 _ACES = bits(OF_RANK["AS"])
 _TEN_TO_KING = bits(card for card in PACK if RANK[card] >= 10)
 _RANK_BITS = {card: bits(OF_RANK[card]) for card in PACK} | {JOKER: 0}
@@ -29,6 +30,7 @@ class Shape(NamedTuple):
     held: int
     melded: int  # held cards that are part of some meld, counting at most two for each joker
     wanted: int  # cards that would complete a meld
+    natural: int  # those of them that need no joker
     paired: int  # ranks held at least twice
     jokers: int
 
@@ -41,16 +43,42 @@ def shape(cards: Sequence[Card]) -> Shape:
         thrice |= twice & rank
         twice |= once & rank
         once |= rank
-    line = _ace_at_both_ends(held)
-    up, down = line << 1, line >> 1
-    in_run = _ace_once(up & line << 2 | down & line >> 2 | up & down)
+    in_run = completing_a_run(held)
     melded, wanted, jokers = held & (in_run | thrice), in_run | twice, cards.count(JOKER)
     if jokers:
         loose = held & ~melded
         pairs = partnered(loose, EVERY_CARD) | loose & twice
-        melded |= _best(pairs, 2 * jokers) if pairs else _best(loose, jokers // 2)
-        wanted = EVERY_CARD if jokers > 1 else once | _ace_once(up | down | line << 2 | line >> 2)
-    return Shape(held, melded, wanted, twice, jokers)
+        melded |= dearest(pairs, 2 * jokers) if pairs else dearest(loose, jokers // 2)
+        line = _ace_at_both_ends(held)
+        near = _ace_once(line << 1 | line >> 1 | line << 2 | line >> 2)
+        wanted = EVERY_CARD if jokers > 1 else once | near
+    return Shape(held, melded, wanted, in_run | twice, twice, jokers)
+
+
+def completing_a_run(held: int) -> int:
+    """The cards, held or not, that make a run with two held ones."""
+    line = _ace_at_both_ends(held)
+    up, down = line << 1, line >> 1
+    return _ace_once(up & line << 2 | down & line >> 2 | up & down)
+
+
+def of_ranks_held(held: int) -> tuple[int, int]:
+    """The held cards whose rank is there in at least two suits, and in at least three."""
+    both, either = held & held >> 16, held | held >> 16
+    twice = both | both >> 32 | either & either >> 32
+    thrice = both & either >> 32 | either & both >> 32
+    return held & (twice & _ONE_SUIT) * _ACES, held & (thrice & _ONE_SUIT) * _ACES
+
+
+def same_rank(mask: int) -> int:
+    """Every card of these cards' ranks."""
+    return ((mask | mask >> 16 | mask >> 32 | mask >> 48) & _ONE_SUIT) * _ACES
+
+
+def one_by_one(mask: int) -> Iterator[int]:
+    while mask:
+        yield mask & -mask
+        mask &= mask - 1
 
 
 def neighbours(mask: int) -> int:
@@ -65,17 +93,24 @@ def partnered(held: int, live: int) -> int:
     return held & _ace_once(starts | starts << 1 | starts << 2)
 
 
+def pairs_for_a_run(card: int, possible: int, unwanted: int) -> int:
+    """How many pairs of possible cards make a run with the card, and with none of the unwanted ones."""
+    own, other, barred = map(_ace_at_both_ends, (card, possible, unwanted))
+    above, below = other >> 1 & other >> 2 & ~(barred >> 3), other << 1 & other << 2 & ~(barred << 3)
+    return sum((own & pairs).bit_count() for pairs in (above, below, other << 1 & other >> 1))
+
+
 def worth(mask: int, high_ace: int) -> int:
     aces, tens = (mask & _ACES).bit_count(), (mask & _TEN_TO_KING).bit_count()
     return 5 * (mask.bit_count() - aces + tens) + high_ace * aces
 
 
-def _best(mask: int, count: int) -> int:
+def dearest(mask: int, count: int = 1) -> int:
     """That many of the cards, those worth most first."""
     rest = mask
     for _ in range(count):
-        dearest = rest & _ACES or rest & _TEN_TO_KING or rest
-        rest ^= dearest & -dearest
+        best = rest & _ACES or rest & _TEN_TO_KING or rest
+        rest ^= best & -best
     return mask ^ rest
 
 
