@@ -79,7 +79,9 @@ def test_sharp_does_not_go_out_to_lose_the_last_round_and_ignores_the_target_bef
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("preset", ["swedish", "danish"])
-def test_sharp_beats_steady_under_each_preset(preset):
-    games = (play_game(["sharp", "steady"], seed(number), PRESETS[preset]) for number in range(40))
-    assert sum(game.ended.winners == (0,) for game in games) >= 26
+@pytest.mark.timeout(300)
+@pytest.mark.parametrize(("preset", "count"), [("swedish", 40), ("danish", 120)])
+def test_sharp_beats_steady_under_each_preset(preset, count):
+    """Danish games leave more to luck, so it takes more of them to tell."""
+    games = (play_game(["sharp", "steady"], seed(number), PRESETS[preset]) for number in range(count))
+    assert sum(game.ended.winners == (0,) for game in games) >= 0.65 * count
