@@ -4,9 +4,11 @@ import csv
 import gzip
 import json
 import os
+from itertools import count
 
 import pytest
 
+from femhundre_services.cli import progress
 from femhundre_services.runtime import workers
 from femhundre_services.store.shared.games import GameLogs
 from femhundre_services.store.shared.results import ResultLog
@@ -30,6 +32,15 @@ async def test_the_arenas_logs_become_a_table_and_a_bad_one_is_named(femhundre, 
         )
     )
     assert len({row["game_id"] for row in table}) == 3
+
+
+async def test_a_long_import_shows_its_progress_apart_from_its_report(femhundre, tmp_path, monkeypatch):
+    monkeypatch.setattr(progress, "monotonic", count(step=10).__next__)
+    for number in range(2):
+        (tmp_path / f"{number}.jsonl").write_text(text_of(short_game(seed=number)))
+    done = await femhundre("import", tmp_path, "--json")
+    assert {"Verified: 1", "Verified: 2", "Loaded: 1 of 2", "Loaded: 2 of 2"} <= set(done.stderr.splitlines())
+    assert json.loads(done.stdout)["games"]["loaded"] == 2
 
 
 async def test_a_folder_stands_for_its_logs_and_a_copy_counts_once(store, femhundre, tmp_path):
