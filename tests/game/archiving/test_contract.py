@@ -14,7 +14,7 @@ from femhundre_log.table.result import result_of
 from femhundre_services.store.archive import log_rows
 from femhundre_services.store.archive.binding import check_archive
 from femhundre_services.store.archive.connection import Archive
-from femhundre_services.store.archive.database import writing
+from femhundre_services.store.archive.database import make_engine, parsed_url, writing
 from femhundre_services.store.archive.migrating import run_migrations
 from femhundre_services.store.archive.schema import GAMES, LOGS, METADATA, REVISION, SEATS
 from femhundre_services.store.errors import ArchiveUnavailable, OperatorError
@@ -48,6 +48,17 @@ async def test_those_who_open_a_new_archive_at_once_agree_on_its_id(archive_url)
     assert len(set(await asyncio.gather(*(archive.open() for archive in archives)))) == 1
     for archive in archives:
         archive.close()
+
+
+async def test_one_who_opens_a_new_archive_waits_for_another_who_is_writing_to_it(archive_url):
+    engine, archive = make_engine(parsed_url(archive_url)), Archive(archive_url)
+    with engine.connect() as other, writing(other):
+        opening = asyncio.create_task(archive.open())
+        await asyncio.wait([opening], timeout=0.3)
+        assert not opening.done()
+    assert await opening
+    archive.close()
+    engine.dispose()
 
 
 async def test_every_read_gives_the_same_after_a_move(store):

@@ -160,6 +160,13 @@ def sole_writer(connection: Connection) -> Iterator[None]:
         yield
 
 
+def use_write_ahead_log(connection: Connection) -> None:
+    """SQLite does not wait for another writer here as it does elsewhere, but fails at once."""
+    if connection.dialect.name == "sqlite":
+        with sole_writer(connection):
+            connection.exec_driver_sql("PRAGMA journal_mode = WAL")
+
+
 def drop_old_pages(connection: Connection) -> None:
     """SQLite overwrites what is replaced, but its write-ahead log keeps the pages as they were."""
     if connection.dialect.name == "sqlite":

@@ -5,7 +5,7 @@ import threading
 
 from sqlalchemy import Column, Connection, MetaData, String, Table, inspect, select
 
-from femhundre_services.store.archive.database import place_of, writing
+from femhundre_services.store.archive.database import place_of, use_write_ahead_log, writing
 from femhundre_services.store.archive.schema import ARCHIVE, METADATA, REVISION
 from femhundre_services.store.errors import OperatorError
 
@@ -24,8 +24,7 @@ def archive_id(connection: Connection, *, or_older: bool = False) -> str:
 
 def migrate(connection: Connection) -> str:
     """Gives the archive's id."""
-    if connection.dialect.name == "sqlite":
-        connection.exec_driver_sql("PRAGMA journal_mode = WAL")
+    use_write_ahead_log(connection)
     with _ALEMBIC_LOCK, writing(connection):
         if inspect(connection).has_table(_VERSION.name):
             run_migrations(connection)
