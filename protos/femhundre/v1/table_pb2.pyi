@@ -223,7 +223,7 @@ class CreateTableRequest(_message.Message):
     seats: _builtins.int
     """The number of seats, 2 to 8. 0 means one for the host and each of `bots`, or 4 with no bots."""
     turn_seconds: _builtins.int
-    """The time for one turn, from 5 seconds to a day, or 0 for no clock. Unset means 60 at a public table, and
+    """The time for one turn, from 5 seconds to 14 days, or 0 for no clock. Unset means 60 at a public table, and
     no clock at a private one or where the host plays against bots alone.
     """
     private: _builtins.bool

@@ -213,7 +213,7 @@ async def test_a_field_out_of_range_is_refused_by_name_and_changes_nothing(lobbi
         (ase.CreateTable, {"practice_seed": "x" * 257}, "practice_seed"),
         (ase.CreateTable, {"request_id": "x" * 129}, "request_id"),
         (ase.UpdateTable, at | {"seats": 0}, "seats"),
-        (ase.UpdateTable, at | {"seats": 3, "turn_seconds": 86_401}, "turn_seconds"),
+        (ase.UpdateTable, at | {"seats": 3, "turn_seconds": 14 * 86_400 + 1}, "turn_seconds"),
         (ase.AddBot, at | {"seat": 4}, "seat"),
         (ase.AddBot, at | {"seat": 0}, "seat"),
         (ase.ClearSeat, at | {"seat": 0}, "your own"),

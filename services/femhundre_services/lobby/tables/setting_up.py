@@ -4,6 +4,7 @@ from femhundre.v1.lobby_records_pb2 import TableRecord
 from femhundre.v1.setup_pb2 import BOT_LEVEL_STEADY, GameSetup, Occupant, Rules
 from femhundre.v1.table_pb2 import TABLE_STATE_OPEN, CreateTableRequest, Table, TableSeat, UpdateTableRequest
 from femhundre_engine.rules import HOUSE_RULES, MAX_SEATS, MIN_SEATS
+from femhundre_log.table.slow import LONGEST_TURN_SECONDS
 from femhundre_log.wire.codec import decode_rules, encode_rules
 from femhundre_services.lobby.occupants import checked_level
 from femhundre_services.lobby.tables import seating
@@ -12,7 +13,6 @@ from femhundre_services.runtime.errors import out_of_range, too_long
 from femhundre_services.store import clock
 
 _DEFAULT_SEATS = 4
-_LONGEST_TURN = 24 * 3600
 _LONGEST_SEED = 256
 
 
@@ -33,9 +33,9 @@ def _choose_clock(
     record: TableRecord, request: CreateTableRequest | UpdateTableRequest, shortest: int
 ) -> None:
     if request.HasField("turn_seconds"):
-        if request.turn_seconds and not shortest <= request.turn_seconds <= _LONGEST_TURN:
-            message = f"turn_seconds must be 0, for no clock, or from {shortest} to {_LONGEST_TURN}"
-            raise out_of_range("turn_seconds", shortest, _LONGEST_TURN, message)
+        if request.turn_seconds and not shortest <= request.turn_seconds <= LONGEST_TURN_SECONDS:
+            message = f"turn_seconds must be 0, for no clock, or from {shortest} to {LONGEST_TURN_SECONDS}"
+            raise out_of_range("turn_seconds", shortest, LONGEST_TURN_SECONDS, message)
         record.table.turn_seconds, record.clock_chosen = request.turn_seconds, True
 
 
