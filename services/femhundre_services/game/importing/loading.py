@@ -23,6 +23,7 @@ from femhundre_services.store.archive.erasing import scrub_logs
 from femhundre_services.store.shared.archiver import Archiver
 from femhundre_services.store.shared.game_results import is_well_formed, players_of
 from femhundre_services.store.shared.games import GameLogs, GameSetAside
+from femhundre_services.store.shared.happenings import record_of
 from femhundre_services.store.shared.left_out import record_mended
 from femhundre_services.store.shared.lost_results import LostResults
 from femhundre_services.store.shared.recording import record_results
@@ -170,7 +171,10 @@ class GameImport:
             erase_seats(setup_in(commits[0]), erased)
             if sound.unrated:
                 await self._results.mark_unrated(game_id)
-            append = append_of(game_id, as_imported(commits, game), None, game, self._due(game))
+            activity = [] if game.state.ended else [record_of(game).SerializeToString()]
+            append = append_of(
+                game_id, as_imported(commits, game), None, game, self._due(game), activity=activity
+            )
             if loaded := bool(await self._logs.append(append)):
                 self._loading.erase_again |= erased
         self._count(game_id, loaded, None if loaded else await self._conflict(sound))

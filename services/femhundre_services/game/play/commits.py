@@ -58,16 +58,17 @@ def append_of(
     after: Game,
     due: int | None,
     is_milestone: bool = True,
+    activity: Sequence[bytes] = (),
 ) -> Append:
     """The write that takes the stored game from `before` (None for a new one) to `after`."""
     head = Head.of(before) if before else Head()
     if not is_milestone:
-        return Append(game_id, head, commits, due)
+        return Append(game_id, head, commits, due, activity=activity)
     was_playing, playing = _playing(before) if before else set(), _playing(after)
     opened, closed = sorted(playing), sorted(was_playing - playing)
     if bool(was_playing) != bool(playing):
         (opened if playing else closed).extend(live_owners(after.setup, after.opening.time.ToMilliseconds()))
-    return Append(game_id, head, commits, due, True, opened, closed)
+    return Append(game_id, head, commits, due, True, opened, closed, activity=activity)
 
 
 def _playing(game: Game) -> set[str]:

@@ -17,6 +17,7 @@ from femhundre_services.runtime.errors import ApiError
 from femhundre_services.store.redis.connection import Store
 from femhundre_services.store.replicas import Replicas
 from femhundre_services.store.shared.games import Append, GameLogs
+from femhundre_services.store.shared.happenings import happenings
 from femhundre_services.store.shared.indexes import count_evictions
 from femhundre_services.store.shared.matches import (
     ASKED,
@@ -47,7 +48,8 @@ async def create_game(store: Store, position: str, match: Match, context: GameCo
     assert change is not None
     game = fold([commit := new_commit(change, None)])
     due = clock.due(game, settings)
-    if await _append_once(logs, position, append_of(game_id, [commit], None, game, due)):
+    first = append_of(game_id, [commit], None, game, due, activity=happenings(commit, game))
+    if await _append_once(logs, position, first):
         _log.debug("game created", game_id=game_id)
         if schedule.is_servers_turn(game):
             act_at(game_id, due)

@@ -26,6 +26,7 @@ from femhundre_services.runtime.settings import Settings
 from femhundre_services.runtime.telemetry import metrics, tracing
 from femhundre_services.store.errors import ArchiveUnavailable, StoreUnavailable
 from femhundre_services.store.shared.games import FOLLOW_PAGE, GameLogs, Head
+from femhundre_services.store.shared.happenings import happenings
 from femhundre_services.store.shared.indexes import is_live
 
 _RECENT_STEPS = 4
@@ -169,7 +170,8 @@ class LiveGame:
             after.deadline is not None and after.deadline is before.deadline and ahead == before.clock_ahead
         )
         new_due = None if same_clock else stored_due
-        append = append_of(self.game_id, (commit,), before, after, new_due, change.is_milestone)
+        activity = happenings(commit, after)
+        append = append_of(self.game_id, (commit,), before, after, new_due, change.is_milestone, activity)
         try:
             appending = logs.append(append)
             if not await (tracer.append(appending, self.game_id) if tracer else appending):

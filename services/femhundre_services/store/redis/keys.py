@@ -11,6 +11,8 @@ MILESTONES, LAST_MILESTONE = "feed", "feed:last"
 """In each partition, its games in the order of their last milestones, and the last position given out."""
 EVICTIONS = "evictions"
 """In each partition, how many games have left it for the archive."""
+ACTIVITY, ACTIVITY_CHANNEL = "activity", "fh:activity"
+"""In each partition, its activity stream. The channel names the partitions whose streams have grown."""
 
 
 def partition_of(game_id: str, partitions: int) -> int:

@@ -27,6 +27,8 @@ from femhundre_services.store.errors import StoreUnavailable
 from femhundre_services.store.redis.batching import Batcher
 from femhundre_services.store.redis.connection import Argument, Store
 from femhundre_services.store.redis.keys import (
+    ACTIVITY,
+    ACTIVITY_CHANNEL,
     EVICTIONS,
     LAST_MILESTONE,
     MILESTONE_CHANNEL,
@@ -47,6 +49,8 @@ FOLLOW_PAGE = 64
 _READ_PAGE = 1000
 _SETTLED_SECONDS = 600
 _POLL_SECONDS = 5
+_ACTIVITY_KEPT = 64_000
+"""Entries, which the partitions share evenly."""
 
 
 class GameSetAside(LogError):
@@ -85,6 +89,8 @@ class Append(NamedTuple):
     """
     evictions: int | None = None
     """For a new game: write it only if just so many games have left its partition."""
+    activity: Sequence[bytes] = ()
+    """The records for the partition's activity stream."""
 
 
 def decoded(payloads: Sequence[bytes]) -> list[Commit]:
@@ -119,6 +125,7 @@ class GameLogs:
         self._partition_keys = [
             (
                 partition_key(p, "deadlines"),
+                partition_key(p, ACTIVITY),
                 [partition_key(p, name) for name in (MILESTONES, LAST_MILESTONE, "open", EVICTIONS)],
             )
             for p in range(store.partitions)
@@ -159,21 +166,28 @@ class GameLogs:
         keys: list[str] = []
         payloads: list[bytes] = []
         listed = []
-        for game_id, after, commits, due, milestone, opened_by, closed_by, evictions in appends:
+        for game_id, after, commits, due, milestone, opened_by, closed_by, evictions, activity in appends:
             partition = partition_of(game_id, self.store.partitions)
-            deadlines, milestone_keys = self._partition_keys[partition]
+            deadlines, activity_key, milestone_keys = self._partition_keys[partition]
             keys.append(partition_key(partition, f"game:{game_id}"))
             payloads += [commit.SerializeToString() for commit in commits]
             entries = [f"{commit.version}-{commit.marker}" for commit in commits]
             fields: list[object] = [game_id, after.entry_id(), entries, due is not None and str(due)]
-            fields.append(self.wakeups[partition].is_subscribed)
+            fields += (self.wakeups[partition].is_subscribed, len(activity))
             if due is not None:
                 keys.append(deadlines)
+            if activity:
+                keys.append(activity_key)
+                payloads += activity
             if milestone:
                 keys += milestone_keys
                 fields += (opened_by, closed_by, evictions is not None and str(evictions))
             listed.append(fields)
-        return keys, [WAKE_CHANNEL, MILESTONE_CHANNEL, json.dumps(listed), *payloads]
+        kept = str(_ACTIVITY_KEPT // self.store.partitions)
+        return keys, [
+            json.dumps((WAKE_CHANNEL, MILESTONE_CHANNEL, ACTIVITY_CHANNEL, kept, listed)),
+            *payloads,
+        ]
 
     async def follow(self, game_id: str, after: Head) -> list[Commit] | None:
         """Up to FOLLOW_PAGE commits after a known one, or None if that one is not in the log.

@@ -1,20 +1,25 @@
 #!lua
 -- Appends to several games, each only if its stream still ends where the writer believes.
 --
--- ARGV: the channels for all wake-ups and for milestones, a JSON list of the appends, and then all their commits.
+-- ARGV: a JSON list, and then each append's commits and activity records. The list holds the channels for all wake-ups,
+-- for milestones and for activity, how many entries an activity stream keeps, and the appends.
 -- An append is a list: the game's id, the expected last entry ('' for a new game), the new entries' ids, the
--- deadline (false keeps it, '0' drops it), whether the writer itself listens to the partition's wake-ups, and for a
--- milestone the players who open and who close the game, and the count of evictions that it depends on (or false).
--- KEYS, for each append: its stream; with a deadline, its partition's deadlines; with a milestone, its
--- partition's milestones, their counter, the open games and the count of evictions.
+-- deadline (false keeps it, '0' drops it), whether the writer itself listens to the partition's wake-ups, the number of
+-- activity records, and for a milestone the players who open and who close the game, and the count of evictions that it
+-- depends on (or false).
+-- KEYS, for each append: its stream; with a deadline, its partition's deadlines; with records, its partition's activity;
+-- with a milestone, its partition's milestones, their counter, the open games and the count of evictions.
 -- Returns 1 or 0 for each.
-local results, woken, reached = {}, {}, {}
+local wake_channel, milestone_channel, activity_channel, activity_kept, appends = unpack(cjson.decode(ARGV[1]))
+local results, woken, reached, active = {}, {}, {}, {}
 local by_channel, is_heard = {}, {}
-local key, commit = 1, 3
-for index, append in ipairs(cjson.decode(ARGV[3])) do
-  local game, expected, entries, due, listens, opened_by, closed_by, evictions = unpack(append)
+local key, commit = 1, 1
+for index, append in ipairs(appends) do
+  local game, expected, entries, due, listens, records, opened_by, closed_by, evictions = unpack(append)
   local stream, deadlines = KEYS[key], KEYS[key + 1]
   key = key + (due and 2 or 1)
+  local activity = KEYS[key]
+  key = key + (records > 0 and 1 or 0)
   -- pcall, so that one damaged key fails its own game and not the batch.
   local last = redis.pcall('XREVRANGE', stream, '+', '-', 'COUNT', '1')
   local accepted = not last.err and (last[1] and last[1][1] or '') == expected
@@ -24,6 +29,13 @@ for index, append in ipairs(cjson.decode(ARGV[3])) do
   if accepted then
     for number, entry in ipairs(entries) do
       redis.call('XADD', stream, entry, 'c', ARGV[commit + number])
+    end
+    for number = 1, records do
+      -- pcall again: the commit is written, so a damaged activity stream must not fail it.
+      redis.pcall('XADD', activity, 'MAXLEN', '~', activity_kept, '0-*', 'r', ARGV[commit + #entries + number])
+    end
+    if records > 0 then
+      active[#active + 1] = string.match(activity, '%d+')
     end
     if due == '0' then
       redis.call('ZREM', deadlines, game)
@@ -58,15 +70,18 @@ for index, append in ipairs(cjson.decode(ARGV[3])) do
     end
   end
   results[index] = accepted and 1 or 0
-  key, commit = key + (opened_by and 4 or 0), commit + #entries
+  key, commit = key + (opened_by and 4 or 0), commit + #entries + records
 end
 for channel, names in pairs(by_channel) do
   redis.call('SPUBLISH', channel, names)
 end
-if #woken > 0 and redis.call('PUBSUB', 'NUMSUB', ARGV[1])[2] > 0 then
-  redis.call('PUBLISH', ARGV[1], table.concat(woken, ' '))
+if #woken > 0 and redis.call('PUBSUB', 'NUMSUB', wake_channel)[2] > 0 then
+  redis.call('PUBLISH', wake_channel, table.concat(woken, ' '))
 end
 if #reached > 0 then
-  redis.call('PUBLISH', ARGV[2], table.concat(reached, ' '))
+  redis.call('PUBLISH', milestone_channel, table.concat(reached, ' '))
+end
+if #active > 0 then
+  redis.call('PUBLISH', activity_channel, table.concat(active, ' '))
 end
 return results
