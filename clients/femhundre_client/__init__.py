@@ -9,6 +9,7 @@ from femhundre.v1.talk_pb2 import Phrase
 
 from .admin import Admin
 from .bot import play_bot
+from .challenges import Challenges
 from .client import Client
 from .errors import FemhundreError
 from .game import Game
@@ -19,6 +20,7 @@ from .watching import News
 
 __all__ = [
     "Admin",
+    "Challenges",
     "Client",
     "ErrorReason",
     "FemhundreError",

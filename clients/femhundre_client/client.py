@@ -26,6 +26,7 @@ from femhundre.v1.result_pb2 import GameResult
 
 from . import fields
 from .admin import Admin
+from .challenges import Challenges
 from .connection import Caller, Connection
 from .errors import FemhundreError
 from .game import Game
@@ -87,6 +88,11 @@ class Client:
     def tables(self) -> Tables:
         """The lobby's tables."""
         return Tables(self._caller)
+
+    @property
+    def challenges(self) -> Challenges:
+        """Finding, challenging and blocking other players."""
+        return Challenges(self._caller)
 
     @property
     def admin(self) -> Admin:

@@ -59,7 +59,7 @@ class Tables:
         return self._caller.pages(self._stub.ListTables, request, lambda page: page.tables)
 
     async def join(self, table_id: str | None = None, *, code: str | None = None) -> Table:
-        """Take a seat: at a public table by its id, or by a table's code or whole invite link as `code`."""
+        """Take a seat: by the id of a public table or a challenge, or by a code or invite link as `code`."""
         if (table_id is None) == (code is None):
             raise ValueError("name a table by either its id or its code")
         request = pb.JoinTableRequest(code=code) if code else pb.JoinTableRequest(table_id=table_id or "")

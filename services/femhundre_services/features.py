@@ -11,6 +11,7 @@ from femhundre_services.game.archiving.feature import Archiving
 from femhundre_services.game.feature import Games
 from femhundre_services.game.review.feature import Reviews
 from femhundre_services.game.talk.feature import Talk
+from femhundre_services.lobby.challenges.feature import Challenges
 from femhundre_services.lobby.matches.feature import Matches
 from femhundre_services.lobby.queue.feature import Queue
 from femhundre_services.lobby.tables.feature import Tables
@@ -30,6 +31,7 @@ FEATURES: list[type[Feature]] = [
     Members,
     Invitations,  # Players count as their uses, so a used-up one that is loaded later never works.
     Tables,
+    Challenges,
     Queue,
     Games,  # An erasure follows a name on its way: from the lobby to a game, and on to its score sheet.
     Matches,

@@ -30,6 +30,7 @@ STATED = {
         ListSeasons ListSeasonStandings DownloadSeason""",
     "player": """
         MakeMoves Play ListOpenGames GetHint Resign ReturnToSeat HandSeatToBot ClaimWin Say
+        FindPlayers Challenge SetBlock GetBlocks
         GetPlayer RenamePlayer MarkAsBot GetAccount SetPassword SignOutDevice FindMatch CancelTicket
         CreateTable JoinTable LeaveTable UpdateTable AddBot ClearSeat StartTable Rematch
         WatchRematch CreateOwnLink""",

@@ -62,6 +62,10 @@ EXPECTED = {
     "StartTable": (MISSING, "TABLE_NOT_FOUND"),
     "WatchTable": ("TABLE_NOT_FOUND", "TABLE_NOT_FOUND"),
     "Rematch": (MISSING, "NOT_SEATED"),
+    "FindPlayers": (MISSING, "INVALID_REQUEST"),
+    "Challenge": (MISSING, "OK"),
+    "SetBlock": (MISSING, "OK"),
+    "GetBlocks": (MISSING, "OK"),
     "FindMatch": (MISSING, "OK"),
     "CancelTicket": (MISSING, "OK"),
     **{

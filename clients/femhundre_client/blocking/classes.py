@@ -136,6 +136,16 @@ class Tables(_Wrapper[aio.Tables]):
     wait_for_game = call_for_game(aio.Tables.wait_for_game)
 
 
+class Challenges(_Wrapper[aio.Challenges]):
+    """`client.challenges`. A challenge is a table: `tables.join` accepts it and `tables.leave` declines."""
+
+    find_players = stream(aio.Challenges.find_players)
+    send = call(aio.Challenges.send)
+    block = call(aio.Challenges.block)
+    unblock = call(aio.Challenges.unblock)
+    blocked = call(aio.Challenges.blocked)
+
+
 class Admin(_Wrapper[aio.Admin]):
     """`client.admin`. Every call needs an admin's token."""
 
@@ -197,6 +207,11 @@ class Client(_Wrapper[aio.Client]):
     def tables(self) -> Tables:
         """The lobby's tables."""
         return Tables._around(self._inner.tables)
+
+    @property
+    def challenges(self) -> Challenges:
+        """Finding, challenging and blocking other players."""
+        return Challenges._around(self._inner.challenges)
 
     @property
     def admin(self) -> Admin:

@@ -149,6 +149,12 @@ class _ErrorReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ErrorReas
     """The invitation is unknown, used up, expired or withdrawn."""
     DEVICE_LIMITED: _ErrorReason.ValueType  # 107
     """The device came by a link that someone else may have used. See Device.limited."""
+    CHALLENGE_REFUSED: _ErrorReason.ValueType  # 120
+    """That player cannot be challenged now. The cause is not told: a ban, a block, or many waiting challenges."""
+    ALREADY_CHALLENGED: _ErrorReason.ValueType  # 121
+    """The caller's last challenge to that player has yet to be answered."""
+    TOO_MANY_BLOCKS: _ErrorReason.ValueType  # 122
+    """The caller has blocked as many players as one may."""
     SEASON_NOT_FOUND: _ErrorReason.ValueType  # 140
     """No season has that id, or it has been deleted."""
     SEASON_NAME_TAKEN: _ErrorReason.ValueType  # 141
@@ -285,6 +291,12 @@ INVITATION_INVALID: ErrorReason.ValueType  # 106
 """The invitation is unknown, used up, expired or withdrawn."""
 DEVICE_LIMITED: ErrorReason.ValueType  # 107
 """The device came by a link that someone else may have used. See Device.limited."""
+CHALLENGE_REFUSED: ErrorReason.ValueType  # 120
+"""That player cannot be challenged now. The cause is not told: a ban, a block, or many waiting challenges."""
+ALREADY_CHALLENGED: ErrorReason.ValueType  # 121
+"""The caller's last challenge to that player has yet to be answered."""
+TOO_MANY_BLOCKS: ErrorReason.ValueType  # 122
+"""The caller has blocked as many players as one may."""
 SEASON_NOT_FOUND: ErrorReason.ValueType  # 140
 """No season has that id, or it has been deleted."""
 SEASON_NAME_TAKEN: ErrorReason.ValueType  # 141

@@ -4,6 +4,7 @@ isort:skip_file
 """
 
 from femhundre.v1 import audit_pb2 as _audit_pb2
+from femhundre.v1 import challenge_pb2 as _challenge_pb2
 from femhundre.v1 import event_pb2 as _event_pb2
 from femhundre.v1 import log_pb2 as _log_pb2
 from femhundre.v1 import result_pb2 as _result_pb2
@@ -140,6 +141,7 @@ class ExportLine(_message.Message):
     CLUB_FIELD_NUMBER: _builtins.int
     LEFT_OUT_FIELD_NUMBER: _builtins.int
     OLDER_REDIS_FIELD_NUMBER: _builtins.int
+    BLOCKS_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def header(self) -> Global___ExportHeader:
         """Always the first line."""
@@ -184,6 +186,10 @@ class ExportLine(_message.Message):
     def older_redis(self) -> Global___OlderRedis:
         """In a backup of format 3, between the games and the results: Redis was older than the archive."""
 
+    @_builtins.property
+    def blocks(self) -> _challenge_pb2.BlocksRecord:
+        """In a backup of format 3, after the players: whom one of them has blocked."""
+
     def __init__(
         self,
         *,
@@ -198,12 +204,13 @@ class ExportLine(_message.Message):
         club: Global___ClubAccess | None = ...,
         left_out: Global___LeftOutGame | None = ...,
         older_redis: Global___OlderRedis | None = ...,
+        blocks: _challenge_pb2.BlocksRecord | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["audit_entry", b"audit_entry", "club", b"club", "footer", b"footer", "game", b"game", "header", b"header", "invitation", b"invitation", "kind", b"kind", "left_out", b"left_out", "older_redis", b"older_redis", "player", b"player", "result", b"result", "season", b"season"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["audit_entry", b"audit_entry", "blocks", b"blocks", "club", b"club", "footer", b"footer", "game", b"game", "header", b"header", "invitation", b"invitation", "kind", b"kind", "left_out", b"left_out", "older_redis", b"older_redis", "player", b"player", "result", b"result", "season", b"season"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["audit_entry", b"audit_entry", "club", b"club", "footer", b"footer", "game", b"game", "header", b"header", "invitation", b"invitation", "kind", b"kind", "left_out", b"left_out", "older_redis", b"older_redis", "player", b"player", "result", b"result", "season", b"season"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["audit_entry", b"audit_entry", "blocks", b"blocks", "club", b"club", "footer", b"footer", "game", b"game", "header", b"header", "invitation", b"invitation", "kind", b"kind", "left_out", b"left_out", "older_redis", b"older_redis", "player", b"player", "result", b"result", "season", b"season"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["header", "game", "result", "player", "footer", "invitation", "season", "audit_entry", "club", "left_out", "older_redis"]  # noqa: Y015
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["header", "game", "result", "player", "footer", "invitation", "season", "audit_entry", "club", "left_out", "older_redis", "blocks"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
 

@@ -404,20 +404,26 @@ class CheckTokenResponse(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     REVOKED_FIELD_NUMBER: _builtins.int
+    ERASED_FIELD_NUMBER: _builtins.int
     revoked: _builtins.bool
     """Its device has been signed out, or its player erased. False for a token that works, and for one that this
     store has never seen, which may work again when the operator has restored the right one.
     """
+    erased: _builtins.bool
+    """True if its player has been erased, and so cannot sign in again. Otherwise unset."""
     def __init__(
         self,
         *,
         revoked: _builtins.bool = ...,
+        erased: _builtins.bool | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_erased", b"_erased", "erased", b"erased"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["revoked", b"revoked"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_erased", b"_erased", "erased", b"erased", "revoked", b"revoked"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__erased: _TypeAlias = _typing.Literal["erased"]  # noqa: Y015
+    _WhichOneofArgType__erased: _TypeAlias = _typing.Literal["_erased", b"_erased"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__erased) -> _WhichOneofReturnType__erased | None: ...
 
 Global___CheckTokenResponse: _TypeAlias = CheckTokenResponse  # noqa: Y015
 

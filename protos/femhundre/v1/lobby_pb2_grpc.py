@@ -4,6 +4,7 @@ import grpc
 import warnings
 
 from femhundre.v1 import account_pb2 as femhundre_dot_v1_dot_account__pb2
+from femhundre.v1 import challenge_pb2 as femhundre_dot_v1_dot_challenge__pb2
 from femhundre.v1 import erasure_pb2 as femhundre_dot_v1_dot_erasure__pb2
 from femhundre.v1 import lobby_pb2 as femhundre_dot_v1_dot_lobby__pb2
 from femhundre.v1 import table_pb2 as femhundre_dot_v1_dot_table__pb2
@@ -162,6 +163,26 @@ class LobbyServiceStub:
                 '/femhundre.v1.LobbyService/WatchRematch',
                 request_serializer=femhundre_dot_v1_dot_table__pb2.WatchRematchRequest.SerializeToString,
                 response_deserializer=femhundre_dot_v1_dot_table__pb2.WatchRematchResponse.FromString,
+                _registered_method=True)
+        self.FindPlayers = channel.unary_unary(
+                '/femhundre.v1.LobbyService/FindPlayers',
+                request_serializer=femhundre_dot_v1_dot_challenge__pb2.FindPlayersRequest.SerializeToString,
+                response_deserializer=femhundre_dot_v1_dot_challenge__pb2.FindPlayersResponse.FromString,
+                _registered_method=True)
+        self.Challenge = channel.unary_unary(
+                '/femhundre.v1.LobbyService/Challenge',
+                request_serializer=femhundre_dot_v1_dot_challenge__pb2.ChallengeRequest.SerializeToString,
+                response_deserializer=femhundre_dot_v1_dot_challenge__pb2.ChallengeResponse.FromString,
+                _registered_method=True)
+        self.SetBlock = channel.unary_unary(
+                '/femhundre.v1.LobbyService/SetBlock',
+                request_serializer=femhundre_dot_v1_dot_challenge__pb2.SetBlockRequest.SerializeToString,
+                response_deserializer=femhundre_dot_v1_dot_challenge__pb2.SetBlockResponse.FromString,
+                _registered_method=True)
+        self.GetBlocks = channel.unary_unary(
+                '/femhundre.v1.LobbyService/GetBlocks',
+                request_serializer=femhundre_dot_v1_dot_challenge__pb2.GetBlocksRequest.SerializeToString,
+                response_deserializer=femhundre_dot_v1_dot_challenge__pb2.GetBlocksResponse.FromString,
                 _registered_method=True)
         self.FindMatch = channel.unary_stream(
                 '/femhundre.v1.LobbyService/FindMatch',
@@ -361,6 +382,34 @@ class LobbyServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def FindPlayers(self, request, context):
+        """Finds other players by name, so that they can be challenged.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Challenge(self, request, context):
+        """Offers a player a game.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def SetBlock(self, request, context):
+        """Blocks or unblocks a player's challenges.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetBlocks(self, request, context):
+        """Gives the players whom the caller has blocked.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def FindMatch(self, request, context):
         """Queues the caller for as long as the stream is open. It reports progress, and ends with OK after
         `matched` or `cancelled`. It fails as GAME_NOT_CREATED if the match's game cannot be created.
@@ -503,6 +552,26 @@ def add_LobbyServiceServicer_to_server(servicer, server):
                     servicer.WatchRematch,
                     request_deserializer=femhundre_dot_v1_dot_table__pb2.WatchRematchRequest.FromString,
                     response_serializer=femhundre_dot_v1_dot_table__pb2.WatchRematchResponse.SerializeToString,
+            ),
+            'FindPlayers': grpc.unary_unary_rpc_method_handler(
+                    servicer.FindPlayers,
+                    request_deserializer=femhundre_dot_v1_dot_challenge__pb2.FindPlayersRequest.FromString,
+                    response_serializer=femhundre_dot_v1_dot_challenge__pb2.FindPlayersResponse.SerializeToString,
+            ),
+            'Challenge': grpc.unary_unary_rpc_method_handler(
+                    servicer.Challenge,
+                    request_deserializer=femhundre_dot_v1_dot_challenge__pb2.ChallengeRequest.FromString,
+                    response_serializer=femhundre_dot_v1_dot_challenge__pb2.ChallengeResponse.SerializeToString,
+            ),
+            'SetBlock': grpc.unary_unary_rpc_method_handler(
+                    servicer.SetBlock,
+                    request_deserializer=femhundre_dot_v1_dot_challenge__pb2.SetBlockRequest.FromString,
+                    response_serializer=femhundre_dot_v1_dot_challenge__pb2.SetBlockResponse.SerializeToString,
+            ),
+            'GetBlocks': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetBlocks,
+                    request_deserializer=femhundre_dot_v1_dot_challenge__pb2.GetBlocksRequest.FromString,
+                    response_serializer=femhundre_dot_v1_dot_challenge__pb2.GetBlocksResponse.SerializeToString,
             ),
             'FindMatch': grpc.unary_stream_rpc_method_handler(
                     servicer.FindMatch,
@@ -1191,6 +1260,114 @@ class LobbyService:
             '/femhundre.v1.LobbyService/WatchRematch',
             femhundre_dot_v1_dot_table__pb2.WatchRematchRequest.SerializeToString,
             femhundre_dot_v1_dot_table__pb2.WatchRematchResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def FindPlayers(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/femhundre.v1.LobbyService/FindPlayers',
+            femhundre_dot_v1_dot_challenge__pb2.FindPlayersRequest.SerializeToString,
+            femhundre_dot_v1_dot_challenge__pb2.FindPlayersResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Challenge(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/femhundre.v1.LobbyService/Challenge',
+            femhundre_dot_v1_dot_challenge__pb2.ChallengeRequest.SerializeToString,
+            femhundre_dot_v1_dot_challenge__pb2.ChallengeResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def SetBlock(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/femhundre.v1.LobbyService/SetBlock',
+            femhundre_dot_v1_dot_challenge__pb2.SetBlockRequest.SerializeToString,
+            femhundre_dot_v1_dot_challenge__pb2.SetBlockResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetBlocks(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/femhundre.v1.LobbyService/GetBlocks',
+            femhundre_dot_v1_dot_challenge__pb2.GetBlocksRequest.SerializeToString,
+            femhundre_dot_v1_dot_challenge__pb2.GetBlocksResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -5,6 +5,7 @@ isort:skip_file
 
 from collections import abc as _abc
 from femhundre.v1 import account_pb2 as _account_pb2
+from femhundre.v1 import challenge_pb2 as _challenge_pb2
 from femhundre.v1 import erasure_pb2 as _erasure_pb2
 from femhundre.v1 import lobby_pb2 as _lobby_pb2
 from femhundre.v1 import table_pb2 as _table_pb2
@@ -100,6 +101,14 @@ class LobbyServiceStub:
     """Sends the rematch of a game as it stands, and again after each change, to the game's own players.
     It ends with OK once the new game has begun.
     """
+    FindPlayers: _grpc.UnaryUnaryMultiCallable[_challenge_pb2.FindPlayersRequest, _challenge_pb2.FindPlayersResponse]
+    """Finds other players by name, so that they can be challenged."""
+    Challenge: _grpc.UnaryUnaryMultiCallable[_challenge_pb2.ChallengeRequest, _challenge_pb2.ChallengeResponse]
+    """Offers a player a game."""
+    SetBlock: _grpc.UnaryUnaryMultiCallable[_challenge_pb2.SetBlockRequest, _challenge_pb2.SetBlockResponse]
+    """Blocks or unblocks a player's challenges."""
+    GetBlocks: _grpc.UnaryUnaryMultiCallable[_challenge_pb2.GetBlocksRequest, _challenge_pb2.GetBlocksResponse]
+    """Gives the players whom the caller has blocked."""
     FindMatch: _grpc.UnaryStreamMultiCallable[_lobby_pb2.FindMatchRequest, _lobby_pb2.FindMatchResponse]
     """Queues the caller for as long as the stream is open. It reports progress, and ends with OK after
     `matched` or `cancelled`. It fails as GAME_NOT_CREATED if the match's game cannot be created.
@@ -176,6 +185,14 @@ class LobbyServiceAsyncStub(LobbyServiceStub):
     """Sends the rematch of a game as it stands, and again after each change, to the game's own players.
     It ends with OK once the new game has begun.
     """
+    FindPlayers: _aio.UnaryUnaryMultiCallable[_challenge_pb2.FindPlayersRequest, _challenge_pb2.FindPlayersResponse]  # type: ignore[assignment]
+    """Finds other players by name, so that they can be challenged."""
+    Challenge: _aio.UnaryUnaryMultiCallable[_challenge_pb2.ChallengeRequest, _challenge_pb2.ChallengeResponse]  # type: ignore[assignment]
+    """Offers a player a game."""
+    SetBlock: _aio.UnaryUnaryMultiCallable[_challenge_pb2.SetBlockRequest, _challenge_pb2.SetBlockResponse]  # type: ignore[assignment]
+    """Blocks or unblocks a player's challenges."""
+    GetBlocks: _aio.UnaryUnaryMultiCallable[_challenge_pb2.GetBlocksRequest, _challenge_pb2.GetBlocksResponse]  # type: ignore[assignment]
+    """Gives the players whom the caller has blocked."""
     FindMatch: _aio.UnaryStreamMultiCallable[_lobby_pb2.FindMatchRequest, _lobby_pb2.FindMatchResponse]  # type: ignore[assignment]
     """Queues the caller for as long as the stream is open. It reports progress, and ends with OK after
     `matched` or `cancelled`. It fails as GAME_NOT_CREATED if the match's game cannot be created.
@@ -399,6 +416,38 @@ class LobbyServiceServicer(metaclass=_abc_1.ABCMeta):
         """Sends the rematch of a game as it stands, and again after each change, to the game's own players.
         It ends with OK once the new game has begun.
         """
+
+    @_abc_1.abstractmethod
+    def FindPlayers(
+        self,
+        request: _challenge_pb2.FindPlayersRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_challenge_pb2.FindPlayersResponse, _abc.Awaitable[_challenge_pb2.FindPlayersResponse]]:
+        """Finds other players by name, so that they can be challenged."""
+
+    @_abc_1.abstractmethod
+    def Challenge(
+        self,
+        request: _challenge_pb2.ChallengeRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_challenge_pb2.ChallengeResponse, _abc.Awaitable[_challenge_pb2.ChallengeResponse]]:
+        """Offers a player a game."""
+
+    @_abc_1.abstractmethod
+    def SetBlock(
+        self,
+        request: _challenge_pb2.SetBlockRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_challenge_pb2.SetBlockResponse, _abc.Awaitable[_challenge_pb2.SetBlockResponse]]:
+        """Blocks or unblocks a player's challenges."""
+
+    @_abc_1.abstractmethod
+    def GetBlocks(
+        self,
+        request: _challenge_pb2.GetBlocksRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_challenge_pb2.GetBlocksResponse, _abc.Awaitable[_challenge_pb2.GetBlocksResponse]]:
+        """Gives the players whom the caller has blocked."""
 
     @_abc_1.abstractmethod
     def FindMatch(

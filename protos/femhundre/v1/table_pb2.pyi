@@ -95,7 +95,7 @@ class TableSeat(_message.Message):
     INVITED_FIELD_NUMBER: _builtins.int
     AWAY_FIELD_NUMBER: _builtins.int
     invited: _builtins.bool
-    """Whether the seat is kept for a player who has yet to accept a rematch."""
+    """Whether the seat is kept for a player who has yet to accept a rematch or a challenge."""
     away: _builtins.bool
     """Whether its player has had no watch on the table, and made no call to it, for a minute (or the server's
     FEMHUNDRE_AWAY_AFTER). Only at an open table, and not in ListTables. It does not change the revision.
@@ -139,6 +139,8 @@ class Table(_message.Message):
     CREATE_TIME_FIELD_NUMBER: _builtins.int
     REMOVED_PLAYER_IDS_FIELD_NUMBER: _builtins.int
     NO_HINTS_FIELD_NUMBER: _builtins.int
+    REMATCH_FIELD_NUMBER: _builtins.int
+    CHALLENGE_FIELD_NUMBER: _builtins.int
     table_id: _builtins.str
     """The table's id."""
     code: _builtins.str
@@ -161,6 +163,10 @@ class Table(_message.Message):
     """Grows with every change."""
     no_hints: _builtins.bool
     """True if the game will give no hints. Otherwise unset."""
+    rematch: _builtins.bool
+    """True for a rematch. Otherwise unset."""
+    challenge: _builtins.bool
+    """True for a challenge, also once it has been answered. Otherwise unset."""
     @_builtins.property
     def seats(self) -> _containers.RepeatedCompositeFieldContainer[Global___TableSeat]:
         """The seats, 2 to 8, by number."""
@@ -194,14 +200,25 @@ class Table(_message.Message):
         create_time: _timestamp_pb2.Timestamp | None = ...,
         removed_player_ids: _abc.Iterable[_builtins.str] | None = ...,
         no_hints: _builtins.bool | None = ...,
+        rematch: _builtins.bool | None = ...,
+        challenge: _builtins.bool | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_no_hints", b"_no_hints", "create_time", b"create_time", "no_hints", b"no_hints", "rules", b"rules"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_challenge", b"_challenge", "_no_hints", b"_no_hints", "_rematch", b"_rematch", "challenge", b"challenge", "create_time", b"create_time", "no_hints", b"no_hints", "rematch", b"rematch", "rules", b"rules"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_no_hints", b"_no_hints", "code", b"code", "create_time", b"create_time", "game_id", b"game_id", "host_player_id", b"host_player_id", "no_hints", b"no_hints", "practice", b"practice", "private", b"private", "removed_player_ids", b"removed_player_ids", "revision", b"revision", "rules", b"rules", "seats", b"seats", "state", b"state", "table_id", b"table_id", "turn_seconds", b"turn_seconds"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_challenge", b"_challenge", "_no_hints", b"_no_hints", "_rematch", b"_rematch", "challenge", b"challenge", "code", b"code", "create_time", b"create_time", "game_id", b"game_id", "host_player_id", b"host_player_id", "no_hints", b"no_hints", "practice", b"practice", "private", b"private", "rematch", b"rematch", "removed_player_ids", b"removed_player_ids", "revision", b"revision", "rules", b"rules", "seats", b"seats", "state", b"state", "table_id", b"table_id", "turn_seconds", b"turn_seconds"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__challenge: _TypeAlias = _typing.Literal["challenge"]  # noqa: Y015
+    _WhichOneofArgType__challenge: _TypeAlias = _typing.Literal["_challenge", b"_challenge"]  # noqa: Y015
     _WhichOneofReturnType__no_hints: _TypeAlias = _typing.Literal["no_hints"]  # noqa: Y015
     _WhichOneofArgType__no_hints: _TypeAlias = _typing.Literal["_no_hints", b"_no_hints"]  # noqa: Y015
+    _WhichOneofReturnType__rematch: _TypeAlias = _typing.Literal["rematch"]  # noqa: Y015
+    _WhichOneofArgType__rematch: _TypeAlias = _typing.Literal["_rematch", b"_rematch"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__challenge) -> _WhichOneofReturnType__challenge | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__no_hints) -> _WhichOneofReturnType__no_hints | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__rematch) -> _WhichOneofReturnType__rematch | None: ...
 
 Global___Table: _TypeAlias = Table  # noqa: Y015
 
@@ -411,7 +428,7 @@ class JoinTableRequest(_message.Message):
     CODE_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
     table_id: _builtins.str
-    """A public table."""
+    """A public table, or one that keeps a seat for the caller."""
     code: _builtins.str
     """A private table's code, in any letter case, with or without spaces and dashes, or any table's whole
     invite link. Text that is neither fails as TABLE_NOT_FOUND with a FieldError.
@@ -461,7 +478,7 @@ Global___JoinTableResponse: _TypeAlias = JoinTableResponse  # noqa: Y015
 
 @_typing.final
 class LeaveTableRequest(_message.Message):
-    """Leaves an open table, or declines a rematch.
+    """Leaves an open table, or declines a rematch or a challenge.
     The host's role passes to the next player; with none left the table closes.
     """
 

@@ -132,6 +132,8 @@ class Settings(BaseSettings):
     """Per hour."""
     games_per_player: PositiveInt = 1000
     """New tables, rematches and tickets per hour."""
+    challenges_per_player: PositiveInt = 60
+    """Per hour."""
     changes_per_player: PositiveInt = 100
     """New names per hour, and as many new tokens."""
     remarks_per_player: PositiveFloat = 20

@@ -7,6 +7,7 @@ from functools import partial
 from femhundre.v1 import admin_pb2 as pb
 from femhundre.v1.account_pb2 import ROLE_ADMIN, ROLE_MEMBER
 from femhundre.v1.audit_pb2 import Act, AuditEntry
+from femhundre.v1.challenge_pb2 import FindPlayersRequest, FindPlayersResponse
 from femhundre.v1.errors_pb2 import (
     FIELD_BAD_CHARACTER,
     FIELD_MALFORMED,
@@ -15,6 +16,7 @@ from femhundre.v1.errors_pb2 import (
     ErrorReason,
 )
 from femhundre.v1.log_pb2 import DeviceRecord, PlayerRecord
+from femhundre.v1.setup_pb2 import Occupant
 from femhundre_services.accounts.changing import AccountPart, Edit
 from femhundre_services.accounts.invitations.grants import issuer_of
 from femhundre_services.accounts.invitations.records import InvitationRecords
@@ -27,7 +29,13 @@ from femhundre_services.runtime.errors import ApiError, invalid
 from femhundre_services.runtime.feature import Feature
 from femhundre_services.runtime.serving.access import Access
 from femhundre_services.runtime.serving.call import Call
-from femhundre_services.runtime.serving.fields import JOINERS, checked_name, tidied
+from femhundre_services.runtime.serving.fields import (
+    JOINERS,
+    checked_length,
+    checked_name,
+    comparable,
+    tidied,
+)
 from femhundre_services.runtime.serving.handlers import rpc
 from femhundre_services.runtime.serving.paging import Page
 from femhundre_services.runtime.serving.receipts import Receipt
@@ -76,6 +84,24 @@ class Members(AccountPart, Feature):
         page = Page(request, call, listing.POSITION, f"{request.admins} {request.banned} {request.query}")
         found, token = page.cut(await listing.find_members(self.process.players, request, page), position_of)
         return pb.ListMembersResponse(members=map(shown_member, found), next_page_token=token)
+
+    @rpc(Access.PLAYER, costly=True)
+    async def find_players(self, request: FindPlayersRequest, call: Call) -> FindPlayersResponse:
+        if not comparable(checked_length(request.query, "query", 128)):
+            raise invalid("query", FIELD_REQUIRED, "query is blank: give part of a name")
+        page, asked = (
+            Page(request, call, listing.POSITION, request.query),
+            pb.ListMembersRequest(query=request.query),
+        )
+        is_open = listing.is_open_to(call.player.player_id, request.query)
+        found, token = page.cut(
+            await listing.find_members(self.process.players, asked, page, is_open), position_of
+        )
+        shown = (
+            Occupant(player_id=r.player_id, name=r.name, bot_player=r.account.bot_player or None)
+            for r in found
+        )
+        return FindPlayersResponse(players=shown, next_page_token=token)
 
     @rpc(Access.ADMIN)
     async def rename_member(self, request: pb.RenameMemberRequest, call: Call) -> pb.RenameMemberResponse:

@@ -1,7 +1,7 @@
-"""Lists the players as an admin sees them."""
+"""Lists the players as an admin sees them, and finds them for other members."""
 
 import math
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Callable
 from contextlib import aclosing
 
 from femhundre.v1.account_pb2 import ROLE_ADMIN, ROLE_MEMBER
@@ -12,7 +12,7 @@ from femhundre_services.runtime.serving.fields import comparable
 from femhundre_services.runtime.serving.paging import Page
 from femhundre_services.runtime.serving.reads import give_way
 from femhundre_services.store.redis.keys import HEX_ID
-from femhundre_services.store.shared.player_index import PART_LENGTH, names_of, position_of
+from femhundre_services.store.shared.player_index import PART_LENGTH, folded, names_of, position_of
 from femhundre_services.store.shared.players import Players
 
 POSITION = r"[0-9a-f]{2,240}-[0-9a-f]{32}"
@@ -37,7 +37,22 @@ def shown_member(record: PlayerRecord) -> Member:
     )
 
 
-async def find_members(players: Players, request: ListMembersRequest, page: Page) -> list[PlayerRecord]:
+def is_open_to(searcher_id: str, query: str) -> Callable[[PlayerRecord], bool]:
+    """Whom an ordinary member's search may find. It must not reveal whose a user name is."""
+
+    def is_open(record: PlayerRecord) -> bool:
+        text, account = comparable(query), record.account
+        id_start = text.removeprefix("#")
+        is_id = len(id_start) >= _SHORTEST_ID and record.player_id.startswith(id_start)
+        is_hidden = account.erased or account.HasField("ban") or record.player_id == searcher_id
+        return not is_hidden and (is_id or text in folded(record.name))
+
+    return is_open
+
+
+async def find_members(
+    players: Players, request: ListMembersRequest, page: Page, only: Callable[[PlayerRecord], bool] = bool
+) -> list[PlayerRecord]:
     """The players by name from a page's start, to one past its end at least, if there are so many."""
     if len(request.query) > _LONGEST_QUERY:
         raise too_long("query", _LONGEST_QUERY)
@@ -56,7 +71,7 @@ async def find_members(players: Players, request: ListMembersRequest, page: Page
 
     async def consider(player_ids: list[str]) -> None:
         for record in await players.get_many(player_ids):
-            if record and matches(record) and (position := position_of(record)) > page.after:
+            if record and matches(record) and only(record) and (position := position_of(record)) > page.after:
                 found[position] = record
         await give_way()
 

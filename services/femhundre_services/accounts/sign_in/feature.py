@@ -144,7 +144,8 @@ class SignIn(AccountPart, Feature):
         token_hash = hash_token(checked_length(request.token, "token", 256))
         record = await self.process.players.by_token(token_hash)
         return lobby_pb2.CheckTokenResponse(
-            revoked=record is not None and not device_with(record, token_hash)
+            revoked=record is not None and not device_with(record, token_hash),
+            erased=(record is not None and record.account.erased) or None,
         )
 
     @rpc(Access.PLAYER)

@@ -25,6 +25,7 @@ from femhundre_services.store.shared.matches import add_match
 from femhundre_services.store.transaction import Transaction
 
 PAGE_POSITION = r"[0-9]{13}:[0-9a-f]{32}"
+MOST_CHALLENGES_WAITING = 20
 # Long enough for retries and for watchers who come back.
 _SECONDS_KEPT_AFTERWARDS = 600
 _END_OF_TIME_MS = 10**13 - 1
@@ -87,6 +88,11 @@ class TableRecords(ExpiringRecords[TableRecord]):
                 entries[f"mine:{player_id}:{position_of(record)}"] = None
                 if not seat.invited:
                     entries[f"seated:{player_id}:{table_id}"] = Limit(most, too_many)
+        for player_id in seating.invited_ids(table) if record.challenger_id else ():
+            again = ApiError(ErrorReason.ALREADY_CHALLENGED, "That player has yet to answer your challenge")
+            entries[f"challenge:{record.challenger_id}:{player_id}:{table_id}"] = Limit(1, again)
+            flooded = seating.cannot_be_challenged()
+            entries[f"challenged:{player_id}:{table_id}"] = Limit(MOST_CHALLENGES_WAITING, flooded)
         if table.state == TABLE_STATE_STARTING:
             entries[f"game:{table.game_id}:{table_id}"] = None
         if hosted := _hosted_entry(record):

@@ -5,6 +5,7 @@ from femhundre.v1.errors_pb2 import ErrorReason
 from femhundre.v1.lobby_records_pb2 import TableRecord
 from femhundre.v1.log_pb2 import Commit
 from femhundre_log.table.game import Game, fold
+from femhundre_services.lobby.blocks import Blocks
 from femhundre_services.lobby.occupants import person
 from femhundre_services.lobby.tables import seating, setting_up
 from femhundre_services.lobby.tables.absence import Absence
@@ -40,10 +41,14 @@ class RematchCalls(Part):
         game = _own_game(await self.process.logs.read(request.game_id), player.player_id)
         if not game.state.ended:
             raise ApiError(ErrorReason.GAME_NOT_OVER, "A rematch is possible only once the game has ended")
+        players = [occupant.player_id for occupant in game.setup.seats]
+        blockers = await Blocks(self.store).blockers_of(player.player_id, players)
 
         def accept(record: TableRecord | None) -> TableRecord:
             if record is None or record.table.state == pb.TABLE_STATE_CLOSED:
                 record = setting_up.rematch_table(table_id, player, game.setup)
+                for player_id in blockers:
+                    seating.leave(record.table, player_id)
             seating.join(record, player)
             return record
 

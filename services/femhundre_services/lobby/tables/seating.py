@@ -27,6 +27,15 @@ def table_not_found() -> ApiError:
     return ApiError(ErrorReason.TABLE_NOT_FOUND, "No table has that id or code, or it has expired")
 
 
+def cannot_be_challenged() -> ApiError:
+    """The same whatever the cause, so that it does not give a block away."""
+    return ApiError(ErrorReason.CHALLENGE_REFUSED, "That player cannot be challenged now")
+
+
+def invited_ids(table: Table) -> list[str]:
+    return [seat.occupant.player_id for seat in table.seats if seat.invited]
+
+
 def seat_of(table: Table, player_id: str) -> int | None:
     """The seat in which a player sits, or that is kept for them."""
     seats = (number for number, seat in enumerate(table.seats) if seat.occupant.player_id == player_id)
@@ -61,6 +70,7 @@ def view(record: TableRecord, player_id: str) -> Table:
     """The table as this player may see it."""
     table = copy(record.table)
     table.removed_player_ids.extend(record.removed[-MAX_SEATS:])
+    table.MergeFrom(Table(rematch=record.rematch or None, challenge=bool(record.challenger_id) or None))
     if seat_of(table, player_id) is None:
         table.code = ""
     if table.state != pb.TABLE_STATE_STARTED:
@@ -108,7 +118,7 @@ def _seat(table: Table, number: int) -> TableSeat:
 
 
 def join(record: TableRecord, player: Occupant) -> None:
-    """Seat a player. The last to accept a rematch starts it."""
+    """Seat a player. The last to accept a rematch or a challenge starts it."""
     table = record.table
     own = seat_of(table, player.player_id)
     if own is not None and has_started(table):
@@ -118,7 +128,7 @@ def join(record: TableRecord, player: Occupant) -> None:
     if own is not None and not table.seats[own].invited:
         return
     table.seats[_first_free_seat(table) if own is None else own].CopyFrom(TableSeat(occupant=player))
-    if record.rematch and is_full(table):
+    if (record.rematch or record.challenger_id) and is_full(table):
         start(table)
 
 
