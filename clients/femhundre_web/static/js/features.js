@@ -6,6 +6,8 @@ import { isAdmin, player } from "./core/api/player.js";
 import { t } from "./core/texts/language.js";
 import { barLink } from "./core/ui/frame.js";
 import { erasedPage, erasePage } from "./erasure/own-data.js";
+import { coach } from "./guide/coach.js";
+import { guideLink, guideOffer, guidePage } from "./guide/start.js";
 import { historyPage } from "./history/history.js";
 import { homePage } from "./home/home.js";
 import { gamePage } from "./play/game.js";
@@ -38,6 +40,12 @@ export const FEATURES = {
   },
   play: {
     routes: [{ path: /^\/(game|watch)\/(\w+)$/, page: gamePage, mayBePrivate: true }],
+  },
+  guide: {
+    routes: [{ path: /^\/guide$/, page: guidePage }],
+    welcomes: [guideOffer],
+    rulesIntros: [guideLink],
+    coaches: [coach],
   },
   review: {
     routes: [

@@ -17,13 +17,22 @@
 /** @typedef {(next: (form: FormData) => unknown) => (event: Event) => unknown} Named Makes a form's handler, which first saves the player's name. */
 
 /**
+ * @typedef {object} Coach Accompanies a player through one game.
+ * @property {(view: Api.View, round: { event: Api.Event }[]) => { note?: Content, move?: Api.Move }} advise The note lies between the felt and the hand, and the move's button is marked.
+ * @property {(view: Api.View) => Content} result On the final score, in place of the rematch.
+ */
+
+/**
  * @typedef {object} Additions
  * @property {Route} routes
  * @property {() => Content} links In the bar at the top.
+ * @property {(signal: AbortSignal) => Page} welcomes Below the front page's heading.
  * @property {(signal: AbortSignal) => Page} frontPageSections Below the player's open games.
  * @property {(named: Named) => Content} waysToPlay Forms on the front page.
  * @property {Section} leaderboardSections Above the ratings.
  * @property {(view: Api.View) => string | false} graceNotes Sentences in a game's menu, while an absent player may still return.
+ * @property {(view: Api.View, signal: AbortSignal) => Coach | undefined} coaches Asked when a game is opened.
+ * @property {() => Content} rulesIntros At the top of the rules.
  * @property {AdminTab} adminTabs
  * @property {(entry: Api.NamedAuditEntry) => { name: string, id: string }} auditSubjects What an admin's act was done to. The id is empty for another feature's act.
  */

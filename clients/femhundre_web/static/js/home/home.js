@@ -20,6 +20,7 @@ export function homePage({ signal }) {
   const name = new NameField();
   const rulesForm = new RulesForm();
   const lists = openLists(signal);
+  const welcomes = added("welcomes").map((welcome) => welcome(signal));
   const sections = added("frontPageSections").map((section) => section(signal));
 
   /** @type {import("../core/feature.js").Named} */
@@ -57,6 +58,7 @@ export function homePage({ signal }) {
         { onsubmit: playBots },
         h("h1", {}, "Fem hundre"),
         h("p", {}, t.tagline),
+        welcomes.map((welcome) => welcome()),
         name.draw(),
         h("label", {}, t.opponents, select({ name: "count", value: count }, counts)),
         h("label", {}, t.level, select({ name: "level", value: level }, Object.entries(t.levels))),

@@ -155,11 +155,12 @@ export class Controls {
    * @param {number} seat
    * @param {Content} [instead] Takes the place of the prompt and the moves: a `p` of up to two lines, and a `div.offers`.
    * @param {Content} [tool] One more `button.quiet`, beside the hint.
+   * @param {Api.Move} [advised] Its button is marked as a hint's is.
    */
-  draw(seat, instead, tool) {
+  draw(seat, instead, tool, advised) {
     const view = this.#view;
     const { moves } = this.touch;
-    const buttons = moveButtons(view, moves, this.#hinted, (move) => this.#play(move));
+    const buttons = moveButtons(view, moves, this.#hinted ?? advised, (move) => this.#play(move));
     const givesHints = !view.setup.rated && !view.setup.noHints;
     const hint = givesHints && h("button.quiet", { onclick: this.#hint, disabled: !this.#toMove }, t.hint);
     return h(

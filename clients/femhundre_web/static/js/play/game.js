@@ -1,6 +1,7 @@
 // The page of a game that is being played or watched.
 
 import { call } from "../core/api/connect.js";
+import { added } from "../core/feature.js";
 import { h } from "../core/ui/dom.js";
 import { bar } from "../core/ui/frame.js";
 import { action, announce, report } from "../core/ui/notice.js";
@@ -43,6 +44,7 @@ export async function gamePage({ signal, fail }, mode, gameId) {
 
   const live = new LiveGame(game, view, signal, (step) => playback.add(step).catch(fail));
   const controls = view.seat === undefined ? undefined : new Controls(live, round, signal);
+  const [coach] = added("coaches").flatMap((coachFor) => coachFor(view, signal) ?? []);
   const alertToTurn = turnAlert(view);
   const playback = new Playback(signal, viewAt, (step) => {
     const sameRound = step.view.round === view.round && step.happenings.length > 0;
@@ -68,7 +70,7 @@ export async function gamePage({ signal, fail }, mode, gameId) {
   if (view.ended) showResult();
 
   function showResult() {
-    if (view.seat !== undefined) rematch ??= new Rematch(view.setup, view.seat, signal, showResult);
+    if (view.seat !== undefined && !coach) rematch ??= new Rematch(view.setup, view.seat, signal, showResult);
     openScores().catch(report);
   }
 
@@ -119,12 +121,15 @@ export async function gamePage({ signal, fail }, mode, gameId) {
     if (playback.score)
       return roundDialog(playback.score, view, playback.dismissScore, runningClock(live.latest));
     if (opened === "menu") return menuDialog(view, close, signal);
-    return opened && scoresDialog(opened, view, close, rematch?.draw());
+    return (
+      opened && scoresDialog(opened, view, close, view.ended && coach ? coach.result(view) : rematch?.draw())
+    );
   }
 
   return () => {
     const { seat, setup } = view;
     const { rounds, target } = setup.rules;
+    const advice = coach?.advise(view, round);
     alertToTurn(live.latest);
     return h(
       "div.game.live",
@@ -142,8 +147,9 @@ export async function gamePage({ signal, fail }, mode, gameId) {
         "main",
         {},
         felt(view, turnLog(round, setup.seats), { touch: controls?.touch }),
+        advice?.note,
         controls && seat !== undefined
-          ? controls.draw(seat, standing(), talk.button())
+          ? controls.draw(seat, standing(), talk.button(), advice?.move)
           : h("div.moves", {}, standing()),
       ),
       talk.draw(),

@@ -1,6 +1,7 @@
 // The rules in full, as they are at one table. The page's address holds what differs: #/rules?jokers=3&openPile=1
 
 import { settings } from "../core/api/settings.js";
+import { added } from "../core/feature.js";
 import { h } from "../core/ui/dom.js";
 import { frame } from "../core/ui/frame.js";
 import { linkField } from "../core/ui/links.js";
@@ -47,6 +48,7 @@ export function rulesPage(_visit, query = "") {
   return () =>
     frame(
       t.rules,
+      added("rulesIntros").map((intro) => intro()),
       h("section.paper.narrow", { onchange: keepInAddress }, form.draw()),
       h("article.paper.narrow.prose", {}, rulesText(form.rules)),
     );
