@@ -42,9 +42,11 @@ class GameBuilder:
         self._stored = None
 
     def begun_ago(self, seconds):
-        """Move the start into the past, so that a game with no clock can have steps there."""
+        """Move the start into the past, so that a game can have steps there."""
         (first,) = self.commits
         first.time.seconds -= seconds
+        if self.game.deadline is not None:
+            first.events[-1].turn_began.deadline.seconds -= seconds
         self.game = fold(self.commits)
         return self
 
@@ -74,8 +76,11 @@ class GameBuilder:
         """The turn's time runs out, by default at its deadline."""
         return self._commit(commands.TimeOut(), at=at or schedule.millis(self.game.deadline))
 
-    def extend_turn(self, at=None):
-        return self._commit(commands.ExtendTurn(), at=at or schedule.millis(self.game.deadline))
+    def extend_turn(self, at=None, by=None):
+        return self._commit(commands.ExtendTurn(by), at=at or schedule.millis(self.game.deadline))
+
+    def seat_stand_in(self, seat, **step):
+        return self._commit(commands.SeatStandIn(seat), **step)
 
     def end_grace(self, seat, at=None):
         """The absent player's time to return runs out, by default when it is due."""

@@ -114,14 +114,18 @@ def command_behind(commit: Commit, game: Game) -> commands.Command:
     if commit.maker == MAKER_CLOCK:
         return commands.TimeOut()
     if commit.maker == MAKER_SERVER:
-        return _servers_command_behind(commit.events[0], game)
+        return _servers_command_behind(commit.events[0], millis(commit.time), game)
     if commit.maker == MAKER_OPERATOR:
         return commands.Abandon(engine.GameEnd.OPERATOR)
     raise Fault(0, "the maker is unknown")
 
 
-def _servers_command_behind(event: Event, game: Game) -> commands.Command:
+def _servers_command_behind(event: Event, now: int, game: Game) -> commands.Command:
     match event.WhichOneof("kind"):
+        case "seat_handed_to_bot":
+            return commands.SeatStandIn(event.seat_handed_to_bot.seat)
+        case "deadline_moved" if game.deadline is not None:
+            return commands.ExtendTurn(millis(event.deadline_moved.deadline) - now)
         case "player_left":
             return commands.EndGrace(event.player_left.seat)
         case "grace_extended":

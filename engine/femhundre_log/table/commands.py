@@ -68,6 +68,16 @@ class TimeOut:
 class ExtendTurn:
     """The player gets a whole new turn's time, because the server was down for part of this one."""
 
+    by: int | None = None
+    """A slow game may give less than a whole turn: this many milliseconds from now."""
+
+
+@dataclass(frozen=True, slots=True)
+class SeatStandIn:
+    """In a game with a clock, a bot stands in at once for a player whom the server no longer lets in."""
+
+    seat: int
+
 
 @dataclass(frozen=True, slots=True)
 class EndGrace:
@@ -90,4 +100,5 @@ class Abandon:
 
 
 PlayerCommand: TypeAlias = MakeMoves | Resign | ClaimWin | Return | UseHint | HandOver
-Command: TypeAlias = Start | PlayerCommand | BotMove | TimeOut | ExtendTurn | EndGrace | ExtendGrace | Abandon
+ServerCommand: TypeAlias = Start | ExtendTurn | SeatStandIn | EndGrace | ExtendGrace | Abandon
+Command: TypeAlias = PlayerCommand | BotMove | TimeOut | ServerCommand

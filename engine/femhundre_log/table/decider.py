@@ -28,6 +28,7 @@ from femhundre_log.table import commands, leaving
 from femhundre_log.table.game import Game
 from femhundre_log.table.refusals import Refused, refused_move
 from femhundre_log.table.schedule import is_servers_turn, millis, overdue_at, set_time
+from femhundre_log.table.slow import is_slow
 from femhundre_log.table.versions import VERSIONS, check_rules_known
 from femhundre_log.wire.codec import decode_rules, encode_event, encode_rules
 
@@ -82,7 +83,9 @@ def decide(
         case commands.TimeOut():
             maker, events = pb.MAKER_CLOCK, _time_out(game, now)
         case commands.ExtendTurn():
-            maker, events = pb.MAKER_SERVER, () if game.deadline is None else (_DEADLINE_MOVED,)
+            maker, events = pb.MAKER_SERVER, _extend_turn(game, command.by, now)
+        case commands.SeatStandIn():
+            maker, events = pb.MAKER_SERVER, _seat_stand_in(game, command.seat, now)
         case commands.EndGrace():
             maker, events = pb.MAKER_SERVER, _end_grace(game, command.seat, now)
         case commands.ExtendGrace():
@@ -165,6 +168,26 @@ def _time_out(game: Game, now: int) -> _Events | Refused:
         state = evolve_all(state, played)
     is_absent = game.attendance.timeouts[seat] + 1 >= rules.timeouts_before_stand_in
     return (*events, *_stand_in(game, seat, now)) if is_absent and not state.ended else events
+
+
+def _extend_turn(game: Game, by: int | None, now: int) -> _Events | Refused:
+    if game.deadline is None:
+        return ()
+    if by is None or by >= 1000 * game.setup.turn_seconds or not is_slow(game.setup):
+        return (_DEADLINE_MOVED,)
+    if now + by <= max(now, millis(game.deadline)):
+        return Refused(INVALID_REQUEST, "a turn is never cut short")
+    moved = pb.Event()
+    set_time(moved.deadline_moved.deadline, now + by)
+    return (moved,)
+
+
+def _seat_stand_in(game: Game, seat: int, now: int) -> _Events | Refused:
+    if not game.setup.turn_seconds:
+        return Refused(INVALID_REQUEST, "with no clock, only a player hands a seat to a bot")
+    if refused := _may_not_act(game, seat):
+        return refused
+    return _stand_in(game, seat, now) if game.control(seat) == CONTROL_PLAYER else ()
 
 
 def _return(game: Game, seat: int) -> _Events:

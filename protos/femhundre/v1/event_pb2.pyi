@@ -120,7 +120,9 @@ class _MakerEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Maker.ValueType
     MAKER_BOT: _Maker.ValueType  # 3
     """A bot, in its own seat or standing in."""
     MAKER_SERVER: _Maker.ValueType  # 4
-    """The server, not acting for any seat: starting, extending a deadline, ending a grace, abandoning."""
+    """The server, not acting for any seat: starting, extending a deadline, ending a grace, abandoning, or seating a
+    stand-in under a clock for a player who cannot come.
+    """
     MAKER_OPERATOR: _Maker.ValueType  # 5
     """An operator's command."""
 
@@ -136,7 +138,9 @@ MAKER_CLOCK: Maker.ValueType  # 2
 MAKER_BOT: Maker.ValueType  # 3
 """A bot, in its own seat or standing in."""
 MAKER_SERVER: Maker.ValueType  # 4
-"""The server, not acting for any seat: starting, extending a deadline, ending a grace, abandoning."""
+"""The server, not acting for any seat: starting, extending a deadline, ending a grace, abandoning, or seating a
+stand-in under a clock for a player who cannot come.
+"""
 MAKER_OPERATOR: Maker.ValueType  # 5
 """An operator's command."""
 Global___Maker: _TypeAlias = Maker  # noqa: Y015

@@ -6,9 +6,11 @@ isort:skip_file
 from femhundre.v1 import audit_pb2 as _audit_pb2
 from femhundre.v1 import challenge_pb2 as _challenge_pb2
 from femhundre.v1 import event_pb2 as _event_pb2
+from femhundre.v1 import lobby_records_pb2 as _lobby_records_pb2
 from femhundre.v1 import log_pb2 as _log_pb2
 from femhundre.v1 import result_pb2 as _result_pb2
 from femhundre.v1 import season_pb2 as _season_pb2
+from femhundre.v1 import talk_pb2 as _talk_pb2
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf import timestamp_pb2 as _timestamp_pb2
@@ -142,6 +144,8 @@ class ExportLine(_message.Message):
     LEFT_OUT_FIELD_NUMBER: _builtins.int
     OLDER_REDIS_FIELD_NUMBER: _builtins.int
     BLOCKS_FIELD_NUMBER: _builtins.int
+    TABLE_FIELD_NUMBER: _builtins.int
+    TALK_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def header(self) -> Global___ExportHeader:
         """Always the first line."""
@@ -190,6 +194,14 @@ class ExportLine(_message.Message):
     def blocks(self) -> _challenge_pb2.BlocksRecord:
         """In a backup of format 3, after the players: whom one of them has blocked."""
 
+    @_builtins.property
+    def table(self) -> _lobby_records_pb2.TableRecord:
+        """In a backup of format 3, after the players: a slow table that is waiting for players."""
+
+    @_builtins.property
+    def talk(self) -> _talk_pb2.TalkRecord:
+        """In a backup of format 3, after the players: a slow game's talk."""
+
     def __init__(
         self,
         *,
@@ -205,12 +217,14 @@ class ExportLine(_message.Message):
         left_out: Global___LeftOutGame | None = ...,
         older_redis: Global___OlderRedis | None = ...,
         blocks: _challenge_pb2.BlocksRecord | None = ...,
+        table: _lobby_records_pb2.TableRecord | None = ...,
+        talk: _talk_pb2.TalkRecord | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["audit_entry", b"audit_entry", "blocks", b"blocks", "club", b"club", "footer", b"footer", "game", b"game", "header", b"header", "invitation", b"invitation", "kind", b"kind", "left_out", b"left_out", "older_redis", b"older_redis", "player", b"player", "result", b"result", "season", b"season"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["audit_entry", b"audit_entry", "blocks", b"blocks", "club", b"club", "footer", b"footer", "game", b"game", "header", b"header", "invitation", b"invitation", "kind", b"kind", "left_out", b"left_out", "older_redis", b"older_redis", "player", b"player", "result", b"result", "season", b"season", "table", b"table", "talk", b"talk"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["audit_entry", b"audit_entry", "blocks", b"blocks", "club", b"club", "footer", b"footer", "game", b"game", "header", b"header", "invitation", b"invitation", "kind", b"kind", "left_out", b"left_out", "older_redis", b"older_redis", "player", b"player", "result", b"result", "season", b"season"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["audit_entry", b"audit_entry", "blocks", b"blocks", "club", b"club", "footer", b"footer", "game", b"game", "header", b"header", "invitation", b"invitation", "kind", b"kind", "left_out", b"left_out", "older_redis", b"older_redis", "player", b"player", "result", b"result", "season", b"season", "table", b"table", "talk", b"talk"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["header", "game", "result", "player", "footer", "invitation", "season", "audit_entry", "club", "left_out", "older_redis", "blocks"]  # noqa: Y015
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["header", "game", "result", "player", "footer", "invitation", "season", "audit_entry", "club", "left_out", "older_redis", "blocks", "table", "talk"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
 

@@ -81,8 +81,8 @@ class Commit(_message.Message):
     It is not exported, since it says nothing about another server's clock.
     """
     imported_ms: _builtins.int
-    """On the last commit that an import stored of an unfinished game with no clock: when, in Unix milliseconds. The time
-    before that does not count against its players. It is not exported.
+    """On the last commit that an import stored of an unfinished game with no clock or a slow one: when, in Unix
+    milliseconds. The time before that does not count against its players. It is not exported.
     """
     @_builtins.property
     def time(self) -> _timestamp_pb2.Timestamp:

@@ -269,7 +269,7 @@ class GameSetup(_message.Message):
     game_id: _builtins.str
     """32 hexadecimal digits. Whoever knows it may watch the game."""
     turn_seconds: _builtins.int
-    """The time for one turn. 0 means no clock."""
+    """The time for one turn. 0 means no clock. A day or more makes a slow game, in which nobody is away."""
     origin: Global___Origin.ValueType
     """How the game came about."""
     rated: _builtins.bool

@@ -98,7 +98,8 @@ class TableSeat(_message.Message):
     """Whether the seat is kept for a player who has yet to accept a rematch or a challenge."""
     away: _builtins.bool
     """Whether its player has had no watch on the table, and made no call to it, for a minute (or the server's
-    FEMHUNDRE_AWAY_AFTER). Only at an open table, and not in ListTables. It does not change the revision.
+    FEMHUNDRE_AWAY_AFTER). Only at an open table that is not slow, and not in ListTables. It does not change
+    the revision.
     """
     @_builtins.property
     def occupant(self) -> _setup_pb2.Occupant:
@@ -152,7 +153,9 @@ class Table(_message.Message):
     the table who is there.
     """
     turn_seconds: _builtins.int
-    """The time for one turn. 0 means no clock."""
+    """The time for one turn. 0 means no clock. With a day or more the table is slow: it waits 14 days for players,
+    and starts by itself when one of them takes the last seat.
+    """
     private: _builtins.bool
     """Whether the table is unlisted, and joined by its code."""
     practice: _builtins.bool

@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17\x66\x65mhundre/v1/talk.proto\x12\x0c\x66\x65mhundre.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\x94\x01\n\x06Remark\x12\x11\n\tremark_id\x18\x01 \x01(\t\x12\x0c\n\x04seat\x18\x02 \x01(\r\x12&\n\x06phrase\x18\x03 \x01(\x0e\x32\x14.femhundre.v1.PhraseH\x00\x12\x0e\n\x04text\x18\x04 \x01(\tH\x00\x12(\n\x04time\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.TimestampB\x07\n\x05words\"r\n\nSayRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\x12&\n\x06phrase\x18\x02 \x01(\x0e\x32\x14.femhundre.v1.PhraseH\x00\x12\x0e\n\x04text\x18\x03 \x01(\tH\x00\x12\x12\n\nrequest_id\x18\x04 \x01(\tB\x07\n\x05words\"3\n\x0bSayResponse\x12$\n\x06remark\x18\x01 \x01(\x0b\x32\x14.femhundre.v1.Remark*\xc6\x01\n\x06Phrase\x12\x16\n\x12PHRASE_UNSPECIFIED\x10\x00\x12\x10\n\x0cPHRASE_HELLO\x10\x01\x12\x14\n\x10PHRASE_GOOD_LUCK\x10\x02\x12\x16\n\x12PHRASE_WELL_PLAYED\x10\x03\x12\x11\n\rPHRASE_THANKS\x10\x04\x12\x0f\n\x0bPHRASE_OOPS\x10\x05\x12\x14\n\x10PHRASE_YOUR_TURN\x10\x06\x12\x14\n\x10PHRASE_BACK_SOON\x10\x07\x12\x14\n\x10PHRASE_GOOD_GAME\x10\x08\x42\x35\n\x0c\x66\x65mhundre.v1B\tTalkProtoP\x01Z\x18\x66\x65mhundre/v1;femhundrev1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17\x66\x65mhundre/v1/talk.proto\x12\x0c\x66\x65mhundre.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\x94\x01\n\x06Remark\x12\x11\n\tremark_id\x18\x01 \x01(\t\x12\x0c\n\x04seat\x18\x02 \x01(\r\x12&\n\x06phrase\x18\x03 \x01(\x0e\x32\x14.femhundre.v1.PhraseH\x00\x12\x0e\n\x04text\x18\x04 \x01(\tH\x00\x12(\n\x04time\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.TimestampB\x07\n\x05words\"r\n\nSayRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\x12&\n\x06phrase\x18\x02 \x01(\x0e\x32\x14.femhundre.v1.PhraseH\x00\x12\x0e\n\x04text\x18\x03 \x01(\tH\x00\x12\x12\n\nrequest_id\x18\x04 \x01(\tB\x07\n\x05words\"3\n\x0bSayResponse\x12$\n\x06remark\x18\x01 \x01(\x0b\x32\x14.femhundre.v1.Remark\"\x9b\x01\n\nTalkRecord\x12\x0f\n\x07game_id\x18\x01 \x01(\t\x12\x14\n\x0cturn_seconds\x18\x02 \x01(\r\x12\x12\n\nplayer_ids\x18\x03 \x03(\t\x12%\n\x07remarks\x18\x04 \x03(\x0b\x32\x14.femhundre.v1.Remark\x12+\n\x07\x65xpires\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp*\xc6\x01\n\x06Phrase\x12\x16\n\x12PHRASE_UNSPECIFIED\x10\x00\x12\x10\n\x0cPHRASE_HELLO\x10\x01\x12\x14\n\x10PHRASE_GOOD_LUCK\x10\x02\x12\x16\n\x12PHRASE_WELL_PLAYED\x10\x03\x12\x11\n\rPHRASE_THANKS\x10\x04\x12\x0f\n\x0bPHRASE_OOPS\x10\x05\x12\x14\n\x10PHRASE_YOUR_TURN\x10\x06\x12\x14\n\x10PHRASE_BACK_SOON\x10\x07\x12\x14\n\x10PHRASE_GOOD_GAME\x10\x08\x42\x35\n\x0c\x66\x65mhundre.v1B\tTalkProtoP\x01Z\x18\x66\x65mhundre/v1;femhundrev1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -33,12 +33,14 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'femhundre.v1.talk_pb2', _gl
 if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\014femhundre.v1B\tTalkProtoP\001Z\030femhundre/v1;femhundrev1'
-  _globals['_PHRASE']._serialized_start=395
-  _globals['_PHRASE']._serialized_end=593
+  _globals['_PHRASE']._serialized_start=553
+  _globals['_PHRASE']._serialized_end=751
   _globals['_REMARK']._serialized_start=75
   _globals['_REMARK']._serialized_end=223
   _globals['_SAYREQUEST']._serialized_start=225
   _globals['_SAYREQUEST']._serialized_end=339
   _globals['_SAYRESPONSE']._serialized_start=341
   _globals['_SAYRESPONSE']._serialized_end=392
+  _globals['_TALKRECORD']._serialized_start=395
+  _globals['_TALKRECORD']._serialized_end=550
 # @@protoc_insertion_point(module_scope)

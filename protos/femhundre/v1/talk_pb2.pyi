@@ -3,9 +3,11 @@
 isort:skip_file
 """
 
+from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf import timestamp_pb2 as _timestamp_pb2
+from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 import builtins as _builtins
 import sys
@@ -68,7 +70,9 @@ Global___Phrase: _TypeAlias = Phrase  # noqa: Y015
 
 @_typing.final
 class Remark(_message.Message):
-    """Something that a player said at the table. It is no part of the game's log, and is kept for ten minutes at most."""
+    """Something that a player said at the table. It is no part of the game's log, and is kept for ten minutes at most.
+    A slow game keeps its latest 50, until a turn's time after it has ended.
+    """
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -169,3 +173,47 @@ class SayResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___SayResponse: _TypeAlias = SayResponse  # noqa: Y015
+
+@_typing.final
+class TalkRecord(_message.Message):
+    """The stored talk of a slow game. No call sends it."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    GAME_ID_FIELD_NUMBER: _builtins.int
+    TURN_SECONDS_FIELD_NUMBER: _builtins.int
+    PLAYER_IDS_FIELD_NUMBER: _builtins.int
+    REMARKS_FIELD_NUMBER: _builtins.int
+    EXPIRES_FIELD_NUMBER: _builtins.int
+    game_id: _builtins.str
+    """The game."""
+    turn_seconds: _builtins.int
+    """The game's time for one turn."""
+    @_builtins.property
+    def player_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The players, by seat. Empty for a bot, or a player who had been erased."""
+
+    @_builtins.property
+    def remarks(self) -> _containers.RepeatedCompositeFieldContainer[Global___Remark]:
+        """The latest remarks, oldest first."""
+
+    @_builtins.property
+    def expires(self) -> _timestamp_pb2.Timestamp:
+        """When it is deleted. Unset until the game is known to have ended."""
+
+    def __init__(
+        self,
+        *,
+        game_id: _builtins.str = ...,
+        turn_seconds: _builtins.int = ...,
+        player_ids: _abc.Iterable[_builtins.str] | None = ...,
+        remarks: _abc.Iterable[Global___Remark] | None = ...,
+        expires: _timestamp_pb2.Timestamp | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["expires", b"expires"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["expires", b"expires", "game_id", b"game_id", "player_ids", b"player_ids", "remarks", b"remarks", "turn_seconds", b"turn_seconds"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___TalkRecord: _TypeAlias = TalkRecord  # noqa: Y015

@@ -23,6 +23,7 @@ from femhundre_services.game.play.receipts import receipt_of
 from femhundre_services.game.play.seats import change_hands, seat_of, viewer_of
 from femhundre_services.game.play.stream import answer_moves
 from femhundre_services.game.replica import GameReplica
+from femhundre_services.game.talk.kept import KeptTalk
 from femhundre_services.game.talk.remarks import Remarks
 from femhundre_services.game.watch import past
 from femhundre_services.game.watch.presence_and_talk import PresenceAndTalk, acting_host
@@ -50,7 +51,7 @@ class GameCalls(Part):
         self._logs, self._games, self._thinker = replica.logs, replica.games, replica.thinker
         self._presence = replica.presence
         self._presence_and_talk = PresenceAndTalk(
-            replica.presence, process.one(Remarks), replica.deadlines.served_since
+            replica.presence, process.one(Remarks), process.one(KeptTalk), replica.deadlines.served_since
         )
         self._watchers: set[Watcher] = set()
 
@@ -128,10 +129,9 @@ class GameCalls(Part):
     @rpc(Access.SPECTATOR)
     async def get_view(self, request: api.GetViewRequest, call: Call) -> api.GetViewResponse:
         game = await self._current(request.game_id, call)
-        await self.process.one(Remarks).follow(request.game_id)
         response = api.GetViewResponse(
             view=await past.get_view(self._logs, game, request, call),
-            remarks=self._presence_and_talk.remarks(request.game_id, viewer_of(game, call, request.spectate)),
+            remarks=await self._presence_and_talk.remarks(game, viewer_of(game, call, request.spectate)),
         )
         presence = self._presence_and_talk.presence(game, await self._presence_and_talk.away_seats(game))
         if presence.away_seats or presence.replaceable_seats:

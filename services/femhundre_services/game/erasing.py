@@ -27,7 +27,7 @@ async def erase_from_games(process: Process, erasing: Erasing) -> bool:
             await create_game(store, position, match, outside_context(process))
     # Resign after the name is removed, so that the update sent to the other players does not hold it.
     for player_id in () if erasing.is_first else player_ids:
-        await change_open_games(process, player_id, Resign)
+        await change_open_games(process, player_id, lambda _, seat: Resign(seat))
 
     await ResultLog(store).leave_out_names(player_ids)
     # No index lists a live game that its player has resigned, or one whose result is missing.

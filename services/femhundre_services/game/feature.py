@@ -7,10 +7,11 @@ from femhundre.v1.admin_pb2 import AbandonGameRequest, AbandonGameResponse
 from femhundre.v1.audit_pb2 import Act, AuditEntry
 from femhundre.v1.errors_pb2 import ErrorReason
 from femhundre_engine import GameEnd
-from femhundre_log.table.commands import Abandon, HandOver
-from femhundre_log.table.game import fold
+from femhundre_log.table.commands import Abandon, Command, HandOver, SeatStandIn
+from femhundre_log.table.game import Game, fold
 from femhundre_services.game.backup import GamesBackup
 from femhundre_services.game.calls import GameCalls
+from femhundre_services.game.deadlines.served import SERVED_KEY
 from femhundre_services.game.erasing import erase_from_games
 from femhundre_services.game.outside import change_game, change_open_games
 from femhundre_services.game.play.creation import GameCreation
@@ -38,6 +39,7 @@ class Games(Feature):
         "fh:{p*}:activity",
         *(f"fh:{{results}}:{name}" for name in ("log*", "waiting", "unrated", "erased", "aside")),
         *("fh:{meta}:set-aside", "fh:{meta}:left-out", "fh:{meta}:deadlines:clock", "fh:{presence}:games*"),
+        SERVED_KEY,
     )
     backup = GamesBackup
     personal = "Their seats, names and moves. The lists of games, in scoring/history, put them in a download."
@@ -47,6 +49,7 @@ class Games(Feature):
         return [
             *(partial(replica.deadlines.poll, *group) for group in enumerate(self.store.slot_groups())),
             replica.deadlines.watch_for_steps,
+            replica.deadlines.keep_noting_service,
             GameCreation(self.store, self.process.replicas, replica.context).keep_following,
             *replica.games.loops,
             RewrittenGames(self.store, replica.games.read_again).keep_following,
@@ -63,8 +66,12 @@ class Games(Feature):
         return await erase_from_games(self.process, erasing)
 
     async def shut_out(self, player_id: str) -> None:
-        """Stand-ins play their seats until they come back. In a game with a clock, time-outs do that."""
-        await change_open_games(self.process, player_id, lambda seat: HandOver(seat, seat))
+        """Stand-ins play their seats until they come back."""
+
+        def stand_in(game: Game, seat: int) -> Command:
+            return SeatStandIn(seat) if game.setup.turn_seconds else HandOver(seat, seat)
+
+        await change_open_games(self.process, player_id, stand_in)
 
     @rpc(Access.ADMIN)
     async def abandon_game(self, request: AbandonGameRequest, call: Call) -> AbandonGameResponse:

@@ -32,11 +32,13 @@ async def change_game(process: Process, game_id: str, command: Callable[[Game], 
     return step is not None
 
 
-async def change_open_games(process: Process, player_id: str, command: Callable[[int], Command]) -> None:
-    """`command` gets the player's seat. A game that refuses it, or is damaged, stays as it is."""
+async def change_open_games(
+    process: Process, player_id: str, command: Callable[[Game, int], Command]
+) -> None:
+    """`command` gets the game and their seat. A game that refuses it, or is damaged, stays as it is."""
 
     def for_seat(game: Game) -> Command:
-        return command([occupant.player_id for occupant in game.setup.seats].index(player_id))
+        return command(game, [occupant.player_id for occupant in game.setup.seats].index(player_id))
 
     for game_id in await open_games_of(process.store, player_id):
         with suppress(ApiError, LogError):

@@ -20,6 +20,7 @@ NextChange = Callable[[Record | None, float], Awaitable[Record | None]]
 
 _DUE = Script(__package__, "due")
 _EXPIRY_PAGE = 100
+_DAY_SECONDS = 24 * 3600
 
 
 class ExpiringRecords(Records[Record], ABC):
@@ -85,7 +86,9 @@ class ExpiringRecords(Records[Record], ABC):
             renewals = []
             for record_id, stored in page.items():
                 record = self.kind.FromString(stored)
-                if step < 0 or not self.is_leased(record):
+                # One that lasts for days would never expire on a server that is off at night.
+                outlasts = step / 1000 < _DAY_SECONDS <= (self.lifetime(record) or 0)
+                if step < 0 or not (outlasts or self.is_leased(record)):
                     renewals.append(self.transaction())
                     self.put(renewals[-1], record_id, stored, record)
             await asyncio.gather(*(renewal.commit() for renewal in renewals))

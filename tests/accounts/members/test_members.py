@@ -129,13 +129,6 @@ async def test_a_banned_players_games_go_on_and_they_can_return_once_it_is_lifte
     assert (await table.stored()).control(seat) == CONTROL_PLAYER
 
 
-async def test_a_ban_leaves_a_game_with_a_clock_to_its_clock(admin, deal):
-    table = await deal(2, turn_seconds=600)
-    before = await table.stored()
-    assert (await admin.BanMember(player_id=before.setup.seats[0].player_id)).member.HasField("ban_time")
-    assert (await table.stored()).version == before.version
-
-
 async def test_an_admin_sees_private_games_but_no_hidden_card(admin, visitor, deal):
     table = await deal(2, moves=4, private=True)
     assert [game.setup.game_id for game in (await admin.ListGames(live=True)).games] == [table.game_id]

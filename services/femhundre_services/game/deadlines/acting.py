@@ -17,8 +17,9 @@ from femhundre_log import LogError
 from femhundre_log.table import commands, schedule
 from femhundre_log.table.game import Game
 from femhundre_log.table.result import result_of
+from femhundre_log.table.slow import is_slow
 from femhundre_services.game.bots.thinking import Thinker
-from femhundre_services.game.deadlines import clock
+from femhundre_services.game.deadlines import clock, served
 from femhundre_services.game.deadlines.uptime import Uptime
 from femhundre_services.game.play.cache import GameCache
 from femhundre_services.game.play.commits import decided
@@ -75,6 +76,11 @@ class Deadlines:
         since = self._uptime.since(self._logs.group_of(game.setup.game_id), self._process.replicas.alive)
         # An import lies in the future only if the clock has been set back since, which is a later outage.
         return game.imported if since < game.imported <= clock.now() + STEP else since
+
+    async def keep_noting_service(self) -> None:
+        store, replicas = self._process.store, self._process.replicas
+        groups = range(len(store.slot_groups()))
+        await served.keep_noting(store, lambda: max(self._uptime.since(g, replicas.alive) for g in groups))
 
     async def poll(self, group: int, partitions: Sequence[int]) -> None:
         """Lease the passed deadlines of one slot group, for ever."""
@@ -186,6 +192,8 @@ class Deadlines:
             return None
         if game.deadline is None:
             return commands.Abandon(GameEnd.IDLE)
+        if is_slow(game.setup):
+            return await served.command_at_slow_deadline(self._process.store, game, since)
         had_full_turn = since + 1000 * game.setup.turn_seconds <= due
         return commands.TimeOut() if had_full_turn else commands.ExtendTurn()
 

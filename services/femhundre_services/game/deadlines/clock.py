@@ -7,6 +7,7 @@ back, a game that was under way stays ahead of it by a fixed amount, which each 
 from femhundre_log.table import schedule
 from femhundre_log.table.game import Game, Grace
 from femhundre_log.table.schedule import is_servers_turn, millis
+from femhundre_log.table.slow import is_slow
 from femhundre_services.runtime.settings import Settings
 from femhundre_services.store.clock import STEP
 from femhundre_services.store.clock import now as now
@@ -31,7 +32,9 @@ def was_set_back(game: Game) -> bool:
 
 
 def patience(game: Game, settings: Settings) -> int:
-    """For how long the game may stand still before it is abandoned."""
+    """For how long the game may stand still before it is abandoned. A slow one waits a turn at least."""
+    if is_slow(game.setup):
+        return int(1000 * max(settings.abandon_after, game.setup.turn_seconds))
     return int(
         1000 * (settings.abandon_after if game.setup.turn_seconds else settings.abandon_unclocked_after)
     )

@@ -11,6 +11,7 @@ from femhundre_log.files.verifying import SoundGame
 from femhundre_log.table import schedule
 from femhundre_log.table.game import Game
 from femhundre_log.table.result import result_of
+from femhundre_log.table.slow import is_slow
 from femhundre_services.game.deadlines import clock
 from femhundre_services.game.importing.comparing import conflict
 from femhundre_services.game.importing.staging import Staging
@@ -171,6 +172,8 @@ class GameImport:
             erase_seats(setup_in(commits[0]), erased)
             if sound.unrated:
                 await self._results.mark_unrated(game_id)
+            if is_slow(game.setup):
+                commits[-1].imported_ms = clock.now()
             activity = [] if game.state.ended else [record_of(game).SerializeToString()]
             append = append_of(
                 game_id, as_imported(commits, game), None, game, self._due(game), activity=activity
@@ -181,8 +184,8 @@ class GameImport:
 
     def _due(self, game: Game) -> int:
         """The time that a game spent in a file must not count against its players."""
-        if game.attendance.graces:
-            return clock.now()  # The game service extends each grace when its old time comes.
+        if game.attendance.graces or (game.deadline is not None and is_slow(game.setup)):
+            return clock.now()  # The game service extends a grace or a slow turn when its old time comes.
         if game.deadline is not None:
             return clock.now() + 1000 * game.setup.turn_seconds
         return clock.now() + (

@@ -1,7 +1,8 @@
 """Table talk. Remarks pass through Redis's pub/sub only, and game replicas keep the latest in memory.
 
-So they never reach a disk, and a replica that was not listening at the time does not have them. A replica
-listens to a partition while it has a stream there, and for ten minutes after a call.
+So they never reach a disk, and a replica that was not listening at the time does not have them, unless a slow
+game has kept them. A replica listens to a partition while it has a stream there, and for ten minutes after a
+call.
 """
 
 import asyncio

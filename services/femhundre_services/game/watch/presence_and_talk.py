@@ -11,9 +11,11 @@ from femhundre_log.table import leaving, schedule
 from femhundre_log.table.commands import HandOver
 from femhundre_log.table.decider import STILL_PRESENT, Change
 from femhundre_log.table.game import Game
+from femhundre_log.table.slow import is_slow
 from femhundre_services.game.deadlines import clock
 from femhundre_services.game.play.commits import decided
 from femhundre_services.game.play.live import LiveGame
+from femhundre_services.game.talk.kept import KeptTalk
 from femhundre_services.game.talk.remarks import Remarks
 from femhundre_services.runtime.errors import ApiError
 from femhundre_services.runtime.settings import Settings
@@ -31,6 +33,10 @@ def _seats(game: Game, players: frozenset[str]) -> list[int]:
     return [seat for seat, occupant in enumerate(game.setup.seats) if occupant.player_id in players]
 
 
+def _can_be_away(game: Game) -> bool:
+    return not (game.state.ended or is_slow(game.setup))
+
+
 def _may_replace_others(game: Game) -> bool:
     return leaving.allows_hand_overs(game) and len(game.opening.people) > 1
 
@@ -45,14 +51,19 @@ def acting_host(game: Game, away: Sequence[int]) -> int:
 
 
 class PresenceAndTalk:
-    def __init__(self, presence: Presence, talk: Remarks, served_since: Callable[[Game], int]) -> None:
+    def __init__(
+        self, presence: Presence, talk: Remarks, kept: KeptTalk, served_since: Callable[[Game], int]
+    ) -> None:
         """`served_since` tells when the last outage ended for a game."""
         self._presence = presence
         self._talk = talk
+        self._kept = kept
         self._served_since = served_since
 
     async def away_seats(self, game: Game, *, fresh: bool = False) -> list[int]:
-        return [] if game.state.ended else _seats(game, await self._presence.away(_roster(game), fresh=fresh))
+        if not _can_be_away(game):
+            return []
+        return _seats(game, await self._presence.away(_roster(game), fresh=fresh))
 
     def presence(self, game: Game, away: list[int]) -> api.Presence:
         presence = api.Presence(away_seats=away)
@@ -81,9 +92,14 @@ class PresenceAndTalk:
             raise ApiError(STILL_PRESENT.reason, STILL_PRESENT.message)
         return change
 
-    def remarks(self, game_id: str, viewer: int | None) -> list[Remark]:
-        """The recent remarks that this viewer may read."""
-        return [each for each in self._talk.recent(game_id) if viewer is not None or each.HasField("phrase")]
+    async def remarks(self, game: Game, viewer: int | None) -> list[Remark]:
+        await self._talk.follow(game.setup.game_id)
+        return self._readable(game.setup.game_id, viewer, await self._kept.remarks(game))
+
+    def _readable(self, game_id: str, viewer: int | None, kept: list[Remark]) -> list[Remark]:
+        """Those of the kept and the recent remarks that this viewer may read."""
+        remarks = {each.remark_id: each for each in (*kept, *self._talk.recent(game_id))}
+        return [each for each in remarks.values() if viewer is not None or each.HasField("phrase")]
 
     @asynccontextmanager
     async def on_stream(
@@ -115,10 +131,11 @@ class PresenceAndTalk:
 
         def unsent() -> bytes:
             nonlocal sent_presence, sent_remarks
-            remarks = self.remarks(game_id, viewer)
+            remarks = self._readable(game_id, viewer, kept)
+            kept.clear()
             response = api.WatchGameResponse(remarks=[r for r in remarks if r.remark_id not in sent_remarks])
             latest = live.game or game
-            presence = self.presence(latest, [] if game.state.ended else _seats(game, venue.away))
+            presence = self.presence(latest, _seats(game, venue.away) if _can_be_away(game) else [])
             if presence != sent_presence:
                 response.presence.CopyFrom(presence)
             sent_presence, sent_remarks = presence, {remark.remark_id for remark in remarks}
@@ -127,6 +144,7 @@ class PresenceAndTalk:
 
         with self._presence.stream(game_id, player_id, wake) as venue, self._talk.listening(game_id, wake):
             await self._talk.follow(game_id)
+            kept = await self._kept.remarks(game)
             await self.away_seats(game)
             try:
                 yield unsent

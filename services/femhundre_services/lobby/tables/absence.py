@@ -6,6 +6,7 @@ from contextlib import contextmanager
 
 from femhundre.v1.lobby_records_pb2 import TableRecord
 from femhundre.v1.table_pb2 import TABLE_STATE_OPEN, Table
+from femhundre_log.table.slow import is_slow
 from femhundre_services.lobby.tables import seating
 from femhundre_services.lobby.tables.records import TableRecords
 from femhundre_services.runtime.process import Process
@@ -29,10 +30,11 @@ class Absence:
         if caller in players:
             self.presence.note_call(table.table_id, caller)
         roster = Roster(table.table_id, players, table.create_time.ToMilliseconds() / 1000)
-        away = await self.presence.away(roster, fresh=fresh) & set(players)
+        # Nobody is expected to stay at a slow table.
+        away = frozenset[str]() if is_slow(table) else await self.presence.away(roster, fresh=fresh)
         if caller in players and not table.private:
             await self._tables.ranking.revive(table)
-        return away
+        return away & set(players)
 
     async def is_deserted(self, table: Table, *, fresh: bool = False) -> bool:
         return await self._away(table, "", fresh=fresh) >= set(_players_at(table))

@@ -8,6 +8,7 @@ from femhundre.v1.table_pb2 import TABLE_STATE_OPEN
 from femhundre_log.files.erased import erase_occupant
 from femhundre_services.lobby.tables import seating
 from femhundre_services.lobby.tables.absence import Absence
+from femhundre_services.lobby.tables.backup import TablesBackup
 from femhundre_services.lobby.tables.calls import TableCalls
 from femhundre_services.lobby.tables.records import TableRecords
 from femhundre_services.lobby.tables.rematch import RematchCalls
@@ -19,7 +20,7 @@ class Tables(Feature):
     service = "lobby"
     calls = (TableCalls, RematchCalls)
     stores = (f"{TableRecords.key}*", "fh:{presence}:tables*")
-    backup = "A table lasts for minutes, and its game is backed up."
+    backup = TablesBackup
     personal = "Their seats, with their name and any practice seed, and digests of their latest requests."
 
     async def upgrade(self) -> None:

@@ -12,6 +12,7 @@ from femhundre.v1.table_pb2 import (
     TABLE_STATE_STARTED,
     TABLE_STATE_STARTING,
 )
+from femhundre_log.table.slow import LONGEST_TURN_SECONDS, is_slow
 from femhundre_services.lobby.tables import seating
 from femhundre_services.lobby.tables.ranking import INDEX_KEY, Ranking
 from femhundre_services.runtime.errors import ApiError
@@ -60,7 +61,8 @@ class TableRecords(ExpiringRecords[TableRecord]):
         self.receipts = Receipts(process.store, f"{self.key}:receipts")
 
     def lifetime(self, record: TableRecord) -> float | None:
-        lifetimes = {TABLE_STATE_OPEN: self._settings.table_idle, TABLE_STATE_STARTING: None}
+        idle = max(self._settings.table_idle, LONGEST_TURN_SECONDS if is_slow(record.table) else 0)
+        lifetimes = {TABLE_STATE_OPEN: idle, TABLE_STATE_STARTING: None}
         return lifetimes.get(record.table.state, _SECONDS_KEPT_AFTERWARDS)
 
     async def expired(self, record: TableRecord) -> TableRecord | None:

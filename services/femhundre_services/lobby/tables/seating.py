@@ -17,6 +17,7 @@ from femhundre.v1.setup_pb2 import (
 )
 from femhundre.v1.table_pb2 import Table, TableSeat
 from femhundre_engine.rules import MAX_SEATS
+from femhundre_log.table.slow import is_slow
 from femhundre_services.lobby.occupants import bot
 from femhundre_services.runtime.errors import ApiError, game_not_created, invalid, out_of_range
 
@@ -40,6 +41,11 @@ def seat_of(table: Table, player_id: str) -> int | None:
     """The seat in which a player sits, or that is kept for them."""
     seats = (number for number, seat in enumerate(table.seats) if seat.occupant.player_id == player_id)
     return next(seats, None) if player_id else None
+
+
+def players_named(table: Table) -> list[str]:
+    """Those who sit at the table, or have a seat kept for them."""
+    return [seat.occupant.player_id for seat in table.seats if seat.occupant.player_id]
 
 
 def free_seats(table: Table) -> list[int]:
@@ -118,7 +124,7 @@ def _seat(table: Table, number: int) -> TableSeat:
 
 
 def join(record: TableRecord, player: Occupant) -> None:
-    """Seat a player. The last to accept a rematch or a challenge starts it."""
+    """Seat a player. Whoever takes the last seat of a rematch, a challenge or a slow table starts it."""
     table = record.table
     own = seat_of(table, player.player_id)
     if own is not None and has_started(table):
@@ -128,7 +134,7 @@ def join(record: TableRecord, player: Occupant) -> None:
     if own is not None and not table.seats[own].invited:
         return
     table.seats[_first_free_seat(table) if own is None else own].CopyFrom(TableSeat(occupant=player))
-    if (record.rematch or record.challenger_id) and is_full(table):
+    if (record.rematch or record.challenger_id or is_slow(table)) and is_full(table):
         start(table)
 
 
