@@ -17,6 +17,7 @@ from femhundre.v1 import (
     erasure_pb2,
     feed_pb2,
     game_pb2,
+    inbox_pb2,
     lobby_pb2,
     scoring_pb2,
     season_pb2,
@@ -304,6 +305,19 @@ class Client:
         if before is not None:
             request.before.FromDatetime(before)
         return self._caller.pages(self._scoring.ListGames, request, lambda page: page.games)
+
+    async def inbox(self, after: str = "") -> AsyncGenerator[inbox_pb2.WatchInboxResponse, None]:
+        """How the player's games, tables and account stand, now and after each change, with notices.
+
+        With the `cursor` of an earlier message, the first has the notices since then. It never ends.
+        """
+        request = inbox_pb2.WatchInboxRequest(after=after)
+        messages = self._caller.follow(lambda metadata: self._lobby.WatchInbox(request, metadata=metadata))
+        async with aclosing(messages):
+            async for message in messages:
+                if message.HasField("inbox"):
+                    request.after = message.cursor
+                    yield message
 
     async def feed(
         self, after: str = "", *, logs: bool = False, follow: bool = True

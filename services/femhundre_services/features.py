@@ -12,6 +12,7 @@ from femhundre_services.game.feature import Games
 from femhundre_services.game.review.feature import Reviews
 from femhundre_services.game.talk.feature import Talk
 from femhundre_services.lobby.challenges.feature import Challenges
+from femhundre_services.lobby.inbox.feature import Inboxes
 from femhundre_services.lobby.matches.feature import Matches
 from femhundre_services.lobby.queue.feature import Queue
 from femhundre_services.lobby.tables.feature import Tables
@@ -35,6 +36,7 @@ FEATURES: list[type[Feature]] = [
     Queue,
     Games,  # An erasure follows a name on its way: from the lobby to a game, and on to its score sheet.
     Matches,
+    Inboxes,
     Talk,
     Reviews,
     Scoreboards,

@@ -23,7 +23,7 @@ from tests.support.sockets import socket_to
 STATED = {
     "sign-in": "CreatePlayer SignIn CheckToken",
     "own token": "ReplaceToken",
-    "own data": "DownloadAccount EraseAccount",
+    "own data": "DownloadAccount EraseAccount WatchInbox",
     "spectator": """
         WatchGame GetView ListEvents DownloadLog ReviewGame GetTable ListTables WatchTable
         GetScoreboard WatchScoreboard ListLeaderboard GetPlayerStats ListPlayerGames ListGames WatchFeed

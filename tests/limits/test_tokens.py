@@ -45,6 +45,7 @@ EXPECTED = {
     "MarkAsBot": (MISSING, "OK"),
     "DownloadAccount": (MISSING, "OK"),
     "EraseAccount": (MISSING, "INVALID_REQUEST"),
+    "WatchInbox": (MISSING, "OK"),
     "WatchRematch": (MISSING, "NOT_SEATED"),
     "WatchFeed": ("OK", "OK"),
     "ListGames": ("OK", "OK"),

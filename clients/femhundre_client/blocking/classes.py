@@ -248,6 +248,7 @@ class Client(_Wrapper[aio.Client]):
     set_aside_games = call(aio.Client.set_aside_games)
     ended_games = stream(aio.Client.ended_games)
     games = stream(aio.Client.games)
+    inbox = stream(aio.Client.inbox)
     feed = stream(aio.Client.feed)
     stats = call(aio.Client.stats)
     leaderboard = stream(aio.Client.leaderboard)

@@ -6,6 +6,7 @@ import warnings
 from femhundre.v1 import account_pb2 as femhundre_dot_v1_dot_account__pb2
 from femhundre.v1 import challenge_pb2 as femhundre_dot_v1_dot_challenge__pb2
 from femhundre.v1 import erasure_pb2 as femhundre_dot_v1_dot_erasure__pb2
+from femhundre.v1 import inbox_pb2 as femhundre_dot_v1_dot_inbox__pb2
 from femhundre.v1 import lobby_pb2 as femhundre_dot_v1_dot_lobby__pb2
 from femhundre.v1 import table_pb2 as femhundre_dot_v1_dot_table__pb2
 
@@ -103,6 +104,11 @@ class LobbyServiceStub:
                 '/femhundre.v1.LobbyService/EraseAccount',
                 request_serializer=femhundre_dot_v1_dot_erasure__pb2.EraseAccountRequest.SerializeToString,
                 response_deserializer=femhundre_dot_v1_dot_erasure__pb2.EraseAccountResponse.FromString,
+                _registered_method=True)
+        self.WatchInbox = channel.unary_stream(
+                '/femhundre.v1.LobbyService/WatchInbox',
+                request_serializer=femhundre_dot_v1_dot_inbox__pb2.WatchInboxRequest.SerializeToString,
+                response_deserializer=femhundre_dot_v1_dot_inbox__pb2.WatchInboxResponse.FromString,
                 _registered_method=True)
         self.CreateTable = channel.unary_unary(
                 '/femhundre.v1.LobbyService/CreateTable',
@@ -289,6 +295,14 @@ class LobbyServiceServicer:
     def EraseAccount(self, request, context):
         """Erases the caller for good: their names, password and devices. They resign their open games. A banned
         player may call it.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def WatchInbox(self, request, context):
+        """Sends how the caller's games, tables and account stand, now and after every change, with notices of what is
+        new and heartbeats between. It never ends by itself. A banned player may call it.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -492,6 +506,11 @@ def add_LobbyServiceServicer_to_server(servicer, server):
                     servicer.EraseAccount,
                     request_deserializer=femhundre_dot_v1_dot_erasure__pb2.EraseAccountRequest.FromString,
                     response_serializer=femhundre_dot_v1_dot_erasure__pb2.EraseAccountResponse.SerializeToString,
+            ),
+            'WatchInbox': grpc.unary_stream_rpc_method_handler(
+                    servicer.WatchInbox,
+                    request_deserializer=femhundre_dot_v1_dot_inbox__pb2.WatchInboxRequest.FromString,
+                    response_serializer=femhundre_dot_v1_dot_inbox__pb2.WatchInboxResponse.SerializeToString,
             ),
             'CreateTable': grpc.unary_unary_rpc_method_handler(
                     servicer.CreateTable,
@@ -936,6 +955,33 @@ class LobbyService:
             '/femhundre.v1.LobbyService/EraseAccount',
             femhundre_dot_v1_dot_erasure__pb2.EraseAccountRequest.SerializeToString,
             femhundre_dot_v1_dot_erasure__pb2.EraseAccountResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def WatchInbox(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/femhundre.v1.LobbyService/WatchInbox',
+            femhundre_dot_v1_dot_inbox__pb2.WatchInboxRequest.SerializeToString,
+            femhundre_dot_v1_dot_inbox__pb2.WatchInboxResponse.FromString,
             options,
             channel_credentials,
             insecure,

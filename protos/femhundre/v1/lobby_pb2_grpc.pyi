@@ -7,6 +7,7 @@ from collections import abc as _abc
 from femhundre.v1 import account_pb2 as _account_pb2
 from femhundre.v1 import challenge_pb2 as _challenge_pb2
 from femhundre.v1 import erasure_pb2 as _erasure_pb2
+from femhundre.v1 import inbox_pb2 as _inbox_pb2
 from femhundre.v1 import lobby_pb2 as _lobby_pb2
 from femhundre.v1 import table_pb2 as _table_pb2
 from grpc import aio as _aio
@@ -68,6 +69,10 @@ class LobbyServiceStub:
     EraseAccount: _grpc.UnaryUnaryMultiCallable[_erasure_pb2.EraseAccountRequest, _erasure_pb2.EraseAccountResponse]
     """Erases the caller for good: their names, password and devices. They resign their open games. A banned
     player may call it.
+    """
+    WatchInbox: _grpc.UnaryStreamMultiCallable[_inbox_pb2.WatchInboxRequest, _inbox_pb2.WatchInboxResponse]
+    """Sends how the caller's games, tables and account stand, now and after every change, with notices of what is
+    new and heartbeats between. It never ends by itself. A banned player may call it.
     """
     CreateTable: _grpc.UnaryUnaryMultiCallable[_table_pb2.CreateTableRequest, _table_pb2.CreateTableResponse]
     """Makes a table."""
@@ -152,6 +157,10 @@ class LobbyServiceAsyncStub(LobbyServiceStub):
     EraseAccount: _aio.UnaryUnaryMultiCallable[_erasure_pb2.EraseAccountRequest, _erasure_pb2.EraseAccountResponse]  # type: ignore[assignment]
     """Erases the caller for good: their names, password and devices. They resign their open games. A banned
     player may call it.
+    """
+    WatchInbox: _aio.UnaryStreamMultiCallable[_inbox_pb2.WatchInboxRequest, _inbox_pb2.WatchInboxResponse]  # type: ignore[assignment]
+    """Sends how the caller's games, tables and account stand, now and after every change, with notices of what is
+    new and heartbeats between. It never ends by itself. A banned player may call it.
     """
     CreateTable: _aio.UnaryUnaryMultiCallable[_table_pb2.CreateTableRequest, _table_pb2.CreateTableResponse]  # type: ignore[assignment]
     """Makes a table."""
@@ -311,6 +320,16 @@ class LobbyServiceServicer(metaclass=_abc_1.ABCMeta):
     ) -> _typing.Union[_erasure_pb2.EraseAccountResponse, _abc.Awaitable[_erasure_pb2.EraseAccountResponse]]:
         """Erases the caller for good: their names, password and devices. They resign their open games. A banned
         player may call it.
+        """
+
+    @_abc_1.abstractmethod
+    def WatchInbox(
+        self,
+        request: _inbox_pb2.WatchInboxRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_abc.Iterator[_inbox_pb2.WatchInboxResponse], _abc.AsyncIterator[_inbox_pb2.WatchInboxResponse]]:
+        """Sends how the caller's games, tables and account stand, now and after every change, with notices of what is
+        new and heartbeats between. It never ends by itself. A banned player may call it.
         """
 
     @_abc_1.abstractmethod

@@ -217,6 +217,7 @@ class AccountRecord(_message.Message):
     INVITATION_ID_FIELD_NUMBER: _builtins.int
     ERASED_FIELD_NUMBER: _builtins.int
     ADMIN_TERM_FIELD_NUMBER: _builtins.int
+    RENAMED_BY_ADMIN_FIELD_NUMBER: _builtins.int
     user_name: _builtins.str
     """The name to sign in with, as the player wrote it. Empty if there is no password."""
     password_hash: _builtins.str
@@ -233,6 +234,8 @@ class AccountRecord(_message.Message):
     """The revision at which the player last became an admin, or had an admin's ban lifted. It names their term
     as an admin. 0 for a term that began before format 3.
     """
+    renamed_by_admin: _builtins.int
+    """The revision at which an admin or an operator gave the player their present name. 0 if they chose it."""
     @_builtins.property
     def devices(self) -> _containers.RepeatedCompositeFieldContainer[Global___DeviceRecord]:
         """The devices that are signed in, oldest first."""
@@ -258,10 +261,11 @@ class AccountRecord(_message.Message):
         invitation_id: _builtins.str = ...,
         erased: _builtins.bool = ...,
         admin_term: _builtins.int = ...,
+        renamed_by_admin: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["ban", b"ban", "link", b"link"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["admin_term", b"admin_term", "ban", b"ban", "bot_player", b"bot_player", "devices", b"devices", "erased", b"erased", "invitation_id", b"invitation_id", "link", b"link", "password_hash", b"password_hash", "role", b"role", "user_name", b"user_name"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["admin_term", b"admin_term", "ban", b"ban", "bot_player", b"bot_player", "devices", b"devices", "erased", b"erased", "invitation_id", b"invitation_id", "link", b"link", "password_hash", b"password_hash", "renamed_by_admin", b"renamed_by_admin", "role", b"role", "user_name", b"user_name"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

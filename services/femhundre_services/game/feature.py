@@ -36,7 +36,7 @@ class Games(Feature):
     calls = (GameCalls,)
     stores = (
         *(f"fh:{{p*}}:{name}" for name in ("game:*", "aside:*", "feed", "feed:last", "deadlines", "open")),
-        "fh:{p*}:activity",
+        "fh:{p*}:activity*",
         *(f"fh:{{results}}:{name}" for name in ("log*", "waiting", "unrated", "erased", "aside")),
         *("fh:{meta}:set-aside", "fh:{meta}:left-out", "fh:{meta}:deadlines:clock", "fh:{presence}:games*"),
         SERVED_KEY,

@@ -106,7 +106,12 @@ class Members(AccountPart, Feature):
     @rpc(Access.ADMIN)
     async def rename_member(self, request: pb.RenameMemberRequest, call: Call) -> pb.RenameMemberResponse:
         name, entry = checked_name(request.name), AuditEntry(act=Act.ACT_RENAME, player_id=request.player_id)
-        record = await self._act(call, Receipt.of(call, request), entry, lambda r: setattr(r, "name", name))
+
+        def rename(record: PlayerRecord) -> None:
+            if record.name != name:
+                record.name, record.account.renamed_by_admin = name, record.revision + 1
+
+        record = await self._act(call, Receipt.of(call, request), entry, rename)
         return pb.RenameMemberResponse(member=shown_member(record))
 
     @rpc(Access.ADMIN)

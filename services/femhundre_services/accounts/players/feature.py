@@ -115,8 +115,12 @@ class SignUp(AccountPart, Feature):
                 await self._count("new names", record)
             return is_new
 
-        record = await self.change_caller(call, lambda record: setattr(record, "name", name), count)
-        return pb.RenamePlayerResponse(player=shown_player(record))
+        def rename(record: PlayerRecord) -> None:
+            if record.name != name and record.account.renamed_by_admin:
+                record.account.renamed_by_admin = 0
+            record.name = name
+
+        return pb.RenamePlayerResponse(player=shown_player(await self.change_caller(call, rename, count)))
 
     @rpc(Access.PLAYER)
     async def mark_as_bot(self, request: pb.MarkAsBotRequest, call: Call) -> pb.MarkAsBotResponse:

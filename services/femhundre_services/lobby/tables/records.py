@@ -21,6 +21,7 @@ from femhundre_services.runtime.serving.receipts import Receipt, Receipts
 from femhundre_services.store.errors import StoreUnavailable
 from femhundre_services.store.expiring import ExpiringRecords
 from femhundre_services.store.records import Limit
+from femhundre_services.store.redis.keys import INBOX_CHANNEL
 from femhundre_services.store.shared.indexes import is_live
 from femhundre_services.store.shared.matches import add_match
 from femhundre_services.store.transaction import Transaction
@@ -106,6 +107,9 @@ class TableRecords(ExpiringRecords[TableRecord]):
     ) -> None:
         """The step that starts a table also asks for its game."""
         super().on_write(writing, record_id, old, new)
+        seats = (seat for record in (old, new) if record for seat in record.table.seats)
+        for player_id in {seat.occupant.player_id for seat in seats} - {""}:
+            writing.announce(INBOX_CHANNEL, player_id)
         if new and (match := seating.match_of(old, new)):
             add_match(writing, match, self.store.partitions)
         if _hosted_entry(old) != _hosted_entry(new):

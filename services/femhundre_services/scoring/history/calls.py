@@ -19,11 +19,12 @@ from femhundre_services.runtime.serving.handlers import rpc
 from femhundre_services.runtime.serving.paging import NUMBER, Page
 from femhundre_services.runtime.serving.privacy import may_learn_of, may_learn_of_all
 from femhundre_services.runtime.serving.reads import giving_way
-from femhundre_services.scoring.history.listing import history, newest, place_of
+from femhundre_services.scoring.history.listing import newest, place_of
 from femhundre_services.scoring.history.live_games import LiveGames
 from femhundre_services.scoring.ratings.feature import player_asked_about
 from femhundre_services.store.shared.game_results import Kind, parse_result
 from femhundre_services.store.shared.live_index import LiveEntry
+from femhundre_services.store.shared.player_results import history
 
 _LIVE_POSITION, _PLACE = r"[0-9a-f]{1,47}", r"[0-9]{27}"
 _END_OF_TIME = 253_402_300_800_000  # the year 10000 in Unix milliseconds, where a Timestamp stops

@@ -14,12 +14,12 @@ from femhundre_log.files.writing import as_json, game_lines
 from femhundre_services.runtime.feature import Feature
 from femhundre_services.runtime.serving.reads import giving_way
 from femhundre_services.scoring.history.calls import GameLists
-from femhundre_services.scoring.history.listing import history
 from femhundre_services.scoring.history.live_games import LiveGames
 from femhundre_services.store.redis.keys import stream_key
 from femhundre_services.store.rewriting import first_entries_with
 from femhundre_services.store.shared.game_results import players_of
 from femhundre_services.store.shared.indexes import due_game_ids
+from femhundre_services.store.shared.player_results import history
 from femhundre_services.store.shared.recording import Recording
 from femhundre_services.store.shared.results import RECORDED_KEY, ResultLog
 from femhundre_services.store.shared.scrubbing import setup_in

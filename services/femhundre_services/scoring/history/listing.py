@@ -1,25 +1,17 @@
-"""Reads ended games from the archive's indexes: by kind and time, or by player."""
+"""Reads ended games from the archive's index, by kind and time."""
 
 from collections.abc import Collection
 from functools import cache
 
 from sqlalchemy import BigInteger, Integer, Select, bindparam, select, tuple_, union_all
 
-from femhundre.v1.result_pb2 import GameResult
-from femhundre_services.store.archive.schema import GAMES, RESULTS, SEATS
+from femhundre_services.store.archive.schema import GAMES, RESULTS
 from femhundre_services.store.long_log import as_bytes
 from femhundre_services.store.redis.connection import Store
-from femhundre_services.store.shared.game_results import Kind, parse_result
+from femhundre_services.store.shared.game_results import Kind
 from femhundre_services.store.shared.results import ResultLog
 
 _COUNT, _UNTIL = bindparam("count", type_=Integer), bindparam("until", type_=BigInteger)
-_HISTORY = (
-    select(SEATS.c.position, RESULTS.c.value)
-    .join(RESULTS, RESULTS.c.position == SEATS.c.position)
-    .where(SEATS.c.player_id == bindparam("player_id"), SEATS.c.position <= _UNTIL)
-    .order_by(SEATS.c.position.desc())
-    .limit(_COUNT)
-)
 
 
 def place_of(millis: int, position: int = 0) -> str:
@@ -73,14 +65,3 @@ async def newest(
     }
     rows = await store.archive.run(lambda connection: connection.execute(query, values).all())
     return [(place_of(time, position), as_bytes(stored)) for time, position, stored in rows]
-
-
-async def history(
-    store: Store, player_id: str, before: int, count: int
-) -> list[tuple[int, GameResult | None]]:
-    """A player's results with their positions, newest first. A `before` of 0 starts at the end."""
-    if not (until := await ResultLog(store).recorded()):
-        return []
-    values = {"player_id": player_id, "until": min(until, before - 1) if before else until, "count": count}
-    rows = await store.archive.run(lambda connection: connection.execute(_HISTORY, values).all())
-    return [(position, parse_result(as_bytes(stored))) for position, stored in rows]

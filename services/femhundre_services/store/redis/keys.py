@@ -13,6 +13,10 @@ EVICTIONS = "evictions"
 """In each partition, how many games have left it for the archive."""
 ACTIVITY, ACTIVITY_CHANNEL = "activity", "fh:activity"
 """In each partition, its activity stream. The channel names the partitions whose streams have grown."""
+LATEST_ACTIVITY = "activity:latest"
+"""In each partition, each game's last activity record."""
+INBOX_CHANNEL = "fh:inbox"
+"""Names the players whose record, tables or results have changed."""
 
 
 def partition_of(game_id: str, partitions: int) -> int:

@@ -17,7 +17,13 @@ from google.protobuf.message import DecodeError
 
 from femhundre.v1.activity_records_pb2 import ActivityCursor, ActivityRecord
 from femhundre_services.store.redis.connection import Store
-from femhundre_services.store.redis.keys import ACTIVITY, ACTIVITY_CHANNEL, partition_key
+from femhundre_services.store.redis.keys import (
+    ACTIVITY,
+    ACTIVITY_CHANNEL,
+    LATEST_ACTIVITY,
+    partition_key,
+    partition_of,
+)
 from femhundre_services.store.redis.script import Script
 from femhundre_services.store.wakeups import Wakeups
 
@@ -87,13 +93,16 @@ def _following(position: int, stored: _Stored) -> _Stored:
     raise CursorLost
 
 
+def _parse(stored: bytes) -> ActivityRecord:
+    """A damaged record is of no kind, so every reader passes it."""
+    try:
+        return ActivityRecord.FromString(stored)
+    except DecodeError:
+        return ActivityRecord()
+
+
 def _parsed(partition: int, entries: _Stored) -> Iterator[Activity]:
-    for number, stored in entries:
-        try:
-            record = ActivityRecord.FromString(stored)
-        except DecodeError:
-            record = ActivityRecord()  # Of no kind, so every reader passes it.
-        yield Activity(partition, _position(number, stored), record)
+    return (Activity(partition, _position(number, stored), _parse(stored)) for number, stored in entries)
 
 
 class ActivityLog:
@@ -107,6 +116,12 @@ class ActivityLog:
         last = await self._stored(partitions, None, 1)
         everything = range(self._store.partitions)
         return Cursor(tuple(_position(*last[p][0]) if last.get(p) else 0 for p in everything))
+
+    async def latest(self, game_id: str) -> ActivityRecord | None:
+        """How a game in Redis stands. None if nothing has happened in it since an upgrade from format 2."""
+        key = partition_key(partition_of(game_id, self._store.partitions), LATEST_ACTIVITY)
+        record = _parse(await self._store.call("HGET", key, game_id) or b"")
+        return record if record.kind else None
 
     async def read(
         self, after: Cursor | None, count: int, partitions: Collection[int] | None = None

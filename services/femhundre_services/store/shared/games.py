@@ -31,6 +31,7 @@ from femhundre_services.store.redis.keys import (
     ACTIVITY_CHANNEL,
     EVICTIONS,
     LAST_MILESTONE,
+    LATEST_ACTIVITY,
     MILESTONE_CHANNEL,
     MILESTONES,
     WAKE_CHANNEL,
@@ -125,7 +126,7 @@ class GameLogs:
         self._partition_keys = [
             (
                 partition_key(p, "deadlines"),
-                partition_key(p, ACTIVITY),
+                [partition_key(p, name) for name in (ACTIVITY, LATEST_ACTIVITY)],
                 [partition_key(p, name) for name in (MILESTONES, LAST_MILESTONE, "open", EVICTIONS)],
             )
             for p in range(store.partitions)
@@ -168,7 +169,7 @@ class GameLogs:
         listed = []
         for game_id, after, commits, due, milestone, opened_by, closed_by, evictions, activity in appends:
             partition = partition_of(game_id, self.store.partitions)
-            deadlines, activity_key, milestone_keys = self._partition_keys[partition]
+            deadlines, activity_keys, milestone_keys = self._partition_keys[partition]
             keys.append(partition_key(partition, f"game:{game_id}"))
             payloads += [commit.SerializeToString() for commit in commits]
             entries = [f"{commit.version}-{commit.marker}" for commit in commits]
@@ -177,7 +178,7 @@ class GameLogs:
             if due is not None:
                 keys.append(deadlines)
             if activity:
-                keys.append(activity_key)
+                keys += activity_keys
                 payloads += activity
             if milestone:
                 keys += milestone_keys

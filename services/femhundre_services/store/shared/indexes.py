@@ -10,6 +10,7 @@ from femhundre_services.store.redis.connection import Store
 from femhundre_services.store.redis.keys import (
     EVICTIONS,
     LAST_MILESTONE,
+    LATEST_ACTIVITY,
     MILESTONES,
     partition_key,
     partition_of,
@@ -63,7 +64,7 @@ async def all_game_ids(store: Store) -> AsyncIterator[str]:
 async def evict(store: Store, game_id: str, head: str) -> bool:
     """Delete all that a game has in its partition, if its stream still ends at `head`."""
     partition = partition_of(game_id, store.partitions)
-    names = (MILESTONES, LAST_MILESTONE, "deadlines", "sheets", EVICTIONS)
+    names = (MILESTONES, LAST_MILESTONE, "deadlines", "sheets", LATEST_ACTIVITY, EVICTIONS)
     keys = [stream_key(game_id, store.partitions), *(partition_key(partition, name) for name in names)]
     return bool(await store.run(_EVICT, keys, [game_id, head]))
 

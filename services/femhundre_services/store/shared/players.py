@@ -14,6 +14,7 @@ from femhundre_services.store.errors import StoreUnavailable
 from femhundre_services.store.records import Records
 from femhundre_services.store.redis.batching import Batcher
 from femhundre_services.store.redis.connection import Store
+from femhundre_services.store.redis.keys import INBOX_CHANNEL
 from femhundre_services.store.shared.devices import device_with, devices_of
 from femhundre_services.store.shared.player_index import entries_of
 from femhundre_services.store.shared.player_log import PLAYERS_KEY, PlayerLog, entry_for, parse_record
@@ -80,6 +81,8 @@ class Players(Records[PlayerRecord]):
         assert new is not None  # Erasure leaves a record too.
         before = old or PlayerRecord()
         writing.write("XADD", PLAYERS_KEY, "*", "p", entry_for(new, before))
+        if old is not None:
+            writing.announce(INBOX_CHANNEL, record_id)
         for device in devices_of(new):
             if not device_with(before, device.token_hash):
                 writing.claim(_BY_TOKEN, device.token_hash, record_id, TokenTaken())

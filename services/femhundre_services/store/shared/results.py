@@ -17,7 +17,7 @@ from femhundre_services.store.log import Entry
 from femhundre_services.store.long_log import LongLog
 from femhundre_services.store.projections.projection import CHECKPOINT_FIELD, Checkpoint
 from femhundre_services.store.redis.connection import Argument, Store
-from femhundre_services.store.redis.keys import HEX_ID, partition_key, stream_key
+from femhundre_services.store.redis.keys import HEX_ID, INBOX_CHANNEL, partition_key, stream_key
 from femhundre_services.store.redis.script import Script
 from femhundre_services.store.shared.game_results import parse_result
 
@@ -67,7 +67,7 @@ class ResultLog:
             if departures:
                 known = await self.positions(await self._not_in_redis(game_ids) if are_live else game_ids)
             new = [result for result in results if result.setup.game_id not in known]
-            arguments: list[Argument] = [departures, RESULTS_CHANNEL]
+            arguments: list[Argument] = [departures, RESULTS_CHANNEL, INBOX_CHANNEL]
             for result in new:
                 named = " ".join(seat.player_id for seat in result.setup.seats if not seat.erased)
                 # An imported game may claim to end in the future.

@@ -14,6 +14,7 @@ from femhundre_services.store.redis.connection import Store
 from femhundre_services.store.redis.keys import (
     HEX_ID,
     LAST_MILESTONE,
+    LATEST_ACTIVITY,
     MILESTONE_CHANNEL,
     MILESTONES,
     partition_key,
@@ -53,7 +54,7 @@ async def set_aside(store: Store, game_id: str) -> bool:
     await store.call(
         "HSETNX", _GAMES, game_id, json.dumps({"time": int(clock.seconds()), "players": players})
     )
-    names = (MILESTONES, LAST_MILESTONE, "deadlines", "open", "sheets")
+    names = (MILESTONES, LAST_MILESTONE, "deadlines", "open", "sheets", LATEST_ACTIVITY)
     keys = [stream_key(game_id, store.partitions), kept_key(store, game_id)]
     keys += [partition_key(partition, name) for name in names]
     wakeup = f"{game_id}{_PAST_EVERY_VERSION}-0"

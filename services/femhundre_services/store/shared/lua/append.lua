@@ -7,8 +7,9 @@
 -- deadline (false keeps it, '0' drops it), whether the writer itself listens to the partition's wake-ups, the number of
 -- activity records, and for a milestone the players who open and who close the game, and the count of evictions that it
 -- depends on (or false).
--- KEYS, for each append: its stream; with a deadline, its partition's deadlines; with records, its partition's activity;
--- with a milestone, its partition's milestones, their counter, the open games and the count of evictions.
+-- KEYS, for each append: its stream; with a deadline, its partition's deadlines; with records, its partition's activity
+-- and latest records; with a milestone, its partition's milestones, their counter, the open games and the count of
+-- evictions.
 -- Returns 1 or 0 for each.
 local wake_channel, milestone_channel, activity_channel, activity_kept, appends = unpack(cjson.decode(ARGV[1]))
 local results, woken, reached, active = {}, {}, {}, {}
@@ -18,8 +19,8 @@ for index, append in ipairs(appends) do
   local game, expected, entries, due, listens, records, opened_by, closed_by, evictions = unpack(append)
   local stream, deadlines = KEYS[key], KEYS[key + 1]
   key = key + (due and 2 or 1)
-  local activity = KEYS[key]
-  key = key + (records > 0 and 1 or 0)
+  local activity, latest = KEYS[key], KEYS[key + 1]
+  key = key + (records > 0 and 2 or 0)
   -- pcall, so that one damaged key fails its own game and not the batch.
   local last = redis.pcall('XREVRANGE', stream, '+', '-', 'COUNT', '1')
   local accepted = not last.err and (last[1] and last[1][1] or '') == expected
@@ -35,6 +36,7 @@ for index, append in ipairs(appends) do
       redis.pcall('XADD', activity, 'MAXLEN', '~', activity_kept, '0-*', 'r', ARGV[commit + #entries + number])
     end
     if records > 0 then
+      redis.pcall('HSET', latest, game, ARGV[commit + #entries + records])
       active[#active + 1] = string.match(activity, '%d+')
     end
     if due == '0' then

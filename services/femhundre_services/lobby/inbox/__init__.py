@@ -1,0 +1,1 @@
+"""Tells each player of whatever concerns them."""
