@@ -7,7 +7,19 @@ import sys
 
 import uvloop
 
-from bench import archive, archiver, greedy, libraries, listings, moves, page, replicas, restore, scale
+from bench import (
+    activity,
+    archive,
+    archiver,
+    greedy,
+    libraries,
+    listings,
+    moves,
+    page,
+    replicas,
+    restore,
+    scale,
+)
 from bench.figures import Figure, table_of
 from femhundre_services.runtime.open_files import allow_many_sockets
 
@@ -31,7 +43,8 @@ PARTS = {
     "replicas": replicas.replicas,
     "capacity": scale.capacity,
     "page_capacity": scale.page_capacity,
-    "scoreboards": scale.scoreboards,
+    "activity": activity.cost,
+    "lags": activity.lags,
     "bots": scale.bots,
 }
 

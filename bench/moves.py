@@ -27,7 +27,7 @@ async def peer_cost(name: str) -> float | None:
     return float(json.loads(output)["median"]["server_us"])
 
 
-async def _warm_load(stack: AsyncExitStack, *names: str, tables: int = 50, **style: bool) -> Load:
+async def warm_load(stack: AsyncExitStack, *names: str, tables: int = 50, **style: bool) -> Load:
     started = await stack.enter_async_context(servers(*names))
     load = await stack.enter_async_context(load_on(started, tables, **style))
     await load.flat_out(40 * tables)
@@ -37,8 +37,8 @@ async def _warm_load(stack: AsyncExitStack, *names: str, tables: int = 50, **sty
 async def stream(turns: int, peers: tuple[str, ...] = ("boardgame-io", "colyseus")) -> list[Figure]:
     samples, running = Samples(), list(peers)
     async with AsyncExitStack() as stack:
-        floor, ours = await _warm_load(stack, "floor"), await _warm_load(stack, "game", "scoring")
-        tuned = await _warm_load(stack, "tuned floor")
+        floor, ours = await warm_load(stack, "floor"), await warm_load(stack, "game", "scoring")
+        tuned = await warm_load(stack, "tuned floor")
         for _ in range(turns):
             samples.add("tuned floor", (await tuned.flat_out(_MOVES)).total)
             samples.add("floor", (await floor.flat_out(_MOVES)).total)
@@ -62,8 +62,8 @@ async def stream(turns: int, peers: tuple[str, ...] = ("boardgame-io", "colyseus
 async def unary(turns: int) -> list[Figure]:
     samples = Samples()
     async with AsyncExitStack() as stack:
-        floor = await _warm_load(stack, "floor", unary=True)
-        ours = await _warm_load(stack, "game", "scoring", unary=True)
+        floor = await warm_load(stack, "floor", unary=True)
+        ours = await warm_load(stack, "game", "scoring", unary=True)
         for _ in range(turns):
             samples.add("floor", (await floor.flat_out(_MOVES // 2)).total)
             samples.add("ours", (await ours.flat_out(_MOVES // 2)).total)
@@ -73,8 +73,8 @@ async def unary(turns: int) -> list[Figure]:
 async def latency(turns: int) -> list[Figure]:
     samples = Samples()
     async with AsyncExitStack() as stack:
-        floor = await _warm_load(stack, "floor", tables=1)
-        ours = await _warm_load(stack, "game", "scoring", tables=1)
+        floor = await warm_load(stack, "floor", tables=1)
+        ours = await warm_load(stack, "game", "scoring", tables=1)
         for _ in range(turns):
             samples.add("floor", (await floor.flat_out(_LONE_MOVES)).percentile(50))
             samples.add("ours", (await ours.flat_out(_LONE_MOVES)).percentile(50))
@@ -86,9 +86,9 @@ async def variants(turns: int) -> list[Figure]:
     samples = Samples()
     async with AsyncExitStack() as stack:
         loads = {
-            "plain": await _warm_load(stack, "game", "scoring"),
-            "views": await _warm_load(stack, "game", "scoring", views=True),
-            "spread": await _warm_load(stack, "game", "game", "scoring"),
+            "plain": await warm_load(stack, "game", "scoring"),
+            "views": await warm_load(stack, "game", "scoring", views=True),
+            "spread": await warm_load(stack, "game", "game", "scoring"),
         }
         for _ in range(turns):
             for name, load in loads.items():

@@ -2,10 +2,8 @@
 
 import asyncio
 from contextlib import AsyncExitStack
-from statistics import median
 from time import perf_counter
 
-import grpc
 import psutil
 
 from bench.figures import Figure, Samples
@@ -14,8 +12,6 @@ from bench.load import load_on
 from bench.servers import Servers, servers
 from bench.table import Table
 from bench.web import PageTable
-from femhundre.v1.scoring_pb2 import WatchScoreboardRequest
-from femhundre.v1.scoring_pb2_grpc import ScoringServiceStub
 from femhundre.v1.setup_pb2 import BOT_LEVEL_SHARP, Occupant
 from femhundre_services.store.shared.games import GameLogs
 from tests.support.operating import rebuild
@@ -112,26 +108,6 @@ async def bots(turns: int) -> list[Figure]:
             ratio._replace(detail=f"{ratio.detail}; {samples.median('bot moves'):.0f} bot moves a second")
         )
     return figures
-
-
-async def scoreboards(turns: int) -> list[Figure]:
-    """Under the standard load: from the moment a round's last move is sent until a watcher has its score."""
-    async with servers("game", "scoring") as started, load_on(started) as load:
-        lags: list[float] = []
-        async with grpc.aio.insecure_channel(started.targets["scoring"]) as channel:
-            stub = ScoringServiceStub(channel)
-            watchers = [asyncio.create_task(_watch_scores(stub, table, lags)) for table in load.tables]
-            await load.flat_out(3000 * turns)
-            for watcher in watchers:
-                watcher.cancel()
-    detail = f"median of {len(lags)} rounds; the longest {max(lags):.0f} ms"
-    return [Figure("scoreboard_lag_ms", median(lags), detail)]
-
-
-async def _watch_scores(stub: ScoringServiceStub, table: Table, lags: list[float]) -> None:
-    async for message in stub.WatchScoreboard(WatchScoreboardRequest(game_id=table.game_id)):  # type: ignore[attr-defined]
-        if rounds := len(message.scoreboard.rounds):
-            lags.append(1000 * (perf_counter() - table.last_sent_in_round[rounds]))
 
 
 async def storage(turns: int) -> list[Figure]:

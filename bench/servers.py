@@ -37,7 +37,8 @@ class Servers:
 
     async def start(self, *names: str, gateway: bool = False) -> None:
         for name in names:
-            serve = ["femhundre_services", "serve", name, "--redis", self.url, "--port", "0"]
+            program = "bench.without_activity" if name.endswith(" without activity") else "femhundre_services"
+            serve = [program, "serve", name.split()[0], "--redis", self.url, "--port", "0"]
             serve += ["--gateway-port", "0"] if gateway and name == "game" else []
             command = ["bench.floor", self.url, name] if self.is_floor else serve
             number = len(self.processes)

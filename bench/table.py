@@ -38,11 +38,12 @@ class Table:
         self.state: Any = None
         self.game_id = ""
         self.last_sent_in_round: dict[int, float] = {}
+        self._sent: list[tuple[int, float]] = []
 
     async def open(self) -> None:
         players = [await new_player(self._servers.store) for _ in range(SEATS)]
         self._seats = [occupant for occupant, _ in players]
-        self._headers = [(("authorization", f"Bearer {token}"),) for _, token in players]
+        self.headers = [(("authorization", f"Bearer {token}"),) for _, token in players]
         await self._begin_game()
 
     async def _begin_game(self) -> None:
@@ -52,8 +53,8 @@ class Table:
         watch = api.WatchGameRequest(
             game_id=self.game_id, include_view=self._style.views, prefer_changes=self._style.changes
         )
-        self._streams, self.state = [], None
-        for seat, (stub, headers) in enumerate(zip(self._stubs, self._headers, strict=True)):
+        self._streams, self.state, self._sent = [], None, []
+        for seat, (stub, headers) in enumerate(zip(self._stubs, self.headers, strict=True)):
             stream: Any = (
                 stub.WatchGame(watch, metadata=headers) if self._style.unary else stub.Play(metadata=headers)
             )
@@ -103,14 +104,20 @@ class Table:
         """Returns once all four have received the move."""
         self._unseen, self._seen = SEATS, asyncio.get_running_loop().create_future()
         self.last_sent_in_round[self.state.round if self.state else 0] = perf_counter()
+        if self.state:
+            self._sent.append((self._updates[seat].cursor.version, perf_counter()))
         if self._style.unary:
-            call: Any = self._stubs[seat].MakeMoves(request, metadata=self._headers[seat])
+            call: Any = self._stubs[seat].MakeMoves(request, metadata=self.headers[seat])
             await call
         else:
             await self._streams[seat].write(api.PlayRequest(moves=request))
         await self._seen
         if not self._servers.is_floor:
             self._follow(seat)
+
+    def sent_for(self, version: int) -> float | None:
+        """When the move was sent that brought the game to this version."""
+        return next((time for before, time in reversed(self._sent) if before < version), None)
 
     def _follow(self, mover: int) -> None:
         """Fold the update into one state for the table, pieced together from what each seat was sent."""

@@ -149,7 +149,7 @@ class PageTable(_WebTable):
             self._connections.append(await self._connect(partial(_Socket, partial(self._hear, seat))))
         watch = {"gameId": self.game_id, "includeView": True, "preferChanges": True}
         self._call_id += 1
-        for socket, headers in zip(self._connections, self._headers, strict=True):
+        for socket, headers in zip(self._connections, self.headers, strict=True):
             await socket.opened.wait()
             socket.send(id=self._call_id - 1, cancel=True)
             method = f"{_SERVICE}/Play"
@@ -170,7 +170,7 @@ class JsonTable(_WebTable):
             for is_stream in (True, False)
             for seat in range(SEATS)
         ]
-        for watch, headers in zip(self._connections, self._headers, strict=False):
+        for watch, headers in zip(self._connections, self.headers, strict=False):
             watch.post("WatchGame", dict(headers), {"gameId": self.game_id, "includeView": True})
 
     async def move(self, seat: int, request: MakeMovesRequest) -> None:
@@ -179,5 +179,5 @@ class JsonTable(_WebTable):
                 partial(_Http, partial(self._hear, seat), False)
             )
         request.include_view = True
-        self._connections[SEATS + seat].post("MakeMoves", dict(self._headers[seat]), MessageToDict(request))
+        self._connections[SEATS + seat].post("MakeMoves", dict(self.headers[seat]), MessageToDict(request))
         await self._moved(seat, SEATS + 1)

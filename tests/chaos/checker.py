@@ -15,6 +15,7 @@ from femhundre_log.table.result import result_of
 from femhundre_services.game.play.receipts import receipt_of
 from tests.chaos.contents import CARD, in_contents, position
 from tests.chaos.deadlines import Timekeeper
+from tests.chaos.inboxes import in_inboxes
 from tests.chaos.past import in_past
 from tests.chaos.promptness import in_promptness
 from tests.chaos.ratings import in_ratings
@@ -117,6 +118,7 @@ def _in_game(record, results, history, timekeeper, tally):
         yield from _in_order(messages, stored, game, history.shown_is_durable)
     yield from in_contents(record, watches, history, tally)
     yield from timekeeper.in_game(record, first_seen, first_sent)
+    yield from in_inboxes(record, game, history, tally)
     if not game.state.ended:
         yield "stuck", f"it stands at version {game.version}"
         return

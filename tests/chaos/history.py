@@ -8,6 +8,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from femhundre.v1.inbox_pb2 import WatchInboxResponse
 from femhundre.v1.log_pb2 import Commit
 from femhundre.v1.result_pb2 import GameResult
 from femhundre.v1.scoring_pb2 import PlayerStats, Scoreboard, Standing
@@ -60,6 +61,8 @@ class GameRecord:
     watches: list[Watch] = field(default_factory=list)
     replies: list[Reply] = field(default_factory=list)
     boards_watched: list[Scoreboard] = field(default_factory=list)
+    inboxes: dict[int, list[WatchInboxResponse]] = field(default_factory=dict)
+    """By seat, the messages of the players who hold an inbox."""
     is_timed: bool = False
     """Whether it had a spectator on every replica, so that some viewer heard of each commit at once."""
 

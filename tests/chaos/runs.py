@@ -14,7 +14,7 @@ from tests.chaos.history import Fault, History
 from tests.chaos.workload import playing
 from tests.support.waiting import eventually
 
-_TABLES = 16
+_TABLES = 18
 _STUCK_SECONDS = 120
 _ARCHIVING_SECONDS = 60
 _RATED_GAMES = 3

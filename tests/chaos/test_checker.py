@@ -24,6 +24,7 @@ from femhundre_services.game.play import live
 from femhundre_services.game.play.receipts import GameReceipts
 from femhundre_services.game.watch import step
 from femhundre_services.game.watch import watcher as watch
+from femhundre_services.lobby.inbox.delivery import Mailbox
 from femhundre_services.operations.hosting.services import hosting
 from femhundre_services.runtime.errors import ApiError
 from femhundre_services.runtime.settings import Settings
@@ -249,10 +250,10 @@ def kinds_in(history):
 
 async def test_sound_services_give_no_violation(store, host):
     history = await recorded(
-        store, host, with_sockets=True, kinds=("bots", "absent", "rated", "stepping"), rated_games=1
+        store, host, with_sockets=True, kinds=("bots", "absent", "rated", "stepping", "told"), rated_games=1
     )
     assert violations_in(history, checked := Counter()) == []
-    assert {"updates", "views", "changes", "rated games", "bot deadlines"} <= set(+checked)
+    assert {"updates", "views", "changes", "rated games", "bot deadlines", "turns told"} <= set(+checked)
 
 
 @pytest.mark.parametrize(
@@ -283,6 +284,11 @@ async def test_the_checker_catches(kind, sabotage, store, host):
         sabotage(patch, store)
         history = await recorded(store, host, patience=3)
     assert kind in kinds_in(history)
+
+
+async def test_the_checker_catches_an_inbox_that_misses_a_turn(store, host, monkeypatch):
+    wrap(monkeypatch, Mailbox, "put", lambda put, box, seat, news: news.version > 8 or put(box, seat, news))
+    assert "untold" in kinds_in(await recorded(store, host, patience=2, kinds=("told",)))
 
 
 async def test_the_checker_catches_ratings_that_a_rebuild_gets_wrong_too(store, host, monkeypatch):

@@ -6,6 +6,7 @@ import random
 import time
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 
 import grpc
 
@@ -20,6 +21,7 @@ from femhundre_services.store.shared.games import GameLogs
 from femhundre_services.store.shared.indexes import count_live_games
 from femhundre_services.store.shared.results import ResultLog
 from tests.chaos.history import GameRecord
+from tests.chaos.inboxes import ToldPlayer
 from tests.chaos.sockets import SocketStub
 from tests.chaos.viewers import HEARTBEAT, EventSpectator, LateSpectator, Player, Spectator, StreamPlayer
 from tests.support.house_rules import short_rules
@@ -35,7 +37,7 @@ SETTINGS = {
     "rating_window": 100,
     "new_players_per_address": 1_000_000,
 }
-EVERY_KIND = ("players", "rated", "clocked", "bots", "stepping", "absent", "rated", "matched")
+EVERY_KIND = ("players", "rated", "clocked", "bots", "stepping", "absent", "rated", "matched", "told")
 _BEAT_SECONDS = 0.1
 
 
@@ -90,6 +92,9 @@ class Workload:
 
     async def _play(self, record, kind, dice):
         people = [await self._sign_up() for _ in range(1 if kind == "bots" else 2)]
+        inboxes = [me.inbox() for me in people] if kind == "told" else []
+        for inbox in inboxes:
+            await anext(inbox)
         if kind == "matched":
             record.game_id = await self._match(people, f"{dice.getrandbits(64):x}")
         else:
@@ -97,7 +102,7 @@ class Workload:
         record.is_timed = kind in ("bots", "absent")
         stepping = {"steps_away": dice.randrange(40), "returns": dice.random() < 0.7}
         leaving = {"absent": [{"walks_away": 0}], "stepping": [stepping]}.get(kind, [])
-        await self._seat(record, people, leaving, dice)
+        await self._seat(record, people, leaving, dice, inboxes)
 
     async def _play_rated(self, record, dice):
         """Most end early, in any of the ways that docs/api/scoring.md tells apart."""
@@ -118,7 +123,7 @@ class Workload:
                 self._regulars.append(regular)
         self.rated_games += bool(view.ended.winners)
 
-    async def _seat(self, record, people, leaving, dice):
+    async def _seat(self, record, people, leaving, dice, inboxes=()):
         """Play to the end, and give the players' last views. `leaving` says how the first few leave."""
 
         def joining(stubs=self._stubs):
@@ -128,6 +133,7 @@ class Workload:
         for me, leaves in zip(people, [*leaving, {}, {}, {}], strict=False):
             seat = (await self.clients["game"].sign_in(me.token).game(record.game_id).view()).seat
             manner = dice.choice((Player, StreamPlayer, StreamPlayer))
+            manner = partial(ToldPlayer, inboxes[len(players)]) if inboxes else manner
             players.append(manner(*joining(), seat, me.token, **leaves))
         if record.is_timed:
             spectators = [EventSpectator(*joining([stub])) for stub in self._replicas]
