@@ -5,11 +5,14 @@ import time
 from contextlib import aclosing
 
 from rich.console import RenderableType
+from rich.rule import Rule
 from rich.text import Text
 
+from femhundre.v1.event_pb2 import MAKER_PLAYER
 from femhundre.v1.view_pb2 import CONTROL_PLAYER, CONTROL_RESIGNED, Update, View
 from femhundre_log.files.names import seat_names
 from femhundre_log.files.story import plain, tell
+from femhundre_log.table.slow import is_slow
 
 from ..game import Game
 from ..watching import News
@@ -19,6 +22,7 @@ from .table_view import render_table
 from .talk import Listener
 
 STYLES = {"round_dealt": "bold", "took_pile": "bold magenta", "penalised": "red", "game_ended": "bold green"}
+_MOVES = ("drew", "took", "took_pile", "melded", "laid_off", "discarded")
 
 
 class GameFollower:
@@ -29,6 +33,10 @@ class GameFollower:
         self._names: list[str] = []
         self._clock_offset = 0.0
         self._awaited_version = 0
+        self._deals = [0, 0]
+        """Until the first view, where each round begins among the lines that wait to be printed."""
+        self._last_moves: dict[int, int] = {}
+        """Likewise, where each player's own last move ends."""
         self.view: View | None = None
         self.by_rank = False
         self.away_seats: tuple[int, ...] = ()
@@ -63,17 +71,27 @@ class GameFollower:
                         Text("The server has lost the latest moves. The game goes on from here:", "red")
                     )
                     self.view, self._awaited_version, pending = None, 0, []
+                    self._deals, self._last_moves = [0, 0], {}
                 if news.update:
                     self._describe(news.update, pending)
                 if news.view:
                     if self.view and not self.view.legal_moves and news.view.legal_moves:
                         self._screen.ring()
+                    lines = pending if self.view else self._opening_lines(pending, news.view)
                     self.view = news.view
-                    for line in pending:
+                    for line in lines:
                         self._screen.say(line)
                     pending.clear()
                 self._tell_company(news)
                 self._refresh()
+
+    def _opening_lines(self, lines: list[RenderableType], view: View) -> list[RenderableType]:
+        """The current round. A slow game marks the player's last turn, which may lie in the round before."""
+        last = self._last_moves.get(view.seat, 0)
+        if not (is_slow(view.setup) and view.HasField("seat")) or last == len(lines):
+            return lines[self._deals[-1] :]
+        mark = [Rule("Since your last turn", align="left")] if last else []
+        return [*lines[self._deals[-1] : last], *mark, *lines[max(last, self._deals[-2]) :]]
 
     def _tell_company(self, news: News) -> None:
         if self.view is None:
@@ -93,10 +111,11 @@ class GameFollower:
             if kind == "game_started":
                 self._names = list(map(plain, seat_names(event.game_started.setup.seats)))
             elif kind == "round_dealt" and self.view is None:
-                # When joining a game under way, print only the current round.
-                pending.clear()
+                self._deals.append(len(pending))
             if kind != "turn_began" and (sentence := tell(event, self._names, update.maker)):
                 pending.append(Text(plain(sentence), STYLES.get(kind or "", "")))
+            if self.view is None and kind in _MOVES and update.maker == MAKER_PLAYER:
+                self._last_moves[getattr(event, kind).seat] = len(pending)
             if kind == "round_ended":
                 pending.append(round_score(event.round_ended, self._names))
 

@@ -12,11 +12,13 @@ from femhundre.v1.lobby_pb2 import Player
 from femhundre.v1.table_pb2 import Table
 from femhundre_log.files.names import seat_names
 from femhundre_log.files.story import plain
+from femhundre_log.table.slow import is_slow
 
 from ..client import Client
 from ..errors import FemhundreError
 from ..fields import LEVELS
 from ..game import Game
+from .clocks import time_in_words, time_left
 from .game_prompt import GamePrompt
 from .options import PlayOptions, bot_levels, table_size
 from .rematch import offer_rematch
@@ -114,7 +116,10 @@ class Menu:
 
     async def _list(self) -> None:
         self._listed = [
-            (f"resume round {game.round} with {_others(game)}", partial(self._resume, game.setup.game_id))
+            (
+                f"resume round {game.round} with {_others(game)}{time_left(game)}",
+                partial(self._resume, game.setup.game_id),
+            )
             for game in (await self._open_games())[:MOST_LISTED]
         ]
         seen = set()
@@ -126,6 +131,7 @@ class Menu:
                 if table.table_id not in seen and (mine or len(names) < len(table.seats)):
                     seen.add(table.table_id)
                     label = f"sit at a table for {len(table.seats)} with {', '.join(names)}"
+                    label += f" ({time_in_words(table.turn_seconds)} a turn)" if is_slow(table) else ""
                     self._listed.append((label, partial(self._join, table)))
 
     async def _open_games(self) -> list[OpenGame]:

@@ -9,6 +9,7 @@ from rich.text import Text
 from femhundre.v1 import table_pb2 as pb
 from femhundre_log.files.names import seat_names
 from femhundre_log.files.story import plain
+from femhundre_log.table.slow import is_slow
 
 from ..errors import FemhundreError
 from ..game import Game
@@ -29,7 +30,9 @@ _ANSWERS = {
 
 async def offer_rematch(game: Game, screen: Screen) -> pb.Table | None:
     """The rematch's table, or None if the player leaves."""
-    screen.scene = Scene(partial(command_list, COMMANDS), lambda: list(COMMANDS))
+    can_wait = is_slow((await game.view()).setup)
+    commands = COMMANDS | ({"quit": "leave, and answer later"} if can_wait else {})
+    screen.scene = Scene(partial(command_list, commands), lambda: list(COMMANDS))
     telling = asyncio.create_task(_tell_answers(game, screen))
     try:
         while (line := (await screen.read()).lower()) not in COMMANDS:
@@ -38,6 +41,8 @@ async def offer_rematch(game: Game, screen: Screen) -> pb.Table | None:
         telling.cancel()
     if line == "rematch":
         return await game.rematch()
+    if line == "quit" and can_wait:
+        return None
     with suppress(FemhundreError, TimeoutError):  # Leaving must work even if the others cannot be told.
         async with asyncio.timeout(_DECLINE_SECONDS):
             await game.decline_rematch()

@@ -22,6 +22,7 @@ from femhundre_log.files.rule_words import goal
 from femhundre_log.files.story import plain
 from femhundre_log.wire.codec import decode_rules
 
+from .clocks import time_in_words
 from .leaving import graces
 from .text import cards, count, level_name
 
@@ -119,7 +120,7 @@ def _status_line(view: View, now: float, mover_is_away: bool, mover_is_replaceab
     clock = Text()
     if view.HasField("deadline"):
         left = max(0, math.ceil(view.deadline.ToMilliseconds() / 1000 - now))
-        clock = Text(f" ({left} s)", "bold red" if left <= HURRY_SECONDS else "")
+        clock = Text(f" ({time_in_words(left)})", "bold red" if left <= HURRY_SECONDS else "")
     if not view.legal_moves or view.seats[view.seat].control == CONTROL_RESIGNED:
         waiting = Text.assemble("Waiting for ", _name(view, view.turn), clock, style="dim")
         if (mover_is_away or mover_is_replaceable) and view.seats[view.turn].control == CONTROL_PLAYER:

@@ -13,6 +13,7 @@ from femhundre_log.wire.codec import decode_rules
 
 from ..errors import FemhundreError
 from ..fields import LEVELS
+from .clocks import time_in_words
 
 
 def cards(names: Iterable[str]) -> Text:
@@ -41,7 +42,7 @@ def rules_line(table: GameSetup | table_pb2.Table) -> str:
     """A table's house rules, clock and hints in a line."""
     rules = decode_rules(table.rules)
     parts = [goal(rules), *differences(rules, ("pile_penalty", "high_ace"))]
-    parts.append(f"{table.turn_seconds} s a turn" if table.turn_seconds else "no clock")
+    parts.append(f"{time_in_words(table.turn_seconds)} a turn" if table.turn_seconds else "no clock")
     return " · ".join([*parts, "no hints"] if table.no_hints else parts)
 
 

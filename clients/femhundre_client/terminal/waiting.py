@@ -12,28 +12,30 @@ from femhundre.v1.lobby_pb2 import Waiting
 from femhundre.v1.table_pb2 import Table, TableSeat
 from femhundre_engine.rules import HOUSE_RULES, PRESETS
 from femhundre_log.files.story import plain
+from femhundre_log.table.slow import is_slow
 from femhundre_log.wire import codec
 
 from ..client import Client
 from ..errors import FemhundreError
 from ..fields import LEVELS
 from ..game import Game
+from .clocks import turn_seconds
 from .options import SWITCH, PlayOptions, preset_rules, table_size, with_house_rules
 from .screen import Scene, Screen
 from .table_news import table_names, table_news
-from .text import command_list, count, error_line, level_name, number, rules_line, seat_number
+from .text import command_list, count, error_line, level_name, rules_line, seat_number
 
 FOR_GUESTS = {"leave": "give your seat up"}
 FOR_HOSTS = {
     "start [LEVEL]": "start, with bots in the free seats",
     "bot [LEVEL] [SEAT]": "seat a bot: easy, steady or sharp",
     "remove SEAT": "remove a bot or a player",
-    "seats N, clock SECONDS": "change the size, or the time for a turn (0 for none)",
+    "seats N, clock TIME": "change the size, or a turn's time: 60, 3d, or 0 for none",
     "preset NAME": f"set all the house rules: {', '.join(PRESETS)}",
     "rule NAME=VALUE": "change a house rule",
     "hints on, hints off": "allow hints, or not",
 } | FOR_GUESTS
-LONGEST_CLOCK = 86_400
+AT_SLOW_TABLES = {"quit": "keep your seat and go: the game starts when the table fills"}
 
 
 class WaitingRoom:
@@ -53,6 +55,8 @@ class WaitingRoom:
             if not self._screen.interactive:
                 self._screen.say(self._render())
             while (line := await self._screen.read_during(watching, self._hosting)) is not None:
+                if line.lower() == "quit" and is_slow(self._table):
+                    return None
                 if line.lower() in ("leave", "quit"):
                     await self._me.tables.leave(self._table.table_id)
                     return None
@@ -99,6 +103,10 @@ class WaitingRoom:
     def _is_host(self) -> bool:
         return self._table.host_player_id == self._player_id
 
+    @property
+    def _commands(self) -> dict[str, str]:
+        return (FOR_HOSTS if self._is_host else FOR_GUESTS) | (AT_SLOW_TABLES if is_slow(self._table) else {})
+
     async def _run_command(self, words: list[str]) -> Game | None:
         tables, table_id, seats = self._me.tables, self._table.table_id, len(self._table.seats)
         match words:
@@ -114,9 +122,8 @@ class WaitingRoom:
                 self._show(await tables.clear_seat(table_id, seat_number(seat, seats)))
             case ["seats", size]:
                 self._show(await tables.update(table_id, seats=table_size(size)))
-            case ["clock", word]:
-                seconds = number(word, "the time for a turn", 0, LONGEST_CLOCK)
-                self._show(await tables.update(table_id, turn_seconds=seconds))
+            case ["clock", *time] if time:
+                self._show(await tables.update(table_id, turn_seconds=turn_seconds(" ".join(time))))
             case ["preset", name]:
                 self._show(await tables.update(table_id, rules=preset_rules(name)))
             case ["hints", word] if word in SWITCH:
@@ -125,9 +132,7 @@ class WaitingRoom:
                 rules = with_house_rules(codec.decode_rules(self._table.rules), settings)
                 self._show(await tables.update(table_id, rules=rules))
             case _:
-                raise ValueError(
-                    f"at this table, type one of: {', '.join(FOR_HOSTS if self._is_host else FOR_GUESTS)}"
-                )
+                raise ValueError(f"at this table, type one of: {', '.join(self._commands)}")
         return None
 
     def _render(self) -> RenderableType:
@@ -139,7 +144,7 @@ class WaitingRoom:
         ]
         if table.code:
             rows.append(Text.assemble("Friends join with the code ", (plain(table.code), "bold yellow")))
-        return Group(*rows, Text(), command_list(FOR_HOSTS if self._is_host else FOR_GUESTS))
+        return Group(*rows, Text(), command_list(self._commands))
 
     def _seat(self, seat: TableSeat, name: str) -> Text:
         if not seat.HasField("occupant"):
@@ -154,7 +159,7 @@ class WaitingRoom:
 
     def _completions(self) -> list[str]:
         if not self._is_host:
-            return list(FOR_GUESTS)
+            return list(self._commands)
         bots = [f"bot {level}" for level in LEVELS]
         return [
             "start",

@@ -722,6 +722,7 @@ class OpenGame(_message.Message):
     ROUND_FIELD_NUMBER: _builtins.int
     TOTALS_FIELD_NUMBER: _builtins.int
     UPDATE_TIME_FIELD_NUMBER: _builtins.int
+    DEADLINE_FIELD_NUMBER: _builtins.int
     seat: _builtins.int
     """The caller's seat."""
     control: _view_pb2.Control.ValueType
@@ -742,6 +743,10 @@ class OpenGame(_message.Message):
     def update_time(self) -> _timestamp_pb2.Timestamp:
         """When something last happened."""
 
+    @_builtins.property
+    def deadline(self) -> _timestamp_pb2.Timestamp:
+        """In a slow game, when the present turn's time runs out. Unset if no clock is running."""
+
     def __init__(
         self,
         *,
@@ -752,10 +757,11 @@ class OpenGame(_message.Message):
         round: _builtins.int = ...,
         totals: _abc.Iterable[_builtins.int] | None = ...,
         update_time: _timestamp_pb2.Timestamp | None = ...,
+        deadline: _timestamp_pb2.Timestamp | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["setup", b"setup", "update_time", b"update_time"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["deadline", b"deadline", "setup", b"setup", "update_time", b"update_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["control", b"control", "round", b"round", "seat", b"seat", "setup", b"setup", "totals", b"totals", "turn", b"turn", "update_time", b"update_time"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["control", b"control", "deadline", b"deadline", "round", b"round", "seat", b"seat", "setup", b"setup", "totals", b"totals", "turn", b"turn", "update_time", b"update_time"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -72,6 +72,10 @@ class AccountPart(Part):
             await self._limit_devices_granted_by(player_id)  # Again, for a link that was used meanwhile.
         return record
 
+    async def spread_name(self, record: PlayerRecord) -> None:
+        for feature in self.process.features:
+            await feature.rename(record.player_id, record.name)
+
     async def change_caller(self, call: Call, edit: Edit, guard: PlayerGuard | None = None) -> PlayerRecord:
         """Of two devices that sign each other out at once, one succeeds and the other is refused."""
 

@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from google.protobuf.json_format import MessageToJson
 
+from femhundre_log.table.slow import LONGEST_TURN_SECONDS
 from femhundre_services.cli.options import PresetOption, RuleOption, check_text, run
 from femhundre_services.cli.remote import Server, with_server
-from femhundre_services.cli.values import GAME, NUMBER, or_unset
+from femhundre_services.cli.values import GAME, NUMBER, TURN_TIME, or_unset
 from femhundre_services.store.errors import OperatorError
 
 if TYPE_CHECKING:
@@ -64,8 +65,13 @@ def play(
     no_hints: Annotated[bool, typer.Option("--no-hints", help="Turn hints off at your table.")] = False,
     clock: Annotated[
         int | None,
-        NUMBER,
-        typer.Option(min=0, max=86_400, metavar="SECONDS", help="The time for a turn at your table."),
+        TURN_TIME,
+        typer.Option(
+            min=0,
+            max=LONGEST_TURN_SECONDS,
+            metavar="TIME",
+            help="The time for a turn at your table: seconds, or days such as 3d.",
+        ),
     ] = None,
     seed: Annotated[str, typer.Option(help="Get the same deals against bots each time.")] = "",
     bell: Annotated[

@@ -34,7 +34,14 @@ def _game_id(text: str) -> str:
     return link[1] if link else text.strip()
 
 
+def _turn_time(text: str) -> str:
+    from femhundre_client.terminal.clocks import turn_seconds
+
+    return str(turn_seconds(text)) if text.strip()[-1:].isalpha() else plain_number(text)
+
+
 NUMBER = _read_by(plain_number)
+TURN_TIME = _read_by(_turn_time)
 PATH = _read_by(_path)
 PATHS = BeforeValidator(lambda texts: [PATH.func(text) for text in texts])  # type: ignore[call-arg]
 STRIPPED = _read_by(str.strip)

@@ -13,6 +13,7 @@ from femhundre_log.files.writing import game_lines
 from femhundre_log.table import commands
 from femhundre_log.table.decider import Change
 from femhundre_log.table.game import Game
+from femhundre_log.table.slow import is_slow
 from femhundre_log.wire.codec import encode_move
 from femhundre_log.wire.public import view_of
 from femhundre_services.game.play.commits import decided
@@ -183,6 +184,7 @@ class GameCalls(Part):
                 round=state.round,
                 totals=state.totals,
                 update_time=game.time,
+                deadline=game.deadline if is_slow(game.setup) else None,
             )
         return response
 

@@ -64,5 +64,8 @@ class Feature(Part):
     async def shut_out(self, player_id: str) -> None:
         """Take a banned player out of the places where others would wait for them."""
 
+    async def rename(self, player_id: str, name: str) -> None:
+        """Give a player's new name to the places where they wait for a game."""
+
     async def name_subjects(self, entries: Sequence[NamedAuditEntry]) -> None:
         """Fill in the names of whatever it has that these acts were done to."""

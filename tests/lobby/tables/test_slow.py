@@ -4,6 +4,7 @@ import pytest
 
 from femhundre.v1.table_pb2 import TABLE_STATE_CLOSED, TABLE_STATE_OPEN, TABLE_STATE_STARTED
 from femhundre_services.lobby.tables.records import TableRecords
+from femhundre_services.operations.in_process import operator_client
 from femhundre_services.store.clock import now
 from tests.lobby.seating import players_at, setup_in
 from tests.support import operating
@@ -36,10 +37,13 @@ async def test_it_outlasts_other_tables_keeps_its_host_and_starts_when_it_fills(
     assert not any(seat.away for seat in seen.seats)
     with refused("NOT_HOST"):
         await bjorn.ClearSeat(table_id=table.table_id, seat=0)
+    await ase.RenamePlayer(name="Åsa")
+    await operator_client(operating.process_on(store)).admin.rename(bjorn.id, "Bjarne")
     await kari.JoinTable(code=table.code)
     started = (await rest_of(kari.WatchTable(table_id=table.table_id)))[-1].table
     assert started.state == TABLE_STATE_STARTED
-    assert (await setup_in(store, started.game_id)).turn_seconds == 14 * DAY
+    setup = await setup_in(store, started.game_id)
+    assert (setup.turn_seconds, [seat.name for seat in setup.seats]) == (14 * DAY, ["Åsa", "Bjarne", "Kari"])
 
 
 async def test_the_offer_of_a_rematch_waits_as_long(deal, replica, tables):

@@ -112,6 +112,7 @@ class Members(AccountPart, Feature):
                 record.name, record.account.renamed_by_admin = name, record.revision + 1
 
         record = await self._act(call, Receipt.of(call, request), entry, rename)
+        await self.spread_name(record)
         return pb.RenameMemberResponse(member=shown_member(record))
 
     @rpc(Access.ADMIN)

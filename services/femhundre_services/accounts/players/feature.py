@@ -120,7 +120,9 @@ class SignUp(AccountPart, Feature):
                 record.account.renamed_by_admin = 0
             record.name = name
 
-        return pb.RenamePlayerResponse(player=shown_player(await self.change_caller(call, rename, count)))
+        record = await self.change_caller(call, rename, count)
+        await self.spread_name(record)
+        return pb.RenamePlayerResponse(player=shown_player(record))
 
     @rpc(Access.PLAYER)
     async def mark_as_bot(self, request: pb.MarkAsBotRequest, call: Call) -> pb.MarkAsBotResponse:

@@ -1,10 +1,10 @@
 """Tables, where players gather before a game."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from copy import copy
 
 from femhundre.v1.lobby_records_pb2 import TableRecord
-from femhundre.v1.table_pb2 import TABLE_STATE_OPEN
+from femhundre.v1.table_pb2 import TABLE_STATE_OPEN, Table
 from femhundre_log.files.erased import erase_occupant
 from femhundre_services.lobby.tables import seating
 from femhundre_services.lobby.tables.absence import Absence
@@ -41,14 +41,24 @@ class Tables(Feature):
         return {"tables": [seating.view(record, player_id) for record in own]}
 
     async def shut_out(self, player_id: str) -> None:
-        def leave(record: TableRecord | None) -> TableRecord | None:
+        await self._edit_open_tables(player_id, lambda table: seating.leave(table, player_id))
+
+    async def rename(self, player_id: str, name: str) -> None:
+        def with_name(table: Table) -> None:
+            if (seat := seating.seat_of(table, player_id)) is not None:
+                table.seats[seat].occupant.name = name
+
+        await self._edit_open_tables(player_id, with_name)
+
+    async def _edit_open_tables(self, player_id: str, edit: Callable[[Table], None]) -> None:
+        def edited(record: TableRecord | None) -> TableRecord | None:
             if record is not None and record.table.state == TABLE_STATE_OPEN:
-                seating.leave(record.table, player_id)
+                edit(record.table)
             return record
 
         tables = self.process.one(TableRecords)
         for position in await tables.look_up(f"mine:{player_id}", count=-1):
-            await tables.revise(position.partition(":")[2], leave)
+            await tables.revise(position.partition(":")[2], edited)
 
     async def erase(self, erasing: Erasing) -> bool:
         def without_names(record: TableRecord | None) -> TableRecord | None:

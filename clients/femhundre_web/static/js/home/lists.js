@@ -8,6 +8,7 @@ import { h } from "../core/ui/dom.js";
 import { listRow, Paged } from "../core/ui/lists.js";
 import { report } from "../core/ui/notice.js";
 import { redraw } from "../core/ui/screen.js";
+import { timeLeft } from "../rules/clocks.js";
 import { inBrief } from "../rules/differences.js";
 import { t } from "./texts.js";
 
@@ -15,10 +16,11 @@ const REFRESH_MS = 5000;
 const LIVE_GAMES_AT_ONCE = 10;
 
 /** @param {Api.OpenGame} game */
-function gameRow({ setup, seat, turn, round, totals }) {
+function gameRow({ setup, seat, turn, round, totals, deadline }) {
+  const left = deadline && Math.max(0, Math.ceil((Date.parse(deadline) - Date.now()) / 1000));
   return listRow(
     lineUp(setup.seats),
-    `${t.round(round, setup.rules.rounds)} · ${t.points(totals[seat])}`,
+    `${t.round(round, setup.rules.rounds)} · ${t.points(totals[seat])}${left ? ` · ${timeLeft(left)}` : ""}`,
     turn === seat && h("span.tag.gold", {}, t.yourTurn),
     h("a.button", { href: `#/game/${setup.gameId}` }, t.carryOn),
   );

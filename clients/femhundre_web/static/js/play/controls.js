@@ -21,7 +21,7 @@ import {
   plainTake,
 } from "./offers.js";
 import { settled } from "./questions.js";
-import { seatPlate } from "./seats.js";
+import { seatPlate, waitingLine } from "./seats.js";
 import { t } from "./texts.js";
 
 /** @import { Content } from "../core/ui/dom.js" */
@@ -141,7 +141,7 @@ export class Controls {
   #prompt(moves) {
     const view = this.#view;
     const hinted = moves.find((move) => this.#hinted && moveKey(move) === moveKey(this.#hinted));
-    if (!this.#toMove) return view.turn === view.seat ? "" : t.waitingFor(view.setup.seats[view.turn].name);
+    if (!this.#toMove) return view.turn === view.seat ? "" : waitingLine(view);
     if (hinted) return withCards(t.hintIs(offerWords(hinted, view)));
     if (!view.drawn) return t.pickUp;
     if (penaltyDue(view))

@@ -19,8 +19,9 @@ import { LiveGame, recentHappenings } from "./live-game.js";
 import { turnLog } from "./log.js";
 import { menuDialog } from "./menu.js";
 import { Playback } from "./playback.js";
+import { recapDialog, sinceLastTurn } from "./recap.js";
 import { seatNews } from "./seat-news.js";
-import { runningClock } from "./seats.js";
+import { runningClock, waitingLine } from "./seats.js";
 import { t } from "./texts.js";
 import { turnAlert } from "./turn-alert.js";
 
@@ -37,6 +38,8 @@ export async function gamePage({ signal, fail }, mode, gameId) {
   const first = await call("Game/GetView", game, signal);
   let { view } = first;
   let round = await recentHappenings(game, view, signal);
+  const since = await sinceLastTurn(view, signal);
+  let recap = since?.happenings;
   /** @type {"menu" | Api.Scoreboard | undefined} */
   let opened;
   /** @type {Rematch | undefined} */
@@ -61,7 +64,7 @@ export async function gamePage({ signal, fail }, mode, gameId) {
   });
   const ticking = setInterval(() => live.latest.deadline && redraw(), 500);
   signal.addEventListener("abort", () => clearInterval(ticking));
-  const talk = new Talk(view, first.remarks, signal);
+  const talk = new Talk(view, first.remarks, signal, since?.time);
   live.onRemarks = (remarks) => talk.hear(remarks);
   live.onPresence = notePresence;
   notePresence(first.presence);
@@ -114,12 +117,13 @@ export async function gamePage({ signal, fail }, mode, gameId) {
     if (view.paused) return line(t.paused);
     if (control === "CONTROL_RESIGNED") return line(t.reasons.SEAT_RESIGNED);
     if (control) return awayOffer(view, signal);
-    return line(`${t.watching} ${t.waitingFor(view.setup.seats[view.turn].name)}`);
+    return line(`${t.watching} ${waitingLine(view)}`);
   }
 
   function dialogs() {
     if (playback.score)
       return roundDialog(playback.score, view, playback.dismissScore, runningClock(live.latest));
+    if (recap && !view.ended) return recapDialog(recap, live.latest, () => ((recap = undefined), redraw()));
     if (opened === "menu") return menuDialog(view, close, signal);
     return (
       opened && scoresDialog(opened, view, close, view.ended && coach ? coach.result(view) : rematch?.draw())

@@ -38,8 +38,8 @@ export function isTold(happening) {
   return describe(happening) !== undefined;
 }
 
-/** @param {Happening[]} happenings Those of this round, or the last of them. @param {Api.Occupant[]} occupants */
-export function turnLog(happenings, occupants) {
+/** @param {Happening[]} happenings @param {Api.Occupant[]} occupants @param {number} most How many of the last turns. */
+export function turnLines(happenings, occupants, most = Infinity) {
   /** @type {{ key: number, seat: number | undefined, deeds: string[] }[]} */
   const turns = [];
   for (const happening of happenings) {
@@ -50,10 +50,15 @@ export function turnLog(happenings, occupants) {
     if (last && last.seat === seat) last.deeds.push(words());
     else turns.push({ key: happening.version, seat, deeds: [words()] });
   }
-  const lines = turns.slice(-TURNS_KEPT).map(({ key, seat, deeds }) => {
+  return turns.slice(-most).map(({ key, seat, deeds }) => {
     const parts = deeds.map((deed, index) => h("span", {}, index ? ", " : " ", withCards(deed)));
     if (seat === undefined) return h("p", { key }, h("span", {}, parts));
     return h("p", { key }, avatar(occupants, seat), h("span", {}, h("bdi", {}, occupants[seat].name), parts));
   });
+}
+
+/** @param {Happening[]} happenings Those of this round, or the last of them. @param {Api.Occupant[]} occupants */
+export function turnLog(happenings, occupants) {
+  const lines = turnLines(happenings, occupants, TURNS_KEPT);
   return h("div.log", { role: "log", "aria-label": t.latestMoves }, lines);
 }

@@ -4,6 +4,7 @@ import { picture, spread } from "../core/cards/card.js";
 import { bySuit } from "../core/cards/deck.js";
 import { avatar } from "../core/ui/avatar.js";
 import { h } from "../core/ui/dom.js";
+import { isSlow, timeLeft, timeParts } from "../rules/clocks.js";
 import { isAway } from "./away.js";
 import { secondsLeft } from "./live-game.js";
 import { t } from "./texts.js";
@@ -14,12 +15,25 @@ const URGENT_SECONDS = 10;
 /** @param {string} deadline @param {number} turnSeconds */
 function clock(deadline, turnSeconds) {
   const left = secondsLeft(deadline);
+  const [largest, next] = timeParts(left, "narrow");
   const props = {
     role: "timer",
-    "aria-label": t.secondsLeft(left),
+    "aria-label": largest ? timeLeft(left) : t.secondsLeft(left),
+    title: largest && timeLeft(left),
     class: left <= URGENT_SECONDS && "urgent",
   };
-  return h("span.clock", { ...props, style: { "--left": Math.min(1, left / turnSeconds) } }, left);
+  const style = { "--left": Math.min(1, left / turnSeconds).toFixed(3) };
+  return h(
+    "span.clock",
+    { ...props, style },
+    largest ? [h("i", {}, largest), next && h("i", {}, next)] : left,
+  );
+}
+
+/** Whose turn it is. A slow game adds the time, which a small clock has no room for. @param {Api.View} view */
+export function waitingLine({ setup, deadline, turn }) {
+  const left = deadline && isSlow(setup) ? ` ${timeLeft(secondsLeft(deadline))}` : "";
+  return t.waitingFor(setup.seats[turn].name) + left;
 }
 
 /** The viewer's own clock, if it is running. @param {Api.View} view */

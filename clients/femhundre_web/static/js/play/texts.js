@@ -67,6 +67,8 @@ const en = {
   duty: (penalty) => `Lay a new meld in this turn, or lose ${penalty} points.`,
 
   latestMoves: "Latest moves",
+  sinceLastTurn: "Since your last turn",
+  toTheTable: "To the table",
   did: {
     /** @param {number} round */
     dealt: (round) => `dealt round ${round}`,
@@ -240,6 +242,8 @@ const nb = {
   duty: (penalty) => `Legg ut en ny kombinasjon i denne turen, ellers mister du ${penalty} poeng.`,
 
   latestMoves: "Siste trekk",
+  sinceLastTurn: "Siden din forrige tur",
+  toTheTable: "Til bordet",
   did: {
     dealt: (round) => `ga kort til runde ${round}`,
     drew: (card) => `trakk ${card || "fra bunken"}`,

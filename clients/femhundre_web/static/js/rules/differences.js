@@ -1,6 +1,7 @@
 // How a table differs from the usual, in words.
 
 import { settings, withDefaults } from "../core/api/settings.js";
+import { clockInWords } from "./clocks.js";
 import { t } from "./texts.js";
 
 /** @typedef {{ rules: Api.Rules, turnSeconds: number, noHints?: boolean }} Terms */
@@ -38,5 +39,5 @@ export function differences({ rules, noHints }) {
 export function inBrief({ rules, turnSeconds, noHints }) {
   const preset = presetOf(rules, ["target", "rounds"]);
   const kind = preset === "norwegian" ? "" : t.presetRules[preset ?? "own"];
-  return [goal(rules), t.clock(turnSeconds), kind, noHints && t.noHints].filter(Boolean).join(" · ");
+  return [goal(rules), clockInWords(turnSeconds), kind, noHints && t.noHints].filter(Boolean).join(" · ");
 }

@@ -4,11 +4,11 @@ import { randomId } from "../core/api/connect.js";
 import { recall, remember } from "../core/api/stored.js";
 import { h } from "../core/ui/dom.js";
 import { checkbox, select } from "../core/ui/fields.js";
+import { clockInWords, CLOCKS } from "./clocks.js";
 import { RulesForm } from "./form.js";
 import { t } from "./texts.js";
 
 export const SIZES = [2, 3, 4, 5, 6, 7, 8];
-const CLOCKS = [0, 15, 30, 60, 120, 300];
 
 export class TermsForm {
   #rules;
@@ -25,7 +25,7 @@ export class TermsForm {
     /** @type {[number, string][]} */
     const sizes = SIZES.map((size) => [size, String(size)]);
     /** @type {[number, string][]} */
-    const clocks = [...new Set([...CLOCKS, turnSeconds])].map((seconds) => [seconds, t.clock(seconds)]);
+    const clocks = [...new Set([...CLOCKS, turnSeconds])].map((seconds) => [seconds, clockInWords(seconds)]);
     return [
       h(
         "div.fields",

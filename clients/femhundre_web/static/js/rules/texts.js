@@ -7,8 +7,11 @@ const mayTakeUpcard = (rules) =>
 
 const en = {
   turnClock: "Clock",
-  /** @param {number} seconds */
-  clock: (seconds) => (seconds ? `${seconds} s a turn` : "No clock"),
+  noClock: "No clock",
+  /** @param {string} time */
+  aTurn: (time) => `${time} a turn`,
+  /** @param {string} time */
+  timeLeft: (time) => `${time} left`,
   allowHints: "Allow hints",
   noHints: "No hints",
   changeRules: "Change the rules",
@@ -148,6 +151,7 @@ const en = {
       heading: "Leaving a game*",
       paragraphs: [
         "A bot stands in for a player who is away, until they return. If you resign, you cannot return. The last player left may claim the win, if the game began with no bots. With no clock, anyone may seat a bot for a player who is away or whose turn has lasted five minutes, and that player counts as having left only 24 hours later.",
+        "With a day or more for each turn, nobody is away: close the page, and come back before your time runs out.",
         "A rated game is called off if somebody leaves before everyone has had a turn. Later, whoever resigns loses to those who stay.",
       ],
     },
@@ -164,7 +168,9 @@ const en = {
 /** @type {typeof en} */
 const nb = {
   turnClock: "Klokke",
-  clock: (seconds) => (seconds ? `${seconds} s per tur` : "Uten klokke"),
+  noClock: "Uten klokke",
+  aTurn: (time) => `${time} per tur`,
+  timeLeft: (time) => `${time} igjen`,
   allowHints: "Tillat hint",
   noHints: "Uten hint",
   changeRules: "Endre reglene",
@@ -297,6 +303,7 @@ const nb = {
       heading: "Å forlate et spill*",
       paragraphs: [
         "En bot spiller for den som er borte, til spilleren kommer tilbake. Gir du opp, kan du ikke komme tilbake. Den siste som er igjen, kan kreve seieren, hvis spillet begynte uten boter. Uten klokke kan hvem som helst sette inn en bot for den som er borte eller har brukt fem minutter på turen sin, og spilleren regnes som gått først ett døgn senere.",
+        "Med ett døgn eller mer per tur er ingen borte: lukk siden, og kom tilbake før tiden din er ute.",
         "Et spill som gir rating, avlyses hvis noen går før alle har hatt en tur. Senere taper den som gir opp, mot dem som blir.",
       ],
     },

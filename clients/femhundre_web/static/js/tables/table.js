@@ -14,6 +14,7 @@ import { NameField } from "../core/ui/name-field.js";
 import { action, announce } from "../core/ui/notice.js";
 import { confirmed } from "../core/ui/question.js";
 import { forward, redraw } from "../core/ui/screen.js";
+import { isSlow } from "../rules/clocks.js";
 import { differences, inBrief } from "../rules/differences.js";
 import { foldedRules } from "../rules/rules.js";
 import { TermsForm } from "../rules/terms.js";
@@ -49,6 +50,7 @@ export async function tablePage({ signal, fail }, tableId) {
   const name = new NameField();
   const mySeat = () =>
     table.seats.find(({ occupant }) => occupant && occupant.playerId === player()?.playerId);
+  const isFull = () => table.seats.every((each) => each.occupant && !each.invited);
   const isHost = () => table.hostPlayerId === player()?.playerId;
 
   /** @param {{ table?: Api.Table }} news */
@@ -182,6 +184,7 @@ export async function tablePage({ signal, fail }, tableId) {
           {},
           h("p", {}, differences(table)),
           h("ol.rows", {}, table.seats.map(seatRow)),
+          mySeat()?.invited === false && isSlow(table) && !isFull() && h("p", {}, t.waitsForDays),
           footer(),
         ),
         h("div", {}, h("section.paper", {}, invitation()), h("section.paper", {}, terms())),

@@ -32,6 +32,8 @@ const en = {
   start: "Start the game",
   startWithBots: "Fill with bots and start",
   waitingForHost: "Waiting for the game to start…",
+  waitsForDays:
+    "You can close this page. The table waits for 14 days, and the game starts when the last seat is taken.",
   inviteFriends: "Invite friends",
   inviteLink: "Invite link",
 
@@ -85,6 +87,8 @@ const nb = {
   start: "Start spillet",
   startWithBots: "Fyll med boter og start",
   waitingForHost: "Venter på at spillet starter …",
+  waitsForDays:
+    "Du kan lukke denne siden. Bordet venter i 14 dager, og spillet starter når den siste plassen er tatt.",
   inviteFriends: "Inviter venner",
   inviteLink: "Invitasjonslenke",
 

@@ -52,11 +52,13 @@ export class Talk {
   #isOpen = false;
   #draft = "";
 
-  /** @param {Api.View} view @param {Api.Remark[]} earlier @param {AbortSignal} signal */
-  constructor(view, earlier, signal) {
+  /** @param {Api.View} view @param {Api.Remark[]} earlier @param {AbortSignal} signal @param {number} [unreadAfter] A time. */
+  constructor(view, earlier, signal, unreadAfter = Infinity) {
     this.#view = view;
     this.#signal = signal;
     this.#remarks = earlier;
+    const unanswered = earlier.slice(earlier.findLastIndex(({ seat }) => seat === view.seat) + 1);
+    this.#unread = new Set(unanswered.filter(({ time }) => Date.parse(time) > unreadAfter));
   }
 
   /** @param {Api.Remark[]} remarks Some may have been heard before. */
