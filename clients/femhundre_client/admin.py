@@ -4,7 +4,7 @@ from collections.abc import AsyncGenerator
 from datetime import date
 
 from femhundre.v1 import admin_pb2 as pb
-from femhundre.v1 import season_pb2
+from femhundre.v1 import read_token_pb2, season_pb2
 from femhundre.v1.account_pb2 import Role
 from femhundre.v1.erasure_pb2 import Erasure
 
@@ -90,6 +90,21 @@ class Admin:
         """End an invitation. Those who have used it stay members."""
         request = pb.WithdrawInvitationRequest(invitation_id=invitation_id, request_id=new_request_id())
         return (await self._caller.call(self._stub.WithdrawInvitation, request)).invitation
+
+    async def create_read_token(self, name: str) -> read_token_pb2.CreateReadTokenResponse:
+        """Make a `token` that reads all games and standings, and changes nothing. It ends with your role."""
+        request = read_token_pb2.CreateReadTokenRequest(name=name, request_id=new_request_id())
+        return await self._caller.call(self._stub.CreateReadToken, request)
+
+    def read_tokens(self, *, page_size: int = 0) -> AsyncGenerator[read_token_pb2.ReadToken, None]:
+        """Every read-only token, newest first and without its secret."""
+        request = read_token_pb2.ListReadTokensRequest(page_size=page_size)
+        return self._caller.pages(self._stub.ListReadTokens, request, lambda page: page.read_tokens)
+
+    async def withdraw_read_token(self, token_id: str) -> read_token_pb2.ReadToken:
+        """End a read-only token, and the streams that it has open."""
+        request = read_token_pb2.WithdrawReadTokenRequest(token_id=token_id, request_id=new_request_id())
+        return (await self._caller.call(self._stub.WithdrawReadToken, request)).read_token
 
     async def create_season(
         self,

@@ -125,11 +125,12 @@ class Caller:
                 probe = Caller(self.connection, token, self.patience, self.on_retry)
                 await probe.call(self.connection.lobby.GetPlayer, GetPlayerRequest())
             except FemhundreError as error:
-                if error.reason != ErrorReason.TOKEN_INVALID:
+                if error.reason == ErrorReason.TOKEN_INVALID:
+                    continue
+                if error.reason != ErrorReason.TOKEN_READ_ONLY:  # That one is valid, though no player's.
                     raise
-            else:
-                self.token, self.offered_tokens = token, ()
-                return True
+            self.token, self.offered_tokens = token, ()
+            return True
         return False
 
     def _metadata(self, game_id: str, backoff: Backoff) -> Metadata:

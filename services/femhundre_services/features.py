@@ -6,6 +6,7 @@ from femhundre_services.accounts.invitations.feature import Invitations
 from femhundre_services.accounts.members.feature import Members
 from femhundre_services.accounts.membership.feature import Membership
 from femhundre_services.accounts.players.feature import SignUp
+from femhundre_services.accounts.read_tokens.feature import ReadTokens
 from femhundre_services.accounts.sign_in.feature import SignIn
 from femhundre_services.game.archiving.feature import Archiving
 from femhundre_services.game.feature import Games
@@ -31,6 +32,7 @@ FEATURES: list[type[Feature]] = [
     SignIn,
     Members,
     Invitations,  # Players count as their uses, so a used-up one that is loaded later never works.
+    ReadTokens,  # After the players, since an erased admin's tokens are loaded without their names.
     Tables,
     Challenges,
     Queue,

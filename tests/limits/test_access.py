@@ -24,8 +24,9 @@ STATED = {
     "sign-in": "CreatePlayer SignIn CheckToken",
     "own token": "ReplaceToken",
     "own data": "DownloadAccount EraseAccount WatchInbox",
-    "spectator": """
-        WatchGame GetView ListEvents DownloadLog ReviewGame GetTable ListTables WatchTable
+    "spectator": "GetTable ListTables WatchTable",
+    "reader": """
+        WatchGame GetView ListEvents DownloadLog ReviewGame
         GetScoreboard WatchScoreboard ListLeaderboard GetPlayerStats ListPlayerGames ListGames WatchFeed
         ListSeasons ListSeasonStandings DownloadSeason""",
     "player": """
@@ -37,7 +38,7 @@ STATED = {
     "admin": """
         ListMembers RenameMember SetRole BanMember LiftBan SetBotMark
         EraseMember DownloadMember CreateSignInLink
-        CreateSeason UpdateSeason DeleteSeason
+        CreateSeason UpdateSeason DeleteSeason CreateReadToken ListReadTokens WithdrawReadToken
         CreateInvitation ListInvitations WithdrawInvitation AbandonGame GetStatus ListAuditLog""",
 }
 ACCESS = {name: access for access, names in STATED.items() for name in names.split()}
@@ -48,24 +49,26 @@ RPCS = [
     for service in import_module(f"femhundre.v1.{module.name}").DESCRIPTOR.services_by_name.values()
     for rpc in service.methods
 ]
-REFUSALS = {"TOKEN_MISSING", "TOKEN_INVALID", "MEMBERS_ONLY", "PLAYER_BANNED", "NOT_ADMIN"}
+REFUSALS = {"TOKEN_MISSING", "TOKEN_INVALID", "MEMBERS_ONLY", "PLAYER_BANNED", "NOT_ADMIN", "TOKEN_READ_ONLY"}
 # With no player_id, these are about the caller.
 ABOUT_THE_CALLER = {"GetPlayerStats", "ListPlayerGames"}
 
 
 def expected(rpc, who, mode):
     access = ACCESS[rpc.name]
+    if who == "read-only":
+        return None if access == "reader" and rpc.name not in ABOUT_THE_CALLER else "TOKEN_READ_ONLY"
     if who == "banned":
         return None if access == "own data" else "PLAYER_BANNED"
     if who in ("member", "admin"):
         return "NOT_ADMIN" if (access, who) == ("admin", "member") else None
     if access == "sign-in":
         return None
-    if who == "signed out":
+    if who in ("signed out", "withdrawn"):
         return "TOKEN_INVALID"
     if mode == "members" and access not in ("own token", "own data"):
         return "MEMBERS_ONLY"
-    return None if access == "spectator" and rpc.name not in ABOUT_THE_CALLER else "TOKEN_MISSING"
+    return None if access in ("spectator", "reader") and rpc.name not in ABOUT_THE_CALLER else "TOKEN_MISSING"
 
 
 # Each transport sends an empty request, and gives the reason with which it fails, or "OK" for an answer.
@@ -131,7 +134,8 @@ async def test_every_rpc_lets_in_only_those_whom_it_states(settings, store, tran
             kind = connect if transport == "Connect" else "application/grpc-web+proto"
             return await asyncio.to_thread(over_http, stack.web_port, rpc, token, kind)
 
-        for who in ("stranger", "signed out", "member", "banned", "admin"):
+        callers = ["stranger", "signed out", "member", "banned", "admin", "read-only"]
+        for who in callers + ["withdrawn"] * (transport == "gRPC"):
             player, token = await add_player(store)
             if who == "signed out":
                 await operating.issue_token(store, player.player_id)
@@ -139,6 +143,8 @@ async def test_every_rpc_lets_in_only_those_whom_it_states(settings, store, tran
                 await operating.ban(store, player.player_id)
             elif who == "admin":
                 await operating.set_role(store, player.player_id, ROLE_ADMIN)
+            elif who in ("read-only", "withdrawn"):
+                token = await operating.read_token(store, withdrawn=who == "withdrawn")
             # ReplaceToken ends the token, so it comes last.
             for rpc in sorted(RPCS, key=lambda rpc: rpc.name == "ReplaceToken"):
                 if rpc.client_streaming and transport in ("Connect", "gRPC-Web"):

@@ -109,12 +109,14 @@ async def test_no_rpc_tells_of_a_private_game_or_its_players(world, who):
         assert await world.learnt(rpc, token) == set(), rpc.name
 
 
-@pytest.mark.parametrize("who", ["its player", "an admin"])
+@pytest.mark.parametrize("who", ["its player", "an admin", "a read-only token"])
 async def test_the_same_requests_do_tell_its_players_and_admins(world, who):
     token = world.ases_token
     if who == "an admin":
         admin, token = await add_player(world.store)
         await operating.set_role(world.store, admin.player_id, ROLE_ADMIN)
+    elif who == "a read-only token":
+        token = await operating.read_token(world.store)
     for name in ("ListPlayerGames", "WatchFeed"):
         assert await world.learnt(RPCS[name], token) == {"ended", "practice", "name", "id"}
     assert await world.learnt(RPCS["ListGames"], token) == {"ended", "practice", "live", "name", "id"}

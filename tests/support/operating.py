@@ -4,7 +4,7 @@ import secrets
 from datetime import UTC, datetime, timedelta
 
 from femhundre.v1.account_pb2 import ROLE_ADMIN
-from femhundre.v1.log_pb2 import DeviceRecord, InvitationRecord, IssuerRecord
+from femhundre.v1.log_pb2 import DeviceRecord, InvitationRecord, IssuerRecord, ReadTokenRecord
 from femhundre_services.accounts.changing import AccountPart
 from femhundre_services.accounts.invitations.records import InvitationRecords, invitation_id_of
 from femhundre_services.accounts.links import new_link
@@ -14,6 +14,7 @@ from femhundre_services.runtime.process import Process
 from femhundre_services.runtime.settings import Settings
 from femhundre_services.store.shared.devices import keep_only
 from femhundre_services.store.shared.players import hash_token, new_token
+from femhundre_services.store.shared.read_tokens import PREFIX, ReadTokenRecords, token_id_of
 from femhundre_services.store.shared.scrubbing import erase_record
 
 
@@ -69,6 +70,15 @@ async def issue_link(store, player_id, lasts):
     """Gives the record and the link's code."""
     link = new_link(code := f"{player_id}-{secrets.token_hex(16)}", lasts, IssuerRecord())
     return await change(store, player_id, lambda record: record.account.link.CopyFrom(link)), code
+
+
+async def read_token(store, withdrawn=False):
+    """Gives a read-only token."""
+    token = PREFIX + secrets.token_hex(16)
+    record = ReadTokenRecord(token_hash=hash_token(token), name="Program", withdrawn=withdrawn)
+    record.time.GetCurrentTime()
+    await ReadTokenRecords(store).change(token_id_of(record.token_hash), lambda _: record)
+    return token
 
 
 async def invite(store, uses=1, lasts=timedelta(days=7)):

@@ -972,12 +972,15 @@ class NamedAuditEntry(_message.Message):
     ACTOR_NAME_FIELD_NUMBER: _builtins.int
     PLAYER_NAME_FIELD_NUMBER: _builtins.int
     SEASON_NAME_FIELD_NUMBER: _builtins.int
+    TOKEN_NAME_FIELD_NUMBER: _builtins.int
     actor_name: _builtins.str
     """The name of its `actor_id`. Empty if there is no such player."""
     player_name: _builtins.str
     """The name of its `player_id`. Empty if there is no such player."""
     season_name: _builtins.str
     """The season's present name. Empty if the act was not done to a season, or if that has been deleted."""
+    token_name: _builtins.str
+    """The read-only token's name. Empty if the act was not done to one."""
     @_builtins.property
     def entry(self) -> _audit_pb2.AuditEntry:
         """The entry."""
@@ -989,10 +992,11 @@ class NamedAuditEntry(_message.Message):
         actor_name: _builtins.str = ...,
         player_name: _builtins.str = ...,
         season_name: _builtins.str = ...,
+        token_name: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["entry", b"entry"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["actor_name", b"actor_name", "entry", b"entry", "player_name", b"player_name", "season_name", b"season_name"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["actor_name", b"actor_name", "entry", b"entry", "player_name", b"player_name", "season_name", b"season_name", "token_name", b"token_name"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -4,6 +4,7 @@ import grpc
 import warnings
 
 from femhundre.v1 import admin_pb2 as femhundre_dot_v1_dot_admin__pb2
+from femhundre.v1 import read_token_pb2 as femhundre_dot_v1_dot_read__token__pb2
 from femhundre.v1 import season_pb2 as femhundre_dot_v1_dot_season__pb2
 
 GRPC_GENERATED_VERSION = '1.86.0'
@@ -98,6 +99,21 @@ class AdminServiceStub:
                 request_serializer=femhundre_dot_v1_dot_admin__pb2.WithdrawInvitationRequest.SerializeToString,
                 response_deserializer=femhundre_dot_v1_dot_admin__pb2.WithdrawInvitationResponse.FromString,
                 _registered_method=True)
+        self.CreateReadToken = channel.unary_unary(
+                '/femhundre.v1.AdminService/CreateReadToken',
+                request_serializer=femhundre_dot_v1_dot_read__token__pb2.CreateReadTokenRequest.SerializeToString,
+                response_deserializer=femhundre_dot_v1_dot_read__token__pb2.CreateReadTokenResponse.FromString,
+                _registered_method=True)
+        self.ListReadTokens = channel.unary_unary(
+                '/femhundre.v1.AdminService/ListReadTokens',
+                request_serializer=femhundre_dot_v1_dot_read__token__pb2.ListReadTokensRequest.SerializeToString,
+                response_deserializer=femhundre_dot_v1_dot_read__token__pb2.ListReadTokensResponse.FromString,
+                _registered_method=True)
+        self.WithdrawReadToken = channel.unary_unary(
+                '/femhundre.v1.AdminService/WithdrawReadToken',
+                request_serializer=femhundre_dot_v1_dot_read__token__pb2.WithdrawReadTokenRequest.SerializeToString,
+                response_deserializer=femhundre_dot_v1_dot_read__token__pb2.WithdrawReadTokenResponse.FromString,
+                _registered_method=True)
         self.CreateSeason = channel.unary_unary(
                 '/femhundre.v1.AdminService/CreateSeason',
                 request_serializer=femhundre_dot_v1_dot_season__pb2.CreateSeasonRequest.SerializeToString,
@@ -151,8 +167,8 @@ class AdminServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def SetRole(self, request, context):
-        """Makes a player an admin, or a plain member. Admins cannot take away their own role. The sign-in links and
-        invitations that an admin has made end for good with the role, a ban or an erasure.
+        """Makes a player an admin, or a plain member. Admins cannot take away their own role. The sign-in links,
+        invitations and read-only tokens that an admin has made end for good with the role, a ban or an erasure.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -219,6 +235,28 @@ class AdminServiceServicer:
 
     def WithdrawInvitation(self, request, context):
         """Ends an invitation. Those who have used it stay members.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def CreateReadToken(self, request, context):
+        """Makes a token for a program. It sees what an admin may see of games and standings, and never a live hand
+        or an account. Any other call fails as TOKEN_READ_ONLY. It ends with the role of the admin who made it.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListReadTokens(self, request, context):
+        """Lists the read-only tokens, newest first, also those that are withdrawn.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def WithdrawReadToken(self, request, context):
+        """Ends a read-only token at once, and its open streams within seconds.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -328,6 +366,21 @@ def add_AdminServiceServicer_to_server(servicer, server):
                     servicer.WithdrawInvitation,
                     request_deserializer=femhundre_dot_v1_dot_admin__pb2.WithdrawInvitationRequest.FromString,
                     response_serializer=femhundre_dot_v1_dot_admin__pb2.WithdrawInvitationResponse.SerializeToString,
+            ),
+            'CreateReadToken': grpc.unary_unary_rpc_method_handler(
+                    servicer.CreateReadToken,
+                    request_deserializer=femhundre_dot_v1_dot_read__token__pb2.CreateReadTokenRequest.FromString,
+                    response_serializer=femhundre_dot_v1_dot_read__token__pb2.CreateReadTokenResponse.SerializeToString,
+            ),
+            'ListReadTokens': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListReadTokens,
+                    request_deserializer=femhundre_dot_v1_dot_read__token__pb2.ListReadTokensRequest.FromString,
+                    response_serializer=femhundre_dot_v1_dot_read__token__pb2.ListReadTokensResponse.SerializeToString,
+            ),
+            'WithdrawReadToken': grpc.unary_unary_rpc_method_handler(
+                    servicer.WithdrawReadToken,
+                    request_deserializer=femhundre_dot_v1_dot_read__token__pb2.WithdrawReadTokenRequest.FromString,
+                    response_serializer=femhundre_dot_v1_dot_read__token__pb2.WithdrawReadTokenResponse.SerializeToString,
             ),
             'CreateSeason': grpc.unary_unary_rpc_method_handler(
                     servicer.CreateSeason,
@@ -687,6 +740,87 @@ class AdminService:
             '/femhundre.v1.AdminService/WithdrawInvitation',
             femhundre_dot_v1_dot_admin__pb2.WithdrawInvitationRequest.SerializeToString,
             femhundre_dot_v1_dot_admin__pb2.WithdrawInvitationResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CreateReadToken(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/femhundre.v1.AdminService/CreateReadToken',
+            femhundre_dot_v1_dot_read__token__pb2.CreateReadTokenRequest.SerializeToString,
+            femhundre_dot_v1_dot_read__token__pb2.CreateReadTokenResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListReadTokens(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/femhundre.v1.AdminService/ListReadTokens',
+            femhundre_dot_v1_dot_read__token__pb2.ListReadTokensRequest.SerializeToString,
+            femhundre_dot_v1_dot_read__token__pb2.ListReadTokensResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def WithdrawReadToken(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/femhundre.v1.AdminService/WithdrawReadToken',
+            femhundre_dot_v1_dot_read__token__pb2.WithdrawReadTokenRequest.SerializeToString,
+            femhundre_dot_v1_dot_read__token__pb2.WithdrawReadTokenResponse.FromString,
             options,
             channel_credentials,
             insecure,

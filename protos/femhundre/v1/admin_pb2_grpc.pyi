@@ -5,6 +5,7 @@ isort:skip_file
 
 from collections import abc as _abc
 from femhundre.v1 import admin_pb2 as _admin_pb2
+from femhundre.v1 import read_token_pb2 as _read_token_pb2
 from femhundre.v1 import season_pb2 as _season_pb2
 from grpc import aio as _aio
 import abc as _abc_1
@@ -42,8 +43,8 @@ class AdminServiceStub:
     RenameMember: _grpc.UnaryUnaryMultiCallable[_admin_pb2.RenameMemberRequest, _admin_pb2.RenameMemberResponse]
     """Changes a player's name. Games that have started keep the old one."""
     SetRole: _grpc.UnaryUnaryMultiCallable[_admin_pb2.SetRoleRequest, _admin_pb2.SetRoleResponse]
-    """Makes a player an admin, or a plain member. Admins cannot take away their own role. The sign-in links and
-    invitations that an admin has made end for good with the role, a ban or an erasure.
+    """Makes a player an admin, or a plain member. Admins cannot take away their own role. The sign-in links,
+    invitations and read-only tokens that an admin has made end for good with the role, a ban or an erasure.
     """
     BanMember: _grpc.UnaryUnaryMultiCallable[_admin_pb2.BanMemberRequest, _admin_pb2.BanMemberResponse]
     """Refuses a player's calls, ends their streams within seconds, takes them off open tables and out of the
@@ -68,6 +69,14 @@ class AdminServiceStub:
     """Lists invitations, newest first, whatever their state."""
     WithdrawInvitation: _grpc.UnaryUnaryMultiCallable[_admin_pb2.WithdrawInvitationRequest, _admin_pb2.WithdrawInvitationResponse]
     """Ends an invitation. Those who have used it stay members."""
+    CreateReadToken: _grpc.UnaryUnaryMultiCallable[_read_token_pb2.CreateReadTokenRequest, _read_token_pb2.CreateReadTokenResponse]
+    """Makes a token for a program. It sees what an admin may see of games and standings, and never a live hand
+    or an account. Any other call fails as TOKEN_READ_ONLY. It ends with the role of the admin who made it.
+    """
+    ListReadTokens: _grpc.UnaryUnaryMultiCallable[_read_token_pb2.ListReadTokensRequest, _read_token_pb2.ListReadTokensResponse]
+    """Lists the read-only tokens, newest first, also those that are withdrawn."""
+    WithdrawReadToken: _grpc.UnaryUnaryMultiCallable[_read_token_pb2.WithdrawReadTokenRequest, _read_token_pb2.WithdrawReadTokenResponse]
+    """Ends a read-only token at once, and its open streams within seconds."""
     CreateSeason: _grpc.UnaryUnaryMultiCallable[_season_pb2.CreateSeasonRequest, _season_pb2.CreateSeasonResponse]
     """Defines a season. Games that have been played already count in it too."""
     UpdateSeason: _grpc.UnaryUnaryMultiCallable[_season_pb2.UpdateSeasonRequest, _season_pb2.UpdateSeasonResponse]
@@ -94,8 +103,8 @@ class AdminServiceAsyncStub(AdminServiceStub):
     RenameMember: _aio.UnaryUnaryMultiCallable[_admin_pb2.RenameMemberRequest, _admin_pb2.RenameMemberResponse]  # type: ignore[assignment]
     """Changes a player's name. Games that have started keep the old one."""
     SetRole: _aio.UnaryUnaryMultiCallable[_admin_pb2.SetRoleRequest, _admin_pb2.SetRoleResponse]  # type: ignore[assignment]
-    """Makes a player an admin, or a plain member. Admins cannot take away their own role. The sign-in links and
-    invitations that an admin has made end for good with the role, a ban or an erasure.
+    """Makes a player an admin, or a plain member. Admins cannot take away their own role. The sign-in links,
+    invitations and read-only tokens that an admin has made end for good with the role, a ban or an erasure.
     """
     BanMember: _aio.UnaryUnaryMultiCallable[_admin_pb2.BanMemberRequest, _admin_pb2.BanMemberResponse]  # type: ignore[assignment]
     """Refuses a player's calls, ends their streams within seconds, takes them off open tables and out of the
@@ -120,6 +129,14 @@ class AdminServiceAsyncStub(AdminServiceStub):
     """Lists invitations, newest first, whatever their state."""
     WithdrawInvitation: _aio.UnaryUnaryMultiCallable[_admin_pb2.WithdrawInvitationRequest, _admin_pb2.WithdrawInvitationResponse]  # type: ignore[assignment]
     """Ends an invitation. Those who have used it stay members."""
+    CreateReadToken: _aio.UnaryUnaryMultiCallable[_read_token_pb2.CreateReadTokenRequest, _read_token_pb2.CreateReadTokenResponse]  # type: ignore[assignment]
+    """Makes a token for a program. It sees what an admin may see of games and standings, and never a live hand
+    or an account. Any other call fails as TOKEN_READ_ONLY. It ends with the role of the admin who made it.
+    """
+    ListReadTokens: _aio.UnaryUnaryMultiCallable[_read_token_pb2.ListReadTokensRequest, _read_token_pb2.ListReadTokensResponse]  # type: ignore[assignment]
+    """Lists the read-only tokens, newest first, also those that are withdrawn."""
+    WithdrawReadToken: _aio.UnaryUnaryMultiCallable[_read_token_pb2.WithdrawReadTokenRequest, _read_token_pb2.WithdrawReadTokenResponse]  # type: ignore[assignment]
+    """Ends a read-only token at once, and its open streams within seconds."""
     CreateSeason: _aio.UnaryUnaryMultiCallable[_season_pb2.CreateSeasonRequest, _season_pb2.CreateSeasonResponse]  # type: ignore[assignment]
     """Defines a season. Games that have been played already count in it too."""
     UpdateSeason: _aio.UnaryUnaryMultiCallable[_season_pb2.UpdateSeasonRequest, _season_pb2.UpdateSeasonResponse]  # type: ignore[assignment]
@@ -161,8 +178,8 @@ class AdminServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _admin_pb2.SetRoleRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_admin_pb2.SetRoleResponse, _abc.Awaitable[_admin_pb2.SetRoleResponse]]:
-        """Makes a player an admin, or a plain member. Admins cannot take away their own role. The sign-in links and
-        invitations that an admin has made end for good with the role, a ban or an erasure.
+        """Makes a player an admin, or a plain member. Admins cannot take away their own role. The sign-in links,
+        invitations and read-only tokens that an admin has made end for good with the role, a ban or an erasure.
         """
 
     @_abc_1.abstractmethod
@@ -241,6 +258,32 @@ class AdminServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_admin_pb2.WithdrawInvitationResponse, _abc.Awaitable[_admin_pb2.WithdrawInvitationResponse]]:
         """Ends an invitation. Those who have used it stay members."""
+
+    @_abc_1.abstractmethod
+    def CreateReadToken(
+        self,
+        request: _read_token_pb2.CreateReadTokenRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_read_token_pb2.CreateReadTokenResponse, _abc.Awaitable[_read_token_pb2.CreateReadTokenResponse]]:
+        """Makes a token for a program. It sees what an admin may see of games and standings, and never a live hand
+        or an account. Any other call fails as TOKEN_READ_ONLY. It ends with the role of the admin who made it.
+        """
+
+    @_abc_1.abstractmethod
+    def ListReadTokens(
+        self,
+        request: _read_token_pb2.ListReadTokensRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_read_token_pb2.ListReadTokensResponse, _abc.Awaitable[_read_token_pb2.ListReadTokensResponse]]:
+        """Lists the read-only tokens, newest first, also those that are withdrawn."""
+
+    @_abc_1.abstractmethod
+    def WithdrawReadToken(
+        self,
+        request: _read_token_pb2.WithdrawReadTokenRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_read_token_pb2.WithdrawReadTokenResponse, _abc.Awaitable[_read_token_pb2.WithdrawReadTokenResponse]]:
+        """Ends a read-only token at once, and its open streams within seconds."""
 
     @_abc_1.abstractmethod
     def CreateSeason(

@@ -59,6 +59,10 @@ class _ActEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Act.ValueType], _
     """Deleted a season."""
     ACT_SET_GAME_ASIDE: _Act.ValueType  # 16
     """Set a damaged game aside."""
+    ACT_CREATE_READ_TOKEN: _Act.ValueType  # 17
+    """Made a read-only token."""
+    ACT_WITHDRAW_READ_TOKEN: _Act.ValueType  # 18
+    """Withdrew a read-only token."""
 
 class Act(_Act, metaclass=_ActEnumTypeWrapper):
     """What an admin or an operator did. More may be added: show one that you do not know by its number."""
@@ -97,6 +101,10 @@ ACT_DELETE_SEASON: Act.ValueType  # 15
 """Deleted a season."""
 ACT_SET_GAME_ASIDE: Act.ValueType  # 16
 """Set a damaged game aside."""
+ACT_CREATE_READ_TOKEN: Act.ValueType  # 17
+"""Made a read-only token."""
+ACT_WITHDRAW_READ_TOKEN: Act.ValueType  # 18
+"""Withdrew a read-only token."""
 Global___Act: _TypeAlias = Act  # noqa: Y015
 
 @_typing.final
@@ -117,6 +125,7 @@ class AuditEntry(_message.Message):
     UNCONFIRMED_FIELD_NUMBER: _builtins.int
     REQUEST_DIGEST_FIELD_NUMBER: _builtins.int
     RETRIED_FIELD_NUMBER: _builtins.int
+    TOKEN_ID_FIELD_NUMBER: _builtins.int
     entry_id: _builtins.str
     """The entry's id."""
     actor_id: _builtins.str
@@ -139,6 +148,8 @@ class AuditEntry(_message.Message):
     """A keyed digest of the request, by which the server tells a retry from a reused request id."""
     retried: _builtins.bool
     """The request came again while its entry was unconfirmed."""
+    token_id: _builtins.str
+    """The read-only token. Empty if it was not done to one."""
     @_builtins.property
     def time(self) -> _timestamp_pb2.Timestamp:
         """When the act began."""
@@ -158,10 +169,11 @@ class AuditEntry(_message.Message):
         unconfirmed: _builtins.bool = ...,
         request_digest: _builtins.str = ...,
         retried: _builtins.bool = ...,
+        token_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["time", b"time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["act", b"act", "actor_id", b"actor_id", "entry_id", b"entry_id", "game_id", b"game_id", "invitation_id", b"invitation_id", "player_id", b"player_id", "request_digest", b"request_digest", "retried", b"retried", "role", b"role", "season_id", b"season_id", "time", b"time", "unconfirmed", b"unconfirmed"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["act", b"act", "actor_id", b"actor_id", "entry_id", b"entry_id", "game_id", b"game_id", "invitation_id", b"invitation_id", "player_id", b"player_id", "request_digest", b"request_digest", "retried", b"retried", "role", b"role", "season_id", b"season_id", "time", b"time", "token_id", b"token_id", "unconfirmed", b"unconfirmed"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -66,7 +66,7 @@ class _ErrorReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ErrorReas
     TOKEN_MISSING: _ErrorReason.ValueType  # 22
     """The call needs the header `authorization: Bearer TOKEN`."""
     TOKEN_INVALID: _ErrorReason.ValueType  # 23
-    """The token is unknown, or has been replaced."""
+    """The token is unknown, or has been replaced or withdrawn."""
     RATE_LIMITED: _ErrorReason.ValueType  # 24
     """Too many calls, wrong codes, or new players, games, names or tokens.
     Wait for the retry delay.
@@ -149,6 +149,10 @@ class _ErrorReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ErrorReas
     """The invitation is unknown, used up, expired or withdrawn."""
     DEVICE_LIMITED: _ErrorReason.ValueType  # 107
     """The device came by a link that someone else may have used. See Device.limited."""
+    TOKEN_READ_ONLY: _ErrorReason.ValueType  # 170
+    """The token is a read-only one, which is no player's and can only read games and standings."""
+    TOKEN_NOT_FOUND: _ErrorReason.ValueType  # 171
+    """No read-only token has that id."""
     CHALLENGE_REFUSED: _ErrorReason.ValueType  # 120
     """That player cannot be challenged now. The cause is not told: a ban, a block, or many waiting challenges."""
     ALREADY_CHALLENGED: _ErrorReason.ValueType  # 121
@@ -208,7 +212,7 @@ REQUEST_ID_REUSED: ErrorReason.ValueType  # 21
 TOKEN_MISSING: ErrorReason.ValueType  # 22
 """The call needs the header `authorization: Bearer TOKEN`."""
 TOKEN_INVALID: ErrorReason.ValueType  # 23
-"""The token is unknown, or has been replaced."""
+"""The token is unknown, or has been replaced or withdrawn."""
 RATE_LIMITED: ErrorReason.ValueType  # 24
 """Too many calls, wrong codes, or new players, games, names or tokens.
 Wait for the retry delay.
@@ -291,6 +295,10 @@ INVITATION_INVALID: ErrorReason.ValueType  # 106
 """The invitation is unknown, used up, expired or withdrawn."""
 DEVICE_LIMITED: ErrorReason.ValueType  # 107
 """The device came by a link that someone else may have used. See Device.limited."""
+TOKEN_READ_ONLY: ErrorReason.ValueType  # 170
+"""The token is a read-only one, which is no player's and can only read games and standings."""
+TOKEN_NOT_FOUND: ErrorReason.ValueType  # 171
+"""No read-only token has that id."""
 CHALLENGE_REFUSED: ErrorReason.ValueType  # 120
 """That player cannot be challenged now. The cause is not told: a ban, a block, or many waiting challenges."""
 ALREADY_CHALLENGED: ErrorReason.ValueType  # 121

@@ -146,6 +146,7 @@ class ExportLine(_message.Message):
     BLOCKS_FIELD_NUMBER: _builtins.int
     TABLE_FIELD_NUMBER: _builtins.int
     TALK_FIELD_NUMBER: _builtins.int
+    READ_TOKEN_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def header(self) -> Global___ExportHeader:
         """Always the first line."""
@@ -202,6 +203,10 @@ class ExportLine(_message.Message):
     def talk(self) -> _talk_pb2.TalkRecord:
         """In a backup of format 3, after the players: a slow game's talk."""
 
+    @_builtins.property
+    def read_token(self) -> _log_pb2.ReadTokenRecord:
+        """In a backup of format 3, after the players: a read-only token's hash."""
+
     def __init__(
         self,
         *,
@@ -219,12 +224,13 @@ class ExportLine(_message.Message):
         blocks: _challenge_pb2.BlocksRecord | None = ...,
         table: _lobby_records_pb2.TableRecord | None = ...,
         talk: _talk_pb2.TalkRecord | None = ...,
+        read_token: _log_pb2.ReadTokenRecord | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["audit_entry", b"audit_entry", "blocks", b"blocks", "club", b"club", "footer", b"footer", "game", b"game", "header", b"header", "invitation", b"invitation", "kind", b"kind", "left_out", b"left_out", "older_redis", b"older_redis", "player", b"player", "result", b"result", "season", b"season", "table", b"table", "talk", b"talk"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["audit_entry", b"audit_entry", "blocks", b"blocks", "club", b"club", "footer", b"footer", "game", b"game", "header", b"header", "invitation", b"invitation", "kind", b"kind", "left_out", b"left_out", "older_redis", b"older_redis", "player", b"player", "read_token", b"read_token", "result", b"result", "season", b"season", "table", b"table", "talk", b"talk"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["audit_entry", b"audit_entry", "blocks", b"blocks", "club", b"club", "footer", b"footer", "game", b"game", "header", b"header", "invitation", b"invitation", "kind", b"kind", "left_out", b"left_out", "older_redis", b"older_redis", "player", b"player", "result", b"result", "season", b"season", "table", b"table", "talk", b"talk"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["audit_entry", b"audit_entry", "blocks", b"blocks", "club", b"club", "footer", b"footer", "game", b"game", "header", b"header", "invitation", b"invitation", "kind", b"kind", "left_out", b"left_out", "older_redis", b"older_redis", "player", b"player", "read_token", b"read_token", "result", b"result", "season", b"season", "table", b"table", "talk", b"talk"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["header", "game", "result", "player", "footer", "invitation", "season", "audit_entry", "club", "left_out", "older_redis", "blocks", "table", "talk"]  # noqa: Y015
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["header", "game", "result", "player", "footer", "invitation", "season", "audit_entry", "club", "left_out", "older_redis", "blocks", "table", "talk", "read_token"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
 

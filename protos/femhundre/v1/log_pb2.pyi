@@ -468,6 +468,48 @@ class InvitationRecord(_message.Message):
 Global___InvitationRecord: _TypeAlias = InvitationRecord  # noqa: Y015
 
 @_typing.final
+class ReadTokenRecord(_message.Message):
+    """A read-only token. Its id is the first 12 digits of `token_hash`."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TOKEN_HASH_FIELD_NUMBER: _builtins.int
+    NAME_FIELD_NUMBER: _builtins.int
+    TIME_FIELD_NUMBER: _builtins.int
+    ISSUER_FIELD_NUMBER: _builtins.int
+    WITHDRAWN_FIELD_NUMBER: _builtins.int
+    token_hash: _builtins.str
+    """The SHA-256 of the token, in hexadecimal."""
+    name: _builtins.str
+    """What it is for. Empty if its maker has been erased."""
+    withdrawn: _builtins.bool
+    """Whether it has been withdrawn by hand, which is for good."""
+    @_builtins.property
+    def time(self) -> _timestamp_pb2.Timestamp:
+        """When it was made."""
+
+    @_builtins.property
+    def issuer(self) -> Global___IssuerRecord:
+        """Who made it."""
+
+    def __init__(
+        self,
+        *,
+        token_hash: _builtins.str = ...,
+        name: _builtins.str = ...,
+        time: _timestamp_pb2.Timestamp | None = ...,
+        issuer: Global___IssuerRecord | None = ...,
+        withdrawn: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["issuer", b"issuer", "time", b"time"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["issuer", b"issuer", "name", b"name", "time", b"time", "token_hash", b"token_hash", "withdrawn", b"withdrawn"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReadTokenRecord: _TypeAlias = ReadTokenRecord  # noqa: Y015
+
+@_typing.final
 class Match(_message.Message):
     """An entry of the matches' stream: a game that the lobby asks the game service to create."""
 

@@ -11,6 +11,7 @@ from femhundre_services.runtime.serving.call import Call
 from femhundre_services.runtime.serving.fields import checked_length, checked_name
 from femhundre_services.store import clock
 from femhundre_services.store.shared.players import hash_token, new_token
+from femhundre_services.store.shared.read_tokens import READ_TOKEN
 
 _TOKEN = re.compile(r"[!-~]{32,256}")
 
@@ -34,6 +35,8 @@ def check_not_self(call: Call, player_id: str, message: str) -> None:
 def chosen_token(token: str) -> str:
     if token and not _TOKEN.fullmatch(token):
         raise invalid("token", FIELD_MALFORMED, "token must be 32 to 256 visible ASCII characters, or empty")
+    if READ_TOKEN.fullmatch(token):
+        raise invalid("token", FIELD_NOT_ALLOWED, "token has the form of a read-only token: choose another")
     return token or new_token()
 
 

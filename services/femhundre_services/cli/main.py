@@ -17,7 +17,8 @@ _MODULES = """
     cli.hosting.up cli.hosting.demo cli.play accounts.sign_in.commands scoring.ratings.commands
     scoring.feed.commands cli.hosting.serve status.commands cli.offline.replay game.review.commands
     cli.offline.verify cli.storage.export cli.storage.importing cli.storage.restore game.commands
-    accounts.members.commands accounts.invitations.commands scoring.seasons.commands accounts.audit.commands
+    accounts.members.commands accounts.invitations.commands accounts.read_tokens.commands
+    scoring.seasons.commands accounts.audit.commands
     cli.storage.rebuild cli.storage.set_aside game.archiving.commands cli.offline.referee
     operations.arena.commands
 """

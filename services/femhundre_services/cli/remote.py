@@ -1,8 +1,8 @@
 """The options that name a server, and the client that connects to it."""
 
 import shlex
-from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from contextlib import asynccontextmanager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, TypeVar
@@ -152,6 +152,18 @@ class Server:
                 yield client
             except (FemhundreError, ValueError) as error:  # The client raises the second for what was typed.
                 raise OperatorError(plain(str(error))) from None
+
+
+@contextmanager
+def unless_read_only() -> Iterator[None]:
+    """Around a check that the caller is an admin, where a read-only token sees as much."""
+    from femhundre_client import ErrorReason, FemhundreError
+
+    try:
+        yield
+    except FemhundreError as error:
+        if error.reason != ErrorReason.TOKEN_READ_ONLY:
+            raise
 
 
 with_server = with_options(Server)

@@ -97,7 +97,7 @@ class GameCalls(Part):
         finally:
             reader.cancel()
 
-    @rpc(Access.SPECTATOR)
+    @rpc(Access.READER)
     async def watch_game(self, request: api.WatchGameRequest, call: Call[api.WatchGameResponse]) -> None:
         live = self._games[request.game_id]
         async with asyncio.timeout(call.seconds_to_answer(10)):
@@ -127,7 +127,7 @@ class GameCalls(Part):
     async def send_heartbeats(self) -> None:
         await visit_every(self.settings.heartbeat / 2, self._watchers, Watcher.tick)
 
-    @rpc(Access.SPECTATOR)
+    @rpc(Access.READER)
     async def get_view(self, request: api.GetViewRequest, call: Call) -> api.GetViewResponse:
         game = await self._current(request.game_id, call)
         response = api.GetViewResponse(
@@ -141,13 +141,13 @@ class GameCalls(Part):
                 response.view.host_seat = acting_host(game, presence.away_seats)
         return response
 
-    @rpc(Access.SPECTATOR)
+    @rpc(Access.READER)
     async def list_events(self, request: api.ListEventsRequest, call: Call) -> api.ListEventsResponse:
         page = Page(request, call, past.PAGE_POSITION, request.game_id)
         game = await self._current(request.game_id, call)
         return await past.list_events(self._logs, game, request, call, page)
 
-    @rpc(Access.SPECTATOR, costly=True)
+    @rpc(Access.READER, costly=True)
     async def download_log(
         self, request: api.DownloadLogRequest, call: Call[api.DownloadLogResponse]
     ) -> None:

@@ -16,6 +16,7 @@ from femhundre_services.cli.output import print_list, report
 from femhundre_services.cli.place import Place, with_place
 from femhundre_services.cli.players import the_member
 from femhundre_services.cli.progress import ProgressBar
+from femhundre_services.cli.remote import unless_read_only
 from femhundre_services.cli.values import GAME
 from femhundre_services.store.errors import OperatorError
 
@@ -79,7 +80,8 @@ async def _from_server(
 ) -> AsyncIterator[dict[str, Any]]:
     """The API does not count a game's events, nor tell a paused game from one that is being played."""
     # Anyone else would get only the public games, and not know that some were missing.
-    await client.admin.status()
+    with unless_read_only():
+        await client.admin.status()
     player_id = (await the_member(client, player)).player_id if player else ""
     seen = set()
     for live in (True,) if only_live else (True, False):

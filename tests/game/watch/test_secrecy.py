@@ -15,6 +15,7 @@ from femhundre_log.wire.codec import DECODERS
 from femhundre_services import gateway
 from tests.support.callers import refused, rest_of
 from tests.support.games import played, setup_of, store_game
+from tests.support.operating import read_token
 from tests.support.sockets import socket_to
 from tests.support.tables import Table, kinds, until_caught_up
 
@@ -46,9 +47,10 @@ async def everything_sent(table, stub, viewer):
     return "".join(map(str, messages)).replace(table.game_id, "")
 
 
-@pytest.mark.parametrize("viewer", [0, None])
+@pytest.mark.parametrize("viewer", [0, None, pytest.param(3, id="read-only token")])
 async def test_two_games_that_differ_only_in_hidden_cards_look_the_same(deal, stub, store, viewer):
     table = await deal(3, moves=10)
+    table.tokens.append(await read_token(store))
     commits = await table.logs.read(table.game_id)
     state, dealt = fold(commits).state, commits[0].events[1].round_dealt
     twin = cards_swapped(
@@ -129,9 +131,10 @@ def test_each_kind_of_event_that_holds_cards_is_known_to_the_engines_redaction()
             }
 
 
-async def test_other_hands_and_the_whole_log_open_only_when_the_game_has_ended(deal, stub):
+async def test_other_hands_and_the_whole_log_open_only_when_the_game_has_ended(deal, stub, store):
     table = await deal(moves=6)
-    for viewer in (0, None):
+    table.tokens.append(await read_token(store))
+    for viewer in (0, None, 2):
         with refused(Reason.NOT_SEATED):
             await table.view(stub, viewer, seat=1)
         with refused(Reason.GAME_NOT_OVER):

@@ -19,6 +19,7 @@ import { seasonGraceNote, seasonList, seasonPage } from "./seasons/standings.js"
 import { t as seasonTexts } from "./seasons/texts.js";
 import { friendsForms, newTablePage } from "./tables/new-table.js";
 import { joinPage, tablePage } from "./tables/table.js";
+import { t as tokenTexts } from "./tokens/texts.js";
 
 /** @type {Record<string, import("./core/feature.js").Feature>} */
 export const FEATURES = {
@@ -82,6 +83,16 @@ export const FEATURES = {
       },
     ],
     auditSubjects: [({ entry, seasonName }) => ({ name: seasonName, id: entry.seasonId })],
+  },
+  tokens: {
+    adminTabs: [
+      {
+        path: "tokens",
+        title: () => tokenTexts.tokens,
+        content: async (signal) => (await import("./tokens/admin-tab.js")).tokensTab(signal),
+      },
+    ],
+    auditSubjects: [({ entry, tokenName }) => ({ name: tokenName, id: entry.tokenId })],
   },
   rules: {
     routes: [{ path: /^\/rules(?:\?(.*))?$/, page: rulesPage, needsNoPlayer: true }],

@@ -12,11 +12,11 @@ from femhundre.v1.log_pb2 import InvitationRecord, IssuerRecord, PlayerRecord
 from femhundre_services.store.redis.connection import Store
 from femhundre_services.store.shared.audit_log import AuditLog
 from femhundre_services.store.shared.devices import is_unexpired
-from femhundre_services.store.shared.players import Players, is_admin
+from femhundre_services.store.shared.players import Players, is_in_term
 
 
 def issuer_of(admin: PlayerRecord) -> IssuerRecord:
-    """What a link or an invitation keeps of whoever makes it now. An operator's record is empty."""
+    """What a link, an invitation or a read-only token keeps of its maker. An operator's is empty."""
     return IssuerRecord(player_id=admin.player_id, admin_term=admin.account.admin_term)
 
 
@@ -67,9 +67,7 @@ class Grants:
         if not issuer.player_id:
             return Backing(None)
         admin = await self._players.get(issuer.player_id)
-        if admin and is_admin(admin) and admin.account.admin_term == issuer.admin_term:
-            return Backing(admin)
-        return None
+        return Backing(admin) if is_in_term(admin, issuer) else None
 
     async def _behind_entry(self, made: AuditEntry, later: list[AuditEntry]) -> Backing | None:
         """Format 2 did not number terms, so only the later entries show one that ended and began again."""

@@ -65,12 +65,14 @@ async def _as_own_player(client: "Client", server: Server) -> "Client":
     """Reviews are open to spectators, so a saved token that the server no longer knows is no obstacle."""
     from femhundre_client import ErrorReason, FemhundreError
 
+    if server.given_token:
+        return server.signed_in(client)
     try:
-        if server.given_token or server.tokens.tokens():
+        if server.tokens.tokens():
             await (player := server.signed_in(client)).player()
             return player
     except FemhundreError as error:
-        if server.given_token or error.reason != ErrorReason.TOKEN_INVALID:
+        if error.reason != ErrorReason.TOKEN_INVALID:
             raise
     return client
 

@@ -48,13 +48,16 @@ class Reviewer(Part):
         process.on_stop.push_async_callback(lambda: stop_tasks([job.task for job in self._jobs.values()]))
         self._jobs: dict[tuple[str, int, int], _Job] = {}
 
-    @rpc(Access.SPECTATOR)
+    @rpc(Access.READER)
     async def review_game(self, request: ReviewGameRequest, call: Call[ReviewGameResponse]) -> None:
         game = await self._replica.games[request.game_id].current_for(call)
         seat = _seat_asked_for(game, request, call)
         key = (game.setup.game_id, game.marker, seat)
         if key not in self._jobs and (kept := await kept_review(self.store, game, seat)):
             return await call.send(ReviewGameResponse(percent=100, review=kept))
+        if call.read_token_id:
+            message = "A read-only token gets only the reviews that have been made, and this one has not"
+            raise ApiError(ErrorReason.TOKEN_READ_ONLY, message)
         asker = call.player_id or call.address
         if (job := self._jobs.get(key)) is None:
             self._check_limits(asker)

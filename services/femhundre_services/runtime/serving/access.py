@@ -10,7 +10,7 @@ from femhundre_services.store.shared.players import is_admin
 
 
 class Access(Enum):
-    """A banned player's token is refused at every level but OWN_DATA."""
+    """A banned player's token is refused at every level but OWN_DATA, and a read-only one but at READER."""
 
     SIGN_IN = auto()
     """Anyone, even with an unknown token or at a members-only server. The handler checks the credentials."""
@@ -18,6 +18,8 @@ class Access(Enum):
     """As SIGN_IN, and a banned player too. The handler checks the token."""
     SPECTATOR = auto()
     """Any player and, unless the server is for members only, a caller with no token."""
+    READER = auto()
+    """As SPECTATOR, and a read-only token too. For calls that read games or standings and change nothing."""
     PLAYER = auto()
     ADMIN = auto()
 
@@ -41,7 +43,12 @@ def token_missing() -> ApiError:
 
 
 def token_invalid() -> ApiError:
-    return ApiError(ErrorReason.TOKEN_INVALID, "The token is unknown, or its device has been signed out")
+    return ApiError(ErrorReason.TOKEN_INVALID, "The token is unknown, or has been signed out or withdrawn")
+
+
+def read_only() -> ApiError:
+    message = "This token is read-only: it is no player's, and can only read games and standings"
+    return ApiError(ErrorReason.TOKEN_READ_ONLY, message)
 
 
 def not_admin() -> ApiError:
@@ -74,5 +81,5 @@ def check_access(access: Access, player: PlayerRecord | None, token_hash: str, *
             raise token_invalid()
         if not is_open:
             raise members_only()
-        if access is not Access.SPECTATOR:
+        if access not in (Access.SPECTATOR, Access.READER):
             raise token_missing()

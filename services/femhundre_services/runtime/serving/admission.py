@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from femhundre.v1.errors_pb2 import ErrorReason
 from femhundre.v1.log_pb2 import PlayerRecord
 from femhundre_services.runtime.errors import ApiError
-from femhundre_services.runtime.serving.access import check_access, token_invalid
+from femhundre_services.runtime.serving.access import Access, check_access, read_only, token_invalid
 from femhundre_services.runtime.serving.call import Call
 from femhundre_services.runtime.serving.queue_probe import QueueProbe
 from femhundre_services.runtime.serving.rates import Allowances
@@ -30,6 +30,7 @@ class Admission:
         self._players = Allowances(settings.calls_per_player)
         self._addresses = Allowances(settings.calls_per_address)
         self._streams: dict[str, set[Call]] = {}
+        self.read_only_streams: set[Call] = set()
         self.queue_probe = QueueProbe(settings.max_queue_seconds)
         self.open_streams = 0
         self.open_calls = 0
@@ -48,21 +49,23 @@ class Admission:
         self.check_load()
 
     def charge(self, call: Call) -> None:
-        caller = call.caller
-        call.allowance = self._addresses[call.address] if caller is None else self._players[caller.player_id]
+        holder = call.player_id or call.read_token_id
+        call.allowance = self._players[holder] if holder else self._addresses[call.address]
         call.allowance.spend()
         call.reads = self.reads
 
     def check_access(self, call: Call) -> None:
-        is_open = not self.members_only
-        check_access(call.access, call.caller, call.token_hash, is_open=is_open)
+        if not call.read_token_id:
+            check_access(call.access, call.caller, call.token_hash, is_open=not self.members_only)
+        elif call.access is not Access.READER:
+            raise read_only()
 
     @contextmanager
     def stream(self, call: Call) -> Iterator[None]:
         settings = self._settings
         limits = {call.address: settings.streams_per_address}
-        if call.caller is not None:
-            limits[call.caller.player_id] = settings.streams_per_player
+        if holder := call.player_id or call.read_token_id:
+            limits[holder] = settings.streams_per_player
         if self.draining:
             raise _draining()
         if self.open_streams >= settings.max_streams:
@@ -74,11 +77,14 @@ class Admission:
                 )
         for owner in limits:
             self._streams.setdefault(owner, set()).add(call)
+        if call.read_token_id:
+            self.read_only_streams.add(call)
         self.open_streams += 1
         try:
             yield
         finally:
             self.open_streams -= 1
+            self.read_only_streams.discard(call)
             for owner in limits:
                 self._streams[owner].remove(call)
                 if not self._streams[owner]:

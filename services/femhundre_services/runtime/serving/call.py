@@ -14,6 +14,7 @@ from femhundre_services.runtime.errors import ApiError, invalid
 from femhundre_services.runtime.serving.access import (
     Access,
     is_limited_token,
+    read_only,
     token_invalid,
     token_missing,
 )
@@ -43,6 +44,8 @@ class Call(ABC, Generic[Response]):
     """What the transport raises when the client has gone."""
     is_operator: ClassVar[bool] = False
     """An operator calls from a command that has the store itself, with an admin's rights and no token."""
+    read_token_id = ""
+    """Set if the token is a valid read-only one. There is then no `caller`."""
     allowance: Allowance
     """The caller's rate limit. The call itself has been counted; count further requests on a stream."""
     reads: CostlyReads | None = None
@@ -91,7 +94,7 @@ class Call(ABC, Generic[Response]):
         if self.caller is not None:
             return self.caller
         if self.token_hash:
-            raise token_invalid()
+            raise read_only() if self.read_token_id else token_invalid()
         raise token_missing()
 
     @property

@@ -26,6 +26,7 @@ from femhundre_services.runtime.serving.reads import costly
 from femhundre_services.runtime.telemetry import metrics, tracing
 from femhundre_services.store.errors import ArchiveUnavailable, StoreUnavailable
 from femhundre_services.store.shared.games import GameSetAside
+from femhundre_services.store.shared.read_tokens import READ_TOKEN, ReadTokenRecords
 
 _LONGEST_CALL = 10.0
 _log = structlog.get_logger()
@@ -77,7 +78,9 @@ class Method:
 
     async def _admit(self, call: Call) -> None:
         call.read_token()
-        if call.token_hash:
+        if READ_TOKEN.fullmatch(call.token):
+            call.read_token_id = await ReadTokenRecords(self._process.store).id_if_valid(call.token_hash)
+        elif call.token_hash:
             call.caller = await self._process.identities.player_of(call.token_hash)
         self._admission.charge(call)
         call.access = self._access

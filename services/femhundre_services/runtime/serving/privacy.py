@@ -15,4 +15,4 @@ def may_learn_of(call: Call, setup: GameSetup) -> bool:
 
 def may_learn_of_all(call: Call, player_id: str = "") -> bool:
     """Whether the caller may learn of every game of that player or, with none, of every game."""
-    return call.is_by_admin or (bool(player_id) and call.player_id == player_id)
+    return call.is_by_admin or bool(call.read_token_id) or (bool(player_id) and call.player_id == player_id)

@@ -17,7 +17,7 @@ from femhundre.v1.log_pb2 import Commit
 from femhundre_services.cli.options import check_text
 from femhundre_services.cli.output import as_object, print_error
 from femhundre_services.cli.place import Place, with_place
-from femhundre_services.cli.remote import LOCAL_SERVER
+from femhundre_services.cli.remote import LOCAL_SERVER, unless_read_only
 from femhundre_services.runtime.typed_values import variable
 from femhundre_services.store.errors import OperatorError
 
@@ -51,8 +51,9 @@ def feed(
         place = replace(place, server=variable("SERVER") or LOCAL_SERVER, archive=None)
 
     async def print_entries(client: Client) -> None:
-        if everything and place.server and (await client.account()).role != ROLE_ADMIN:
-            raise OperatorError("Only an admin gets every game: leave out --all for the public ones")
+        with unless_read_only():
+            if everything and place.server and (await client.account()).role != ROLE_ADMIN:
+                raise OperatorError("Only an admin gets every game: leave out --all for the public ones")
         try:
             async with aclosing(client.feed(after, logs=logs, follow=follow)) as entries:
                 async for entry in entries:

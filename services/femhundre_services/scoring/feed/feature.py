@@ -12,7 +12,7 @@ from femhundre_services.scoring.feed.reading import FeedReader
 
 
 class Feed(Feature):
-    @rpc(Access.SPECTATOR, costly=True)
+    @rpc(Access.READER, costly=True)
     async def watch_feed(self, request: WatchFeedRequest, call: Call[WatchFeedResponse]) -> None:
         reader = self.process.one(FeedReader)
         messages = reader.watch(request.after, logs=request.logs, shows=lambda r: may_learn_of(call, r.setup))

@@ -70,7 +70,7 @@ def _ended(result: GameResult) -> ListedGame:
 
 
 class GameLists(Part):
-    @rpc(Access.SPECTATOR, costly=True)
+    @rpc(Access.READER, costly=True)
     async def list_player_games(self, request: ListPlayerGamesRequest, call: Call) -> ListPlayerGamesResponse:
         player = await player_asked_about(self.process, request.player_id, call)
         page = Page(request, call, scope=player.player_id)
@@ -80,7 +80,7 @@ class GameLists(Part):
             response.games.append(game)
         return response
 
-    @rpc(Access.SPECTATOR, costly=True)
+    @rpc(Access.READER, costly=True)
     async def list_games(self, request: ListGamesRequest, call: Call) -> ListGamesResponse:
         by_player = bool(request.player_id) and not request.live
         wanted = _Filter(request, with_private=bool(request.player_id) or may_learn_of_all(call))

@@ -35,7 +35,7 @@ class Ratings(Feature):
     async def download(self, player_id: str) -> Mapping[str, object]:
         return {"tally": (await Tallies(self.store).read([player_id]))[0]}
 
-    @rpc(Access.SPECTATOR, costly=True)
+    @rpc(Access.READER, costly=True)
     async def list_leaderboard(
         self, request: pb.ListLeaderboardRequest, call: Call
     ) -> pb.ListLeaderboardResponse:
@@ -48,7 +48,7 @@ class Ratings(Feature):
                 standing.bot_player = True
         return pb.ListLeaderboardResponse(standings=shown, next_page_token=token)
 
-    @rpc(Access.SPECTATOR)
+    @rpc(Access.READER)
     async def get_player_stats(
         self, request: pb.GetPlayerStatsRequest, call: Call
     ) -> pb.GetPlayerStatsResponse:

@@ -33,13 +33,13 @@ def _being_counted() -> ApiError:
 
 
 class SeasonCalls(Part):
-    @rpc(Access.SPECTATOR)
+    @rpc(Access.READER)
     async def list_seasons(self, request: pb.ListSeasonsRequest, call: Call) -> pb.ListSeasonsResponse:
         page = Page(request, call)
         seasons, token = page.cut((await SeasonRecords(self.store).seasons())[page.offset :])
         return pb.ListSeasonsResponse(seasons=seasons, next_page_token=token)
 
-    @rpc(Access.SPECTATOR, costly=True)
+    @rpc(Access.READER, costly=True)
     async def list_season_standings(
         self, request: pb.ListSeasonStandingsRequest, call: Call
     ) -> pb.ListSeasonStandingsResponse:
@@ -52,7 +52,7 @@ class SeasonCalls(Part):
             season=standings.season, standings=await self._named(lines), next_page_token=token, own=own
         )
 
-    @rpc(Access.SPECTATOR, costly=True)
+    @rpc(Access.READER, costly=True)
     async def download_season(
         self, request: pb.DownloadSeasonRequest, call: Call
     ) -> pb.DownloadSeasonResponse:

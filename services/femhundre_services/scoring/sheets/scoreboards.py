@@ -43,7 +43,7 @@ class ScoreboardCalls(Part):
         # Watchers also read at each heartbeat, so they seldom need this poll.
         self._milestones = Wakeups(store, MILESTONE_CHANNEL, poll_seconds=60)
 
-    @rpc(Access.SPECTATOR)
+    @rpc(Access.READER)
     async def get_scoreboard(self, request: pb.GetScoreboardRequest, call: Call) -> pb.GetScoreboardResponse:
         patience = call.seconds_to_answer(2 * _VERSION_WAIT_SECONDS) / 2
         game_id = checked_id(request.game_id, "game_id")
@@ -77,7 +77,7 @@ class ScoreboardCalls(Part):
             raise version_not_reached(board)
         return board
 
-    @rpc(Access.SPECTATOR)
+    @rpc(Access.READER)
     async def watch_scoreboard(
         self, request: pb.WatchScoreboardRequest, call: Call[pb.WatchScoreboardResponse]
     ) -> None:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from femhundre.v1.account_pb2 import ROLE_ADMIN
-from femhundre.v1.log_pb2 import PlayerRecord
+from femhundre.v1.log_pb2 import IssuerRecord, PlayerRecord
 from femhundre_services.store import clock
 from femhundre_services.store.errors import StoreUnavailable
 from femhundre_services.store.records import Records
@@ -50,6 +50,11 @@ def name_key(name: str) -> str:
 def is_admin(record: PlayerRecord) -> bool:
     """A banned admin keeps the role, but is none until the ban is lifted."""
     return record.account.role == ROLE_ADMIN and not record.account.HasField("ban")
+
+
+def is_in_term(admin: PlayerRecord | None, issuer: IssuerRecord) -> bool:
+    """Whether the admin who granted something has had the role ever since."""
+    return admin is not None and is_admin(admin) and admin.account.admin_term == issuer.admin_term
 
 
 def revised(before: PlayerRecord, edit: Callable[[PlayerRecord], object]) -> PlayerRecord:

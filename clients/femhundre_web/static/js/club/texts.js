@@ -31,7 +31,7 @@ const en = {
   makeMember: "Remove as admin",
   /** @type {Sentence} */
   makeMemberHelp: (name) =>
-    `${name} stays a member, but can no longer run the club. Their invitations and sign-in links stop working.`,
+    `${name} stays a member, but can no longer run the club. Their invitations, sign-in links and tokens stop working.`,
   markBot: "Mark as a bot",
   unmarkBot: "Remove bot mark",
   ban: "Ban",
@@ -155,7 +155,7 @@ const nb = {
   makeAdminHelp: (name) => `${name} kan da gjøre alt du kan, også ta fra deg rollen.`,
   makeMember: "Fjern som admin",
   makeMemberHelp: (name) =>
-    `${name} er fortsatt medlem, men kan ikke lenger styre klubben. Invitasjonene og innloggingslenkene de har laget, slutter å virke.`,
+    `${name} er fortsatt medlem, men kan ikke lenger styre klubben. Invitasjonene, innloggingslenkene og nøklene de har laget, slutter å virke.`,
   markBot: "Merk som bot",
   unmarkBot: "Fjern botmerket",
   ban: "Steng ute",

@@ -12,12 +12,17 @@ export function pageAddress() {
 
 /** @param {string} label @param {string} path @param {string} [help] */
 export function linkField(label, path, help) {
+  return copyField(label, `${pageAddress()}#${path}`, help);
+}
+
+/** @param {string} label @param {string} value @param {string} [help] */
+export function copyField(label, value, help) {
   const copy = action((/** @type {HTMLElement} */ button) => {
     button.parentElement?.querySelector("input")?.select();
     // navigator.clipboard is missing over plain HTTP, which is how a home network is served.
     if (document.execCommand("copy")) say(t.copied);
   });
-  const input = h("input", { readonly: true, value: `${pageAddress()}#${path}` });
+  const input = h("input", { readonly: true, value });
   return h(
     "div.link-field",
     {},

@@ -1,0 +1,1 @@
+"""Tokens with which programs read games and standings, and change nothing."""
