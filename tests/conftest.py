@@ -1,6 +1,7 @@
 """Fixtures for every test: a real Redis, and the real services on loopback."""
 
 import asyncio
+import gc
 import os
 import secrets
 import shutil
@@ -47,12 +48,19 @@ def pytest_configure(config):
     # Many tests start the program, which takes twice as long if it compiles its source each time.
     if os.environ.pop("PYTHONDONTWRITEBYTECODE", None):
         os.environ.setdefault("PYTHONPYCACHEPREFIX", str(config.rootpath / ".pytest_cache" / "bytecode"))
+    # As in the server. With Python's thresholds, a tenth of the tests' time goes to looking for garbage.
+    gc.set_threshold(50_000, 2, 2)
     # structlog's default draws each traceback with its local variables, which blocks the event loop.
     *processors, _ = structlog.get_config()["processors"]
     renderer = structlog.dev.ConsoleRenderer(exception_formatter=structlog.dev.plain_traceback)
     # A command that runs in this process swaps sys.stdout, and must not get the servers' lines as its output.
     logger = structlog.PrintLoggerFactory(sys.__stderr__)
     structlog.configure(processors=[*processors, renderer], logger_factory=logger)
+
+
+def pytest_collection_finish():
+    gc.collect()
+    gc.freeze()
 
 
 @pytest.fixture(scope="session")
@@ -212,11 +220,10 @@ def femhundre(redis_url):
 async def chromium():
     from playwright.async_api import async_playwright
 
-    from tests.browser.site import HOSTNAME, missing
+    from tests.browser.site import CHROMIUM_FLAGS, missing
 
     program = os.environ.get("FEMHUNDRE_TEST_CHROMIUM") or shutil.which("chromium")
     if not program:
         missing("no chromium on PATH: install it, or name it in FEMHUNDRE_TEST_CHROMIUM")
-    flags = [f"--host-resolver-rules=MAP {HOSTNAME} 127.0.0.1, MAP * ~NOTFOUND", "--no-proxy-server"]
     async with async_playwright() as playwright:
-        yield await playwright.chromium.launch(executable_path=program, args=[*flags, "--disable-gpu"])
+        yield await playwright.chromium.launch(executable_path=program, args=CHROMIUM_FLAGS)

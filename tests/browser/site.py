@@ -9,6 +9,22 @@ from femhundre_services.operations.hosting.stack import whole_stack
 HOSTNAME = "cards.test"
 PATIENCE_MS = 60_000
 
+_DISABLED_FEATURES = [
+    # Each window would load its address bar's popups, at a second of CPU, and start a renderer in reserve.
+    "WebUIOmniboxPopup,WebUIOmniboxAimPopup,SpareRendererForSitePerProcess",
+    # The flag replaces Playwright's own, so these are from its list.
+    "AimEnabled,AvoidCorsURLLoaderRestartOnRedirect,AvoidUnnecessaryBeforeUnloadCheckSync",
+    "DestroyProfileOnBrowserClose,HttpsFirstBalancedModeAutoEnable,HttpsUpgrades,LensOverlay,MediaRouter",
+    "NetworkTimeServiceQuerying,OptimizationHints,PaintHolding,PreconnectToSearch",
+    "SuppressFullscreenFromUnfocusedView,ThirdPartyStoragePartitioning",
+]
+CHROMIUM_FLAGS = [
+    f"--host-resolver-rules=MAP {HOSTNAME} 127.0.0.1, MAP * ~NOTFOUND",
+    "--no-proxy-server",
+    "--disable-gpu",
+    f"--disable-features={','.join(_DISABLED_FEATURES)}",
+]
+
 
 def missing(reason):
     """Skip the test, or fail it in CI, which sets the variable so that no browser test is skipped."""
