@@ -20,7 +20,7 @@ _MODULES = """
     accounts.members.commands accounts.invitations.commands accounts.read_tokens.commands
     scoring.seasons.commands accounts.audit.commands
     cli.storage.rebuild cli.storage.set_aside game.archiving.commands cli.offline.referee
-    operations.arena.commands
+    operations.arena.commands lobby.tournaments.commands
 """
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode="markdown")

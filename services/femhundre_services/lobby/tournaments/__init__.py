@@ -1,0 +1,1 @@
+"""Tournaments: heats of games, with seating and standings."""
