@@ -17,6 +17,7 @@ from femhundre.v1.inbox_pb2 import NOTICE_KIND_YOUR_TURN, WatchInboxRequest
 from femhundre.v1.lobby_pb2_grpc import LobbyServiceStub
 from femhundre.v1.scoring_pb2 import WatchScoreboardRequest
 from femhundre.v1.scoring_pb2_grpc import ScoringServiceStub
+from femhundre_services.store.shared.activity import ActivityLog
 
 _MOVES = 1000
 _PAIRS_A_TURN = 10
@@ -33,6 +34,9 @@ async def cost(turns: int) -> list[Figure]:
             for pair in range(_PAIRS_A_TURN):
                 for name in sorted(loads, reverse=bool(pair % 2)):
                     costs[name] += (await loads[name].flat_out(_MOVES)).total / _PAIRS_A_TURN
+            for name, load in loads.items():
+                if bool((await ActivityLog(load.servers.store).read(None, 1)).entries) != (name == "with"):
+                    raise RuntimeError(f"the load {name} activity is not what its name says")
         for name, microseconds in costs.items():
             samples.add(name, microseconds)
     return [samples.ratio("move_vs_no_activity", "with", "without", "µs")]

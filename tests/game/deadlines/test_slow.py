@@ -4,6 +4,7 @@ import pytest
 
 from femhundre.v1.event_pb2 import MAKER_CLOCK
 from femhundre_log import LineError
+from femhundre_log.table.commands import TimeOut
 from femhundre_log.table.schedule import millis
 from femhundre_services.game.deadlines import clock, served
 from femhundre_services.game.deadlines.clock import now
@@ -79,6 +80,12 @@ async def test_a_turn_runs_out_once_the_server_has_been_up_for_all_of_it(
     table = await deal(turn_seconds=3 * DAY, then=lambda game: game.begun_ago(3 * DAY))
     await replica()
     assert hours_given(await second_commit(store, table.game_id)) == hours
+
+
+async def test_a_restart_at_the_same_hour_each_night_extends_a_turn_only_once(store):
+    built = GameBuilder(turn_seconds=DAY).begun_ago(2 * DAY).extend_turn(at=now() - 1000 * DAY)
+    await served.note_period(store, now() - 2000 * DAY, now() - 60_000)
+    assert await served.command_at_slow_deadline(store, built.game, now()) == TimeOut()
 
 
 async def test_a_replica_notes_its_service_and_only_the_latest_periods_are_kept(store, replica, monkeypatch):

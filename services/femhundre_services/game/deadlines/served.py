@@ -47,11 +47,14 @@ async def _served_after(store: Store, began: int, serving_since: int) -> int:
 async def command_at_slow_deadline(
     store: Store, game: Game, serving_since: int
 ) -> commands.TimeOut | commands.ExtendTurn:
-    """An outage at the deadline gives at least a day, since the player cannot know when it ends."""
+    """An outage at the deadline gives at least a day, since the player cannot know when it ends.
+
+    That happens once in a turn, or a restart at the same hour each night would extend it for ever.
+    """
     assert game.deadline is not None
     ahead = clock.ahead(game)
     began = max(millis(game.turn_time) - ahead, game.imported)
     owed = 1000 * game.setup.turn_seconds - await _served_after(store, began, serving_since)
-    if serving_since > millis(game.deadline) - ahead - _SLACK:
+    if owed > -_SLACK and serving_since > millis(game.deadline) - ahead - _SLACK:
         owed = max(owed, 1000 * DAY_SECONDS)
     return commands.ExtendTurn(by=owed) if owed > _SLACK else commands.TimeOut()

@@ -172,8 +172,6 @@ class GameImport:
             erase_seats(setup_in(commits[0]), erased)
             if sound.unrated:
                 await self._results.mark_unrated(game_id)
-            if is_slow(game.setup):
-                commits[-1].imported_ms = clock.now()
             activity = [] if game.state.ended else [record_of(game).SerializeToString()]
             append = append_of(
                 game_id, as_imported(commits, game), None, game, self._due(game), activity=activity

@@ -11,6 +11,7 @@ from femhundre_log.table.decider import Change, decide
 from femhundre_log.table.game import Game
 from femhundre_log.table.refusals import Refused
 from femhundre_log.table.schedule import set_time
+from femhundre_log.table.slow import is_slow
 from femhundre_services.game.deadlines import clock
 from femhundre_services.runtime.errors import ApiError, invalid
 from femhundre_services.runtime.settings import Settings
@@ -43,8 +44,8 @@ def new_commit(change: Change, before: Game | None, receipt: Receipt | None = No
 
 
 def as_imported(commits: Sequence[Commit], game: Game) -> Sequence[Commit]:
-    """A file's commits as they are stored. With no clock, the waits for a player run from the import."""
-    if game.state.ended or game.setup.turn_seconds:
+    """A file's commits as they are stored. The long waits for a player run from the import."""
+    if game.state.ended or (game.setup.turn_seconds and not is_slow(game.setup)):
         return commits
     last = copy(commits[-1])
     last.imported_ms = clock.now()
