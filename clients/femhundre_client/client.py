@@ -186,6 +186,12 @@ class Client:
         request = lobby_pb2.CheckTokenRequest(token=token)
         return (await self._stranger().call(self._lobby.CheckToken, request)).revoked
 
+    async def check_invitation(self, invitation: str) -> None:
+        """Fail as `sign_up` would if the invitation does not work. It is not used up."""
+        request = lobby_pb2.CheckLinkRequest(invitation=invitation)
+        if problem := (await self._stranger().call(self._lobby.CheckLink, request)).problem:
+            raise FemhundreError(StatusCode.PERMISSION_DENIED, problem, ErrorReason.INVITATION_INVALID)
+
     async def set_password(
         self, user_name: str, password: str, *, current_password: str = ""
     ) -> account_pb2.Account:

@@ -66,7 +66,7 @@ async def test_a_member_is_invited_sets_a_password_moves_and_is_banned(visit, si
     await button(second, "Sign in").tap()
     await submit_password(second, "new", "a new password", "Change password")
     await expect(second.get_by_role("alert")).to_have_text(
-        "You can now sign in anywhere as kari. Your other devices are signed out."
+        "Your password is changed. You can now sign in anywhere as kari. Your other devices are signed out."
     )
     await first.goto(game)
     await heading(first, "You have been signed out")
@@ -125,7 +125,7 @@ async def test_the_profile_shows_pending_links_and_what_a_device_may_do(visit, c
 async def test_a_token_in_the_address_signs_nobody_in_and_is_taken_out(visit, client):
     kari = await client.sign_up("Kari")
     page = await visit(f"/carry/{kari.token}")
-    await expect(page.get_by_text("Get a new one")).to_be_visible()
+    await expect(page.get_by_text("make your own under Profile")).to_be_visible()
     assert kari.token not in page.url
     assert len((await kari.account()).devices) == 1
 

@@ -49,7 +49,6 @@ async def test_comings_and_goings_are_announced_at_the_table_and_in_the_game(vis
     await page.get_by_label("Table code").fill("hello")
     await button(page, "Join").tap()
     await expect(page.get_by_role("alert").first).to_contain_text("The table code is not valid")
-    await page.go_back()
     await page.get_by_label("Table code").fill(link := f"{site.url}/#/join/{table.code}")
     await page.keyboard.press("Enter")  # A second tap so soon would count as a double tap.
     await expect(button(page, "Leave")).to_be_visible()

@@ -28,6 +28,17 @@ async def test_nothing_outside_the_pages_folder_is_served(gateway, path):
     assert (await (await gateway()).fetch(path)).status == 404
 
 
+async def test_a_link_with_an_escaped_hash_or_a_sentences_end_leads_to_the_page(gateway):
+    web = await gateway()
+    for path, page in {
+        "/%23/join/K7QF-2MXW?utm_source=x": "../../#/join/K7QF-2MXW",
+        "/%23%2Frules": "./#/rules",
+        "/).": "./#/",
+        "/%23//other.example": "../../#//other.example",
+    }.items():
+        assert (await web.fetch(path)).getheader("location") == page
+
+
 async def test_health_and_the_public_address_need_no_service(gateway):
     web = await gateway(public_url="http://192.0.2.7:8080")
     assert (await web.fetch("/healthz")).status == 200

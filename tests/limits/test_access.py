@@ -21,7 +21,7 @@ from tests.support.sockets import socket_to
 
 # Stated here as well as beside the handlers, so that opening an RPC up takes two changes.
 STATED = {
-    "sign-in": "CreatePlayer SignIn CheckToken",
+    "sign-in": "CreatePlayer SignIn CheckToken CheckLink",
     "own token": "ReplaceToken",
     "own data": "DownloadAccount EraseAccount WatchInbox",
     "spectator": "GetTable ListTables WatchTable",

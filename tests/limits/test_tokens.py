@@ -39,6 +39,7 @@ EXPECTED = {
     "SignIn": ("INVALID_REQUEST", "INVALID_REQUEST"),
     "CreateOwnLink": (MISSING, "OK"),
     "CheckToken": ("OK", "OK"),
+    "CheckLink": ("INVALID_REQUEST", "INVALID_REQUEST"),
     "GetAccount": (MISSING, "OK"),
     "SetPassword": (MISSING, "INVALID_REQUEST"),
     "SignOutDevice": (MISSING, "INVALID_REQUEST"),
@@ -118,6 +119,7 @@ async def test_no_rpc_lets_anyone_act_or_see_as_another_player(stack, server, st
         "CreatePlayer": "OK",
         "SignIn": "INVALID_REQUEST",
         "CheckToken": "OK",
+        "CheckLink": "INVALID_REQUEST",
     }
     assert found == {name: (*EXPECTED.get(name, ()), wrong[name]) for name in RPCS}
     assert await owner.player() == player

@@ -239,6 +239,7 @@ class Client(_Wrapper[aio.Client]):
     replace_token = call(aio.Client.replace_token)
     account = call(aio.Client.account)
     own_link = call(aio.Client.own_link)
+    check_invitation = call(aio.Client.check_invitation)
     is_revoked = call(aio.Client.is_revoked)
     set_password = call(aio.Client.set_password)
     sign_out_device = call(aio.Client.sign_out_device)

@@ -10,6 +10,7 @@ from rich.text import Text
 from femhundre.v1.game_pb2 import OpenGame
 from femhundre.v1.lobby_pb2 import Player
 from femhundre.v1.table_pb2 import Table
+from femhundre_log.files.links import game_id_in
 from femhundre_log.files.names import seat_names
 from femhundre_log.files.story import plain
 from femhundre_log.table.slow import is_slow
@@ -106,7 +107,7 @@ class Menu:
                     raise ValueError("you have no open game")
                 return await self._resume(games[0].setup.game_id)
             case ["resume", game_id]:
-                return await self._resume(game_id)
+                return await self._resume(game_id_in(game_id))
             case ["name", _, *_]:
                 self._player = await me.rename(line.split(maxsplit=1)[1])
                 return None

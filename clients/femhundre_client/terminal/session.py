@@ -4,7 +4,6 @@ import getpass
 import platform
 import sys
 import time
-import unicodedata
 from collections.abc import Awaitable, Callable
 from contextlib import AbstractAsyncContextManager, nullcontext, suppress
 from dataclasses import dataclass
@@ -13,6 +12,7 @@ from functools import partial
 from rich.text import Text
 
 from femhundre.v1.errors_pb2 import ErrorReason
+from femhundre_log.files.names import folded
 from femhundre_log.files.story import plain
 
 from ..client import Client
@@ -101,7 +101,7 @@ async def _sign_in(server: Client, login: Login, screen: Screen) -> Client:
                 ) from None
             any_refused = True
         else:
-            if login.name is None or _normalised(player.name) == _normalised(login.name):
+            if login.name is None or folded(player.name) == folded(login.name):
                 return me
     if not login.tokens.tokens() and (others := login.tokens.others_on_this_port()):
         notice = (
@@ -111,6 +111,8 @@ async def _sign_in(server: Client, login: Login, screen: Screen) -> Client:
         screen.say(Text(notice, "yellow"))
     sign_up = partial(_sign_up, server, login.invitation)
     if login.name is None:
+        if login.invitation:
+            await server.check_invitation(login.invitation)
         return await _ask_name(sign_up, screen)
     me = await sign_up(login.name)
     if any_refused:
@@ -150,7 +152,3 @@ async def _ask_name(sign_up: Callable[[str], Awaitable[Client]], screen: Screen)
             if error.reason != ErrorReason.INVALID_REQUEST:
                 raise
             screen.say(error_line(error))
-
-
-def _normalised(name: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())

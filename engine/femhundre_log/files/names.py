@@ -1,5 +1,6 @@
 """Tells apart players whose names are the same or look alike, as the page does in js/core/api/names.js."""
 
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -14,6 +15,16 @@ _BLANK_LETTERS = "\u115f\u1160\u2800"
 _ID_DIGITS = 4
 # A file may hold a name of any length, and normalising takes quadratic time on a run of combining marks.
 _LONGEST_COMPARED = 200
+# A phone types the curly and long forms, and a keyboard the straight and short ones.
+_PLAIN_PUNCTUATION = str.maketrans(
+    dict.fromkeys("‘’‚‛ʼʻ′`´", "'") | dict.fromkeys("“”„‟«»″", '"') | dict.fromkeys("‐‑‒–—−", "-")
+)
+_MARKS = ("erased", "slettet", "bot")
+
+
+def folded(text: str) -> str:
+    """For finding a name however it was typed."""
+    return " ".join(unicodedata.normalize("NFKC", text.translate(_PLAIN_PUNCTUATION)).casefold().split())
 
 
 def appearance(name: str) -> str:
@@ -21,6 +32,14 @@ def appearance(name: str) -> str:
     letters = unicodedata.normalize("NFKD", name[-_LONGEST_COMPARED:]).lower().translate(_AS_LATIN)
     seen = (each for each in letters if unicodedata.category(each)[0] in "LNS" and each not in _BLANK_LETTERS)
     return "".join(seen).replace("rn", "m")
+
+
+def without_marks(name: str) -> str:
+    """A name in which anything looks like "(bot)" or "(erased)" loses its brackets."""
+    shape = "".join({"Ps": "(", "Pe": ")"}.get(unicodedata.category(each), each) for each in name)
+    if set(map(appearance, re.findall(r"\(([^()]*)\)", shape))).isdisjoint(map(appearance, _MARKS)):
+        return name
+    return " ".join(re.sub("[()]", " ", shape).split())
 
 
 def seat_names(occupants: Iterable[Occupant]) -> list[str]:
@@ -36,8 +55,9 @@ def standing_names(standings: Sequence[Standing]) -> list[str]:
 
 
 def _shown_name(player: Occupant | Standing) -> str:
-    """A player who is marked as a bot is shown as one."""
-    return player.name + " (bot)" * player.bot_player
+    """Only the server's own marks are shown as such. An old game may have a name that mimics one."""
+    is_living = isinstance(player, Occupant) and not player.erased
+    return (without_marks(player.name) if is_living else player.name) + " (bot)" * player.bot_player
 
 
 def _told_apart(names: list[str], marks: list[str]) -> list[str]:

@@ -7,6 +7,7 @@ from collections import abc as _abc
 from femhundre.v1 import account_pb2 as _account_pb2
 from femhundre.v1 import audit_pb2 as _audit_pb2
 from femhundre.v1 import erasure_pb2 as _erasure_pb2
+from femhundre.v1 import setup_pb2 as _setup_pb2
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf import timestamp_pb2 as _timestamp_pb2
@@ -487,6 +488,7 @@ class CreateSignInLinkRequest(_message.Message):
     HOURS_FIELD_NUMBER: _builtins.int
     PAGE_URL_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
+    VALIDATE_ONLY_FIELD_NUMBER: _builtins.int
     player_id: _builtins.str
     """The player."""
     hours: _builtins.int
@@ -495,6 +497,8 @@ class CreateSignInLinkRequest(_message.Message):
     """The page's address, with which the link begins. Empty means the server's FEMHUNDRE_PUBLIC_URL."""
     request_id: _builtins.str
     """As in RenameMemberRequest. A retry fails as LINK_INVALID if the link has been used or replaced."""
+    validate_only: _builtins.bool
+    """Make no link, and only fail as a request for one would."""
     def __init__(
         self,
         *,
@@ -502,10 +506,11 @@ class CreateSignInLinkRequest(_message.Message):
         hours: _builtins.int = ...,
         page_url: _builtins.str = ...,
         request_id: _builtins.str = ...,
+        validate_only: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["hours", b"hours", "page_url", b"page_url", "player_id", b"player_id", "request_id", b"request_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["hours", b"hours", "page_url", b"page_url", "player_id", b"player_id", "request_id", b"request_id", "validate_only", b"validate_only"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -973,17 +978,22 @@ class NamedAuditEntry(_message.Message):
     PLAYER_NAME_FIELD_NUMBER: _builtins.int
     SEASON_NAME_FIELD_NUMBER: _builtins.int
     TOKEN_NAME_FIELD_NUMBER: _builtins.int
+    SEATS_FIELD_NUMBER: _builtins.int
     actor_name: _builtins.str
     """The name of its `actor_id`. Empty if there is no such player."""
     player_name: _builtins.str
     """The name of its `player_id`. Empty if there is no such player."""
     season_name: _builtins.str
-    """The season's present name. Empty if the act was not done to a season, or if that has been deleted."""
+    """The season's present name, or its last if it has been deleted. Empty if the act was not done to a season."""
     token_name: _builtins.str
     """The read-only token's name. Empty if the act was not done to one."""
     @_builtins.property
     def entry(self) -> _audit_pb2.AuditEntry:
         """The entry."""
+
+    @_builtins.property
+    def seats(self) -> _containers.RepeatedCompositeFieldContainer[_setup_pb2.Occupant]:
+        """Who played in its `game_id`. Empty if there is no such game, or if it cannot be read."""
 
     def __init__(
         self,
@@ -993,10 +1003,11 @@ class NamedAuditEntry(_message.Message):
         player_name: _builtins.str = ...,
         season_name: _builtins.str = ...,
         token_name: _builtins.str = ...,
+        seats: _abc.Iterable[_setup_pb2.Occupant] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["entry", b"entry"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["actor_name", b"actor_name", "entry", b"entry", "player_name", b"player_name", "season_name", b"season_name", "token_name", b"token_name"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["actor_name", b"actor_name", "entry", b"entry", "player_name", b"player_name", "season_name", b"season_name", "seats", b"seats", "token_name", b"token_name"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -11,6 +11,7 @@ from google.protobuf import descriptor as _descriptor
 from google.protobuf import duration_pb2 as _duration_pb2
 from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 import builtins as _builtins
 import sys
 import typing as _typing
@@ -21,6 +22,42 @@ else:
     from typing_extensions import TypeAlias as _TypeAlias, Never as _Never
 
 DESCRIPTOR: _descriptor.FileDescriptor
+
+class _LinkState:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _LinkStateEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_LinkState.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    LINK_STATE_UNSPECIFIED: _LinkState.ValueType  # 0
+    """Never sent."""
+    LINK_STATE_OPEN: _LinkState.ValueType  # 1
+    """It can be used."""
+    LINK_STATE_UNKNOWN: _LinkState.ValueType  # 2
+    """There is no such invitation. For a sign-in link: it has been used or replaced, or never existed."""
+    LINK_STATE_WITHDRAWN: _LinkState.ValueType  # 3
+    """It has been withdrawn, or whoever made it is no longer an admin."""
+    LINK_STATE_USED_UP: _LinkState.ValueType  # 4
+    """All the invitation's uses have been made."""
+    LINK_STATE_EXPIRED: _LinkState.ValueType  # 5
+    """Its time has passed."""
+
+class LinkState(_LinkState, metaclass=_LinkStateEnumTypeWrapper):
+    """Whether a link works."""
+
+LINK_STATE_UNSPECIFIED: LinkState.ValueType  # 0
+"""Never sent."""
+LINK_STATE_OPEN: LinkState.ValueType  # 1
+"""It can be used."""
+LINK_STATE_UNKNOWN: LinkState.ValueType  # 2
+"""There is no such invitation. For a sign-in link: it has been used or replaced, or never existed."""
+LINK_STATE_WITHDRAWN: LinkState.ValueType  # 3
+"""It has been withdrawn, or whoever made it is no longer an admin."""
+LINK_STATE_USED_UP: LinkState.ValueType  # 4
+"""All the invitation's uses have been made."""
+LINK_STATE_EXPIRED: LinkState.ValueType  # 5
+"""Its time has passed."""
+Global___LinkState: _TypeAlias = LinkState  # noqa: Y015
 
 @_typing.final
 class Player(_message.Message):
@@ -426,6 +463,60 @@ class CheckTokenResponse(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__erased) -> _WhichOneofReturnType__erased | None: ...
 
 Global___CheckTokenResponse: _TypeAlias = CheckTokenResponse  # noqa: Y015
+
+@_typing.final
+class CheckLinkRequest(_message.Message):
+    """Asks about a link, which may be given whole or as its code."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    INVITATION_FIELD_NUMBER: _builtins.int
+    LINK_FIELD_NUMBER: _builtins.int
+    invitation: _builtins.str
+    """As in CreatePlayerRequest. Where anyone may sign up, every invitation works."""
+    link: _builtins.str
+    """As in SignInRequest."""
+    def __init__(
+        self,
+        *,
+        invitation: _builtins.str = ...,
+        link: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["invitation", b"invitation", "kind", b"kind", "link", b"link"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["invitation", b"invitation", "kind", b"kind", "link", b"link"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["invitation", "link"]  # noqa: Y015
+    _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
+
+Global___CheckLinkRequest: _TypeAlias = CheckLinkRequest  # noqa: Y015
+
+@_typing.final
+class CheckLinkResponse(_message.Message):
+    """What has become of the link."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    STATE_FIELD_NUMBER: _builtins.int
+    PROBLEM_FIELD_NUMBER: _builtins.int
+    state: Global___LinkState.ValueType
+    """Its state."""
+    problem: _builtins.str
+    """What is wrong and what to do about it, in English. Empty if it works."""
+    def __init__(
+        self,
+        *,
+        state: Global___LinkState.ValueType = ...,
+        problem: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["problem", b"problem", "state", b"state"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CheckLinkResponse: _TypeAlias = CheckLinkResponse  # noqa: Y015
 
 @_typing.final
 class MarkAsBotRequest(_message.Message):

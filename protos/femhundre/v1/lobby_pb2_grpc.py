@@ -75,6 +75,11 @@ class LobbyServiceStub:
                 request_serializer=femhundre_dot_v1_dot_lobby__pb2.CheckTokenRequest.SerializeToString,
                 response_deserializer=femhundre_dot_v1_dot_lobby__pb2.CheckTokenResponse.FromString,
                 _registered_method=True)
+        self.CheckLink = channel.unary_unary(
+                '/femhundre.v1.LobbyService/CheckLink',
+                request_serializer=femhundre_dot_v1_dot_lobby__pb2.CheckLinkRequest.SerializeToString,
+                response_deserializer=femhundre_dot_v1_dot_lobby__pb2.CheckLinkResponse.FromString,
+                _registered_method=True)
         self.GetAccount = channel.unary_unary(
                 '/femhundre.v1.LobbyService/GetAccount',
                 request_serializer=femhundre_dot_v1_dot_account__pb2.GetAccountRequest.SerializeToString,
@@ -252,6 +257,13 @@ class LobbyServiceServicer:
 
     def CheckToken(self, request, context):
         """Says whether a token that has been refused is ended for good, so that a client can drop it. Needs no token.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def CheckLink(self, request, context):
+        """Says whether an invitation or a sign-in link would work, and does not use it. Needs no token.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -476,6 +488,11 @@ def add_LobbyServiceServicer_to_server(servicer, server):
                     servicer.CheckToken,
                     request_deserializer=femhundre_dot_v1_dot_lobby__pb2.CheckTokenRequest.FromString,
                     response_serializer=femhundre_dot_v1_dot_lobby__pb2.CheckTokenResponse.SerializeToString,
+            ),
+            'CheckLink': grpc.unary_unary_rpc_method_handler(
+                    servicer.CheckLink,
+                    request_deserializer=femhundre_dot_v1_dot_lobby__pb2.CheckLinkRequest.FromString,
+                    response_serializer=femhundre_dot_v1_dot_lobby__pb2.CheckLinkResponse.SerializeToString,
             ),
             'GetAccount': grpc.unary_unary_rpc_method_handler(
                     servicer.GetAccount,
@@ -793,6 +810,33 @@ class LobbyService:
             '/femhundre.v1.LobbyService/CheckToken',
             femhundre_dot_v1_dot_lobby__pb2.CheckTokenRequest.SerializeToString,
             femhundre_dot_v1_dot_lobby__pb2.CheckTokenResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CheckLink(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/femhundre.v1.LobbyService/CheckLink',
+            femhundre_dot_v1_dot_lobby__pb2.CheckLinkRequest.SerializeToString,
+            femhundre_dot_v1_dot_lobby__pb2.CheckLinkResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -56,6 +56,8 @@ class LobbyServiceStub:
     """
     CheckToken: _grpc.UnaryUnaryMultiCallable[_lobby_pb2.CheckTokenRequest, _lobby_pb2.CheckTokenResponse]
     """Says whether a token that has been refused is ended for good, so that a client can drop it. Needs no token."""
+    CheckLink: _grpc.UnaryUnaryMultiCallable[_lobby_pb2.CheckLinkRequest, _lobby_pb2.CheckLinkResponse]
+    """Says whether an invitation or a sign-in link would work, and does not use it. Needs no token."""
     GetAccount: _grpc.UnaryUnaryMultiCallable[_account_pb2.GetAccountRequest, _account_pb2.GetAccountResponse]
     """Gives the caller's user name, role and devices."""
     SetPassword: _grpc.UnaryUnaryMultiCallable[_account_pb2.SetPasswordRequest, _account_pb2.SetPasswordResponse]
@@ -144,6 +146,8 @@ class LobbyServiceAsyncStub(LobbyServiceStub):
     """
     CheckToken: _aio.UnaryUnaryMultiCallable[_lobby_pb2.CheckTokenRequest, _lobby_pb2.CheckTokenResponse]  # type: ignore[assignment]
     """Says whether a token that has been refused is ended for good, so that a client can drop it. Needs no token."""
+    CheckLink: _aio.UnaryUnaryMultiCallable[_lobby_pb2.CheckLinkRequest, _lobby_pb2.CheckLinkResponse]  # type: ignore[assignment]
+    """Says whether an invitation or a sign-in link would work, and does not use it. Needs no token."""
     GetAccount: _aio.UnaryUnaryMultiCallable[_account_pb2.GetAccountRequest, _account_pb2.GetAccountResponse]  # type: ignore[assignment]
     """Gives the caller's user name, role and devices."""
     SetPassword: _aio.UnaryUnaryMultiCallable[_account_pb2.SetPasswordRequest, _account_pb2.SetPasswordResponse]  # type: ignore[assignment]
@@ -271,6 +275,14 @@ class LobbyServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_lobby_pb2.CheckTokenResponse, _abc.Awaitable[_lobby_pb2.CheckTokenResponse]]:
         """Says whether a token that has been refused is ended for good, so that a client can drop it. Needs no token."""
+
+    @_abc_1.abstractmethod
+    def CheckLink(
+        self,
+        request: _lobby_pb2.CheckLinkRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_lobby_pb2.CheckLinkResponse, _abc.Awaitable[_lobby_pb2.CheckLinkResponse]]:
+        """Says whether an invitation or a sign-in link would work, and does not use it. Needs no token."""
 
     @_abc_1.abstractmethod
     def GetAccount(

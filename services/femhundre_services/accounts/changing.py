@@ -64,7 +64,8 @@ class AccountPart(Part):
         except TokenTaken:
             raise token_taken() from None
         except UserNameTaken:
-            raise ApiError(ErrorReason.USER_NAME_TAKEN, "Another player has that user name") from None
+            message = "Another player has that user name: choose another, or sign in if it is yours"
+            raise ApiError(ErrorReason.USER_NAME_TAKEN, message) from None
         assert record is not None
         if self.process.services:
             self.process.identities.note(record)

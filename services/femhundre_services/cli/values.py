@@ -1,12 +1,12 @@
 """How an option's text is read. Each of these goes in the option's annotation, where Typer applies it."""
 
-import re
 from collections.abc import Callable
 from typing import Any
 
 import typer
 from pydantic import BeforeValidator, WrapValidator
 
+from femhundre_log.files.links import game_id_in
 from femhundre_services.runtime.typed_values import home_expanded, plain_number, server_address, unquoted
 from femhundre_services.store.redis.keys import HEX_ID
 
@@ -28,12 +28,6 @@ def _path(text: str) -> str:
     return home_expanded(text.removesuffix("\r"))
 
 
-def _game_id(text: str) -> str:
-    """The id, or the one in a link from the browser's address bar."""
-    link = re.search(r"#/(?:game|watch|replay)/([0-9a-f]{32})", text)
-    return link[1] if link else text.strip()
-
-
 def _turn_time(text: str) -> str:
     from femhundre_client.terminal.clocks import turn_seconds
 
@@ -46,9 +40,9 @@ PATH = _read_by(_path)
 PATHS = BeforeValidator(lambda texts: [PATH.func(text) for text in texts])  # type: ignore[call-arg]
 STRIPPED = _read_by(str.strip)
 ADDRESS = _read_by(server_address)
-GAME = _read_by(lambda text: _game_id(text).lower())
+GAME = _read_by(lambda text: game_id_in(text).lower())
 FILE_OR_GAME = _read_by(
-    lambda text: _game_id(text) if HEX_ID.fullmatch(_game_id(text).lower()) else _path(text)
+    lambda text: game_id_in(text) if HEX_ID.fullmatch(game_id_in(text).lower()) else _path(text)
 )
 
 

@@ -1,12 +1,14 @@
 """What the gateway answers at which path, and the headers that go with every answer."""
 
+import re
 from typing import cast
+from urllib.parse import quote
 
 from starlette.datastructures import MutableHeaders
 from starlette.middleware.cors import CORSMiddleware
 from starlette.middleware.exceptions import ExceptionMiddleware
 from starlette.requests import Request
-from starlette.responses import JSONResponse, PlainTextResponse, Response
+from starlette.responses import JSONResponse, PlainTextResponse, RedirectResponse, Response
 from starlette.routing import Mount, Route, Router
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -83,7 +85,7 @@ def site(settings: Settings, services: Services, channels: Channels) -> ASGIApp:
             Route("/healthz", health),
             Route("/readyz", readiness),
             Route("/settings.json", page_settings),
-            Mount("/", ExceptionMiddleware(StaticFiles(directory=STATIC, html=True))),
+            Mount("/", _mending_links(ExceptionMiddleware(StaticFiles(directory=STATIC, html=True)))),
         ]
     )
     return CORSMiddleware(
@@ -93,6 +95,18 @@ def site(settings: Settings, services: Services, channels: Channels) -> ASGIApp:
         allow_headers=PASSED_HEADERS + PROTOCOL_HEADERS,
         expose_headers=STATUS_HEADERS,
     )
+
+
+def _mending_links(files: ASGIApp) -> ASGIApp:
+    """Leads to the page if a link's `#` has become `%23`, or if punctuation follows the bare address."""
+
+    async def answer(scope: Scope, receive: Receive, send: Send) -> None:
+        link = re.fullmatch(r"/(?:#(.*)|[^\w/]+)", scope["path"])
+        # Relative, since a proxy may serve the page under a path of its own.
+        page = "../" * (scope["raw_path"].count(b"/") - 1) or "./"
+        await (RedirectResponse(f"{page}#{quote(link[1] or '/')}") if link else files)(scope, receive, send)
+
+    return answer
 
 
 def _with_headers(app: ASGIApp) -> ASGIApp:

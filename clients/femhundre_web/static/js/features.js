@@ -1,6 +1,6 @@
 // The one list of the page's features. Their order is that of their links and sections.
 
-import { passwordOffer, profilePage } from "./accounts/profile.js";
+import { guestOffers, profilePage } from "./accounts/profile.js";
 import { carryOnPage, invitationPage, linkPage, signInPage } from "./accounts/sign-in.js";
 import { isAdmin, player } from "./core/api/player.js";
 import { t } from "./core/texts/language.js";
@@ -34,7 +34,7 @@ export const FEATURES = {
   tables: {
     routes: [
       { path: /^\/new$/, page: newTablePage },
-      { path: /^\/join\/(.+)$/, page: joinPage, mayBePrivate: true },
+      { path: /^\/join\/[^?]+$/, page: joinPage, mayBePrivate: true },
       { path: /^\/table\/([\w-]+)$/, page: tablePage, mayBePrivate: true },
     ],
     waysToPlay: [friendsForms],
@@ -101,13 +101,13 @@ export const FEATURES = {
   accounts: {
     routes: [
       { path: /^\/profile$/, page: profilePage },
-      { path: /^\/sign-in$/, page: signInPage, needsNoPlayer: true },
-      { path: /^\/carry\/([!-.0-~]+?)(\/game\/\w+)?\.?$/, page: carryOnPage, needsNoPlayer: true },
-      { path: /^\/link\/([\w-]+)\.?$/, page: linkPage, needsNoPlayer: true },
-      { path: /^\/invite\/(\w+)\.?$/, page: invitationPage },
+      { path: /^\/sign-in(\/.+)?$/, page: signInPage, needsNoPlayer: true },
+      { path: /^\/carry\/([\w-]+)(\/game\/\w+)?$/, page: carryOnPage, needsNoPlayer: true },
+      { path: /^\/link\/([\w-]+)$/, page: linkPage, needsNoPlayer: true },
+      { path: /^\/invite\/(\w+)$/, page: invitationPage },
     ],
     links: [() => (player() ? barLink("#/profile", t.profile) : barLink("#/sign-in", t.signIn))],
-    frontPageSections: [passwordOffer],
+    frontPageSections: [guestOffers],
   },
   erasure: {
     routes: [

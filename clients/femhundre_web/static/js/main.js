@@ -6,8 +6,9 @@ import { forgetTraces, player, recoverFrom, restorePlayer, wasSignedOut } from "
 import { loadSettings } from "./core/api/settings.js";
 import { onChange } from "./core/api/stored.js";
 import { loadFaces } from "./core/cards/faces.js";
-import { added, install } from "./core/feature.js";
+import { install } from "./core/feature.js";
 import { t } from "./core/texts/language.js";
+import { routeOf, tidyAddress } from "./core/ui/address.js";
 import { h } from "./core/ui/dom.js";
 import { ignoreSecondTaps } from "./core/ui/double-tap.js";
 import { frame } from "./core/ui/frame.js";
@@ -22,7 +23,7 @@ let leaving = new AbortController();
 /** @type {string | undefined} */
 let shownFor;
 
-const presentRoute = () => added("routes").find(({ path }) => path.test(location.hash.slice(1)));
+const presentRoute = () => routeOf(location.hash.slice(1));
 
 /** @param {() => string} words @returns {Page} */
 function deadEnd(words) {
@@ -35,6 +36,7 @@ async function showPage(refusal) {
   leaving.abort();
   leaving = new AbortController();
   connection.lost = false;
+  tidyAddress();
   if (shownFor && !player()) {
     // Only now has the last page stopped, which may have stored or announced more since its player went.
     forgetTraces();

@@ -43,6 +43,11 @@ class Invitation(NamedTuple):
         return "withdrawn" if self.backing is None else "open"
 
 
+def problem_with(invitation: Invitation | None) -> str:
+    status = invitation.status if invitation else "unknown, or its link is not whole"
+    return f"The invitation is {status}: ask whoever sent it, or the club's organiser, for a new one"
+
+
 class InvitationRecords(Records[InvitationRecord]):
     kind, key = InvitationRecord, "fh:{players}:invitations"
 
@@ -54,15 +59,16 @@ class InvitationRecords(Records[InvitationRecord]):
         record = await self.get(invitation_id)
         return await self.judge(record, Grants(self.store)) if record else None
 
-    async def use(self, writing: Transaction, code: str) -> str:
-        """Make a sign-up depend on an invitation staying open, and give its id.
+    async def with_code(self, code: str) -> Invitation | None:
+        """The code is too long to guess, so wrong ones are not counted."""
+        found = await self.find(invitation_id_of(code))
+        return found if found and found.record.code_hash == hash_token(code) else None
 
-        The code is too long to guess, so wrong ones are not counted.
-        """
-        found = await self.find(invitation_id := invitation_id_of(code))
-        status = found.status if found and found.record.code_hash == hash_token(code) else "unknown"
-        if not (found and found.backing and status == "open"):
-            raise ApiError(ErrorReason.INVITATION_INVALID, f"The invitation is {status}: ask for a new one")
+    async def use(self, writing: Transaction, code: str) -> str:
+        """Make a sign-up depend on an invitation staying open, and give its id."""
+        found, invitation_id = await self.with_code(code), invitation_id_of(code)
+        if not (found and found.backing and found.status == "open"):
+            raise ApiError(ErrorReason.INVITATION_INVALID, problem_with(found))
         self.hold(writing, invitation_id, found.record)
         writing.expect_below(found.record.uses, None, "HGET", INVITATION_USES, invitation_id)
         if admin := found.backing.admin:

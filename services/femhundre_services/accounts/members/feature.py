@@ -23,7 +23,7 @@ from femhundre_services.accounts.invitations.records import InvitationRecords
 from femhundre_services.accounts.links import new_link, opens, page_address, secret_link
 from femhundre_services.accounts.members import listing
 from femhundre_services.accounts.members.listing import shown_member
-from femhundre_services.accounts.requests import check_not_self, within
+from femhundre_services.accounts.requests import check_not_self, checked_player_name, within
 from femhundre_services.runtime.acts import audited
 from femhundre_services.runtime.errors import ApiError, invalid
 from femhundre_services.runtime.feature import Feature
@@ -32,7 +32,6 @@ from femhundre_services.runtime.serving.call import Call
 from femhundre_services.runtime.serving.fields import (
     JOINERS,
     checked_length,
-    checked_name,
     comparable,
     tidied,
 )
@@ -43,10 +42,14 @@ from femhundre_services.store import clock
 from femhundre_services.store.shared.devices import keep_only
 from femhundre_services.store.shared.indexes import open_games_of
 from femhundre_services.store.shared.player_index import position_of
-from femhundre_services.store.shared.players import hash_token, new_token
+from femhundre_services.store.shared.players import hash_token, new_token, shown_name
 from femhundre_services.store.transaction import Transaction
 
 _LONGEST_REASON, _MOST_HOURS = 200, 720
+_NO_LINK_FOR_OPPONENT = (
+    "You are in a game with this player, and a link would show their cards. Resign that game or abandon it, "
+    "have another admin make the link, or run `femhundre players link` on the server's own machine"
+)
 
 
 class Members(AccountPart, Feature):
@@ -98,14 +101,15 @@ class Members(AccountPart, Feature):
             await listing.find_members(self.process.players, asked, page, is_open), position_of
         )
         shown = (
-            Occupant(player_id=r.player_id, name=r.name, bot_player=r.account.bot_player or None)
+            Occupant(player_id=r.player_id, name=shown_name(r), bot_player=r.account.bot_player or None)
             for r in found
         )
         return FindPlayersResponse(players=shown, next_page_token=token)
 
     @rpc(Access.ADMIN)
     async def rename_member(self, request: pb.RenameMemberRequest, call: Call) -> pb.RenameMemberResponse:
-        name, entry = checked_name(request.name), AuditEntry(act=Act.ACT_RENAME, player_id=request.player_id)
+        name = checked_player_name(request.name)
+        entry = AuditEntry(act=Act.ACT_RENAME, player_id=request.player_id)
 
         def rename(record: PlayerRecord) -> None:
             if record.name != name:
@@ -186,12 +190,16 @@ class Members(AccountPart, Feature):
         code = f"{player_id}-{receipt.secret('link')}"
         link = new_link(code, lasts, issuer_of(await self.acting_admin(call)))
 
-        async def check_not_opponents(_: Transaction) -> None:
+        async def check_not_opponents(_: Transaction | None = None) -> None:
             if call.player_id not in ("", player_id):
                 own = await open_games_of(self.store, call.player_id)
                 if set(own) & set(await open_games_of(self.store, player_id)):
-                    message = "You are in a game with this player, and a link would show their cards"
-                    raise invalid("player_id", FIELD_NOT_ALLOWED, f"{message}: ask another admin")
+                    raise invalid("player_id", FIELD_NOT_ALLOWED, _NO_LINK_FOR_OPPONENT)
+
+        if request.validate_only:
+            await self.member(player_id)
+            await check_not_opponents()
+            return pb.CreateSignInLinkResponse()
 
         def edit(record: PlayerRecord) -> None:
             if record.account.link.code_hash != link.code_hash:  # A retry must not extend the link.

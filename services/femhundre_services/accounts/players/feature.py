@@ -11,7 +11,13 @@ from femhundre.v1.log_pb2 import PlayerRecord
 from femhundre_services.accounts.changing import AccountPart, token_taken
 from femhundre_services.accounts.invitations.records import InvitationRecords
 from femhundre_services.accounts.players.backup import DROPPED_KEY, PlayersBackup
-from femhundre_services.accounts.requests import chosen_token, code_in, new_device, shown_player
+from femhundre_services.accounts.requests import (
+    checked_player_name,
+    chosen_token,
+    code_in,
+    new_device,
+    shown_player,
+)
 from femhundre_services.runtime.background import Loop
 from femhundre_services.runtime.errors import ApiError
 from femhundre_services.runtime.feature import Erasing, Feature
@@ -23,7 +29,7 @@ from femhundre_services.runtime.serving.access import (
     token_invalid,
 )
 from femhundre_services.runtime.serving.call import Call
-from femhundre_services.runtime.serving.fields import checked_length, checked_name
+from femhundre_services.runtime.serving.fields import checked_length
 from femhundre_services.runtime.serving.handlers import rpc
 from femhundre_services.runtime.serving.limits import HourlyLimit
 from femhundre_services.runtime.serving.receipts import Receipt, Receipts
@@ -67,7 +73,9 @@ class SignUp(AccountPart, Feature):
 
     @rpc(Access.SIGN_IN)
     async def create_player(self, request: pb.CreatePlayerRequest, call: Call) -> pb.CreatePlayerResponse:
-        name, token, players = checked_name(request.name), chosen_token(request.token), self.process.players
+        # A marked program is shown with that mark anyway.
+        name = checked_player_name(request.name.removesuffix(" (bot)" * request.bot_player))
+        token, players = chosen_token(request.token), self.process.players
         link, device = (
             checked_length(request.invitation, "invitation"),
             new_device(token, request.device_name),
@@ -107,7 +115,7 @@ class SignUp(AccountPart, Feature):
 
     @rpc(Access.PLAYER)
     async def rename_player(self, request: pb.RenamePlayerRequest, call: Call) -> pb.RenamePlayerResponse:
-        name = checked_name(request.name)
+        name = checked_player_name(request.name)
         once = Receipts(self.store, _RENAMES).once(Receipt.of(call, request))
 
         async def count(writing: Transaction, record: PlayerRecord) -> bool:

@@ -72,6 +72,8 @@ def password(server: Server, user_name: _UserNameArgument) -> None:
         current = _read_password("Current password") if before.needs_current_password else ""
         new = _read_password("New password", twice=True)
         account = await me.set_password(user_name, new, current_password=current)
+        if before.user_name:
+            print("Your password is changed.")
         print(f"You can now sign in anywhere as {plain(account.user_name)}.")
         if len(account.devices) < len(before.devices):
             print("Your other devices are signed out.")

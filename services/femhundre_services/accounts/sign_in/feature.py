@@ -11,6 +11,7 @@ from femhundre.v1.log_pb2 import AccountRecord, DeviceRecord, PlayerRecord
 from femhundre_services.accounts import requests
 from femhundre_services.accounts.changing import AccountPart
 from femhundre_services.accounts.invitations.grants import Grants
+from femhundre_services.accounts.invitations.records import InvitationRecords, problem_with
 from femhundre_services.accounts.links import new_link, opens, page_address, secret_link
 from femhundre_services.accounts.sign_in.passwords import (
     Guesses,
@@ -38,6 +39,10 @@ from femhundre_services.store.shared.players import hash_token
 from femhundre_services.store.transaction import Transaction
 
 _OWN_LINK_LASTS = timedelta(minutes=10)
+_LINK_PROBLEM = (
+    "The sign-in link is unknown, used, withdrawn or expired: ask the organiser for a new one, "
+    "or make your own on a device that is signed in"
+)
 
 
 class SignIn(AccountPart, Feature):
@@ -107,8 +112,7 @@ class SignIn(AccountPart, Feature):
         backing = await Grants(self.store).behind_link(record) if opens(code, record.account.link) else None
         is_own = any(opens(code, each.link) for each in devices_of(record))
         if not (backing or is_own):
-            message = "The sign-in link is unknown, used, withdrawn or expired: ask for a new one"
-            raise ApiError(ErrorReason.LINK_INVALID, message)
+            raise ApiError(ErrorReason.LINK_INVALID, _LINK_PROBLEM)
         check_not_banned(record)
         device.limited, device.may_reset_password = is_own, not is_own
         if backing and backing.admin:
@@ -147,6 +151,33 @@ class SignIn(AccountPart, Feature):
             revoked=record is not None and not device_with(record, token_hash),
             erased=(record is not None and record.account.erased) or None,
         )
+
+    @rpc(Access.SIGN_IN)
+    async def check_link(
+        self, request: lobby_pb2.CheckLinkRequest, call: Call
+    ) -> lobby_pb2.CheckLinkResponse:
+        if request.HasField("link"):
+            status, problem = await self._link_status(requests.code_in(request.link)), _LINK_PROBLEM
+        elif not request.HasField("invitation"):
+            raise invalid("kind", FIELD_REQUIRED, "Set either invitation or link")
+        elif self.process.admission.members_only:
+            code = requests.code_in(checked_length(request.invitation, "invitation"))
+            found = await InvitationRecords(self.store).with_code(code)
+            status, problem = found.status if found else "unknown", problem_with(found)
+        else:
+            status, problem = "open", ""
+        state = lobby_pb2.LinkState.Value(f"LINK_STATE_{status.upper().replace(' ', '_')}")
+        return lobby_pb2.CheckLinkResponse(state=state, problem="" if status == "open" else problem)
+
+    async def _link_status(self, code: str) -> str:
+        record = await self.process.players.get(code.rpartition("-")[0]) or PlayerRecord()
+        for link in (record.account.link, *(device.link for device in devices_of(record))):
+            if link.code_hash == hash_token(code):
+                if not devices.is_unexpired(link):
+                    return "expired"
+                is_backed = link != record.account.link or await Grants(self.store).behind_link(record)
+                return "open" if is_backed else "withdrawn"
+        return "unknown"
 
     @rpc(Access.PLAYER)
     async def get_account(self, request: pb.GetAccountRequest, call: Call) -> pb.GetAccountResponse:

@@ -14,7 +14,7 @@ from pathlib import Path
 from argon2 import PasswordHasher
 from argon2.exceptions import InvalidHashError, VerificationError
 
-from femhundre.v1.errors_pb2 import FIELD_TOO_EASY, ErrorReason
+from femhundre.v1.errors_pb2 import FIELD_NOT_ALLOWED, FIELD_TOO_EASY, ErrorReason, FieldError
 from femhundre.v1.log_pb2 import PlayerRecord
 from femhundre_services.runtime.errors import ApiError, invalid
 from femhundre_services.runtime.process import Process
@@ -97,7 +97,14 @@ class Guesses:
     async def check_owner(self, record: PlayerRecord, call: Call, *passwords: str) -> str:
         """For what only the account's owner may do. Gives the right password, if this device needs one."""
         if needs_current_password(record, call.token_hash):
-            return await self.check(record, call, *passwords, user_name=record.account.user_name)
+            try:
+                return await self.check(record, call, *passwords, user_name=record.account.user_name)
+            except ApiError as error:
+                if error.reason != ErrorReason.WRONG_PASSWORD:
+                    raise
+                wrong = ApiError(ErrorReason.WRONG_PASSWORD, "The current password is wrong")
+                wrong.field_error = FieldError(field="current_password", reason=FIELD_NOT_ALLOWED)
+                raise wrong from None
         check_not_limited(record, call.token_hash)
         return ""
 

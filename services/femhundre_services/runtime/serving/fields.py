@@ -3,9 +3,9 @@
 import unicodedata
 
 from femhundre.v1.errors_pb2 import FIELD_BAD_CHARACTER, FIELD_MALFORMED, FIELD_REQUIRED
+from femhundre_log.files.names import folded
 from femhundre_services.runtime.errors import invalid, too_long
 from femhundre_services.store.redis.keys import HEX_ID
-from femhundre_services.store.shared.player_index import folded
 
 LONGEST_TYPED = 1024
 """Longer text is refused before it is normalised, which takes quadratic time on a run of combining marks."""

@@ -12,8 +12,9 @@ from femhundre_services.runtime.serving.call import Call
 from femhundre_services.runtime.serving.handlers import rpc
 from femhundre_services.runtime.serving.paging import Page
 from femhundre_services.runtime.serving.privacy import may_learn_of_all
-from femhundre_services.scoring.ratings.counting import stats_of
+from femhundre_services.scoring.ratings.counting import shown_rating, stats_of
 from femhundre_services.scoring.ratings.tallies import KEYS, PUBLIC_KEY, ByPlayer, PublicTallies, Tallies
+from femhundre_services.store.shared.players import shown_name
 
 
 async def player_asked_about(process: Process, player_id: str, call: Call) -> PlayerRecord:
@@ -33,7 +34,10 @@ class Ratings(Feature):
         return [Tallies(self.store), PublicTallies(self.store)]
 
     async def download(self, player_id: str) -> Mapping[str, object]:
-        return {"tally": (await Tallies(self.store).read([player_id]))[0]}
+        (tally,) = await Tallies(self.store).read([player_id])
+        if tally.rating.games:
+            tally.rating.CopyFrom(shown_rating(tally))
+        return {"tally": tally}
 
     @rpc(Access.READER, costly=True)
     async def list_leaderboard(
@@ -43,7 +47,7 @@ class Ratings(Feature):
         shown, token = page.cut(await Tallies(self.store).leaderboard(page.offset, page.size + 1))
         players = await self.process.players.get_many([standing.player_id for standing in shown])
         for standing, player in zip(shown, players, strict=True):
-            standing.name = player.name if player else ""
+            standing.name = shown_name(player) if player else ""
             if player and player.account.bot_player:
                 standing.bot_player = True
         return pb.ListLeaderboardResponse(standings=shown, next_page_token=token)
@@ -57,6 +61,6 @@ class Ratings(Feature):
         if not may_learn_of_all(call, player.player_id):
             rating, (tally,) = tally.rating, await PublicTallies(self.store).read([player.player_id])
             tally.rating.CopyFrom(rating)  # No private game is rated.
-        stats = stats_of(player.player_id, player.name, tally)
+        stats = stats_of(player.player_id, shown_name(player), tally)
         stats.rank = await tallies.rank(player.player_id)
         return pb.GetPlayerStatsResponse(stats=stats)

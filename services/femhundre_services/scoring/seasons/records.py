@@ -1,14 +1,14 @@
-"""The seasons' definitions. A deleted one leaves its id, so that an older backup does not bring it back."""
+"""The seasons' definitions. A deleted one leaves a record, so that an older backup does not bring it back."""
 
 import hashlib
 
 from femhundre.v1.errors_pb2 import ErrorReason
 from femhundre.v1.season_pb2 import Season, SeasonRecord
+from femhundre_log.files.names import folded
 from femhundre_services.runtime.errors import ApiError
 from femhundre_services.runtime.serving.fields import checked_id
 from femhundre_services.runtime.serving.receipts import digest
 from femhundre_services.store.records import Limit, Records
-from femhundre_services.store.shared.players import name_key
 from femhundre_services.store.transaction import Transaction
 
 
@@ -34,7 +34,7 @@ class SeasonRecords(Records[SeasonRecord]):
         return (
             {}
             if record.deleted
-            else {f"{digest(name_key(record.season.name))}:{record.season.season_id}": claim}
+            else {f"{digest(folded(record.season.name))}:{record.season.season_id}": claim}
         )
 
     def on_write(

@@ -1,17 +1,12 @@
 """The entries by which players are listed and searched. They change in the same step as the record."""
 
-import unicodedata
-
 from femhundre.v1.account_pb2 import ROLE_ADMIN
 from femhundre.v1.log_pb2 import PlayerRecord
+from femhundre_log.files.names import folded
 
 PART_LENGTH = 6
 # By code point, å would come before æ and ø.
 _ALPHABET = str.maketrans("æøå", "åæø")
-
-
-def folded(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
 def names_of(record: PlayerRecord) -> tuple[str, str]:

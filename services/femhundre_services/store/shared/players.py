@@ -9,6 +9,7 @@ from contextlib import suppress
 
 from femhundre.v1.account_pb2 import ROLE_ADMIN
 from femhundre.v1.log_pb2 import IssuerRecord, PlayerRecord
+from femhundre_log.files.names import without_marks
 from femhundre_services.store import clock
 from femhundre_services.store.errors import StoreUnavailable
 from femhundre_services.store.records import Records
@@ -45,6 +46,11 @@ def hash_token(token: str) -> str:
 def name_key(name: str) -> str:
     """Of names that must be unique, two with the same key are the same name."""
     return unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", name).casefold()).strip()
+
+
+def shown_name(record: PlayerRecord) -> str:
+    """A name that was stored before such were refused must not pass for one of the server's marks."""
+    return record.name if record.account.erased else without_marks(record.name)
 
 
 def is_admin(record: PlayerRecord) -> bool:
@@ -144,7 +150,7 @@ class Players(Records[PlayerRecord]):
         return await self.get_many([(player_id or b"").decode() for player_id in player_ids])
 
     async def names(self, player_ids: Sequence[str]) -> list[str]:
-        return [record.name if record else "" for record in await self.get_many(player_ids)]
+        return [shown_name(record) if record else "" for record in await self.get_many(player_ids)]
 
     async def are_none(self) -> bool:
         return not await self.store.call("EXISTS", PLAYERS_KEY)

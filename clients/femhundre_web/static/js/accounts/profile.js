@@ -7,6 +7,7 @@ import { when } from "../core/texts/formats.js";
 import { wordsFor } from "../core/texts/language.js";
 import { h } from "../core/ui/dom.js";
 import { frame } from "../core/ui/frame.js";
+import { signInLink } from "../core/ui/links.js";
 import { listRow } from "../core/ui/lists.js";
 import { NameField } from "../core/ui/name-field.js";
 import { action, say } from "../core/ui/notice.js";
@@ -24,12 +25,13 @@ const REMIND_MS = 5 * 24 * 3600 * 1000;
 /** @param {Api.Account} account */
 const isLimited = (account) => account.devices.some((device) => device.current && device.limited);
 
-/** Invites a player who has games, but no password, to set one. @param {AbortSignal} signal */
-export function passwordOffer(signal) {
-  let isShown = false;
+/** Offers a guest to sign in and, once they have games, to set a password. @param {AbortSignal} signal */
+export function guestOffers(signal) {
+  let [isGuest, isShown] = [false, false];
   async function decide() {
     if (!player()) return;
     const account = await loadAccount(signal);
+    isGuest = !account.userName;
     redraw();
     if (account.userName || isLimited(account) || Date.now() < recall("offerPasswordAfter")) return;
     const open = (await call("Game/ListOpenGames", {}, signal)).games;
@@ -49,13 +51,16 @@ export function passwordOffer(signal) {
     h("a.button.primary", { href: "#/profile" }, t.setPassword),
   ];
   return () =>
-    isShown &&
+    isGuest &&
     h(
       "section.paper",
       {},
-      h("h2", {}, t.keepYourGames),
-      h("p", {}, t.keepYourGamesHelp),
-      h("div.fields", {}, buttons()),
+      isShown && [
+        h("h2", {}, t.keepYourGames),
+        h("p", {}, t.keepYourGamesHelp),
+        h("div.fields", {}, buttons()),
+      ],
+      h("p", {}, t.playingAsGuest, " ", signInLink()),
     );
 }
 
@@ -88,9 +93,14 @@ async function loadedProfile(signal) {
     const [userName, password, currentPassword] = ["username", "new-password", "current-password"].map(
       (field) => String(fields.get(field) ?? ""),
     );
-    const before = account.devices.length;
+    const before = account;
     ({ account } = await call("Lobby/SetPassword", { userName, password, currentPassword }, signal));
-    say(t.passwordSet(account.userName) + (account.devices.length < before ? ` ${t.signedOutOthers}` : ""));
+    const news = [
+      before.userName && t.passwordChanged,
+      t.passwordSet(account.userName),
+      account.devices.length < before.devices.length && t.signedOutOthers,
+    ];
+    say(news.filter(Boolean).join(" "));
   });
 
   const signOutOthers = action(async () => {
@@ -143,6 +153,15 @@ async function loadedProfile(signal) {
       account.userName && h("a.button", { href: "#/sign-in" }, t.signIn),
     );
 
+  const guestNotice = () =>
+    h(
+      "section.paper.narrow",
+      {},
+      h("h2", {}, t.haveUserName),
+      h("p", {}, t.leaveGuest(player()?.name ?? "")),
+      h("a.button", { href: "#/sign-in" }, t.signIn),
+    );
+
   // A password manager offers to save once the form has gone, so each saved account gets a new form.
   let [formKey, formAccount] = [0, account];
   function passwordForm() {
@@ -163,6 +182,7 @@ async function loadedProfile(signal) {
   return () => [
     account.pendingLink && pendingLinkNotice(account.pendingLink),
     h("form.paper.narrow", { onsubmit: saveName }, name.draw(), h("button.primary", {}, t.save)),
+    !account.userName && guestNotice(),
     isLimited(account) ? limitedNotice() : passwordForm(),
     h(
       "section.paper.narrow",

@@ -1,11 +1,13 @@
 // The ways in: a password, a link from the organiser or from another device, and an invitation.
 
-import { connection } from "../core/api/connect.js";
+import { call, connection } from "../core/api/connect.js";
 import { ApiError } from "../core/api/errors.js";
 import { forgetPlayer, playAs, player, refreshPlayer, signIn, signOutHere } from "../core/api/player.js";
+import { recall } from "../core/api/stored.js";
 import { wordsFor } from "../core/texts/language.js";
 import { h } from "../core/ui/dom.js";
 import { frame } from "../core/ui/frame.js";
+import { signInLink } from "../core/ui/links.js";
 import { NameField } from "../core/ui/name-field.js";
 import { action, say } from "../core/ui/notice.js";
 import { confirmed } from "../core/ui/question.js";
@@ -42,7 +44,12 @@ export function signOutButton(account, attributes) {
 
 async function mayLeavePlayer() {
   const present = player();
-  return !present || (await confirmed(t.signIn, t.leavePlayer(present.name), t.signIn));
+  if (!present) return true;
+  const isGuest = await call("Lobby/GetAccount", {}).then(
+    ({ account }) => !account.userName,
+    () => false,
+  );
+  return confirmed(t.signIn, (isGuest ? t.leaveGuest : t.leavePlayer)(present.name), t.signIn);
 }
 
 /** @param {AbortSignal} signal @param {() => void} done */
@@ -65,9 +72,9 @@ function signInForm(signal, done) {
     );
 }
 
-/** @param {Visit} visit */
-export function signInPage({ signal }) {
-  const form = signInForm(signal, () => forward("/"));
+/** @param {Visit} visit @param {string} [path] Where it leads. */
+export function signInPage({ signal }, path = "/") {
+  const form = signInForm(signal, () => forward(path));
   return () => frame(t.signIn, form());
 }
 
@@ -106,11 +113,25 @@ export function refusedPage(signal, why, retry) {
     );
 }
 
+/** @param {"invitation" | "link" | "ownLink"} kind @param {Api.LinkState} state */
+function spentLinkPage(kind, state) {
+  return () => {
+    const { title, unknown, remedy } = t.spent[kind];
+    const words = h("p", { role: "alert" }, `${t.linkStates[state] ?? unknown} ${remedy}`);
+    const onward = player() ? h("a.button.primary", { href: "#/" }, t.toLobby) : signInLink("/");
+    return frame(title, h("section.paper.narrow", {}, words, onward));
+  };
+}
+
 /**
  * It waits for a tap, so that a mail program's preview does not use the link up.
- * @param {AbortSignal} signal @param {string} link @param {() => void} done
+ * @param {AbortSignal} signal @param {"link" | "ownLink"} kind @param {string} link @param {() => void} done
  */
-function linkForm(signal, link, done) {
+async function linkForm(signal, kind, link, done) {
+  const { state } = await call("Lobby/CheckLink", { link }, signal, "");
+  // This browser may have used it, and lost the reply.
+  const mayBeOurs = state === "LINK_STATE_UNKNOWN" && recall("triedLink")?.link === link;
+  if (state !== "LINK_STATE_OPEN" && !mayBeOurs) return spentLinkPage(kind, state);
   const onsubmit = action(async () => {
     if (!(await mayLeavePlayer())) return;
     await signIn({ link }, signal);
@@ -125,15 +146,19 @@ function linkForm(signal, link, done) {
 
 /** @param {Visit} visit @param {string} link */
 export function linkPage({ signal }, link) {
-  return linkForm(signal, link, () => {
+  return linkForm(signal, "link", link, () => {
     forward("/profile");
     say(t.chooseNewPassword);
   });
 }
 
 /** @param {Visit} visit @param {string} invitation */
-export function invitationPage({ signal }, invitation) {
+export async function invitationPage({ signal }, invitation) {
   if (player()) forward("/");
+  const { state } = await call("Lobby/CheckLink", { invitation }, signal, "");
+  // This browser may have taken its last use, and lost the reply.
+  const mayBeOurs = state === "LINK_STATE_USED_UP" && recall("signUpToken");
+  if (state !== "LINK_STATE_OPEN" && !mayBeOurs) return spentLinkPage("invitation", state);
   const name = new NameField();
   const onsubmit = action(async () => {
     await playAs(name.value, signal, invitation);
@@ -161,7 +186,7 @@ export async function carryOnPage({ signal }, link, path = "/") {
   }
   const isOwner = () => link.split("-")[0] === player()?.playerId;
   if (isOwner()) await refreshPlayer(signal);
-  if (!isOwner()) return linkForm(signal, link, () => forward(path));
+  if (!isOwner()) return linkForm(signal, "ownLink", link, () => forward(path));
   forward(path);
   return () => null;
 }

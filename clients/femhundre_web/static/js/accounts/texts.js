@@ -11,13 +11,42 @@ const en = {
   passwordHelp: "With a user name and a password you can sign in on any device. Others see only your name.",
   /** @param {string} name */
   passwordSet: (name) => `You can now sign in anywhere as ${name}.`,
+  passwordChanged: "Your password is changed.",
   noPassword:
     "No password, or forgotten it? Make a link under Profile on a device that is signed in, or ask the organiser for a sign-in link.",
   /** @param {string} name */
   leavePlayer: (name) =>
     `This browser plays as ${name}. If you sign in as someone else, only ${name}'s password or a new link leads back.`,
+  playingAsGuest: "You are playing as a guest.",
+  /** @param {string} name */
+  leaveGuest: (name) =>
+    `This browser plays as the guest ${name}. The guest's games and rating do not follow you when you sign in. To be able to come back to them, first set a password for ${name} under Profile.`,
   linkHelp: "This link signs in one device, once. Use it on the one where you want to play.",
   chooseNewPassword: "You are signed in. You can choose a new password here.",
+  /** @type {Partial<Record<Api.LinkState, string>>} */
+  linkStates: {
+    LINK_STATE_WITHDRAWN: "It has been withdrawn.",
+    LINK_STATE_USED_UP: "It has been used up.",
+    LINK_STATE_EXPIRED: "It has expired.",
+  },
+  spent: {
+    invitation: {
+      title: "The invitation does not work",
+      unknown: "The club does not know it. Check that the link is whole.",
+      remedy: "Ask whoever sent it, or the club's organiser, for a new one.",
+    },
+    link: {
+      title: "The sign-in link does not work",
+      unknown: "It has been used or replaced, or it is not whole.",
+      remedy: "Ask the organiser for a new one.",
+    },
+    ownLink: {
+      title: "Your link does not work",
+      unknown: "It has been used or replaced, or it is not whole.",
+      remedy:
+        "Make a new one under Profile on a device that is signed in, or ask the organiser for a sign-in link.",
+    },
+  },
   invitedToClub: "You are invited to the club",
   becomeMember: "Become a member",
   alreadyMember: "Already a member? Sign in",
@@ -68,9 +97,11 @@ const en = {
   signedOutOthers: "Your other devices are signed out.",
 
   reasons: {
-    USER_NAME_TAKEN: "Another player has that user name.",
-    LINK_INVALID: "This sign-in link has been used or withdrawn, or has expired. Get a new one.",
-    INVITATION_INVALID: "This invitation is no longer valid. Ask for a new one.",
+    USER_NAME_TAKEN: "Another player has that user name. If it is yours, choose Sign in.",
+    LINK_INVALID:
+      "This sign-in link has been used or withdrawn, or has expired. Ask the organiser for a new one, or make your own under Profile on a device that is signed in.",
+    INVITATION_INVALID:
+      "This invitation is no longer valid. Ask whoever sent it, or the club's organiser, for a new one.",
   },
 };
 
@@ -85,12 +116,39 @@ const nb = {
   changePasswordHelp: "Et nytt passord logger ut de andre enhetene dine.",
   passwordHelp: "Med brukernavn og passord kan du logge inn på alle enheter. Andre ser bare navnet ditt.",
   passwordSet: (name) => `Nå kan du logge inn overalt som ${name}.`,
+  passwordChanged: "Passordet er byttet.",
   noPassword:
     "Mangler du passord, eller har du glemt det? Lag en lenke under Profil på en enhet som er logget inn, eller be arrangøren om en innloggingslenke.",
   leavePlayer: (name) =>
     `Denne nettleseren spiller som ${name}. Logger du inn som en annen, kommer du bare tilbake med passordet til ${name} eller en ny lenke.`,
+  playingAsGuest: "Du spiller som gjest.",
+  leaveGuest: (name) =>
+    `Denne nettleseren spiller som gjesten ${name}. Gjestens spill og rating følger ikke med når du logger inn. Vil du kunne komme tilbake til dem, må du først velge et passord for ${name} under Profil.`,
   linkHelp: "Denne lenken logger inn én enhet, én gang. Bruk den der du vil spille.",
   chooseNewPassword: "Du er logget inn. Her kan du velge et nytt passord.",
+  linkStates: {
+    LINK_STATE_WITHDRAWN: "Den er trukket tilbake.",
+    LINK_STATE_USED_UP: "Den er brukt opp.",
+    LINK_STATE_EXPIRED: "Den er utløpt.",
+  },
+  spent: {
+    invitation: {
+      title: "Invitasjonen virker ikke",
+      unknown: "Klubben kjenner den ikke. Sjekk at du har hele lenken.",
+      remedy: "Be den som sendte den, eller klubbens arrangør, om en ny.",
+    },
+    link: {
+      title: "Innloggingslenken virker ikke",
+      unknown: "Den er brukt eller erstattet, eller den er ikke hel.",
+      remedy: "Be arrangøren om en ny.",
+    },
+    ownLink: {
+      title: "Lenken din virker ikke",
+      unknown: "Den er brukt eller erstattet, eller den er ikke hel.",
+      remedy:
+        "Lag en ny under Profil på en enhet som er logget inn, eller be arrangøren om en innloggingslenke.",
+    },
+  },
   invitedToClub: "Du er invitert til klubben",
   becomeMember: "Bli medlem",
   alreadyMember: "Allerede medlem? Logg inn",
@@ -135,9 +193,11 @@ const nb = {
   signedOutOthers: "De andre enhetene dine er logget ut.",
 
   reasons: {
-    USER_NAME_TAKEN: "En annen spiller har det brukernavnet.",
-    LINK_INVALID: "Denne innloggingslenken er brukt, trukket tilbake eller utløpt. Skaff en ny.",
-    INVITATION_INVALID: "Denne invitasjonen gjelder ikke lenger. Be om en ny.",
+    USER_NAME_TAKEN: "En annen spiller har det brukernavnet. Er det ditt, velger du Logg inn.",
+    LINK_INVALID:
+      "Denne innloggingslenken er brukt, trukket tilbake eller utløpt. Be arrangøren om en ny, eller lag din egen under Profil på en enhet som er logget inn.",
+    INVITATION_INVALID:
+      "Denne invitasjonen gjelder ikke lenger. Be den som sendte den, eller klubbens arrangør, om en ny.",
   },
 };
 

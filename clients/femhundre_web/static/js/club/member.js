@@ -8,7 +8,7 @@ import { dialog } from "../core/ui/dialog.js";
 import { h } from "../core/ui/dom.js";
 import { pageAddress } from "../core/ui/links.js";
 import { action, say } from "../core/ui/notice.js";
-import { confirmed } from "../core/ui/question.js";
+import { ask, confirmed } from "../core/ui/question.js";
 import { eraseDialog } from "../erasure/erase-member.js";
 import { downloadButton } from "../erasure/own-data.js";
 import { secretLink } from "./secret-link.js";
@@ -64,12 +64,16 @@ export function memberDialog(member, close, signal) {
 
   const makeLink = action(async () => {
     const { signInLink, signInLinkHelp, makeLink } = t;
-    if (!(await confirmed(signInLink, signInLinkHelp(member.name), makeLink))) return;
+    const asked = { ...request(), pageUrl: pageAddress() };
     try {
-      ({ link } = await call("Admin/CreateSignInLink", { ...request(), pageUrl: pageAddress() }, signal));
+      await call("Admin/CreateSignInLink", { ...asked, validateOnly: true }, signal);
+      if (!(await confirmed(signInLink, signInLinkHelp(member.name), makeLink))) return;
+      ({ link } = await call("Admin/CreateSignInLink", asked, signal));
     } catch (error) {
       if (!(error instanceof ApiError) || error.fieldError?.reason !== "FIELD_NOT_ALLOWED") throw error;
-      say(t.noLinkForOpponent);
+      const ways = t.waysToALink.map((way) => h("li", {}, way));
+      const command = h("code", {}, `femhundre players link ${playerId}`);
+      await ask(signInLink, () => [h("p", {}, t.noLinkForOpponent), h("ul", {}, ways), command]);
     }
   });
 

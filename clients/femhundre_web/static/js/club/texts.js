@@ -50,7 +50,13 @@ const en = {
   signInLinkHelp: (name) =>
     `Whoever opens the link is signed in as ${name}, once, and can set a new password. Give it only to them.`,
   makeLink: "Make the link",
-  noLinkForOpponent: "You are in a game with this player, so another admin must make the link.",
+  noLinkForOpponent:
+    "You are in a game with this player, and a link would show you their cards. Any of these will do:",
+  waysToALink: [
+    "Resign that game, or end it under Games. Then make the link.",
+    "Have another admin make it. You can make any member an admin.",
+    "Have whoever runs the server give this command there:",
+  ],
   qrCode: "The link as a QR code",
   /** @type {Sentence} */
   shownOnce: (time) => `It works until ${time}, and cannot be shown again.`,
@@ -170,7 +176,13 @@ const nb = {
   signInLinkHelp: (name) =>
     `Den som åpner lenken, logges inn som ${name}, én gang, og kan velge nytt passord. Ikke gi den til andre.`,
   makeLink: "Lag lenken",
-  noLinkForOpponent: "Du er i et spill med denne spilleren, så en annen administrator må lage lenken.",
+  noLinkForOpponent:
+    "Du er i et spill med denne spilleren, og en lenke ville vist deg kortene. Gjør én av disse tingene:",
+  waysToALink: [
+    "Gi opp det spillet, eller avslutt det under Spill. Lag så lenken.",
+    "La en annen administrator lage den. Du kan gjøre et hvilket som helst medlem til administrator.",
+    "Be den som drifter serveren om å gi denne kommandoen der:",
+  ],
   qrCode: "Lenken som QR-kode",
   shownOnce: (time) => `Den virker til ${time}, og kan ikke vises igjen.`,
 

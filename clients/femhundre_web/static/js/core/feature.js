@@ -14,7 +14,7 @@
 
 /** @typedef {(signal: AbortSignal) => Promise<Page>} Section Loads a part of a screen. */
 /** @typedef {{ path: string, title: () => string, content: Section }} AdminTab */
-/** @typedef {(next: (form: FormData) => unknown) => (event: Event) => unknown} Named Makes a form's handler, which first saves the player's name. */
+/** @typedef {(next: (form: FormData, signal: AbortSignal) => unknown) => (event: Event) => unknown} Named Makes a form's handler, which first saves the player's name. */
 
 /**
  * @typedef {object} Coach Accompanies a player through one game.

@@ -27,7 +27,7 @@ export function homePage({ signal }) {
   const named = (next) =>
     action(async (form) => {
       await name.save(signal);
-      await next(new FormData(form));
+      await next(new FormData(form), signal);
     });
 
   const playBots = named(async (form) => {

@@ -1,6 +1,6 @@
 // Making a table, and the front page's ways to one.
 
-import { call } from "../core/api/connect.js";
+import { call, randomId } from "../core/api/connect.js";
 import { player } from "../core/api/player.js";
 import { h } from "../core/ui/dom.js";
 import { select } from "../core/ui/fields.js";
@@ -9,6 +9,7 @@ import { NameField } from "../core/ui/name-field.js";
 import { action } from "../core/ui/notice.js";
 import { forward, go, redraw } from "../core/ui/screen.js";
 import { TermsForm } from "../rules/terms.js";
+import { pathOf } from "./table.js";
 import { t } from "./texts.js";
 
 const PUBLIC_CLOCK = 60;
@@ -16,6 +17,10 @@ const PUBLIC_CLOCK = 60;
 /** @param {import("../core/feature.js").Named} named */
 export function friendsForms(named) {
   const code = h("input.code", { name: "code", required: true, autocomplete: "off", spellcheck: "false" });
+  const join = named(async (form, signal) => {
+    const request = { code: String(form.get("code")), requestId: randomId() };
+    go(pathOf((await call("Lobby/JoinTable", request, signal)).table));
+  });
   return [
     h(
       "form.paper",
@@ -26,7 +31,7 @@ export function friendsForms(named) {
     ),
     h(
       "form.paper",
-      { onsubmit: named((form) => go(`/join/${encodeURIComponent(String(form.get("code")))}`)) },
+      { onsubmit: join },
       h("h2", {}, t.haveCode),
       h("label", {}, t.tableCode, code),
       h("button.primary", {}, t.join),

@@ -9,7 +9,7 @@ import { dialog } from "../core/ui/dialog.js";
 import { h } from "../core/ui/dom.js";
 import { select } from "../core/ui/fields.js";
 import { frame } from "../core/ui/frame.js";
-import { linkField } from "../core/ui/links.js";
+import { linkField, signInLink } from "../core/ui/links.js";
 import { NameField } from "../core/ui/name-field.js";
 import { action, announce } from "../core/ui/notice.js";
 import { confirmed } from "../core/ui/question.js";
@@ -23,21 +23,30 @@ import { t } from "./texts.js";
 
 /** @import { Visit } from "../core/ui/screen.js" */
 
-/** @param {Visit} visit @param {string} code */
-export function joinPage({ signal }, code) {
+/** @param {Api.Table} table */
+export const pathOf = ({ gameId, tableId }) => (gameId ? `/game/${gameId}` : `/table/${tableId}`);
+
+/** The server finds the code in the link. @param {Visit} visit */
+export function joinPage({ signal }) {
   const name = new NameField();
   const onsubmit = action(async () => {
     await name.save(signal);
     await join();
   });
   async function join() {
-    const { table } = await call("Lobby/JoinTable", { code, requestId: randomId() }, signal);
-    forward(`/table/${table.tableId}`);
+    const { table } = await call("Lobby/JoinTable", { code: location.hash, requestId: randomId() }, signal);
+    forward(pathOf(table));
   }
   const page = () =>
     frame(
       t.invited,
-      h("form.paper.narrow", { onsubmit }, name.draw(), h("button.primary.large", {}, t.takeSeat)),
+      h(
+        "form.paper.narrow",
+        { onsubmit },
+        name.draw(),
+        h("button.primary.large", {}, t.takeSeat),
+        !player() && signInLink(),
+      ),
     );
   return player() ? join().then(() => page) : page;
 }
@@ -129,6 +138,7 @@ export async function tablePage({ signal, fail }, tableId) {
         { onsubmit: sit },
         !player() && name.draw(),
         h("button.primary.large", {}, t.takeSeat),
+        !player() && signInLink(),
         seat && h("button", { type: "button", onclick: leave }, t.decline),
       );
     }

@@ -2,7 +2,7 @@
 
 /** @param {Api.View} before @param {Api.Update} update @param {Api.ViewChanges} changes @returns {Api.View} */
 export function changedView(before, { cursor, events }, { legalMoves, hand, pile }) {
-  const view = { ...structuredClone(before), cursor, legalMoves, pile };
+  const view = { ...structuredClone(before), setup: before.setup, cursor, legalMoves, pile };
   if (hand.length) view.hand = hand;
   for (const { turnBegan, drew, took, melded, laidOff, discarded } of events) {
     const [pickup, laid] = [drew ?? took, melded ?? laidOff];

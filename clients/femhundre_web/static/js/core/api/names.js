@@ -10,12 +10,22 @@ const AS_LATIN = new Map(
 );
 const ID_DIGITS = 4;
 const ERASED_NAME = "(erased)";
+const MARKS = ["erased", "slettet", "bot"];
 
 /** The server names an erased player in English. @param {string} name */
 export const shownName = (name) => (name === ERASED_NAME ? t.erasedName : name);
 
 /** @param {{ name?: string, botPlayer?: boolean }} player */
 const markedName = ({ name = "", botPlayer }) => shownName(name) + (botPlayer ? " (bot)" : "");
+
+/** A name in which anything looks like "(bot)" or "(erased)" loses its brackets. @param {string} name */
+function withoutMarks(name) {
+  const bracketed = [...name.matchAll(/\p{Ps}([^\p{Ps}\p{Pe}]*)\p{Pe}/gu)].map(([, text]) =>
+    appearance(text),
+  );
+  const hasMark = MARKS.some((mark) => bracketed.includes(appearance(mark)));
+  return hasMark ? name.replace(/[\p{Ps}\p{Pe}\s]+/gu, " ").trim() : name;
+}
 
 /** What is left of a name at a glance: no case, accents, spaces, punctuation or choice of script. @param {string} name */
 function appearance(name) {
@@ -51,8 +61,16 @@ export function standingNames(standings) {
 export function withSeatNames(key, value) {
   if (key !== "seats" || !Array.isArray(value)) return value;
   const occupants = value.map((seat) => seat.occupant ?? seat);
-  const names = occupants.map(markedName);
-  toldApart(names, (seat) => `(${seat + 1})`).forEach((name, seat) => name && (occupants[seat].name = name));
+  const names = occupants.map(({ name = "", erased, botPlayer }) =>
+    markedName({ name: erased ? name : withoutMarks(name), botPlayer }),
+  );
+  toldApart(names, (seat) => `(${seat + 1})`).forEach((name, seat) => {
+    if (!name) return;
+    occupants[seat].name = name;
+    // The reader may switch language while the game is shown.
+    const get = () => name.replace(/^\(.*?\)/, t.erasedName);
+    if (occupants[seat].erased) Object.defineProperty(occupants[seat], "name", { get });
+  });
   return value;
 }
 

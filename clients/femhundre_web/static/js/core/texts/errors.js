@@ -8,8 +8,11 @@ const en = {
   otherField: "A value in the request",
   fields: {
     name: "The name",
-    user_name: "The user name (3 to 64 letters, digits or . _ - + @)",
-    password: "The password's length",
+    user_name: "The user name",
+    password: "The password",
+    "credentials.user_name": "The user name",
+    "credentials.password": "The password",
+    current_password: "The current password",
     code: "The table code",
     game_id: "The game's link",
     table_id: "The table's link",
@@ -33,6 +36,15 @@ const en = {
     FIELD_BAD_CHARACTER: (field) => `${field} holds an invisible character. Type it in afresh.`,
     FIELD_NOT_ALLOWED: (field) => `${field} cannot be used for this now.`,
     FIELD_TOO_EASY: () => "That password is too easy to guess. Use a few unrelated words, and not your name.",
+  },
+
+  /** Where the sentence for the reason would not fit the field. */
+  fieldErrors: {
+    "user_name FIELD_OUT_OF_RANGE": "A user name must have 3 to 64 characters.",
+    "user_name FIELD_MALFORMED": "A user name may have only letters, digits and . _ - + @, with no spaces.",
+    "password FIELD_OUT_OF_RANGE": "A password must have 8 to 256 characters.",
+    "current_password FIELD_NOT_ALLOWED": "The current password is wrong.",
+    "name FIELD_NOT_ALLOWED": "A name may not hold (bot) or (erased). They mark programs and erased players.",
   },
 
   reasons: {
@@ -85,8 +97,11 @@ const nb = {
   otherField: "En verdi i forespørselen",
   fields: {
     name: "Navnet",
-    user_name: "Brukernavnet (3 til 64 bokstaver, sifre eller . _ - + @)",
-    password: "Lengden på passordet",
+    user_name: "Brukernavnet",
+    password: "Passordet",
+    "credentials.user_name": "Brukernavnet",
+    "credentials.password": "Passordet",
+    current_password: "Det nåværende passordet",
     code: "Bordkoden",
     game_id: "Lenken til spillet",
     table_id: "Lenken til bordet",
@@ -110,6 +125,15 @@ const nb = {
     FIELD_NOT_ALLOWED: (field) => `${field} kan ikke brukes til dette nå.`,
     FIELD_TOO_EASY: () =>
       "Passordet er for lett å gjette. Bruk noen ord som ikke hører sammen, og ikke navnet ditt.",
+  },
+
+  fieldErrors: {
+    "user_name FIELD_OUT_OF_RANGE": "Et brukernavn må ha fra 3 til 64 tegn.",
+    "user_name FIELD_MALFORMED": "Et brukernavn kan bare ha bokstaver, sifre og . _ - + @, uten mellomrom.",
+    "password FIELD_OUT_OF_RANGE": "Et passord må ha fra 8 til 256 tegn.",
+    "current_password FIELD_NOT_ALLOWED": "Det nåværende passordet er feil.",
+    "name FIELD_NOT_ALLOWED":
+      "Et navn kan ikke inneholde (bot) eller (slettet). De merker programmer og slettede spillere.",
   },
 
   reasons: {

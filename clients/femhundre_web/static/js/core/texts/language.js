@@ -37,7 +37,7 @@ export const t = translated({ en: {}, nb: {} });
 
 /**
  * The words for an error reason, a request's field or an admin's act, from whichever texts have them.
- * @param {"reasons" | "fields" | "acts"} kind @param {string} name As the API gives it. @returns {string | undefined}
+ * @param {"reasons" | "fields" | "fieldErrors" | "acts"} kind @param {string} name As the API gives it. @returns {string | undefined}
  */
 export function wordsFor(kind, name) {
   return loaded.map((texts) => texts[language][kind]?.[name]).find(Boolean);

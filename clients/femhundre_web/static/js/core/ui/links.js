@@ -1,4 +1,4 @@
-// Links that are meant for another device.
+// Links that are meant for another device, and the link to signing in.
 
 import { settings } from "../api/settings.js";
 import { t } from "../texts/language.js";
@@ -30,4 +30,9 @@ export function copyField(label, value, help) {
     h("button", { type: "button", onclick: copy, "aria-label": `${t.copy}: ${label}` }, t.copy),
     help && h("small", {}, help),
   );
+}
+
+/** @param {string} [path] Where signing in leads. */
+export function signInLink(path = location.hash.slice(1)) {
+  return h("a", { href: `#/sign-in${path}` }, `${t.haveUserName} ${t.signIn}`);
 }

@@ -49,6 +49,8 @@ export function explain(error) {
   }
   if (error.fieldError && error.fieldError.reason in t.fieldReasons) {
     const { field, reason, min, max } = error.fieldError;
+    const own = wordsFor("fieldErrors", `${field} ${reason}`);
+    if (own) return own;
     const subject = wordsFor("fields", field) ?? t.otherField;
     return t.fieldReasons[/** @type {keyof typeof t.fieldReasons} */ (reason)](subject, min, max);
   }
