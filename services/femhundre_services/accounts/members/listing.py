@@ -7,12 +7,13 @@ from contextlib import aclosing
 from femhundre.v1.account_pb2 import ROLE_ADMIN, ROLE_MEMBER
 from femhundre.v1.admin_pb2 import ListMembersRequest, Member
 from femhundre.v1.log_pb2 import PlayerRecord
+from femhundre_log.files.names import folded
 from femhundre_services.runtime.errors import too_long
 from femhundre_services.runtime.serving.fields import comparable
 from femhundre_services.runtime.serving.paging import Page
 from femhundre_services.runtime.serving.reads import give_way
 from femhundre_services.store.redis.keys import HEX_ID
-from femhundre_services.store.shared.player_index import PART_LENGTH, folded, names_of, position_of
+from femhundre_services.store.shared.player_index import PART_LENGTH, names_of, position_of
 from femhundre_services.store.shared.players import Players
 
 POSITION = r"[0-9a-f]{2,240}-[0-9a-f]{32}"
