@@ -52,6 +52,8 @@ async def _filled(store: Store) -> Reads:
         "ScoringService/DownloadSeason": [{"seasonId": season.season_id}],
         "ScoringService/ListGames": [{"pageSize": 200}],
         "ScoringService/WatchFeed": [{"logs": True}],
+        "ScoringService/ListFeed": [{"logs": True}],
+        "ScoringService/ListActivity": [{"pageSize": 200}],
         "ScoringService/GetScoreboard": games,
         "GameService/DownloadLog": games,
         "GameService/ListEvents": [game | {"pageSize": 200} for game in games],

@@ -13,6 +13,7 @@ from grpc_health.v1.health_pb2 import HealthCheckRequest
 
 from femhundre.v1 import (
     account_pb2,
+    activity_pb2,
     admin_pb2,
     erasure_pb2,
     feed_pb2,
@@ -342,6 +343,30 @@ class Client:
                     request.after = message.entry.cursor
                     yield message.entry
                 elif message.caught_up and not follow:
+                    return
+
+    async def activity(
+        self, after: str = "", *, follow: bool = True, checkpoints: bool = False
+    ) -> AsyncGenerator[activity_pb2.ActivityEntry, None]:
+        """The starts, turns and endings of all games that you may see, once each and in order for each game.
+
+        It begins after a cursor, after "now", or at the oldest entry that is kept. Unless `follow` is off, it
+        then waits for more. With `checkpoints`, an entry with nothing but a newer cursor comes when it is
+        quiet. Fails with HISTORY_CHANGED if the cursor is too old, or not from this server's present history.
+        """
+        request = activity_pb2.WatchActivityRequest(after=after)
+        messages = self._caller.follow(
+            lambda metadata: self._scoring.WatchActivity(request, metadata=metadata), waits=True
+        )
+        async with aclosing(messages):
+            async for message in messages:
+                request.after = message.cursor
+                for entry in message.entries:
+                    yield entry
+                is_last = message.caught_up and not follow
+                if checkpoints and (is_last or not message.entries):
+                    yield activity_pb2.ActivityEntry(cursor=message.cursor)
+                if is_last:
                     return
 
     async def stats(self, player_id: str = "") -> scoring_pb2.PlayerStats:

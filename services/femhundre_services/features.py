@@ -18,6 +18,7 @@ from femhundre_services.lobby.matches.feature import Matches
 from femhundre_services.lobby.queue.feature import Queue
 from femhundre_services.lobby.tables.feature import Tables
 from femhundre_services.runtime.feature import Feature
+from femhundre_services.scoring.activity.feature import Activity
 from femhundre_services.scoring.feed.feature import Feed
 from femhundre_services.scoring.history.feature import History
 from femhundre_services.scoring.ratings.feature import Ratings
@@ -46,6 +47,7 @@ FEATURES: list[type[Feature]] = [
     Seasons,
     History,
     Feed,
+    Activity,
     StatusReport,
     Audit,  # An entry is written before its act, so no act in a backup lacks its entry.
     Archiving,  # An archive that is down holds up no other feature's erasing.

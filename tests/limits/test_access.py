@@ -26,7 +26,7 @@ STATED = {
     "own data": "DownloadAccount EraseAccount WatchInbox",
     "spectator": "GetTable ListTables WatchTable",
     "reader": """
-        WatchGame GetView ListEvents DownloadLog ReviewGame
+        WatchGame GetView ListEvents DownloadLog ReviewGame ListFeed ListActivity WatchActivity
         GetScoreboard WatchScoreboard ListLeaderboard GetPlayerStats ListPlayerGames ListGames WatchFeed
         ListSeasons ListSeasonStandings DownloadSeason""",
     "player": """

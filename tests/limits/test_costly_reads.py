@@ -140,6 +140,9 @@ async def test_with_the_queue_at_a_stand_every_costly_read_waits_and_play_goes_o
         lambda: caller.WatchGame(**long).read(),
         lambda: caller.WatchScoreboard(**game).read(),
         lambda: caller.WatchFeed().read(),
+        lambda: caller.ListFeed(),
+        lambda: caller.WatchActivity().read(),
+        lambda: caller.ListActivity(),
     ]
     overdraw(reads)
     async with reads.queue.worker_for("another"):

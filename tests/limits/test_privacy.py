@@ -15,7 +15,7 @@ from femhundre_services.scoring.ratings.tallies import PublicTallies
 from tests.scoring.club import caught_up
 from tests.support import operating
 from tests.support.callers import RPCS
-from tests.support.games import GameBuilder, add_player, store_ended_game
+from tests.support.games import GameBuilder, add_player, store_ended_game, store_game
 from tests.support.operating import check, rebuild
 
 SHORT = {"target": 50}
@@ -34,8 +34,9 @@ class World:
         private = GameBuilder([self.ase, secret], rules=SHORT, private=True).play()
         practice = GameBuilder([self.ase, bot], rules=SHORT, origin=ORIGIN_PRACTICE).play()
         for built in (public, private, practice):
-            await store_ended_game(store, built.commits)
-        await (live := GameBuilder([self.ase, secret], private=True)).store(store)
+            await store_ended_game(store, built.commits, with_activity=True)
+        live = GameBuilder([self.ase, secret], private=True)
+        await store_game(store, live.commits, with_activity=True)
         table = await server.with_token(self.ases_token).create_table(private=True)
         operator = operator_client(operating.process_on(store)).admin
         season = await operator.create_season("Alltid", "2020-01-01", "2099-12-31")
@@ -58,6 +59,8 @@ class World:
             for field in rpc.input_type.fields
             if field.type == field.TYPE_BOOL or field.name in self.known
         }
+        if "page_size" in rpc.input_type.fields_by_name:
+            choices["page_size"] = [200]
         kind = GetMessageClass(rpc.input_type)
         if rpc.client_streaming:
             return [kind(watch={"game_id": self.known["game_id"]})]
@@ -78,7 +81,12 @@ async def all_told(caller, rpc, request):
             return (await call).SerializeToString()
         async for response in call:
             told += response.SerializeToString()
-            if {field.name for field, _ in response.ListFields()} <= {"heartbeat", "waiting"}:
+            if {field.name for field, _ in response.ListFields()} <= {
+                "heartbeat",
+                "waiting",
+                "cursor",
+                "caught_up",
+            }:
                 break
     except grpc.aio.AioRpcError as error:
         told += f"{error.details()} {error.trailing_metadata()}".encode()
@@ -117,9 +125,10 @@ async def test_the_same_requests_do_tell_its_players_and_admins(world, who):
         await operating.set_role(world.store, admin.player_id, ROLE_ADMIN)
     elif who == "a read-only token":
         token = await operating.read_token(world.store)
-    for name in ("ListPlayerGames", "WatchFeed"):
+    for name in ("ListPlayerGames", "WatchFeed", "ListFeed"):
         assert await world.learnt(RPCS[name], token) == {"ended", "practice", "name", "id"}
-    assert await world.learnt(RPCS["ListGames"], token) == {"ended", "practice", "live", "name", "id"}
+    for name in ("ListGames", "WatchActivity", "ListActivity"):
+        assert await world.learnt(RPCS[name], token) == {"ended", "practice", "live", "name", "id"}
     stats = (await world.server.with_token(token).GetPlayerStats(player_id=world.ase.player_id)).stats
     assert stats.games == 3
 

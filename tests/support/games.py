@@ -15,6 +15,7 @@ from femhundre_services.game.play.commits import append_of, decided, new_commit
 from femhundre_services.game.play.receipts import receipt_of
 from femhundre_services.runtime.settings import Settings
 from femhundre_services.store.shared.games import GameLogs
+from femhundre_services.store.shared.happenings import happenings
 from femhundre_services.store.shared.player_log import whole_records
 from femhundre_services.store.shared.players import Players, hash_token, new_token
 from femhundre_services.store.shared.results import ResultLog
@@ -150,16 +151,21 @@ def player_records(store):
     return whole_records(stored async for _, stored in Players(store).log.entries())
 
 
-async def store_game(store, commits, before=None):
+async def store_game(store, commits, before=None, with_activity=False):
     """Append commits to a new game, or to the stored Game `before`. Gives the Game after them."""
-    game = fold(commits, before)
-    append = append_of(game.setup.game_id, commits, before, game, clock.due(game, SETTINGS))
+    game, activity = before, []
+    for piece in ([commit] for commit in commits) if with_activity else [commits]:
+        game = fold(piece, game)
+        activity += happenings(piece[0], game) if with_activity else ()
+    append = append_of(
+        game.setup.game_id, commits, before, game, clock.due(game, SETTINGS), activity=activity
+    )
     assert await GameLogs(store).append(append)
     return game
 
 
-async def store_ended_game(store, commits):
+async def store_ended_game(store, commits, with_activity=False):
     """Store a whole game and its result. Gives the Game."""
-    ended = await store_game(store, commits)
+    ended = await store_game(store, commits, with_activity=with_activity)
     await ResultLog(store).add(result_of(ended))
     return ended

@@ -254,6 +254,7 @@ class Client(_Wrapper[aio.Client]):
     games = stream(aio.Client.games)
     inbox = stream(aio.Client.inbox)
     feed = stream(aio.Client.feed)
+    activity = stream(aio.Client.activity)
     stats = call(aio.Client.stats)
     leaderboard = stream(aio.Client.leaderboard)
     seasons = stream(aio.Client.seasons)

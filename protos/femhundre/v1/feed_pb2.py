@@ -28,7 +28,7 @@ from femhundre.v1 import setup_pb2 as femhundre_dot_v1_dot_setup__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17\x66\x65mhundre/v1/feed.proto\x12\x0c\x66\x65mhundre.v1\x1a\x16\x66\x65mhundre/v1/log.proto\x1a\x19\x66\x65mhundre/v1/result.proto\x1a\x18\x66\x65mhundre/v1/setup.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"/\n\x10WatchFeedRequest\x12\r\n\x05\x61\x66ter\x18\x01 \x01(\t\x12\x0c\n\x04logs\x18\x02 \x01(\x08\"N\n\x11WatchFeedResponse\x12&\n\x05\x65ntry\x18\x01 \x01(\x0b\x32\x17.femhundre.v1.FeedEntry\x12\x11\n\tcaught_up\x18\x02 \x01(\x08\"\x8c\x01\n\tFeedEntry\x12%\n\x07\x63ommits\x18\x01 \x03(\x0b\x32\x14.femhundre.v1.Commit\x12\x0e\n\x06\x63ursor\x18\x02 \x01(\t\x12\x0f\n\x07game_id\x18\x03 \x01(\t\x12(\n\x06result\x18\x04 \x01(\x0b\x32\x18.femhundre.v1.GameResult\x12\r\n\x05\x65rror\x18\x05 \x01(\t\"\xde\x01\n\x10ListGamesRequest\x12\x0c\n\x04live\x18\x01 \x01(\x08\x12\x11\n\tplayer_id\x18\x02 \x01(\t\x12)\n\x05since\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12*\n\x06\x62\x65\x66ore\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\r\n\x05seats\x18\x05 \x01(\r\x12\x12\n\x05rated\x18\x06 \x01(\x08H\x00\x88\x01\x01\x12\x11\n\tpage_size\x18\x07 \x01(\r\x12\x12\n\npage_token\x18\x08 \x01(\tB\x08\n\x06_rated\"U\n\x11ListGamesResponse\x12\'\n\x05games\x18\x01 \x03(\x0b\x32\x18.femhundre.v1.ListedGame\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\xae\x01\n\nListedGame\x12&\n\x05setup\x18\x01 \x01(\x0b\x32\x17.femhundre.v1.GameSetup\x12.\n\nstart_time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0e\n\x06rounds\x18\x03 \x01(\r\x12\x0e\n\x06totals\x18\x04 \x03(\x11\x12(\n\x06result\x18\x05 \x01(\x0b\x32\x18.femhundre.v1.GameResultB5\n\x0c\x66\x65mhundre.v1B\tFeedProtoP\x01Z\x18\x66\x65mhundre/v1;femhundrev1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17\x66\x65mhundre/v1/feed.proto\x12\x0c\x66\x65mhundre.v1\x1a\x16\x66\x65mhundre/v1/log.proto\x1a\x19\x66\x65mhundre/v1/result.proto\x1a\x18\x66\x65mhundre/v1/setup.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"/\n\x10WatchFeedRequest\x12\r\n\x05\x61\x66ter\x18\x01 \x01(\t\x12\x0c\n\x04logs\x18\x02 \x01(\x08\"N\n\x11WatchFeedResponse\x12&\n\x05\x65ntry\x18\x01 \x01(\x0b\x32\x17.femhundre.v1.FeedEntry\x12\x11\n\tcaught_up\x18\x02 \x01(\x08\"A\n\x0fListFeedRequest\x12\r\n\x05\x61\x66ter\x18\x01 \x01(\t\x12\x0c\n\x04logs\x18\x02 \x01(\x08\x12\x11\n\tpage_size\x18\x03 \x01(\r\"_\n\x10ListFeedResponse\x12(\n\x07\x65ntries\x18\x01 \x03(\x0b\x32\x17.femhundre.v1.FeedEntry\x12\x0e\n\x06\x63ursor\x18\x02 \x01(\t\x12\x11\n\tcaught_up\x18\x03 \x01(\x08\"\x8c\x01\n\tFeedEntry\x12%\n\x07\x63ommits\x18\x01 \x03(\x0b\x32\x14.femhundre.v1.Commit\x12\x0e\n\x06\x63ursor\x18\x02 \x01(\t\x12\x0f\n\x07game_id\x18\x03 \x01(\t\x12(\n\x06result\x18\x04 \x01(\x0b\x32\x18.femhundre.v1.GameResult\x12\r\n\x05\x65rror\x18\x05 \x01(\t\"\xde\x01\n\x10ListGamesRequest\x12\x0c\n\x04live\x18\x01 \x01(\x08\x12\x11\n\tplayer_id\x18\x02 \x01(\t\x12)\n\x05since\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12*\n\x06\x62\x65\x66ore\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\r\n\x05seats\x18\x05 \x01(\r\x12\x12\n\x05rated\x18\x06 \x01(\x08H\x00\x88\x01\x01\x12\x11\n\tpage_size\x18\x07 \x01(\r\x12\x12\n\npage_token\x18\x08 \x01(\tB\x08\n\x06_rated\"U\n\x11ListGamesResponse\x12\'\n\x05games\x18\x01 \x03(\x0b\x32\x18.femhundre.v1.ListedGame\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\xae\x01\n\nListedGame\x12&\n\x05setup\x18\x01 \x01(\x0b\x32\x17.femhundre.v1.GameSetup\x12.\n\nstart_time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0e\n\x06rounds\x18\x03 \x01(\r\x12\x0e\n\x06totals\x18\x04 \x03(\x11\x12(\n\x06result\x18\x05 \x01(\x0b\x32\x18.femhundre.v1.GameResultB5\n\x0c\x66\x65mhundre.v1B\tFeedProtoP\x01Z\x18\x66\x65mhundre/v1;femhundrev1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -40,12 +40,16 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_WATCHFEEDREQUEST']._serialized_end=198
   _globals['_WATCHFEEDRESPONSE']._serialized_start=200
   _globals['_WATCHFEEDRESPONSE']._serialized_end=278
-  _globals['_FEEDENTRY']._serialized_start=281
-  _globals['_FEEDENTRY']._serialized_end=421
-  _globals['_LISTGAMESREQUEST']._serialized_start=424
-  _globals['_LISTGAMESREQUEST']._serialized_end=646
-  _globals['_LISTGAMESRESPONSE']._serialized_start=648
-  _globals['_LISTGAMESRESPONSE']._serialized_end=733
-  _globals['_LISTEDGAME']._serialized_start=736
-  _globals['_LISTEDGAME']._serialized_end=910
+  _globals['_LISTFEEDREQUEST']._serialized_start=280
+  _globals['_LISTFEEDREQUEST']._serialized_end=345
+  _globals['_LISTFEEDRESPONSE']._serialized_start=347
+  _globals['_LISTFEEDRESPONSE']._serialized_end=442
+  _globals['_FEEDENTRY']._serialized_start=445
+  _globals['_FEEDENTRY']._serialized_end=585
+  _globals['_LISTGAMESREQUEST']._serialized_start=588
+  _globals['_LISTGAMESREQUEST']._serialized_end=810
+  _globals['_LISTGAMESRESPONSE']._serialized_start=812
+  _globals['_LISTGAMESRESPONSE']._serialized_end=897
+  _globals['_LISTEDGAME']._serialized_start=900
+  _globals['_LISTEDGAME']._serialized_end=1074
 # @@protoc_insertion_point(module_scope)

@@ -82,6 +82,68 @@ class WatchFeedResponse(_message.Message):
 Global___WatchFeedResponse: _TypeAlias = WatchFeedResponse  # noqa: Y015
 
 @_typing.final
+class ListFeedRequest(_message.Message):
+    """Asks for a page of the feed of ended games."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    AFTER_FIELD_NUMBER: _builtins.int
+    LOGS_FIELD_NUMBER: _builtins.int
+    PAGE_SIZE_FIELD_NUMBER: _builtins.int
+    after: _builtins.str
+    """As in WatchFeedRequest, or a previous answer's cursor."""
+    logs: _builtins.bool
+    """Also send each game's whole log. A page then has only a few games."""
+    page_size: _builtins.int
+    """The most entries to send. 0 means 50; more than the server's limit is refused."""
+    def __init__(
+        self,
+        *,
+        after: _builtins.str = ...,
+        logs: _builtins.bool = ...,
+        page_size: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["after", b"after", "logs", b"logs", "page_size", b"page_size"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListFeedRequest: _TypeAlias = ListFeedRequest  # noqa: Y015
+
+@_typing.final
+class ListFeedResponse(_message.Message):
+    """A page of the feed."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ENTRIES_FIELD_NUMBER: _builtins.int
+    CURSOR_FIELD_NUMBER: _builtins.int
+    CAUGHT_UP_FIELD_NUMBER: _builtins.int
+    cursor: _builtins.str
+    """Where to go on, once you have dealt with the entries. Empty while you are still at the start."""
+    caught_up: _builtins.bool
+    """Whether no more games had ended. If so, wait a little before you ask again."""
+    @_builtins.property
+    def entries(self) -> _containers.RepeatedCompositeFieldContainer[Global___FeedEntry]:
+        """The next ended games. A page may be short, or even empty, although more follow."""
+
+    def __init__(
+        self,
+        *,
+        entries: _abc.Iterable[Global___FeedEntry] | None = ...,
+        cursor: _builtins.str = ...,
+        caught_up: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["caught_up", b"caught_up", "cursor", b"cursor", "entries", b"entries"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListFeedResponse: _TypeAlias = ListFeedResponse  # noqa: Y015
+
+@_typing.final
 class FeedEntry(_message.Message):
     """An ended game in the feed."""
 

@@ -3,6 +3,7 @@
 import grpc
 import warnings
 
+from femhundre.v1 import activity_pb2 as femhundre_dot_v1_dot_activity__pb2
 from femhundre.v1 import feed_pb2 as femhundre_dot_v1_dot_feed__pb2
 from femhundre.v1 import scoring_pb2 as femhundre_dot_v1_dot_scoring__pb2
 from femhundre.v1 import season_pb2 as femhundre_dot_v1_dot_season__pb2
@@ -72,6 +73,21 @@ class ScoringServiceStub:
                 '/femhundre.v1.ScoringService/WatchFeed',
                 request_serializer=femhundre_dot_v1_dot_feed__pb2.WatchFeedRequest.SerializeToString,
                 response_deserializer=femhundre_dot_v1_dot_feed__pb2.WatchFeedResponse.FromString,
+                _registered_method=True)
+        self.ListFeed = channel.unary_unary(
+                '/femhundre.v1.ScoringService/ListFeed',
+                request_serializer=femhundre_dot_v1_dot_feed__pb2.ListFeedRequest.SerializeToString,
+                response_deserializer=femhundre_dot_v1_dot_feed__pb2.ListFeedResponse.FromString,
+                _registered_method=True)
+        self.WatchActivity = channel.unary_stream(
+                '/femhundre.v1.ScoringService/WatchActivity',
+                request_serializer=femhundre_dot_v1_dot_activity__pb2.WatchActivityRequest.SerializeToString,
+                response_deserializer=femhundre_dot_v1_dot_activity__pb2.WatchActivityResponse.FromString,
+                _registered_method=True)
+        self.ListActivity = channel.unary_unary(
+                '/femhundre.v1.ScoringService/ListActivity',
+                request_serializer=femhundre_dot_v1_dot_activity__pb2.ListActivityRequest.SerializeToString,
+                response_deserializer=femhundre_dot_v1_dot_activity__pb2.ListActivityResponse.FromString,
                 _registered_method=True)
         self.ListSeasons = channel.unary_unary(
                 '/femhundre.v1.ScoringService/ListSeasons',
@@ -150,6 +166,28 @@ class ScoringServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ListFeed(self, request, context):
+        """Gives the same entries as WatchFeed a page at a time, with the same cursors.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def WatchActivity(self, request, context):
+        """Sends the starts, turns and endings of all games that the caller may see, once each and in order for each
+        game, and then each new one, with heartbeats between. Only the latest are kept.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListActivity(self, request, context):
+        """Gives the same entries as WatchActivity a page at a time, with the same cursors.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def ListSeasons(self, request, context):
         """Lists the seasons.
         """
@@ -209,6 +247,21 @@ def add_ScoringServiceServicer_to_server(servicer, server):
                     servicer.WatchFeed,
                     request_deserializer=femhundre_dot_v1_dot_feed__pb2.WatchFeedRequest.FromString,
                     response_serializer=femhundre_dot_v1_dot_feed__pb2.WatchFeedResponse.SerializeToString,
+            ),
+            'ListFeed': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListFeed,
+                    request_deserializer=femhundre_dot_v1_dot_feed__pb2.ListFeedRequest.FromString,
+                    response_serializer=femhundre_dot_v1_dot_feed__pb2.ListFeedResponse.SerializeToString,
+            ),
+            'WatchActivity': grpc.unary_stream_rpc_method_handler(
+                    servicer.WatchActivity,
+                    request_deserializer=femhundre_dot_v1_dot_activity__pb2.WatchActivityRequest.FromString,
+                    response_serializer=femhundre_dot_v1_dot_activity__pb2.WatchActivityResponse.SerializeToString,
+            ),
+            'ListActivity': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListActivity,
+                    request_deserializer=femhundre_dot_v1_dot_activity__pb2.ListActivityRequest.FromString,
+                    response_serializer=femhundre_dot_v1_dot_activity__pb2.ListActivityResponse.SerializeToString,
             ),
             'ListSeasons': grpc.unary_unary_rpc_method_handler(
                     servicer.ListSeasons,
@@ -417,6 +470,87 @@ class ScoringService:
             '/femhundre.v1.ScoringService/WatchFeed',
             femhundre_dot_v1_dot_feed__pb2.WatchFeedRequest.SerializeToString,
             femhundre_dot_v1_dot_feed__pb2.WatchFeedResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListFeed(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/femhundre.v1.ScoringService/ListFeed',
+            femhundre_dot_v1_dot_feed__pb2.ListFeedRequest.SerializeToString,
+            femhundre_dot_v1_dot_feed__pb2.ListFeedResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def WatchActivity(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/femhundre.v1.ScoringService/WatchActivity',
+            femhundre_dot_v1_dot_activity__pb2.WatchActivityRequest.SerializeToString,
+            femhundre_dot_v1_dot_activity__pb2.WatchActivityResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListActivity(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/femhundre.v1.ScoringService/ListActivity',
+            femhundre_dot_v1_dot_activity__pb2.ListActivityRequest.SerializeToString,
+            femhundre_dot_v1_dot_activity__pb2.ListActivityResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -4,6 +4,7 @@ isort:skip_file
 """
 
 from collections import abc as _abc
+from femhundre.v1 import activity_pb2 as _activity_pb2
 from femhundre.v1 import feed_pb2 as _feed_pb2
 from femhundre.v1 import scoring_pb2 as _scoring_pb2
 from femhundre.v1 import season_pb2 as _season_pb2
@@ -62,6 +63,14 @@ class ScoringServiceStub:
     """Sends every ended game once, in a fixed order, and then each new one, with heartbeats between.
     Private and practice games are sent only to their players and to admins.
     """
+    ListFeed: _grpc.UnaryUnaryMultiCallable[_feed_pb2.ListFeedRequest, _feed_pb2.ListFeedResponse]
+    """Gives the same entries as WatchFeed a page at a time, with the same cursors."""
+    WatchActivity: _grpc.UnaryStreamMultiCallable[_activity_pb2.WatchActivityRequest, _activity_pb2.WatchActivityResponse]
+    """Sends the starts, turns and endings of all games that the caller may see, once each and in order for each
+    game, and then each new one, with heartbeats between. Only the latest are kept.
+    """
+    ListActivity: _grpc.UnaryUnaryMultiCallable[_activity_pb2.ListActivityRequest, _activity_pb2.ListActivityResponse]
+    """Gives the same entries as WatchActivity a page at a time, with the same cursors."""
     ListSeasons: _grpc.UnaryUnaryMultiCallable[_season_pb2.ListSeasonsRequest, _season_pb2.ListSeasonsResponse]
     """Lists the seasons."""
     ListSeasonStandings: _grpc.UnaryUnaryMultiCallable[_season_pb2.ListSeasonStandingsRequest, _season_pb2.ListSeasonStandingsResponse]
@@ -103,6 +112,14 @@ class ScoringServiceAsyncStub(ScoringServiceStub):
     """Sends every ended game once, in a fixed order, and then each new one, with heartbeats between.
     Private and practice games are sent only to their players and to admins.
     """
+    ListFeed: _aio.UnaryUnaryMultiCallable[_feed_pb2.ListFeedRequest, _feed_pb2.ListFeedResponse]  # type: ignore[assignment]
+    """Gives the same entries as WatchFeed a page at a time, with the same cursors."""
+    WatchActivity: _aio.UnaryStreamMultiCallable[_activity_pb2.WatchActivityRequest, _activity_pb2.WatchActivityResponse]  # type: ignore[assignment]
+    """Sends the starts, turns and endings of all games that the caller may see, once each and in order for each
+    game, and then each new one, with heartbeats between. Only the latest are kept.
+    """
+    ListActivity: _aio.UnaryUnaryMultiCallable[_activity_pb2.ListActivityRequest, _activity_pb2.ListActivityResponse]  # type: ignore[assignment]
+    """Gives the same entries as WatchActivity a page at a time, with the same cursors."""
     ListSeasons: _aio.UnaryUnaryMultiCallable[_season_pb2.ListSeasonsRequest, _season_pb2.ListSeasonsResponse]  # type: ignore[assignment]
     """Lists the seasons."""
     ListSeasonStandings: _aio.UnaryUnaryMultiCallable[_season_pb2.ListSeasonStandingsRequest, _season_pb2.ListSeasonStandingsResponse]  # type: ignore[assignment]
@@ -183,6 +200,32 @@ class ScoringServiceServicer(metaclass=_abc_1.ABCMeta):
         """Sends every ended game once, in a fixed order, and then each new one, with heartbeats between.
         Private and practice games are sent only to their players and to admins.
         """
+
+    @_abc_1.abstractmethod
+    def ListFeed(
+        self,
+        request: _feed_pb2.ListFeedRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_feed_pb2.ListFeedResponse, _abc.Awaitable[_feed_pb2.ListFeedResponse]]:
+        """Gives the same entries as WatchFeed a page at a time, with the same cursors."""
+
+    @_abc_1.abstractmethod
+    def WatchActivity(
+        self,
+        request: _activity_pb2.WatchActivityRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_abc.Iterator[_activity_pb2.WatchActivityResponse], _abc.AsyncIterator[_activity_pb2.WatchActivityResponse]]:
+        """Sends the starts, turns and endings of all games that the caller may see, once each and in order for each
+        game, and then each new one, with heartbeats between. Only the latest are kept.
+        """
+
+    @_abc_1.abstractmethod
+    def ListActivity(
+        self,
+        request: _activity_pb2.ListActivityRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_activity_pb2.ListActivityResponse, _abc.Awaitable[_activity_pb2.ListActivityResponse]]:
+        """Gives the same entries as WatchActivity a page at a time, with the same cursors."""
 
     @_abc_1.abstractmethod
     def ListSeasons(

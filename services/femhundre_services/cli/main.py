@@ -15,7 +15,8 @@ from femhundre_services.store.errors import OperatorError, StoreUnavailable
 # In the order of `femhundre --help`. Each imports what is slow only when one of its commands runs.
 _MODULES = """
     cli.hosting.up cli.hosting.demo cli.play accounts.sign_in.commands scoring.ratings.commands
-    scoring.feed.commands cli.hosting.serve status.commands cli.offline.replay game.review.commands
+    scoring.feed.commands scoring.activity.commands
+    cli.hosting.serve status.commands cli.offline.replay game.review.commands
     cli.offline.verify cli.storage.export cli.storage.importing cli.storage.restore game.commands
     accounts.members.commands accounts.invitations.commands accounts.read_tokens.commands
     scoring.seasons.commands accounts.audit.commands

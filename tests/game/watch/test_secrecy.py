@@ -93,6 +93,28 @@ async def test_on_a_socket_with_changes_they_look_the_same_to_all_but_the_holder
     assert (one == twin) == (viewer != 1)
 
 
+async def test_they_have_the_same_activity_for_one_who_sees_every_game(deal, store, replica):
+    table, reader = await deal(3, moves=20), (await replica("scoring")).with_token(await read_token(store))
+    commits = await table.logs.read(table.game_id)
+    state, dealt = fold(commits).state, commits[0].events[1].round_dealt
+    held = next(card for card in state.hands[1] if card in dealt.hands[1].cards)
+
+    async def activity(commits):
+        after = (await reader.ListActivity(after="now")).cursor
+        game_id = commits[0].events[0].game_started.setup.game_id = setup_of().game_id
+        commits[0].events[0].game_started.seed = game_id * 2
+        await store_game(store, commits, with_activity=True)
+        entries = [*(await reader.ListActivity(after=after)).entries]
+        entries += (await reader.WatchActivity(after=after).read()).entries
+        for entry in entries:
+            entry.ClearField("cursor")
+        return str(entries).replace(game_id, "")
+
+    one, twin = [await activity(cards_swapped(commits, held, other)) for other in (held, state.stock[-1])]
+    assert "TURN_BEGAN" in one
+    assert one == twin
+
+
 async def test_in_live_updates_hidden_cards_travel_as_counts(deal, stub, store):
     def greedy(view):
         return (

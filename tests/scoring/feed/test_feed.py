@@ -52,6 +52,29 @@ async def test_every_cursor_resumes_with_the_next_game(store, server):
         assert await ids(server, entry.cursor) == ended[number:]
 
 
+async def test_pages_give_the_same_entries_and_pass_private_games_without_naming_them(
+    store, server, stack, connect, monkeypatch
+):
+    monkeypatch.setattr(feed, "_MOST_PAGES", 2)
+    caller, first = await connect(stack), await end_games(store, 3)
+    hidden = [await end_game(store, private=True) for _ in range(7)]
+    last = await end_game(store)
+    pages = [await caller.ListFeed(page_size=2, logs=True)]
+    while not pages[-1].caught_up:
+        pages.append(await caller.ListFeed(after=pages[-1].cursor, page_size=2, logs=True))
+    assert [[entry.game_id for entry in page.entries] for page in pages] == [first[:2], first[2:], [last]]
+    assert [entry for page in pages for entry in page.entries] == await entries(server, logs=True)
+    assert not any(game_id in str(pages) for game_id in hidden)
+    assert await ids(server, pages[1].cursor) == [last]
+    with refused("HISTORY_CHANGED"):
+        await caller.ListFeed(after=f"7-{pages[1].cursor[-32:]}")
+
+    await end_game(store, private=True)
+    assert (await caller.ListFeed(after=pages[-1].cursor)).cursor == pages[-1].cursor
+    monkeypatch.setattr(feed, "_BYTES_PER_ANSWER", 1)
+    assert [entry.game_id for entry in (await caller.ListFeed(logs=True)).entries] == first[:1]
+
+
 async def test_it_says_once_that_it_has_caught_up_and_then_waits_with_heartbeats(store, replica):
     first = await end_game(store)
     stream = (await replica("scoring", heartbeat=0.05)).WatchFeed()

@@ -20,6 +20,13 @@ class ListRequest(Protocol):
     page_token: str
 
 
+def page_size(asked: int, call: Call) -> int:
+    most = _OPERATORS_SIZE if call.is_operator else call.settings.max_page_size
+    if asked > most:
+        raise out_of_range("page_size", 0, most)
+    return asked or (most if call.is_operator else min(_DEFAULT_SIZE, most))
+
+
 class Page:
     """A token is a position and a checksum that ties it to one RPC and one `scope`, such as a game's id.
 
@@ -27,10 +34,7 @@ class Page:
     """
 
     def __init__(self, request: ListRequest, call: Call, pattern: str = NUMBER, scope: str = "") -> None:
-        most = _OPERATORS_SIZE if call.is_operator else call.settings.max_page_size
-        if request.page_size > most:
-            raise out_of_range("page_size", 0, most)
-        self.size = request.page_size or (most if call.is_operator else min(_DEFAULT_SIZE, most))
+        self.size = page_size(request.page_size, call)
         self._list_name = f"{type(request).__name__} {scope}"
         token = request.page_token
         self.after = token.rpartition(".")[0]

@@ -1,12 +1,9 @@
 """`femhundre feed`: the ended games as JSON Lines, from a server or straight from the store."""
 
-import json
-import math
-import sys
+from collections.abc import AsyncGenerator
 from contextlib import aclosing
-from dataclasses import replace
 from functools import lru_cache
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -14,12 +11,14 @@ from femhundre.v1.account_pb2 import ROLE_ADMIN
 from femhundre.v1.event_pb2 import Event, Maker
 from femhundre.v1.feed_pb2 import FeedEntry
 from femhundre.v1.log_pb2 import Commit
-from femhundre_services.cli.options import check_text
+from femhundre_services.cli.following import print_lines, server_by_default, typed_cursor
 from femhundre_services.cli.output import as_object, print_error
 from femhundre_services.cli.place import Place, with_place
-from femhundre_services.cli.remote import LOCAL_SERVER, unless_read_only
-from femhundre_services.runtime.typed_values import variable
+from femhundre_services.cli.remote import unless_read_only
 from femhundre_services.store.errors import OperatorError
+
+if TYPE_CHECKING:
+    from femhundre_client import Client
 
 commands = typer.Typer()
 
@@ -39,32 +38,20 @@ def feed(
 
     A server gives the public games. With --data or --redis it reads the store, and gives all games.
     """
-    from femhundre_client import Client, ErrorReason, Patience
-    from femhundre_services.runtime.errors import ApiError
+    place, after = server_by_default(place), typed_cursor(after)
 
-    check_text({"the cursor": after})
-    after = after.strip().strip('"')  # `jq .cursor` leaves the quotes on
-    # Unlike the club's commands it means a server by default, and so does the environment if it names both.
-    if not (place.server or place.data or place.redis) and (
-        variable("SERVER") or not (variable("DATA") or variable("REDIS"))
-    ):
-        place = replace(place, server=variable("SERVER") or LOCAL_SERVER, archive=None)
-
-    async def print_entries(client: Client) -> None:
+    async def read(client: "Client") -> AsyncGenerator[FeedEntry, None]:
         with unless_read_only():
             if everything and place.server and (await client.account()).role != ROLE_ADMIN:
                 raise OperatorError("Only an admin gets every game: leave out --all for the public ones")
-        try:
-            async with aclosing(client.feed(after, logs=logs, follow=follow)) as entries:
-                async for entry in entries:
-                    _print_entry(entry)
-        except ApiError as error:  # Scripts look for the reason, so a store names it as a server does.
-            raise OperatorError(f"{ErrorReason.Name(error.reason)}: {error.message}") from error
+        async with aclosing(client.feed(after, logs=logs, follow=follow)) as entries:
+            async for entry in entries:
+                yield entry
 
-    place.call(print_entries, as_admin=everything, patience=Patience(overall=math.inf) if follow else None)
+    print_lines(place, read, _entry_json, follow=follow, as_admin=everything)
 
 
-def _print_entry(entry: FeedEntry) -> None:
+def _entry_json(entry: FeedEntry) -> dict[str, Any]:
     line: dict[str, Any] = {"cursor": entry.cursor, "game_id": entry.game_id}
     if entry.HasField("result"):
         line["result"] = as_object(entry.result)
@@ -73,8 +60,7 @@ def _print_entry(entry: FeedEntry) -> None:
     if entry.error:
         line["error"] = entry.error
         print_error(f"at {entry.cursor}: {entry.error}")
-    sys.stdout.write(json.dumps(line, separators=(",", ":")) + "\n")
-    sys.stdout.flush()
+    return line
 
 
 def _commit_json(commit: Commit) -> dict[str, Any]:

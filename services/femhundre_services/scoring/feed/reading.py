@@ -6,11 +6,12 @@ from collections.abc import AsyncGenerator, Callable
 from contextlib import aclosing, suppress
 
 from femhundre.v1.errors_pb2 import FIELD_MALFORMED, ErrorReason
-from femhundre.v1.feed_pb2 import FeedEntry, WatchFeedResponse
+from femhundre.v1.feed_pb2 import FeedEntry, ListFeedResponse, WatchFeedResponse
 from femhundre.v1.result_pb2 import GameResult
 from femhundre_services.runtime.errors import ApiError, invalid
 from femhundre_services.runtime.process import Process
 from femhundre_services.runtime.serving.reads import give_way, giving_way, off_turn
+from femhundre_services.runtime.serving.receipts import digest
 from femhundre_services.scoring.feed.logs import FeedLogs
 from femhundre_services.store.redis.keys import HEX_ID
 from femhundre_services.store.shared.game_results import parse_result
@@ -20,6 +21,7 @@ from femhundre_services.store.wakeups import Wakeups
 _CURSOR = re.compile(r"([1-9][0-9]{0,11})-([0-9a-f]{32})")
 _UNKNOWN_GAME = "0" * 32  # in the cursor of a result that cannot be read
 _RESULTS_PAGE = 100
+_MOST_PAGES, _BYTES_PER_ANSWER = 10, 500_000
 _POLL_SECONDS = 5
 
 Filter = Callable[[GameResult], bool]
@@ -35,6 +37,11 @@ def _position(cursor: str) -> int:
     if not (parts := _CURSOR.fullmatch(cursor)):
         raise invalid("after", FIELD_MALFORMED, "after must be the cursor of an entry of the feed, or empty")
     return int(parts[1])
+
+
+def _veiled(cursor: str) -> str:
+    """The same cursor without its game's id, for a reader who may not learn of that game."""
+    return f"{_position(cursor)}-{digest(cursor)}"
 
 
 class FeedReader:
@@ -74,6 +81,28 @@ class FeedReader:
                                 await anext(waiter)
                 await give_way()
 
+    async def page(self, after: str, size: int, *, logs: bool, shows: Filter) -> ListFeedResponse:
+        """One call looks at only so many results. Only then does its cursor pass games that are not shown."""
+        response, length = ListFeedResponse(cursor=after), 0
+        for _ in range(_MOST_PAGES):
+            page = await self._page(after)
+            shown = [entry for entry in page if entry.error or shows(entry.result)]
+            async with aclosing(self._messages(shown, logs)) as messages:
+                async for message in messages:
+                    length += message.ByteSize()
+                    if len(response.entries) == size or (response.entries and length > _BYTES_PER_ANSWER):
+                        return response
+                    response.entries.append(message.entry)
+                    response.cursor = message.entry.cursor
+                    await give_way()
+            if len(page) < _RESULTS_PAGE:
+                response.caught_up = True
+                return response
+            after = page[-1].cursor
+        if response.cursor != after:
+            response.cursor = _veiled(after)
+        return response
+
     async def _page(self, after: str) -> list[FeedEntry]:
         """Each read includes the cursor's own entry, since a restore or a failover may come at any time."""
         if not after:
@@ -82,7 +111,14 @@ class FeedReader:
         page = await self._entries(position, _RESULTS_PAGE + 1)
         # A result that has been damaged or mended since cannot be compared, and must not lock the reader out.
         fits = page and _position(page[0].cursor) == position
-        if not (fits and (page[0].cursor == after or page[0].error or after.endswith(_UNKNOWN_GAME))):
+        if not (
+            fits
+            and (
+                after in (page[0].cursor, _veiled(page[0].cursor))
+                or page[0].error
+                or after.endswith(_UNKNOWN_GAME)
+            )
+        ):
             message = f"The cursor {after} is from another server or another history: start over without it"
             raise ApiError(ErrorReason.HISTORY_CHANGED, message)
         return page[1:]

@@ -1,0 +1,1 @@
+"""The starts, turns and endings of all games, for other programs."""
