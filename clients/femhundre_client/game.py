@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncGenerator, Callable
 from contextlib import aclosing
+from dataclasses import replace
 from typing import Any
 
 import grpc
@@ -9,6 +10,7 @@ import grpc
 from femhundre.v1 import game_pb2 as pb
 from femhundre.v1.errors_pb2 import ErrorReason
 from femhundre.v1.move_pb2 import Move
+from femhundre.v1.push_pb2 import NoteLookingRequest
 from femhundre.v1.review_pb2 import Review, ReviewGameRequest
 from femhundre.v1.scoring_pb2 import GetScoreboardRequest, Scoreboard, WatchScoreboardRequest
 from femhundre.v1.table_pb2 import LeaveTableRequest, RematchOffer, RematchRequest, Table, WatchRematchRequest
@@ -181,6 +183,15 @@ class Game:
     async def remarks(self) -> list[Remark]:
         """The recent table talk, oldest first. A watch reports it as it is said."""
         return list((await self._call(self._stub.GetView, pb.GetViewRequest(game_id=self.id))).remarks)
+
+    async def note_looking(self, screen_id: str, *, left: bool = False) -> float:
+        """Hold back the player's notifications about this game. Gives the seconds until it is to be repeated.
+
+        `screen_id` is any text that tells this screen from the player's others. The call is never retried.
+        """
+        request = NoteLookingRequest(game_id=self.id, screen_id=screen_id, left=left)
+        once = replace(self._caller, patience=replace(self._caller.patience, overall=0))
+        return (await once.call(self._stub.NoteLooking, request, game_id=self.id)).repeat_after_ms / 1000
 
     async def rematch(self) -> Table:
         """Ask for, or accept, another game with these seats and rules. It starts once all have asked."""

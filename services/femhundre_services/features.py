@@ -15,6 +15,7 @@ from femhundre_services.game.talk.feature import Talk
 from femhundre_services.lobby.challenges.feature import Challenges
 from femhundre_services.lobby.inbox.feature import Inboxes
 from femhundre_services.lobby.matches.feature import Matches
+from femhundre_services.lobby.notifications.feature import Notifications
 from femhundre_services.lobby.queue.feature import Queue
 from femhundre_services.lobby.tables.feature import Tables
 from femhundre_services.runtime.feature import Feature
@@ -41,6 +42,7 @@ FEATURES: list[type[Feature]] = [
     Matches,
     Inboxes,
     Talk,
+    Notifications,  # An import loads it after the devices and their games.
     Reviews,
     Scoreboards,
     Ratings,

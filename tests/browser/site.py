@@ -19,7 +19,7 @@ _DISABLED_FEATURES = [
     "SuppressFullscreenFromUnfocusedView,ThirdPartyStoragePartitioning",
 ]
 CHROMIUM_FLAGS = [
-    f"--host-resolver-rules=MAP {HOSTNAME} 127.0.0.1, MAP * ~NOTFOUND",
+    f"--host-resolver-rules=MAP {HOSTNAME} 127.0.0.1, MAP localhost 127.0.0.1, MAP * ~NOTFOUND",
     "--no-proxy-server",
     "--disable-gpu",
     f"--disable-features={','.join(_DISABLED_FEATURES)}",

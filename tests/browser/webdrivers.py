@@ -38,7 +38,7 @@ def virtual_display():
 
 
 @contextmanager
-def firefox():
+def firefox(preferences=()):
     options = webdriver.FirefoxOptions()
     options.binary_location = program("firefox-esr", "firefox")
     options.add_argument("-headless")
@@ -46,6 +46,8 @@ def firefox():
     options.set_preference("network.dns.forceResolve", "127.0.0.1")
     options.set_preference("network.proxy.allow_bypass", False)
     options.set_preference("network.proxy.failover_direct", False)
+    for name, value in preferences:
+        options.set_preference(name, value)
     service = webdriver.FirefoxService(program("geckodriver"))
     with dead_end() as options.proxy, webdriver.Firefox(options, service) as browser:
         yield browser

@@ -34,7 +34,7 @@ STATED = {
         FindPlayers Challenge SetBlock GetBlocks
         GetPlayer RenamePlayer MarkAsBot GetAccount SetPassword SignOutDevice FindMatch CancelTicket
         CreateTable JoinTable LeaveTable UpdateTable AddBot ClearSeat StartTable Rematch
-        WatchRematch CreateOwnLink""",
+        WatchRematch CreateOwnLink GetPushKey SetPushSubscription NoteLooking""",
     "admin": """
         ListMembers RenameMember SetRole BanMember LiftBan SetBotMark
         EraseMember DownloadMember CreateSignInLink

@@ -125,6 +125,23 @@ class GameBuilder:
         return self._stored
 
 
+class FollowedGame(GameBuilder):
+    """Its `store` also writes the activity, as the game service does."""
+
+    async def store(self, store):
+        before = self._stored
+        commits = [commit for commit in self.commits if not before or commit.version > before.version]
+        activity = []
+        for commit in commits:
+            self._stored = fold([commit], self._stored)
+            activity += happenings(commit, self._stored)
+        due = clock.due(self.game, SETTINGS)
+        assert await GameLogs(store).append(
+            append_of(self.id, commits, before, self.game, due, True, activity)
+        )
+        return self.game
+
+
 def setup_of(seats=2, **fields):
     """`seats` is a number of made-up players, or a list of Occupants."""
     if isinstance(seats, int):

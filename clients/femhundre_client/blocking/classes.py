@@ -113,6 +113,7 @@ class Game(_Wrapper[aio.Game]):
     away_seats = call(aio.Game.away_seats)
     say = call(aio.Game.say)
     remarks = call(aio.Game.remarks)
+    note_looking = call(aio.Game.note_looking)
     rematch = call(aio.Game.rematch)
     watch_rematch = stream(aio.Game.watch_rematch)
     decline_rematch = call(aio.Game.decline_rematch)

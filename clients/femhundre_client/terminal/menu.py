@@ -21,6 +21,7 @@ from ..fields import LEVELS
 from ..game import Game
 from .clocks import time_in_words, time_left
 from .game_prompt import GamePrompt
+from .looking import looking_at
 from .options import PlayOptions, bot_levels, table_size
 from .rematch import offer_rematch
 from .screen import Scene, Screen
@@ -75,10 +76,9 @@ class Menu:
         game = await self._choose(line)
         while game:
             self._screen.say(Text(f"Game {plain(game.id)}. Type help for the moves and commands.", "dim"))
-            played_out = await GamePrompt(
-                game, self._screen, resume_command=self._options.resume_command
-            ).run()
-            game = await self._offer_rematch(game) if played_out else None
+            async with looking_at(game):
+                prompt = GamePrompt(game, self._screen, resume_command=self._options.resume_command)
+                game = await self._offer_rematch(game) if await prompt.run() else None
 
     async def _choose(self, line: str) -> Game | None:
         me, options = self._me, self._options

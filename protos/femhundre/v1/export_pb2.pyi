@@ -8,6 +8,7 @@ from femhundre.v1 import challenge_pb2 as _challenge_pb2
 from femhundre.v1 import event_pb2 as _event_pb2
 from femhundre.v1 import lobby_records_pb2 as _lobby_records_pb2
 from femhundre.v1 import log_pb2 as _log_pb2
+from femhundre.v1 import push_records_pb2 as _push_records_pb2
 from femhundre.v1 import result_pb2 as _result_pb2
 from femhundre.v1 import season_pb2 as _season_pb2
 from femhundre.v1 import talk_pb2 as _talk_pb2
@@ -143,6 +144,7 @@ class ExportLine(_message.Message):
     CLUB_FIELD_NUMBER: _builtins.int
     LEFT_OUT_FIELD_NUMBER: _builtins.int
     OLDER_REDIS_FIELD_NUMBER: _builtins.int
+    PUSH_FIELD_NUMBER: _builtins.int
     BLOCKS_FIELD_NUMBER: _builtins.int
     TABLE_FIELD_NUMBER: _builtins.int
     TALK_FIELD_NUMBER: _builtins.int
@@ -192,6 +194,10 @@ class ExportLine(_message.Message):
         """In a backup of format 3, between the games and the results: Redis was older than the archive."""
 
     @_builtins.property
+    def push(self) -> _push_records_pb2.PushRecord:
+        """In a backup of format 3, after the players: the server's key for notifications, or a subscription."""
+
+    @_builtins.property
     def blocks(self) -> _challenge_pb2.BlocksRecord:
         """In a backup of format 3, after the players: whom one of them has blocked."""
 
@@ -221,16 +227,17 @@ class ExportLine(_message.Message):
         club: Global___ClubAccess | None = ...,
         left_out: Global___LeftOutGame | None = ...,
         older_redis: Global___OlderRedis | None = ...,
+        push: _push_records_pb2.PushRecord | None = ...,
         blocks: _challenge_pb2.BlocksRecord | None = ...,
         table: _lobby_records_pb2.TableRecord | None = ...,
         talk: _talk_pb2.TalkRecord | None = ...,
         read_token: _log_pb2.ReadTokenRecord | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["audit_entry", b"audit_entry", "blocks", b"blocks", "club", b"club", "footer", b"footer", "game", b"game", "header", b"header", "invitation", b"invitation", "kind", b"kind", "left_out", b"left_out", "older_redis", b"older_redis", "player", b"player", "read_token", b"read_token", "result", b"result", "season", b"season", "table", b"table", "talk", b"talk"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["audit_entry", b"audit_entry", "blocks", b"blocks", "club", b"club", "footer", b"footer", "game", b"game", "header", b"header", "invitation", b"invitation", "kind", b"kind", "left_out", b"left_out", "older_redis", b"older_redis", "player", b"player", "push", b"push", "read_token", b"read_token", "result", b"result", "season", b"season", "table", b"table", "talk", b"talk"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["audit_entry", b"audit_entry", "blocks", b"blocks", "club", b"club", "footer", b"footer", "game", b"game", "header", b"header", "invitation", b"invitation", "kind", b"kind", "left_out", b"left_out", "older_redis", b"older_redis", "player", b"player", "read_token", b"read_token", "result", b"result", "season", b"season", "table", b"table", "talk", b"talk"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["audit_entry", b"audit_entry", "blocks", b"blocks", "club", b"club", "footer", b"footer", "game", b"game", "header", b"header", "invitation", b"invitation", "kind", b"kind", "left_out", b"left_out", "older_redis", b"older_redis", "player", b"player", "push", b"push", "read_token", b"read_token", "result", b"result", "season", b"season", "table", b"table", "talk", b"talk"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["header", "game", "result", "player", "footer", "invitation", "season", "audit_entry", "club", "left_out", "older_redis", "blocks", "table", "talk", "read_token"]  # noqa: Y015
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["header", "game", "result", "player", "footer", "invitation", "season", "audit_entry", "club", "left_out", "older_redis", "push", "blocks", "table", "talk", "read_token"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
 

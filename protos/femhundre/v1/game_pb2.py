@@ -24,6 +24,7 @@ _sym_db = _symbol_database.Default()
 
 from femhundre.v1 import errors_pb2 as femhundre_dot_v1_dot_errors__pb2
 from femhundre.v1 import move_pb2 as femhundre_dot_v1_dot_move__pb2
+from femhundre.v1 import push_pb2 as femhundre_dot_v1_dot_push__pb2
 from femhundre.v1 import review_pb2 as femhundre_dot_v1_dot_review__pb2
 from femhundre.v1 import setup_pb2 as femhundre_dot_v1_dot_setup__pb2
 from femhundre.v1 import talk_pb2 as femhundre_dot_v1_dot_talk__pb2
@@ -31,7 +32,7 @@ from femhundre.v1 import view_pb2 as femhundre_dot_v1_dot_view__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17\x66\x65mhundre/v1/game.proto\x12\x0c\x66\x65mhundre.v1\x1a\x19\x66\x65mhundre/v1/errors.proto\x1a\x17\x66\x65mhundre/v1/move.proto\x1a\x19\x66\x65mhundre/v1/review.proto\x1a\x18\x66\x65mhundre/v1/setup.proto\x1a\x17\x66\x65mhundre/v1/talk.proto\x1a\x17\x66\x65mhundre/v1/view.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xbd\x01\n\x10MakeMovesRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\x12!\n\x05moves\x18\x02 \x03(\x0b\x32\x12.femhundre.v1.Move\x12\x12\n\nrequest_id\x18\x03 \x01(\t\x12\x1d\n\x10\x65xpected_version\x18\x04 \x01(\rH\x00\x88\x01\x01\x12\x14\n\x0cinclude_view\x18\x05 \x01(\x08\x12\x17\n\x0f\x65xpected_marker\x18\x06 \x01(\x07\x42\x13\n\x11_expected_version\"[\n\x11MakeMovesResponse\x12$\n\x06update\x18\x01 \x01(\x0b\x32\x14.femhundre.v1.Update\x12 \n\x04view\x18\x02 \x01(\x0b\x32\x12.femhundre.v1.View\"\x8c\x01\n\x0bPlayRequest\x12/\n\x05watch\x18\x01 \x01(\x0b\x32\x1e.femhundre.v1.WatchGameRequestH\x00\x12/\n\x05moves\x18\x02 \x01(\x0b\x32\x1e.femhundre.v1.MakeMovesRequestH\x00\x12\x13\n\x0btraceparent\x18\x03 \x01(\tB\x06\n\x04kind\"\xdd\x02\n\x0cPlayResponse\x12&\n\x06update\x18\x01 \x01(\x0b\x32\x14.femhundre.v1.UpdateH\x00\x12+\n\tcaught_up\x18\x02 \x01(\x0b\x32\x16.femhundre.v1.PositionH\x00\x12+\n\theartbeat\x18\x03 \x01(\x0b\x32\x16.femhundre.v1.PositionH\x00\x12 \n\x04view\x18\x04 \x01(\x0b\x32\x12.femhundre.v1.View\x12$\n\x06\x61nswer\x18\x05 \x01(\x0b\x32\x14.femhundre.v1.Answer\x12*\n\x07\x63hanges\x18\x06 \x01(\x0b\x32\x19.femhundre.v1.ViewChanges\x12(\n\x08presence\x18\n \x01(\x0b\x32\x16.femhundre.v1.Presence\x12%\n\x07remarks\x18\x0b \x03(\x0b\x32\x14.femhundre.v1.RemarkB\x06\n\x04kind\"U\n\x06\x41nswer\x12\x12\n\nrequest_id\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\r\x12&\n\x07refusal\x18\x03 \x01(\x0b\x32\x15.femhundre.v1.Refusal\"\x8c\x01\n\x07Refusal\x12)\n\x06reason\x18\x01 \x01(\x0e\x32\x19.femhundre.v1.ErrorReason\x12\x0f\n\x07message\x18\x02 \x01(\t\x12\x16\n\x0eretry_after_ms\x18\x03 \x01(\r\x12-\n\x0b\x66ield_error\x18\x04 \x01(\x0b\x32\x18.femhundre.v1.FieldError\"Z\n\x08Position\x12$\n\x06\x63ursor\x18\x01 \x01(\x0b\x32\x14.femhundre.v1.Cursor\x12(\n\x04time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"\x88\x01\n\x10WatchGameRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\x12#\n\x05\x61\x66ter\x18\x02 \x01(\x0b\x32\x14.femhundre.v1.Cursor\x12\x14\n\x0cinclude_view\x18\x03 \x01(\x08\x12\x10\n\x08spectate\x18\x04 \x01(\x08\x12\x16\n\x0eprefer_changes\x18\x0f \x01(\x08\"R\n\x0bViewChanges\x12\'\n\x0blegal_moves\x18\x01 \x03(\x0b\x32\x12.femhundre.v1.Move\x12\x0c\n\x04hand\x18\x02 \x03(\t\x12\x0c\n\x04pile\x18\x03 \x03(\t\"\xbc\x02\n\x11WatchGameResponse\x12&\n\x06update\x18\x01 \x01(\x0b\x32\x14.femhundre.v1.UpdateH\x00\x12+\n\tcaught_up\x18\x02 \x01(\x0b\x32\x16.femhundre.v1.PositionH\x00\x12+\n\theartbeat\x18\x03 \x01(\x0b\x32\x16.femhundre.v1.PositionH\x00\x12 \n\x04view\x18\x04 \x01(\x0b\x32\x12.femhundre.v1.View\x12*\n\x07\x63hanges\x18\x06 \x01(\x0b\x32\x19.femhundre.v1.ViewChanges\x12(\n\x08presence\x18\n \x01(\x0b\x32\x16.femhundre.v1.Presence\x12%\n\x07remarks\x18\x0b \x03(\x0b\x32\x14.femhundre.v1.RemarkB\x06\n\x04kind\"9\n\x08Presence\x12\x12\n\naway_seats\x18\x01 \x03(\r\x12\x19\n\x11replaceable_seats\x18\x02 \x03(\r\"\x81\x01\n\x0eGetViewRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\x12\x14\n\x07version\x18\x02 \x01(\rH\x00\x88\x01\x01\x12\x11\n\x04seat\x18\x03 \x01(\rH\x01\x88\x01\x01\x12\x0e\n\x06reveal\x18\x04 \x01(\x08\x12\x10\n\x08spectate\x18\x05 \x01(\x08\x42\n\n\x08_versionB\x07\n\x05_seat\"\x84\x01\n\x0fGetViewResponse\x12 \n\x04view\x18\x01 \x01(\x0b\x32\x12.femhundre.v1.View\x12(\n\x08presence\x18\x02 \x01(\x0b\x32\x16.femhundre.v1.Presence\x12%\n\x07remarks\x18\x03 \x03(\x0b\x32\x14.femhundre.v1.Remark\"\x82\x01\n\x11ListEventsRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\x12#\n\x05\x61\x66ter\x18\x02 \x01(\x0b\x32\x14.femhundre.v1.Cursor\x12\x11\n\tpage_size\x18\x03 \x01(\r\x12\x12\n\npage_token\x18\x04 \x01(\t\x12\x10\n\x08spectate\x18\x05 \x01(\x08\"T\n\x12ListEventsResponse\x12%\n\x07updates\x18\x01 \x03(\x0b\x32\x14.femhundre.v1.Update\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"%\n\x12\x44ownloadLogRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\"#\n\x13\x44ownloadLogResponse\x12\x0c\n\x04text\x18\x01 \x01(\t\"=\n\x14ListOpenGamesRequest\x12\x11\n\tpage_size\x18\x01 \x01(\r\x12\x12\n\npage_token\x18\x02 \x01(\t\"\xf4\x01\n\x08OpenGame\x12&\n\x05setup\x18\x01 \x01(\x0b\x32\x17.femhundre.v1.GameSetup\x12\x0c\n\x04seat\x18\x02 \x01(\r\x12&\n\x07\x63ontrol\x18\x03 \x01(\x0e\x32\x15.femhundre.v1.Control\x12\x0c\n\x04turn\x18\x04 \x01(\r\x12\r\n\x05round\x18\x05 \x01(\r\x12\x0e\n\x06totals\x18\x06 \x03(\x11\x12/\n\x0bupdate_time\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12,\n\x08\x64\x65\x61\x64line\x18\x08 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"s\n\x15ListOpenGamesResponse\x12%\n\x05games\x18\x01 \x03(\x0b\x32\x16.femhundre.v1.OpenGame\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\x12\x1a\n\x12set_aside_game_ids\x18\x03 \x03(\t\"!\n\x0eGetHintRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\"D\n\x0fGetHintResponse\x12 \n\x04move\x18\x01 \x01(\x0b\x32\x12.femhundre.v1.Move\x12\x0f\n\x07version\x18\x02 \x01(\r\"4\n\rResignRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\"6\n\x0eResignResponse\x12$\n\x06update\x18\x01 \x01(\x0b\x32\x14.femhundre.v1.Update\"6\n\x0f\x43laimWinRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\"8\n\x10\x43laimWinResponse\x12$\n\x06update\x18\x01 \x01(\x0b\x32\x14.femhundre.v1.Update\"\xb3\x01\n\x13ReturnToSeatRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x1d\n\x10\x65xpected_version\x18\x03 \x01(\rH\x00\x88\x01\x01\x12\x17\n\x0f\x65xpected_marker\x18\x04 \x01(\x07\x12\x19\n\x0cseen_version\x18\x05 \x01(\rH\x01\x88\x01\x01\x42\x13\n\x11_expected_versionB\x0f\n\r_seen_version\"<\n\x14ReturnToSeatResponse\x12$\n\x06update\x18\x01 \x01(\x0b\x32\x14.femhundre.v1.Update\"\xc2\x01\n\x14HandSeatToBotRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\x12\x0c\n\x04seat\x18\x02 \x01(\r\x12\x12\n\nrequest_id\x18\x03 \x01(\t\x12\x1d\n\x10\x65xpected_version\x18\x04 \x01(\rH\x00\x88\x01\x01\x12\x17\n\x0f\x65xpected_marker\x18\x05 \x01(\x07\x12\x19\n\x0cseen_version\x18\x06 \x01(\rH\x01\x88\x01\x01\x42\x13\n\x11_expected_versionB\x0f\n\r_seen_version\"=\n\x15HandSeatToBotResponse\x12$\n\x06update\x18\x01 \x01(\x0b\x32\x14.femhundre.v1.Update2\xcf\x08\n\x0bGameService\x12L\n\tMakeMoves\x12\x1e.femhundre.v1.MakeMovesRequest\x1a\x1f.femhundre.v1.MakeMovesResponse\x12\x41\n\x04Play\x12\x19.femhundre.v1.PlayRequest\x1a\x1a.femhundre.v1.PlayResponse(\x01\x30\x01\x12N\n\tWatchGame\x12\x1e.femhundre.v1.WatchGameRequest\x1a\x1f.femhundre.v1.WatchGameResponse0\x01\x12\x46\n\x07GetView\x12\x1c.femhundre.v1.GetViewRequest\x1a\x1d.femhundre.v1.GetViewResponse\x12O\n\nListEvents\x12\x1f.femhundre.v1.ListEventsRequest\x1a .femhundre.v1.ListEventsResponse\x12T\n\x0b\x44ownloadLog\x12 .femhundre.v1.DownloadLogRequest\x1a!.femhundre.v1.DownloadLogResponse0\x01\x12Q\n\nReviewGame\x12\x1f.femhundre.v1.ReviewGameRequest\x1a .femhundre.v1.ReviewGameResponse0\x01\x12X\n\rListOpenGames\x12\".femhundre.v1.ListOpenGamesRequest\x1a#.femhundre.v1.ListOpenGamesResponse\x12\x46\n\x07GetHint\x12\x1c.femhundre.v1.GetHintRequest\x1a\x1d.femhundre.v1.GetHintResponse\x12\x43\n\x06Resign\x12\x1b.femhundre.v1.ResignRequest\x1a\x1c.femhundre.v1.ResignResponse\x12I\n\x08\x43laimWin\x12\x1d.femhundre.v1.ClaimWinRequest\x1a\x1e.femhundre.v1.ClaimWinResponse\x12U\n\x0cReturnToSeat\x12!.femhundre.v1.ReturnToSeatRequest\x1a\".femhundre.v1.ReturnToSeatResponse\x12X\n\rHandSeatToBot\x12\".femhundre.v1.HandSeatToBotRequest\x1a#.femhundre.v1.HandSeatToBotResponse\x12:\n\x03Say\x12\x18.femhundre.v1.SayRequest\x1a\x19.femhundre.v1.SayResponseB5\n\x0c\x66\x65mhundre.v1B\tGameProtoP\x01Z\x18\x66\x65mhundre/v1;femhundrev1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17\x66\x65mhundre/v1/game.proto\x12\x0c\x66\x65mhundre.v1\x1a\x19\x66\x65mhundre/v1/errors.proto\x1a\x17\x66\x65mhundre/v1/move.proto\x1a\x17\x66\x65mhundre/v1/push.proto\x1a\x19\x66\x65mhundre/v1/review.proto\x1a\x18\x66\x65mhundre/v1/setup.proto\x1a\x17\x66\x65mhundre/v1/talk.proto\x1a\x17\x66\x65mhundre/v1/view.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xbd\x01\n\x10MakeMovesRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\x12!\n\x05moves\x18\x02 \x03(\x0b\x32\x12.femhundre.v1.Move\x12\x12\n\nrequest_id\x18\x03 \x01(\t\x12\x1d\n\x10\x65xpected_version\x18\x04 \x01(\rH\x00\x88\x01\x01\x12\x14\n\x0cinclude_view\x18\x05 \x01(\x08\x12\x17\n\x0f\x65xpected_marker\x18\x06 \x01(\x07\x42\x13\n\x11_expected_version\"[\n\x11MakeMovesResponse\x12$\n\x06update\x18\x01 \x01(\x0b\x32\x14.femhundre.v1.Update\x12 \n\x04view\x18\x02 \x01(\x0b\x32\x12.femhundre.v1.View\"\x8c\x01\n\x0bPlayRequest\x12/\n\x05watch\x18\x01 \x01(\x0b\x32\x1e.femhundre.v1.WatchGameRequestH\x00\x12/\n\x05moves\x18\x02 \x01(\x0b\x32\x1e.femhundre.v1.MakeMovesRequestH\x00\x12\x13\n\x0btraceparent\x18\x03 \x01(\tB\x06\n\x04kind\"\xdd\x02\n\x0cPlayResponse\x12&\n\x06update\x18\x01 \x01(\x0b\x32\x14.femhundre.v1.UpdateH\x00\x12+\n\tcaught_up\x18\x02 \x01(\x0b\x32\x16.femhundre.v1.PositionH\x00\x12+\n\theartbeat\x18\x03 \x01(\x0b\x32\x16.femhundre.v1.PositionH\x00\x12 \n\x04view\x18\x04 \x01(\x0b\x32\x12.femhundre.v1.View\x12$\n\x06\x61nswer\x18\x05 \x01(\x0b\x32\x14.femhundre.v1.Answer\x12*\n\x07\x63hanges\x18\x06 \x01(\x0b\x32\x19.femhundre.v1.ViewChanges\x12(\n\x08presence\x18\n \x01(\x0b\x32\x16.femhundre.v1.Presence\x12%\n\x07remarks\x18\x0b \x03(\x0b\x32\x14.femhundre.v1.RemarkB\x06\n\x04kind\"U\n\x06\x41nswer\x12\x12\n\nrequest_id\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\r\x12&\n\x07refusal\x18\x03 \x01(\x0b\x32\x15.femhundre.v1.Refusal\"\x8c\x01\n\x07Refusal\x12)\n\x06reason\x18\x01 \x01(\x0e\x32\x19.femhundre.v1.ErrorReason\x12\x0f\n\x07message\x18\x02 \x01(\t\x12\x16\n\x0eretry_after_ms\x18\x03 \x01(\r\x12-\n\x0b\x66ield_error\x18\x04 \x01(\x0b\x32\x18.femhundre.v1.FieldError\"Z\n\x08Position\x12$\n\x06\x63ursor\x18\x01 \x01(\x0b\x32\x14.femhundre.v1.Cursor\x12(\n\x04time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"\x88\x01\n\x10WatchGameRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\x12#\n\x05\x61\x66ter\x18\x02 \x01(\x0b\x32\x14.femhundre.v1.Cursor\x12\x14\n\x0cinclude_view\x18\x03 \x01(\x08\x12\x10\n\x08spectate\x18\x04 \x01(\x08\x12\x16\n\x0eprefer_changes\x18\x0f \x01(\x08\"R\n\x0bViewChanges\x12\'\n\x0blegal_moves\x18\x01 \x03(\x0b\x32\x12.femhundre.v1.Move\x12\x0c\n\x04hand\x18\x02 \x03(\t\x12\x0c\n\x04pile\x18\x03 \x03(\t\"\xbc\x02\n\x11WatchGameResponse\x12&\n\x06update\x18\x01 \x01(\x0b\x32\x14.femhundre.v1.UpdateH\x00\x12+\n\tcaught_up\x18\x02 \x01(\x0b\x32\x16.femhundre.v1.PositionH\x00\x12+\n\theartbeat\x18\x03 \x01(\x0b\x32\x16.femhundre.v1.PositionH\x00\x12 \n\x04view\x18\x04 \x01(\x0b\x32\x12.femhundre.v1.View\x12*\n\x07\x63hanges\x18\x06 \x01(\x0b\x32\x19.femhundre.v1.ViewChanges\x12(\n\x08presence\x18\n \x01(\x0b\x32\x16.femhundre.v1.Presence\x12%\n\x07remarks\x18\x0b \x03(\x0b\x32\x14.femhundre.v1.RemarkB\x06\n\x04kind\"9\n\x08Presence\x12\x12\n\naway_seats\x18\x01 \x03(\r\x12\x19\n\x11replaceable_seats\x18\x02 \x03(\r\"\x81\x01\n\x0eGetViewRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\x12\x14\n\x07version\x18\x02 \x01(\rH\x00\x88\x01\x01\x12\x11\n\x04seat\x18\x03 \x01(\rH\x01\x88\x01\x01\x12\x0e\n\x06reveal\x18\x04 \x01(\x08\x12\x10\n\x08spectate\x18\x05 \x01(\x08\x42\n\n\x08_versionB\x07\n\x05_seat\"\x84\x01\n\x0fGetViewResponse\x12 \n\x04view\x18\x01 \x01(\x0b\x32\x12.femhundre.v1.View\x12(\n\x08presence\x18\x02 \x01(\x0b\x32\x16.femhundre.v1.Presence\x12%\n\x07remarks\x18\x03 \x03(\x0b\x32\x14.femhundre.v1.Remark\"\x82\x01\n\x11ListEventsRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\x12#\n\x05\x61\x66ter\x18\x02 \x01(\x0b\x32\x14.femhundre.v1.Cursor\x12\x11\n\tpage_size\x18\x03 \x01(\r\x12\x12\n\npage_token\x18\x04 \x01(\t\x12\x10\n\x08spectate\x18\x05 \x01(\x08\"T\n\x12ListEventsResponse\x12%\n\x07updates\x18\x01 \x03(\x0b\x32\x14.femhundre.v1.Update\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"%\n\x12\x44ownloadLogRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\"#\n\x13\x44ownloadLogResponse\x12\x0c\n\x04text\x18\x01 \x01(\t\"=\n\x14ListOpenGamesRequest\x12\x11\n\tpage_size\x18\x01 \x01(\r\x12\x12\n\npage_token\x18\x02 \x01(\t\"\xf4\x01\n\x08OpenGame\x12&\n\x05setup\x18\x01 \x01(\x0b\x32\x17.femhundre.v1.GameSetup\x12\x0c\n\x04seat\x18\x02 \x01(\r\x12&\n\x07\x63ontrol\x18\x03 \x01(\x0e\x32\x15.femhundre.v1.Control\x12\x0c\n\x04turn\x18\x04 \x01(\r\x12\r\n\x05round\x18\x05 \x01(\r\x12\x0e\n\x06totals\x18\x06 \x03(\x11\x12/\n\x0bupdate_time\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12,\n\x08\x64\x65\x61\x64line\x18\x08 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"s\n\x15ListOpenGamesResponse\x12%\n\x05games\x18\x01 \x03(\x0b\x32\x16.femhundre.v1.OpenGame\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\x12\x1a\n\x12set_aside_game_ids\x18\x03 \x03(\t\"!\n\x0eGetHintRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\"D\n\x0fGetHintResponse\x12 \n\x04move\x18\x01 \x01(\x0b\x32\x12.femhundre.v1.Move\x12\x0f\n\x07version\x18\x02 \x01(\r\"4\n\rResignRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\"6\n\x0eResignResponse\x12$\n\x06update\x18\x01 \x01(\x0b\x32\x14.femhundre.v1.Update\"6\n\x0f\x43laimWinRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\"8\n\x10\x43laimWinResponse\x12$\n\x06update\x18\x01 \x01(\x0b\x32\x14.femhundre.v1.Update\"\xb3\x01\n\x13ReturnToSeatRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x1d\n\x10\x65xpected_version\x18\x03 \x01(\rH\x00\x88\x01\x01\x12\x17\n\x0f\x65xpected_marker\x18\x04 \x01(\x07\x12\x19\n\x0cseen_version\x18\x05 \x01(\rH\x01\x88\x01\x01\x42\x13\n\x11_expected_versionB\x0f\n\r_seen_version\"<\n\x14ReturnToSeatResponse\x12$\n\x06update\x18\x01 \x01(\x0b\x32\x14.femhundre.v1.Update\"\xc2\x01\n\x14HandSeatToBotRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\x12\x0c\n\x04seat\x18\x02 \x01(\r\x12\x12\n\nrequest_id\x18\x03 \x01(\t\x12\x1d\n\x10\x65xpected_version\x18\x04 \x01(\rH\x00\x88\x01\x01\x12\x17\n\x0f\x65xpected_marker\x18\x05 \x01(\x07\x12\x19\n\x0cseen_version\x18\x06 \x01(\rH\x01\x88\x01\x01\x42\x13\n\x11_expected_versionB\x0f\n\r_seen_version\"=\n\x15HandSeatToBotResponse\x12$\n\x06update\x18\x01 \x01(\x0b\x32\x14.femhundre.v1.Update2\xa3\t\n\x0bGameService\x12L\n\tMakeMoves\x12\x1e.femhundre.v1.MakeMovesRequest\x1a\x1f.femhundre.v1.MakeMovesResponse\x12\x41\n\x04Play\x12\x19.femhundre.v1.PlayRequest\x1a\x1a.femhundre.v1.PlayResponse(\x01\x30\x01\x12N\n\tWatchGame\x12\x1e.femhundre.v1.WatchGameRequest\x1a\x1f.femhundre.v1.WatchGameResponse0\x01\x12\x46\n\x07GetView\x12\x1c.femhundre.v1.GetViewRequest\x1a\x1d.femhundre.v1.GetViewResponse\x12O\n\nListEvents\x12\x1f.femhundre.v1.ListEventsRequest\x1a .femhundre.v1.ListEventsResponse\x12T\n\x0b\x44ownloadLog\x12 .femhundre.v1.DownloadLogRequest\x1a!.femhundre.v1.DownloadLogResponse0\x01\x12Q\n\nReviewGame\x12\x1f.femhundre.v1.ReviewGameRequest\x1a .femhundre.v1.ReviewGameResponse0\x01\x12X\n\rListOpenGames\x12\".femhundre.v1.ListOpenGamesRequest\x1a#.femhundre.v1.ListOpenGamesResponse\x12\x46\n\x07GetHint\x12\x1c.femhundre.v1.GetHintRequest\x1a\x1d.femhundre.v1.GetHintResponse\x12\x43\n\x06Resign\x12\x1b.femhundre.v1.ResignRequest\x1a\x1c.femhundre.v1.ResignResponse\x12I\n\x08\x43laimWin\x12\x1d.femhundre.v1.ClaimWinRequest\x1a\x1e.femhundre.v1.ClaimWinResponse\x12U\n\x0cReturnToSeat\x12!.femhundre.v1.ReturnToSeatRequest\x1a\".femhundre.v1.ReturnToSeatResponse\x12X\n\rHandSeatToBot\x12\".femhundre.v1.HandSeatToBotRequest\x1a#.femhundre.v1.HandSeatToBotResponse\x12:\n\x03Say\x12\x18.femhundre.v1.SayRequest\x1a\x19.femhundre.v1.SayResponse\x12R\n\x0bNoteLooking\x12 .femhundre.v1.NoteLookingRequest\x1a!.femhundre.v1.NoteLookingResponseB5\n\x0c\x66\x65mhundre.v1B\tGameProtoP\x01Z\x18\x66\x65mhundre/v1;femhundrev1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -39,66 +40,66 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'femhundre.v1.game_pb2', _gl
 if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\014femhundre.v1B\tGameProtoP\001Z\030femhundre/v1;femhundrev1'
-  _globals['_MAKEMOVESREQUEST']._serialized_start=230
-  _globals['_MAKEMOVESREQUEST']._serialized_end=419
-  _globals['_MAKEMOVESRESPONSE']._serialized_start=421
-  _globals['_MAKEMOVESRESPONSE']._serialized_end=512
-  _globals['_PLAYREQUEST']._serialized_start=515
-  _globals['_PLAYREQUEST']._serialized_end=655
-  _globals['_PLAYRESPONSE']._serialized_start=658
-  _globals['_PLAYRESPONSE']._serialized_end=1007
-  _globals['_ANSWER']._serialized_start=1009
-  _globals['_ANSWER']._serialized_end=1094
-  _globals['_REFUSAL']._serialized_start=1097
-  _globals['_REFUSAL']._serialized_end=1237
-  _globals['_POSITION']._serialized_start=1239
-  _globals['_POSITION']._serialized_end=1329
-  _globals['_WATCHGAMEREQUEST']._serialized_start=1332
-  _globals['_WATCHGAMEREQUEST']._serialized_end=1468
-  _globals['_VIEWCHANGES']._serialized_start=1470
-  _globals['_VIEWCHANGES']._serialized_end=1552
-  _globals['_WATCHGAMERESPONSE']._serialized_start=1555
-  _globals['_WATCHGAMERESPONSE']._serialized_end=1871
-  _globals['_PRESENCE']._serialized_start=1873
-  _globals['_PRESENCE']._serialized_end=1930
-  _globals['_GETVIEWREQUEST']._serialized_start=1933
-  _globals['_GETVIEWREQUEST']._serialized_end=2062
-  _globals['_GETVIEWRESPONSE']._serialized_start=2065
-  _globals['_GETVIEWRESPONSE']._serialized_end=2197
-  _globals['_LISTEVENTSREQUEST']._serialized_start=2200
-  _globals['_LISTEVENTSREQUEST']._serialized_end=2330
-  _globals['_LISTEVENTSRESPONSE']._serialized_start=2332
-  _globals['_LISTEVENTSRESPONSE']._serialized_end=2416
-  _globals['_DOWNLOADLOGREQUEST']._serialized_start=2418
-  _globals['_DOWNLOADLOGREQUEST']._serialized_end=2455
-  _globals['_DOWNLOADLOGRESPONSE']._serialized_start=2457
-  _globals['_DOWNLOADLOGRESPONSE']._serialized_end=2492
-  _globals['_LISTOPENGAMESREQUEST']._serialized_start=2494
-  _globals['_LISTOPENGAMESREQUEST']._serialized_end=2555
-  _globals['_OPENGAME']._serialized_start=2558
-  _globals['_OPENGAME']._serialized_end=2802
-  _globals['_LISTOPENGAMESRESPONSE']._serialized_start=2804
-  _globals['_LISTOPENGAMESRESPONSE']._serialized_end=2919
-  _globals['_GETHINTREQUEST']._serialized_start=2921
-  _globals['_GETHINTREQUEST']._serialized_end=2954
-  _globals['_GETHINTRESPONSE']._serialized_start=2956
-  _globals['_GETHINTRESPONSE']._serialized_end=3024
-  _globals['_RESIGNREQUEST']._serialized_start=3026
-  _globals['_RESIGNREQUEST']._serialized_end=3078
-  _globals['_RESIGNRESPONSE']._serialized_start=3080
-  _globals['_RESIGNRESPONSE']._serialized_end=3134
-  _globals['_CLAIMWINREQUEST']._serialized_start=3136
-  _globals['_CLAIMWINREQUEST']._serialized_end=3190
-  _globals['_CLAIMWINRESPONSE']._serialized_start=3192
-  _globals['_CLAIMWINRESPONSE']._serialized_end=3248
-  _globals['_RETURNTOSEATREQUEST']._serialized_start=3251
-  _globals['_RETURNTOSEATREQUEST']._serialized_end=3430
-  _globals['_RETURNTOSEATRESPONSE']._serialized_start=3432
-  _globals['_RETURNTOSEATRESPONSE']._serialized_end=3492
-  _globals['_HANDSEATTOBOTREQUEST']._serialized_start=3495
-  _globals['_HANDSEATTOBOTREQUEST']._serialized_end=3689
-  _globals['_HANDSEATTOBOTRESPONSE']._serialized_start=3691
-  _globals['_HANDSEATTOBOTRESPONSE']._serialized_end=3752
-  _globals['_GAMESERVICE']._serialized_start=3755
-  _globals['_GAMESERVICE']._serialized_end=4858
+  _globals['_MAKEMOVESREQUEST']._serialized_start=255
+  _globals['_MAKEMOVESREQUEST']._serialized_end=444
+  _globals['_MAKEMOVESRESPONSE']._serialized_start=446
+  _globals['_MAKEMOVESRESPONSE']._serialized_end=537
+  _globals['_PLAYREQUEST']._serialized_start=540
+  _globals['_PLAYREQUEST']._serialized_end=680
+  _globals['_PLAYRESPONSE']._serialized_start=683
+  _globals['_PLAYRESPONSE']._serialized_end=1032
+  _globals['_ANSWER']._serialized_start=1034
+  _globals['_ANSWER']._serialized_end=1119
+  _globals['_REFUSAL']._serialized_start=1122
+  _globals['_REFUSAL']._serialized_end=1262
+  _globals['_POSITION']._serialized_start=1264
+  _globals['_POSITION']._serialized_end=1354
+  _globals['_WATCHGAMEREQUEST']._serialized_start=1357
+  _globals['_WATCHGAMEREQUEST']._serialized_end=1493
+  _globals['_VIEWCHANGES']._serialized_start=1495
+  _globals['_VIEWCHANGES']._serialized_end=1577
+  _globals['_WATCHGAMERESPONSE']._serialized_start=1580
+  _globals['_WATCHGAMERESPONSE']._serialized_end=1896
+  _globals['_PRESENCE']._serialized_start=1898
+  _globals['_PRESENCE']._serialized_end=1955
+  _globals['_GETVIEWREQUEST']._serialized_start=1958
+  _globals['_GETVIEWREQUEST']._serialized_end=2087
+  _globals['_GETVIEWRESPONSE']._serialized_start=2090
+  _globals['_GETVIEWRESPONSE']._serialized_end=2222
+  _globals['_LISTEVENTSREQUEST']._serialized_start=2225
+  _globals['_LISTEVENTSREQUEST']._serialized_end=2355
+  _globals['_LISTEVENTSRESPONSE']._serialized_start=2357
+  _globals['_LISTEVENTSRESPONSE']._serialized_end=2441
+  _globals['_DOWNLOADLOGREQUEST']._serialized_start=2443
+  _globals['_DOWNLOADLOGREQUEST']._serialized_end=2480
+  _globals['_DOWNLOADLOGRESPONSE']._serialized_start=2482
+  _globals['_DOWNLOADLOGRESPONSE']._serialized_end=2517
+  _globals['_LISTOPENGAMESREQUEST']._serialized_start=2519
+  _globals['_LISTOPENGAMESREQUEST']._serialized_end=2580
+  _globals['_OPENGAME']._serialized_start=2583
+  _globals['_OPENGAME']._serialized_end=2827
+  _globals['_LISTOPENGAMESRESPONSE']._serialized_start=2829
+  _globals['_LISTOPENGAMESRESPONSE']._serialized_end=2944
+  _globals['_GETHINTREQUEST']._serialized_start=2946
+  _globals['_GETHINTREQUEST']._serialized_end=2979
+  _globals['_GETHINTRESPONSE']._serialized_start=2981
+  _globals['_GETHINTRESPONSE']._serialized_end=3049
+  _globals['_RESIGNREQUEST']._serialized_start=3051
+  _globals['_RESIGNREQUEST']._serialized_end=3103
+  _globals['_RESIGNRESPONSE']._serialized_start=3105
+  _globals['_RESIGNRESPONSE']._serialized_end=3159
+  _globals['_CLAIMWINREQUEST']._serialized_start=3161
+  _globals['_CLAIMWINREQUEST']._serialized_end=3215
+  _globals['_CLAIMWINRESPONSE']._serialized_start=3217
+  _globals['_CLAIMWINRESPONSE']._serialized_end=3273
+  _globals['_RETURNTOSEATREQUEST']._serialized_start=3276
+  _globals['_RETURNTOSEATREQUEST']._serialized_end=3455
+  _globals['_RETURNTOSEATRESPONSE']._serialized_start=3457
+  _globals['_RETURNTOSEATRESPONSE']._serialized_end=3517
+  _globals['_HANDSEATTOBOTREQUEST']._serialized_start=3520
+  _globals['_HANDSEATTOBOTREQUEST']._serialized_end=3714
+  _globals['_HANDSEATTOBOTRESPONSE']._serialized_start=3716
+  _globals['_HANDSEATTOBOTRESPONSE']._serialized_end=3777
+  _globals['_GAMESERVICE']._serialized_start=3780
+  _globals['_GAMESERVICE']._serialized_end=4967
 # @@protoc_insertion_point(module_scope)

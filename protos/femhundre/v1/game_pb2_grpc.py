@@ -4,6 +4,7 @@ import grpc
 import warnings
 
 from femhundre.v1 import game_pb2 as femhundre_dot_v1_dot_game__pb2
+from femhundre.v1 import push_pb2 as femhundre_dot_v1_dot_push__pb2
 from femhundre.v1 import review_pb2 as femhundre_dot_v1_dot_review__pb2
 from femhundre.v1 import talk_pb2 as femhundre_dot_v1_dot_talk__pb2
 
@@ -109,6 +110,11 @@ class GameServiceStub:
                 '/femhundre.v1.GameService/Say',
                 request_serializer=femhundre_dot_v1_dot_talk__pb2.SayRequest.SerializeToString,
                 response_deserializer=femhundre_dot_v1_dot_talk__pb2.SayResponse.FromString,
+                _registered_method=True)
+        self.NoteLooking = channel.unary_unary(
+                '/femhundre.v1.GameService/NoteLooking',
+                request_serializer=femhundre_dot_v1_dot_push__pb2.NoteLookingRequest.SerializeToString,
+                response_deserializer=femhundre_dot_v1_dot_push__pb2.NoteLookingResponse.FromString,
                 _registered_method=True)
 
 
@@ -222,6 +228,13 @@ class GameServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def NoteLooking(self, request, context):
+        """Holds back the caller's notifications about a game, on all their devices, for as long as it is repeated.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_GameServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -294,6 +307,11 @@ def add_GameServiceServicer_to_server(servicer, server):
                     servicer.Say,
                     request_deserializer=femhundre_dot_v1_dot_talk__pb2.SayRequest.FromString,
                     response_serializer=femhundre_dot_v1_dot_talk__pb2.SayResponse.SerializeToString,
+            ),
+            'NoteLooking': grpc.unary_unary_rpc_method_handler(
+                    servicer.NoteLooking,
+                    request_deserializer=femhundre_dot_v1_dot_push__pb2.NoteLookingRequest.FromString,
+                    response_serializer=femhundre_dot_v1_dot_push__pb2.NoteLookingResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -678,6 +696,33 @@ class GameService:
             '/femhundre.v1.GameService/Say',
             femhundre_dot_v1_dot_talk__pb2.SayRequest.SerializeToString,
             femhundre_dot_v1_dot_talk__pb2.SayResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def NoteLooking(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/femhundre.v1.GameService/NoteLooking',
+            femhundre_dot_v1_dot_push__pb2.NoteLookingRequest.SerializeToString,
+            femhundre_dot_v1_dot_push__pb2.NoteLookingResponse.FromString,
             options,
             channel_credentials,
             insecure,

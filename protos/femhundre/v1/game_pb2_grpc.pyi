@@ -5,6 +5,7 @@ isort:skip_file
 
 from collections import abc as _abc
 from femhundre.v1 import game_pb2 as _game_pb2
+from femhundre.v1 import push_pb2 as _push_pb2
 from femhundre.v1 import review_pb2 as _review_pb2
 from femhundre.v1 import talk_pb2 as _talk_pb2
 from grpc import aio as _aio
@@ -77,6 +78,8 @@ class GameServiceStub:
     """
     Say: _grpc.UnaryUnaryMultiCallable[_talk_pb2.SayRequest, _talk_pb2.SayResponse]
     """Says a set phrase or, in a private game, free text. Watches and GetView carry it to the others."""
+    NoteLooking: _grpc.UnaryUnaryMultiCallable[_push_pb2.NoteLookingRequest, _push_pb2.NoteLookingResponse]
+    """Holds back the caller's notifications about a game, on all their devices, for as long as it is repeated."""
 
 @_typing.type_check_only
 class GameServiceAsyncStub(GameServiceStub):
@@ -125,6 +128,8 @@ class GameServiceAsyncStub(GameServiceStub):
     """
     Say: _aio.UnaryUnaryMultiCallable[_talk_pb2.SayRequest, _talk_pb2.SayResponse]  # type: ignore[assignment]
     """Says a set phrase or, in a private game, free text. Watches and GetView carry it to the others."""
+    NoteLooking: _aio.UnaryUnaryMultiCallable[_push_pb2.NoteLookingRequest, _push_pb2.NoteLookingResponse]  # type: ignore[assignment]
+    """Holds back the caller's notifications about a game, on all their devices, for as long as it is repeated."""
 
 class GameServiceServicer(metaclass=_abc_1.ABCMeta):
     """Judges moves, appends them to the game's log, and shows each viewer what they may see.
@@ -254,5 +259,13 @@ class GameServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_talk_pb2.SayResponse, _abc.Awaitable[_talk_pb2.SayResponse]]:
         """Says a set phrase or, in a private game, free text. Watches and GetView carry it to the others."""
+
+    @_abc_1.abstractmethod
+    def NoteLooking(
+        self,
+        request: _push_pb2.NoteLookingRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_push_pb2.NoteLookingResponse, _abc.Awaitable[_push_pb2.NoteLookingResponse]]:
+        """Holds back the caller's notifications about a game, on all their devices, for as long as it is repeated."""
 
 def add_GameServiceServicer_to_server(servicer: GameServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -8,6 +8,7 @@ from femhundre.v1 import challenge_pb2 as femhundre_dot_v1_dot_challenge__pb2
 from femhundre.v1 import erasure_pb2 as femhundre_dot_v1_dot_erasure__pb2
 from femhundre.v1 import inbox_pb2 as femhundre_dot_v1_dot_inbox__pb2
 from femhundre.v1 import lobby_pb2 as femhundre_dot_v1_dot_lobby__pb2
+from femhundre.v1 import push_pb2 as femhundre_dot_v1_dot_push__pb2
 from femhundre.v1 import table_pb2 as femhundre_dot_v1_dot_table__pb2
 
 GRPC_GENERATED_VERSION = '1.86.0'
@@ -114,6 +115,16 @@ class LobbyServiceStub:
                 '/femhundre.v1.LobbyService/WatchInbox',
                 request_serializer=femhundre_dot_v1_dot_inbox__pb2.WatchInboxRequest.SerializeToString,
                 response_deserializer=femhundre_dot_v1_dot_inbox__pb2.WatchInboxResponse.FromString,
+                _registered_method=True)
+        self.GetPushKey = channel.unary_unary(
+                '/femhundre.v1.LobbyService/GetPushKey',
+                request_serializer=femhundre_dot_v1_dot_push__pb2.GetPushKeyRequest.SerializeToString,
+                response_deserializer=femhundre_dot_v1_dot_push__pb2.GetPushKeyResponse.FromString,
+                _registered_method=True)
+        self.SetPushSubscription = channel.unary_unary(
+                '/femhundre.v1.LobbyService/SetPushSubscription',
+                request_serializer=femhundre_dot_v1_dot_push__pb2.SetPushSubscriptionRequest.SerializeToString,
+                response_deserializer=femhundre_dot_v1_dot_push__pb2.SetPushSubscriptionResponse.FromString,
                 _registered_method=True)
         self.CreateTable = channel.unary_unary(
                 '/femhundre.v1.LobbyService/CreateTable',
@@ -315,6 +326,20 @@ class LobbyServiceServicer:
     def WatchInbox(self, request, context):
         """Sends how the caller's games, tables and account stand, now and after every change, with notices of what is
         new and heartbeats between. It never ends by itself. A banned player may call it.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetPushKey(self, request, context):
+        """Gives the key with which a browser subscribes to notifications.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def SetPushSubscription(self, request, context):
+        """Starts, changes or ends the calling device's notifications by Web Push. They end when it is signed out.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -528,6 +553,16 @@ def add_LobbyServiceServicer_to_server(servicer, server):
                     servicer.WatchInbox,
                     request_deserializer=femhundre_dot_v1_dot_inbox__pb2.WatchInboxRequest.FromString,
                     response_serializer=femhundre_dot_v1_dot_inbox__pb2.WatchInboxResponse.SerializeToString,
+            ),
+            'GetPushKey': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetPushKey,
+                    request_deserializer=femhundre_dot_v1_dot_push__pb2.GetPushKeyRequest.FromString,
+                    response_serializer=femhundre_dot_v1_dot_push__pb2.GetPushKeyResponse.SerializeToString,
+            ),
+            'SetPushSubscription': grpc.unary_unary_rpc_method_handler(
+                    servicer.SetPushSubscription,
+                    request_deserializer=femhundre_dot_v1_dot_push__pb2.SetPushSubscriptionRequest.FromString,
+                    response_serializer=femhundre_dot_v1_dot_push__pb2.SetPushSubscriptionResponse.SerializeToString,
             ),
             'CreateTable': grpc.unary_unary_rpc_method_handler(
                     servicer.CreateTable,
@@ -1026,6 +1061,60 @@ class LobbyService:
             '/femhundre.v1.LobbyService/WatchInbox',
             femhundre_dot_v1_dot_inbox__pb2.WatchInboxRequest.SerializeToString,
             femhundre_dot_v1_dot_inbox__pb2.WatchInboxResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetPushKey(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/femhundre.v1.LobbyService/GetPushKey',
+            femhundre_dot_v1_dot_push__pb2.GetPushKeyRequest.SerializeToString,
+            femhundre_dot_v1_dot_push__pb2.GetPushKeyResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def SetPushSubscription(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/femhundre.v1.LobbyService/SetPushSubscription',
+            femhundre_dot_v1_dot_push__pb2.SetPushSubscriptionRequest.SerializeToString,
+            femhundre_dot_v1_dot_push__pb2.SetPushSubscriptionResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -9,6 +9,7 @@ from femhundre.v1 import challenge_pb2 as _challenge_pb2
 from femhundre.v1 import erasure_pb2 as _erasure_pb2
 from femhundre.v1 import inbox_pb2 as _inbox_pb2
 from femhundre.v1 import lobby_pb2 as _lobby_pb2
+from femhundre.v1 import push_pb2 as _push_pb2
 from femhundre.v1 import table_pb2 as _table_pb2
 from grpc import aio as _aio
 import abc as _abc_1
@@ -76,6 +77,10 @@ class LobbyServiceStub:
     """Sends how the caller's games, tables and account stand, now and after every change, with notices of what is
     new and heartbeats between. It never ends by itself. A banned player may call it.
     """
+    GetPushKey: _grpc.UnaryUnaryMultiCallable[_push_pb2.GetPushKeyRequest, _push_pb2.GetPushKeyResponse]
+    """Gives the key with which a browser subscribes to notifications."""
+    SetPushSubscription: _grpc.UnaryUnaryMultiCallable[_push_pb2.SetPushSubscriptionRequest, _push_pb2.SetPushSubscriptionResponse]
+    """Starts, changes or ends the calling device's notifications by Web Push. They end when it is signed out."""
     CreateTable: _grpc.UnaryUnaryMultiCallable[_table_pb2.CreateTableRequest, _table_pb2.CreateTableResponse]
     """Makes a table."""
     GetTable: _grpc.UnaryUnaryMultiCallable[_table_pb2.GetTableRequest, _table_pb2.GetTableResponse]
@@ -166,6 +171,10 @@ class LobbyServiceAsyncStub(LobbyServiceStub):
     """Sends how the caller's games, tables and account stand, now and after every change, with notices of what is
     new and heartbeats between. It never ends by itself. A banned player may call it.
     """
+    GetPushKey: _aio.UnaryUnaryMultiCallable[_push_pb2.GetPushKeyRequest, _push_pb2.GetPushKeyResponse]  # type: ignore[assignment]
+    """Gives the key with which a browser subscribes to notifications."""
+    SetPushSubscription: _aio.UnaryUnaryMultiCallable[_push_pb2.SetPushSubscriptionRequest, _push_pb2.SetPushSubscriptionResponse]  # type: ignore[assignment]
+    """Starts, changes or ends the calling device's notifications by Web Push. They end when it is signed out."""
     CreateTable: _aio.UnaryUnaryMultiCallable[_table_pb2.CreateTableRequest, _table_pb2.CreateTableResponse]  # type: ignore[assignment]
     """Makes a table."""
     GetTable: _aio.UnaryUnaryMultiCallable[_table_pb2.GetTableRequest, _table_pb2.GetTableResponse]  # type: ignore[assignment]
@@ -343,6 +352,22 @@ class LobbyServiceServicer(metaclass=_abc_1.ABCMeta):
         """Sends how the caller's games, tables and account stand, now and after every change, with notices of what is
         new and heartbeats between. It never ends by itself. A banned player may call it.
         """
+
+    @_abc_1.abstractmethod
+    def GetPushKey(
+        self,
+        request: _push_pb2.GetPushKeyRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_push_pb2.GetPushKeyResponse, _abc.Awaitable[_push_pb2.GetPushKeyResponse]]:
+        """Gives the key with which a browser subscribes to notifications."""
+
+    @_abc_1.abstractmethod
+    def SetPushSubscription(
+        self,
+        request: _push_pb2.SetPushSubscriptionRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_push_pb2.SetPushSubscriptionResponse, _abc.Awaitable[_push_pb2.SetPushSubscriptionResponse]]:
+        """Starts, changes or ends the calling device's notifications by Web Push. They end when it is signed out."""
 
     @_abc_1.abstractmethod
     def CreateTable(

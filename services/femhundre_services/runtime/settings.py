@@ -28,6 +28,7 @@ from femhundre_services.runtime.typed_values import (
     allowed_origin,
     page_url,
     plain_number,
+    push_service,
     unquoted,
 )
 from femhundre_services.store.errors import OperatorError
@@ -37,6 +38,12 @@ _Model = TypeVar("_Model", bound="Settings")
 _Host = Annotated[str, AfterValidator(allowed_host)]
 _Origin = Annotated[str, AfterValidator(allowed_origin)]
 _commas = BeforeValidator(lambda value: re.findall(r"[^\s,;]+", value) if isinstance(value, str) else value)
+_PushServices = Annotated[
+    tuple[Annotated[str, AfterValidator(push_service)], ...],
+    NoDecode,
+    _commas,
+    BeforeValidator(lambda value: () if str(value).lower() == "none" else value),
+]
 # A number that is only compared, so infinity switches it off. The others go into timers and deadlines.
 _Limit = Annotated[float, Field(gt=0, allow_inf_nan=True)]
 
@@ -82,6 +89,17 @@ class Settings(BaseSettings):
     """With `members`, a stranger can read nothing, and sign up only with an invitation. It is stored."""
     new_store_access: Literal["open", "members"] = "open"
     """The same for a store that has no player yet, and has been told nothing else."""
+
+    # Notifications
+    push_services: _PushServices = (
+        "https://fcm.googleapis.com",
+        "https://jmt17.google.com",
+        "https://updates.push.services.mozilla.com",
+        "https://*.push.apple.com",
+        "https://*.notify.windows.com",
+    )
+    """The only places that the server sends to."""
+    push_timeout: PositiveFloat = 10
 
     # Pace
     heartbeat: PositiveFloat = 15

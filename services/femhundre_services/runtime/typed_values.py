@@ -86,6 +86,14 @@ def allowed_origin(text: str) -> str:
     return origin
 
 
+def push_service(text: str) -> str:
+    """An origin as a subscription's address begins. Its host may begin with `*.`, for any subdomain."""
+    origin = (text if "://" in text else f"https://{text}").lower().rstrip("/")
+    if not re.fullmatch(r"https?://(\*\.)?[a-z0-9-]+(\.[a-z0-9-]+)*(:[0-9]{1,5})?", origin):
+        raise ValueError("name each as in https://push.example or https://*.push.example, or write only none")
+    return origin.removesuffix(":443" if origin.startswith("https") else ":80")
+
+
 def allowed_host(text: str) -> str:
     """A host's name as a browser sends it, from the name or from an address that holds it."""
     if text == "*":

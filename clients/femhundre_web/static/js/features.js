@@ -10,6 +10,9 @@ import { coach } from "./guide/coach.js";
 import { guideLink, guideOffer, guidePage } from "./guide/start.js";
 import { historyPage } from "./history/history.js";
 import { homePage } from "./home/home.js";
+import { noteWhatIsShown } from "./notifications/looking.js";
+import { notificationsOffer, notificationsSection } from "./notifications/sections.js";
+import { applyChoice } from "./notifications/subscription.js";
 import { gamePage } from "./play/game.js";
 import { matchForm, queuePage } from "./queue/queue.js";
 import { leaderboardPage } from "./ratings/leaderboard.js";
@@ -108,6 +111,11 @@ export const FEATURES = {
     ],
     links: [() => (player() ? barLink("#/profile", t.profile) : barLink("#/sign-in", t.signIn))],
     frontPageSections: [guestOffers],
+  },
+  notifications: {
+    frontPageSections: [notificationsOffer],
+    profileSections: [notificationsSection],
+    onDraw: [noteWhatIsShown, applyChoice],
   },
   erasure: {
     routes: [

@@ -96,6 +96,8 @@ class TableRecords(ExpiringRecords[TableRecord]):
             entries[f"challenge:{record.challenger_id}:{player_id}:{table_id}"] = Limit(1, again)
             flooded = seating.cannot_be_challenged()
             entries[f"challenged:{player_id}:{table_id}"] = Limit(MOST_CHALLENGES_WAITING, flooded)
+        for player_id in seating.invited_ids(table):
+            entries[f"offer:{table.create_time.ToMilliseconds():013d}:{table_id}:{player_id}"] = None
         if table.state == TABLE_STATE_STARTING:
             entries[f"game:{table.game_id}:{table_id}"] = None
         if hosted := _hosted_entry(record):

@@ -32,6 +32,7 @@ QUEUE_WAIT = Histogram(
     "Time from queueing to being matched",
     buckets=(1, 2, 5, 10, 20, 30, 60, 120, 300),
 )
+NOTIFICATIONS = Counter("femhundre_notifications", "Posts to push services, by outcome", ["outcome"])
 REDIS_MEMORY_USED = Gauge(
     "femhundre_redis_memory_used_ratio", "The share of its memory that the fullest Redis primary has used"
 )

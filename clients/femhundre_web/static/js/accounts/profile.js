@@ -3,6 +3,7 @@
 import { call } from "../core/api/connect.js";
 import { loadAccount, player, refreshPlayer, rename, replaceToken } from "../core/api/player.js";
 import { recall, remember } from "../core/api/stored.js";
+import { added } from "../core/feature.js";
 import { when } from "../core/texts/formats.js";
 import { wordsFor } from "../core/texts/language.js";
 import { h } from "../core/ui/dom.js";
@@ -82,6 +83,7 @@ async function loadedProfile(signal) {
   const load = () => loadAccount(signal);
   let [account] = await Promise.all([load(), refreshPlayer(signal)]);
   const name = new NameField();
+  const sections = added("profileSections").map((section) => section(signal));
 
   const saveName = action(async () => {
     await rename(name.value, signal);
@@ -191,6 +193,7 @@ async function loadedProfile(signal) {
       h("ul.rows", {}, account.devices.map(deviceRow)),
       !isLimited(account) && [carryOnLink(), h("button", { onclick: signOutOthers }, t.signOutOthers)],
     ),
+    sections.map((section) => section()),
     ownDataSection(signal),
   ];
 }

@@ -29,6 +29,8 @@
  * @property {(signal: AbortSignal) => Page} welcomes Below the front page's heading.
  * @property {(signal: AbortSignal) => Page} frontPageSections Below the player's open games.
  * @property {(named: Named) => Content} waysToPlay Forms on the front page.
+ * @property {(signal: AbortSignal) => Page} profileSections Below the player's devices.
+ * @property {() => unknown} onDraw Called whenever any screen is drawn, as after a change of page, player or language.
  * @property {Section} leaderboardSections Above the ratings.
  * @property {(view: Api.View) => string | false} graceNotes Sentences in a game's menu, while an absent player may still return.
  * @property {(view: Api.View, signal: AbortSignal) => Coach | undefined} coaches Asked when a game is opened.

@@ -1,5 +1,6 @@
 // Shows the current page, and navigates to others.
 
+import { added } from "../feature.js";
 import { render } from "./dom.js";
 
 /** @typedef {() => import("./dom.js").Content} Page */
@@ -20,6 +21,7 @@ export function show(page) {
 
 export function redraw() {
   render(/** @type {Element} */ (document.getElementById("app")), current());
+  for (const hear of added("onDraw")) hear();
 }
 
 /** @param {string} path */
