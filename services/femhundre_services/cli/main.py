@@ -1,5 +1,7 @@
 """The `femhundre` command: gathers the other modules' commands, and prints expected failures as one line."""
 
+import atexit
+import gc
 import os
 import sys
 from importlib import import_module
@@ -50,6 +52,9 @@ def main() -> None:
     # gRPC reads these when it is imported. Its own log repeats our errors, and we never fork.
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")
     os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")
+    # Searching the imported modules for garbage, as they load and at exit, is a quarter of a short command.
+    gc.set_threshold(10_000)
+    atexit.register(gc.freeze)
     try:
         with guarded_output():
             app(prog_name="femhundre")
