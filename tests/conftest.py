@@ -7,10 +7,12 @@ import secrets
 import shutil
 import sys
 from contextlib import AsyncExitStack
+from functools import cache
 
 import grpc
 import pytest
 import structlog
+import typer.testing
 from redis import Redis
 from typer.testing import CliRunner
 
@@ -39,15 +41,16 @@ def pytest_addoption(parser):
     )
 
 
-def pytest_configure(config):
+def pytest_configure():
     # A developer's own settings must not point the tests at their real store.
     for name in list(os.environ):
         if name.startswith("FEMHUNDRE_") and not name.startswith("FEMHUNDRE_TEST_"):
             del os.environ[name]
     os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")
     # Many tests start the program, which takes twice as long if it compiles its source each time.
-    if os.environ.pop("PYTHONDONTWRITEBYTECODE", None):
-        os.environ.setdefault("PYTHONPYCACHEPREFIX", str(config.rootpath / ".pytest_cache" / "bytecode"))
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    # CliRunner would build every command's parser anew for each call, which takes longer than most commands.
+    typer.testing._get_command = cache(typer.testing._get_command)
     # As in the server. With Python's thresholds, a tenth of the tests' time goes to looking for garbage.
     gc.set_threshold(50_000, 2, 2)
     # structlog's default draws each traceback with its local variables, which blocks the event loop.

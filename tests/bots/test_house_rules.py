@@ -9,7 +9,7 @@ from femhundre_engine.rules import MAX_TURNS, PRESETS
 from femhundre_engine.state import evolve_all
 from femhundre_services.operations.arena.game import play_game
 from tests.bots.test_every_bot import ask
-from tests.bots.test_sharp import FILLER, sharp_after
+from tests.bots.test_sharp import FILLER, sharp_after, wins_at_least
 from tests.bots.test_simple_bots import turn_of
 from tests.engine.tables import after, position, seed
 from tests.engine.twins import fold
@@ -80,8 +80,8 @@ def test_sharp_does_not_go_out_to_lose_the_last_round_and_ignores_the_target_bef
 
 @pytest.mark.slow
 @pytest.mark.timeout(300)
-@pytest.mark.parametrize(("preset", "count"), [("swedish", 40), ("danish", 120)])
-def test_sharp_beats_steady_under_each_preset(preset, count):
+@pytest.mark.parametrize(("preset", "count", "least"), [("swedish", 40, 26), ("danish", 120, 78)])
+def test_sharp_beats_steady_under_each_preset(preset, count, least):
     """Danish games leave more to luck, so it takes more of them to tell."""
     games = (play_game(["sharp", "steady"], seed(number), PRESETS[preset]) for number in range(count))
-    assert sum(game.ended.winners == (0,) for game in games) >= 0.65 * count
+    assert wins_at_least(least, games)

@@ -1,5 +1,6 @@
 import random
 from collections import Counter
+from itertools import accumulate
 from operator import mul
 
 import pytest
@@ -110,6 +111,11 @@ def test_the_networks_short_cut_gives_the_plain_sums(learned):
     assert value(features) == pytest.approx((output[0] + sum(map(mul, output[1:], units))) / 1000)
 
 
+def wins_at_least(least, games):
+    """Whether seat 0 wins that many of the games. Those that cannot change the answer are not played."""
+    return least in accumulate(game.ended.winners == (0,) for game in games)
+
+
 @pytest.mark.parametrize(
     ("bots", "games", "least"),
     [
@@ -120,7 +126,7 @@ def test_the_networks_short_cut_gives_the_plain_sums(learned):
     ],
 )
 def test_each_level_beats_the_one_below(bots, games, least):
-    assert sum(play_game(bots, seed(number)).ended.winners == (0,) for number in range(games)) >= least
+    assert wins_at_least(least, (play_game(bots, seed(number)) for number in range(games)))
 
 
 @pytest.mark.parametrize("seats", [2, 4])

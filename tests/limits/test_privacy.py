@@ -24,8 +24,8 @@ SHORT = {"target": 50}
 class World:
     """Åse is well known from a public game. Her games with Hemmelig, and her practice, are private."""
 
-    async def build(self, store, server):
-        self.store, self.server = store, server
+    async def build(self, store, replica):
+        self.store = store
         (self.ase, self.ases_token), (secret, _), (per, self.pers_token) = [
             await add_player(store, name) for name in ("Åse", "Hemmelig", "Per")
         ]
@@ -37,9 +37,11 @@ class World:
             await store_ended_game(store, built.commits, with_activity=True)
         live = GameBuilder([self.ase, secret], private=True)
         await store_game(store, live.commits, with_activity=True)
-        table = await server.with_token(self.ases_token).create_table(private=True)
         operator = operator_client(operating.process_on(store)).admin
         season = await operator.create_season("Alltid", "2020-01-01", "2099-12-31")
+        # Only now, so that scoring reads all this at once and not at its next poll.
+        self.server = server = await replica("game", "scoring", "lobby", heartbeat=0.1)
+        table = await server.with_token(self.ases_token).create_table(private=True)
         await caught_up(store)
         self.games = {"ended": private.id, "practice": practice.id, "live": live.id}
         self.secrets = self.games | {"name": secret.name, "id": secret.player_id, "code": table.code}
@@ -98,7 +100,7 @@ async def all_told(caller, rpc, request):
 
 @pytest.fixture
 async def world(store, replica):
-    return await World().build(store, await replica("game", "scoring", "lobby", heartbeat=0.1))
+    return await World().build(store, replica)
 
 
 @pytest.mark.parametrize(

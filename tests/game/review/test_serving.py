@@ -12,7 +12,7 @@ from femhundre_services.game.review import feature as reviewing
 from femhundre_services.game.review.kept import kept_review
 from tests.support.archiving import sql
 from tests.support.callers import refused, rest_of
-from tests.support.reviews import Thoughts, careless
+from tests.support.reviews import Thoughts, careless, careless_game
 from tests.support.waiting import eventually
 
 
@@ -21,9 +21,10 @@ async def table(deal):
     return await deal(seed=1, rules=Rules(target=50), then=lambda game: game.play(choose=careless))
 
 
-@pytest.fixture
-async def expected(table):
-    review = Replay(await table.logs.read(table.game_id)).review(0)
+@pytest.fixture(scope="module")
+def expected():
+    """The review of a game with the same deal and moves as `table`."""
+    review = Replay(careless_game(seed=1, target=50).commits).review(0)
     assert review.moments
     return review
 
