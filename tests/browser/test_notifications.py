@@ -144,10 +144,10 @@ async def test_a_player_turns_notices_on_is_led_to_the_game_and_signs_out(
 
     await button(page, "Slå av varsler").tap()
     await becomes(stored, [])
-    await button(page, "Slå på varsler").tap()
+    await button(page, "Slå på varsler").press("Enter")  # A tap on the same spot so soon would be ignored.
     await becomes(stored, ["nb"])
     await page.get_by_role("button", name=re.compile("^Logg ut: ")).last.tap()
-    await page.get_by_role("dialog").get_by_role("button", name="Logg ut").tap()
+    await page.get_by_role("dialog").get_by_role("button", name="Logg ut").press("Enter")
     await becomes(lambda: page.evaluate("localStorage.subscribed"), None)
     await becomes(stored, [])
 

@@ -13,6 +13,8 @@ from femhundre_services.runtime.background import Loop
 from femhundre_services.runtime.feature import Erasing, Feature
 from femhundre_services.store.ticks import sleep_to_tick
 
+_IDLE_SECONDS = 0.5
+
 
 class Notifications(Feature):
     service = "lobby"
@@ -35,19 +37,19 @@ class Notifications(Feature):
         """It polls, because a subscription to the wake-ups would cost every turn something."""
         following, sending = self.process.one(Following), self.process.one(Sending)
         renewal = self.process.one(Looking).renewal_ms / 1000
-        await asyncio.sleep(
-            renewal
-        )  # After an outage, the screens must first say again that they are looking.
+        # After an outage, the screens must first say again that they are looking.
+        await asyncio.sleep(renewal)
         while True:
-            if self._is_ours():
-                if await Subscriptions(self.store).are_none():
-                    await following.end()
-                else:
-                    await sending.prepare()
-                    await following.catch_up()
-                if await sending.send_due():
-                    continue
-            await sleep_to_tick(renewal / 5)
+            if not self._is_ours():
+                await sleep_to_tick(_IDLE_SECONDS)
+            elif await Subscriptions(self.store).are_none():
+                await following.end()
+                await sending.send_due()  # It drops what is left of those who had subscribed.
+                await sleep_to_tick(_IDLE_SECONDS)
+            else:
+                await following.catch_up()
+                if not await sending.send_due():
+                    await sleep_to_tick(renewal / 5)
 
     async def _end_signed_out(self) -> None:
         """Nothing is sent to them meanwhile."""

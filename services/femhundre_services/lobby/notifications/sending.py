@@ -58,10 +58,13 @@ class Sending(Part):
         self._under_way = Counter[str]()
         self._web_push: WebPush | None = None
 
-    async def prepare(self) -> None:
+    async def _library(self) -> "WebPush":
         if self._web_push is None:
             module = await asyncio.to_thread(import_module, f"{__package__}.web_push")
-            self._web_push = module.WebPush(self.settings.public_url, self.settings.push_timeout)
+            # Another task may have been waiting for the import too.
+            settings = self.settings
+            self._web_push = self._web_push or module.WebPush(settings.public_url, settings.push_timeout)
+        return self._web_push
 
     async def close(self) -> None:
         """A post that is cut short is made again, so those under way get a moment to finish."""
@@ -92,6 +95,7 @@ class Sending(Part):
         if record.idle or not (device and destination and await self._may_be_told(device)):
             await self._notices.replace(record, None)
             return
+        await self._library()  # Before any lease begins, since the import may take seconds.
         plan = await self._plan(record)
         if plan.notice and self._under_way[destination.service] >= POSTS_AT_ONCE:
             plan = Plan(record, wait=self._looking.renewal_ms // 5)
@@ -179,7 +183,6 @@ class Sending(Part):
     async def _post(
         self, record: NoticeRecord, notice: Notice, device: SubscriptionRecord, destination: Destination
     ) -> int:
-        assert self._web_push
         to = device.subscription
         if (key := await ServerKeys(self.store).get(to.server_key)) is None:
             return 410
@@ -190,7 +193,7 @@ class Sending(Part):
             "Topic": digest(f"{to.auth_secret} {record.subject_id}"),
         }
         payload = wording.payload(notice, record, to.language)
-        return await self._web_push.post(to, destination.origin, key, payload, headers)
+        return await (await self._library()).post(to, destination.origin, key, payload, headers)
 
 
 def _outcome_of(status: int) -> str:

@@ -19,7 +19,7 @@ function turnOnButton() {
     await turning;
     if (!failure) say(t.notificationsOn);
   });
-  return h("button.primary", { onclick }, isTurningOn ? t.turningOn : t.turnOn);
+  return h("button.primary", { key: "on", onclick }, isTurningOn ? t.turningOn : t.turnOn);
 }
 
 const works = () => !obstacle() && isOn() && !failure && !isTurningOn;
@@ -41,7 +41,7 @@ export function notificationsSection(signal) {
     if (!works()) return [trouble(), turnOnButton()];
     return [
       h("p", { role: "status" }, t.notificationsOn),
-      h("button", { onclick: action(turnOff) }, t.turnOff),
+      h("button", { key: "off", onclick: action(turnOff) }, t.turnOff),
     ];
   }
 

@@ -85,24 +85,29 @@ export async function closeNotices(tag) {
 }
 
 let applied = "";
+/** @type {Promise<unknown>} */
 let applying = Promise.resolve();
+
+/** One change at a time, so that the last one counts. @param {() => Promise<unknown>} change */
+function inTurn(change) {
+  applying = applying.then(change, change);
+  applying.catch(() => {}); // Only one who has pressed a button waits to hear of it.
+  return applying;
+}
+
+async function apply() {
+  if (!isOn()) return unsubscribe();
+  const before = failure;
+  failure = await subscribe();
+  if (failure !== before) redraw();
+}
 
 /** Does nothing unless something has changed since the last call. Each load of the page renews the subscription. */
 export function applyChoice() {
-  const wanted = hasPush() && isOn() ? `${player()?.token} ${t.code}` : "off";
-  if (wanted !== applied && hasPush()) {
-    applied = wanted;
-    applying = applying
-      .catch(() => {})
-      .then(async () => {
-        if (!isOn()) return unsubscribe();
-        const before = failure;
-        failure = await subscribe();
-        if (failure !== before) redraw();
-      });
-    applying.catch(() => {}); // Only one who has pressed the button waits to hear of it.
-  }
-  return applying;
+  if (!hasPush()) return applying;
+  const [before, wanted] = [applied, isOn() ? `${player()?.token} ${t.code}` : "off"];
+  applied = wanted;
+  return wanted === before ? applying : inTurn(apply);
 }
 
 /** It must be called from a tap, or the browser does not ask. */
@@ -121,7 +126,8 @@ export async function turnOn() {
 
 export async function turnOff() {
   forget("notifications");
-  await Promise.all([applyChoice(), call("Lobby/SetPushSubscription", {})]);
+  applyChoice();
+  await inTurn(() => call("Lobby/SetPushSubscription", {}));
 }
 
 // A tap on a notice, while the page is open.
