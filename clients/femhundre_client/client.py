@@ -187,6 +187,11 @@ class Client:
         request = lobby_pb2.CheckTokenRequest(token=token)
         return (await self._stranger().call(self._lobby.CheckToken, request)).revoked
 
+    async def is_erased(self, token: str) -> bool:
+        """Whether a token's player has been erased, so that no sign-in can bring them back."""
+        request = lobby_pb2.CheckTokenRequest(token=token)
+        return (await self._stranger().call(self._lobby.CheckToken, request)).erased
+
     async def check_invitation(self, invitation: str) -> None:
         """Fail as `sign_up` would if the invitation does not work. It is not used up."""
         request = lobby_pb2.CheckLinkRequest(invitation=invitation)

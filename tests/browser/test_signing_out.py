@@ -79,7 +79,7 @@ async def test_a_browser_that_learns_of_it_from_the_server_keeps_nothing_either(
     else:
         await kari.replace_token()
     for tab in (playing, other):
-        await heading(tab, "You have been signed out")
+        await heading(tab, "Your player is erased" if how == "erased" else "You have been signed out")
         assert "Kari" not in await tab.content()
     await holds_only(playing, "femhundre.signedOut")
 

@@ -242,6 +242,7 @@ class Client(_Wrapper[aio.Client]):
     own_link = call(aio.Client.own_link)
     check_invitation = call(aio.Client.check_invitation)
     is_revoked = call(aio.Client.is_revoked)
+    is_erased = call(aio.Client.is_erased)
     set_password = call(aio.Client.set_password)
     sign_out_device = call(aio.Client.sign_out_device)
     download_account = call(aio.Client.download_account)

@@ -2,16 +2,16 @@
 
 from collections.abc import Awaitable, Callable
 from functools import partial
+from typing import NamedTuple
 
 from rich.console import Group
 from rich.rule import Rule
 from rich.text import Text
 
+from femhundre.v1.errors_pb2 import ErrorReason
 from femhundre.v1.game_pb2 import OpenGame
-from femhundre.v1.lobby_pb2 import Player
 from femhundre.v1.table_pb2 import Table
 from femhundre_log.files.links import game_id_in
-from femhundre_log.files.names import seat_names
 from femhundre_log.files.story import plain
 from femhundre_log.table.slow import is_slow
 
@@ -19,14 +19,16 @@ from ..client import Client
 from ..errors import FemhundreError
 from ..fields import LEVELS
 from ..game import Game
+from . import challenges
 from .clocks import time_in_words, time_left
 from .game_prompt import GamePrompt
+from .inbox import SHORT_ID, Inbox, others_in
 from .looking import looking_at
 from .options import PlayOptions, bot_levels, table_size
 from .rematch import offer_rematch
 from .screen import Scene, Screen
 from .table_news import table_names
-from .text import command_list, error_line, number
+from .text import command_list, count, error_line, number
 from .waiting import WaitingRoom, queue
 
 COMMANDS = {
@@ -34,20 +36,42 @@ COMMANDS = {
     "queue [SIZE…]": "find a match at a table of one of these sizes",
     "table [SEATS]": "make a private table for friends",
     "join CODE": "join a friend's table, by its code or its invite link",
+    **challenges.COMMANDS,
     "name NAME": "change your name",
     "quit": "leave; open games wait for you",
 }
-COMPLETIONS = (*(f"bots {level}" for level in LEVELS), "queue", "table", "join ", "resume", "name ", "quit")
-MOST_LISTED = 9
+COMPLETIONS = (
+    *(f"bots {level}" for level in LEVELS),
+    "queue",
+    "table",
+    "join ",
+    "resume",
+    "challenge ",
+    "accept",
+    "decline",
+    "block ",
+    "unblock ",
+    "name ",
+    "quit",
+)
+MOST_LISTED, MOST_OFFERS_SHOWN = 9, 3
+
+
+class Choice(NamedTuple):
+    label: str
+    choose: Callable[[], Awaitable[Game | None]]
+    game_id: str = ""
 
 
 class Menu:
-    def __init__(self, me: Client, player: Player, options: PlayOptions, screen: Screen) -> None:
+    def __init__(self, me: Client, inbox: Inbox, options: PlayOptions, screen: Screen) -> None:
         self._me = me
-        self._player = player
+        self._inbox = inbox
+        self._player_id = inbox.now.player_id
         self._options = options
         self._screen = screen
-        self._listed: list[tuple[str, Callable[[], Awaitable[Game | None]]]] = []
+        self._listed: list[Choice] = []
+        """It stays as it is while the player may be typing one of its numbers."""
 
     async def run(self) -> None:
         for game_id in await self._me.set_aside_games():
@@ -55,15 +79,11 @@ class Menu:
                 Text(f"Your game {plain(game_id)} was damaged, and has been set aside.", "yellow")
             )
         while True:
-            await self._list()
-            numbered = {str(place): label for place, (label, _) in enumerate(self._listed, 1)}
-            title = Rule(
-                Text(f"Fem hundre · {plain(self._player.name)}", "bold"), style="green", align="left"
-            )
-            self._screen.scene = Scene(
-                partial(Group, title, command_list(numbered | COMMANDS)), lambda: COMPLETIONS
-            )
+            await self._list_if_let_in()
+            self._screen.scene = Scene(self._render, lambda: COMPLETIONS)
+            self._inbox.on_screen, self._inbox.way = "", "Type"
             line = await self._screen.read()
+            self._inbox.way = "In the menu, type"
             if line.lower() == "quit":
                 return
             try:
@@ -73,12 +93,39 @@ class Menu:
 
     async def run_command(self, line: str) -> None:
         """Run one menu command, and play the game and any rematches that it leads to."""
-        game = await self._choose(line)
+        game = await self._enter(self._choose(line))
         while game:
             self._screen.say(Text(f"Game {plain(game.id)}. Type help for the moves and commands.", "dim"))
             async with looking_at(game):
                 prompt = GamePrompt(game, self._screen, resume_command=self._options.resume_command)
-                game = await self._offer_rematch(game) if await prompt.run() else None
+                if not await prompt.run():
+                    return
+                self._inbox.played_out.add(game.id)
+                game = await self._enter(self._offer_rematch(game))
+
+    async def _enter(self, choosing: Awaitable[Game | None]) -> Game | None:
+        with self._inbox.expecting_a_game():
+            game = await choosing
+            self._inbox.on_screen = game.id if game else ""
+        return game
+
+    def _render(self) -> Group:
+        inbox, waiting = self._inbox, self._inbox.waiting
+        title = Text(f"Fem hundre · {plain(inbox.now.name)}", "bold")
+        if waiting:
+            title.append(f" · your turn in {count(len(waiting), 'game')}", "yellow")
+        offers = [
+            challenges.offer_in_words(table, self._player_id) for table in inbox.offers[:MOST_OFFERS_SHOWN]
+        ]
+        numbered = {
+            str(place): choice.label + " · your turn" * (choice.game_id in waiting)
+            for place, choice in enumerate(self._listed, 1)
+        }
+        return Group(
+            Rule(title, style="green", align="left"),
+            *(Text(f"  {offer}", "yellow") for offer in offers),
+            command_list(numbered | COMMANDS),
+        )
 
     async def _choose(self, line: str) -> Game | None:
         me, options = self._me, self._options
@@ -107,21 +154,39 @@ class Menu:
                     raise ValueError("you have no open game")
                 return await self._resume(games[0].setup.game_id)
             case ["resume", game_id]:
+                if SHORT_ID <= len(game_id) < len(self._player_id):
+                    ids = (game.setup.game_id for game in await self._open_games())
+                    game_id = next((each for each in ids if each.startswith(game_id)), game_id)
                 return await self._resume(game_id_in(game_id))
+            case [("challenge" | "accept" | "decline" | "block" | "unblock") as command, *_]:
+                commands = challenges.ChallengeCommands(me, self._player_id, options, self._screen)
+                offered = await commands.run(command, "".join(line.split(maxsplit=1)[1:]))
+                return await self._wait_at(offered) if offered else None
             case ["name", _, *_]:
-                self._player = await me.rename(line.split(maxsplit=1)[1])
+                self._inbox.now.name = (await me.rename(line.split(maxsplit=1)[1])).name
                 return None
             case [word] if word.isdecimal() and self._listed:
-                return await self._listed[number(word, "the choice", 1, len(self._listed)) - 1][1]()
+                return await self._listed[number(word, "the choice", 1, len(self._listed)) - 1].choose()
         raise ValueError(f"type one of: {', '.join(COMMANDS)}")
 
+    async def _list_if_let_in(self) -> None:
+        """A banned player may stay, and is told of the lift."""
+        try:
+            await self._list()
+        except FemhundreError as error:
+            if error.reason != ErrorReason.PLAYER_BANNED:
+                raise
+            self._listed = []
+
     async def _list(self) -> None:
+        games = sorted(await self._open_games(), key=lambda game: game.turn != game.seat)
         self._listed = [
-            (
-                f"resume round {game.round} with {_others(game)}{time_left(game)}",
+            Choice(
+                f"resume round {game.round} with {others_in(game.setup, self._player_id)}{time_left(game)}",
                 partial(self._resume, game.setup.game_id),
+                game.setup.game_id,
             )
-            for game in (await self._open_games())[:MOST_LISTED]
+            for game in games[:MOST_LISTED]
         ]
         seen = set()
         for mine in (True, False):
@@ -133,7 +198,7 @@ class Menu:
                     seen.add(table.table_id)
                     label = f"sit at a table for {len(table.seats)} with {', '.join(names)}"
                     label += f" ({time_in_words(table.turn_seconds)} a turn)" if is_slow(table) else ""
-                    self._listed.append((label, partial(self._join, table)))
+                    self._listed.append(Choice(label, partial(self._join, table)))
 
     async def _open_games(self) -> list[OpenGame]:
         games = [game async for game in self._me.open_games()]
@@ -151,14 +216,8 @@ class Menu:
     async def _wait_at(self, table: Table) -> Game | None:
         if table.game_id:
             return self._me.game(table.game_id)
-        return await WaitingRoom(self._me, self._player.player_id, table, self._screen).run()
+        return await WaitingRoom(self._me, self._player_id, table, self._screen).run()
 
     async def _offer_rematch(self, game: Game) -> Game | None:
         table = await offer_rematch(game, self._screen)
         return await self._wait_at(table) if table else None
-
-
-def _others(game: OpenGame) -> str:
-    return ", ".join(
-        plain(name) for seat, name in enumerate(seat_names(game.setup.seats)) if seat != game.seat
-    )

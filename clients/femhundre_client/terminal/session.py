@@ -1,5 +1,6 @@
 """One run of `femhundre play`: opens the screen, signs the player in and reports outages."""
 
+import asyncio
 import getpass
 import platform
 import sys
@@ -17,6 +18,7 @@ from femhundre_log.files.story import plain
 
 from ..client import Client
 from ..errors import FemhundreError
+from .inbox import ERASED, Inbox
 from .keyboard import open_keyboard
 from .menu import Menu
 from .options import PlayOptions
@@ -76,8 +78,17 @@ async def play(server: Client, login: Login, first: str | None, options: PlayOpt
     player = await me.player()
     assert me.token
     login.tokens.remember(me.token)
-    menu = Menu(me, player, options, screen)
-    await (menu.run() if first is None else menu.run_command(first))
+    inbox = Inbox(me, player, screen, login.tokens.cursor_file(player.player_id))
+    menu = Menu(me, inbox, options, screen)
+    if first is not None:
+        inbox.way = "In the menu of `femhundre play`, type"
+    # A script that plays one game must not use up the notices of the person who ran it.
+    following = asyncio.create_task(inbox.follow()) if first is None or screen.interactive else None
+    try:
+        await (menu.run() if first is None else menu.run_command(first))
+    finally:
+        if following:
+            following.cancel()
 
 
 async def _sign_in(server: Client, login: Login, screen: Screen) -> Client:
@@ -94,6 +105,10 @@ async def _sign_in(server: Client, login: Login, screen: Screen) -> Client:
         except FemhundreError as error:
             if error.reason != ErrorReason.TOKEN_INVALID:
                 raise
+            if await server.is_erased(me.token or ""):
+                if login.name is None:
+                    raise ValueError(ERASED) from None
+                continue
             if login.name is None:
                 raise ValueError(
                     f"the server no longer accepts your remembered token: {WHY_REFUSED}. "

@@ -23,7 +23,8 @@ def table_news(before: Table, after: Table, viewer: str) -> Iterator[str]:
         if seat.occupant.bot or key in after.removed_player_ids:
             yield f"The host removed {name}."
         else:
-            yield f"{name} declined the rematch." if seat.invited else f"{name} left."
+            offer = "challenge" if after.challenge else "rematch"
+            yield f"{name} declined the {offer}." if seat.invited else f"{name} left."
     for key, (name, seat) in now.items():
         if key != viewer and not seat.invited and (key not in was or was[key][1].invited):
             yield f"{name} joined."

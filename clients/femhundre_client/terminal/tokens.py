@@ -37,6 +37,12 @@ class TokenFile:
             if (other := host_and_port(address))[1] == port != 0 and other[0] != host
         ]
 
+    def cursor_file(self, player_id: str) -> Path:
+        """Where the inbox's cursor is kept between runs."""
+        return self._path.with_name(
+            f"{self._path.name}.{hashlib.sha256(player_id.encode()).hexdigest()[:16]}.inbox"
+        )
+
     def remember(self, token: str) -> None:
         self._add(self._server, token)
 

@@ -35,7 +35,7 @@ FOR_HOSTS = {
     "rule NAME=VALUE": "change a house rule",
     "hints on, hints off": "allow hints, or not",
 } | FOR_GUESTS
-AT_SLOW_TABLES = {"quit": "keep your seat and go: the game starts when the table fills"}
+AT_PATIENT_TABLES = {"quit": "keep your seat and go: the game starts when the table fills"}
 
 
 class WaitingRoom:
@@ -55,7 +55,7 @@ class WaitingRoom:
             if not self._screen.interactive:
                 self._screen.say(self._render())
             while (line := await self._screen.read_during(watching, self._hosting)) is not None:
-                if line.lower() == "quit" and is_slow(self._table):
+                if line.lower() == "quit" and self._waits_alone:
                     return None
                 if line.lower() in ("leave", "quit"):
                     await self._me.tables.leave(self._table.table_id)
@@ -104,8 +104,15 @@ class WaitingRoom:
         return self._table.host_player_id == self._player_id
 
     @property
+    def _waits_alone(self) -> bool:
+        """Whether the player need not stay for the game to start."""
+        return is_slow(self._table) or (
+            self._table.challenge and any(seat.invited for seat in self._table.seats)
+        )
+
+    @property
     def _commands(self) -> dict[str, str]:
-        return (FOR_HOSTS if self._is_host else FOR_GUESTS) | (AT_SLOW_TABLES if is_slow(self._table) else {})
+        return (FOR_HOSTS if self._is_host else FOR_GUESTS) | (AT_PATIENT_TABLES if self._waits_alone else {})
 
     async def _run_command(self, words: list[str]) -> Game | None:
         tables, table_id, seats = self._me.tables, self._table.table_id, len(self._table.seats)

@@ -2,7 +2,8 @@
 
 import { guestOffers, profilePage } from "./accounts/profile.js";
 import { carryOnPage, invitationPage, linkPage, signInPage } from "./accounts/sign-in.js";
-import { isAdmin, player } from "./core/api/player.js";
+import { challengeForm, challengePage, findPlayerPage } from "./challenges/challenges.js";
+import { isAdmin, player, wasErased } from "./core/api/player.js";
 import { t } from "./core/texts/language.js";
 import { barLink } from "./core/ui/frame.js";
 import { erasedPage, erasePage } from "./erasure/own-data.js";
@@ -10,6 +11,8 @@ import { coach } from "./guide/coach.js";
 import { guideLink, guideOffer, guidePage } from "./guide/start.js";
 import { historyPage } from "./history/history.js";
 import { homePage } from "./home/home.js";
+import { followPlayer, gamesWaiting } from "./inbox/inbox.js";
+import { drawStrip } from "./inbox/strip.js";
 import { noteWhatIsShown } from "./notifications/looking.js";
 import { notificationsOffer, notificationsSection } from "./notifications/sections.js";
 import { applyChoice } from "./notifications/subscription.js";
@@ -42,6 +45,14 @@ export const FEATURES = {
     ],
     waysToPlay: [friendsForms],
   },
+  challenges: {
+    routes: [
+      { path: /^\/challenge$/, page: findPlayerPage },
+      { path: /^\/challenge\/((?:[0-9a-f]{32}-?){1,8})$/, page: challengePage },
+    ],
+    waysToPlay: [challengeForm],
+  },
+  inbox: { onDraw: [followPlayer, drawStrip], waiting: [gamesWaiting] },
   play: {
     routes: [{ path: /^\/(game|watch)\/(\w+)$/, page: gamePage, mayBePrivate: true }],
   },
@@ -109,7 +120,9 @@ export const FEATURES = {
       { path: /^\/link\/([\w-]+)$/, page: linkPage, needsNoPlayer: true },
       { path: /^\/invite\/(\w+)$/, page: invitationPage },
     ],
-    links: [() => (player() ? barLink("#/profile", t.profile) : barLink("#/sign-in", t.signIn))],
+    links: [
+      () => (player() ? barLink("#/profile", t.profile) : !wasErased() && barLink("#/sign-in", t.signIn)),
+    ],
     frontPageSections: [guestOffers],
   },
   notifications: {
@@ -120,7 +133,7 @@ export const FEATURES = {
   erasure: {
     routes: [
       { path: /^\/erase$/, page: erasePage, openToBanned: true },
-      { path: /^\/erased$/, page: erasedPage, needsNoPlayer: true },
+      { path: /^\/erased$/, page: () => erasedPage(() => {}), needsNoPlayer: true },
     ],
   },
   club: {

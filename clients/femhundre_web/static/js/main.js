@@ -1,10 +1,18 @@
 // Chooses the page by the address's fragment, which never reaches the server.
 
 import { refusedPage } from "./accounts/sign-in.js";
-import { connection } from "./core/api/connect.js";
-import { forgetTraces, player, recoverFrom, restorePlayer, wasSignedOut } from "./core/api/player.js";
+import { call, connection } from "./core/api/connect.js";
+import {
+  forgetTraces,
+  player,
+  recoverFrom,
+  restorePlayer,
+  wasErased,
+  wasSignedOut,
+} from "./core/api/player.js";
 import { loadSettings } from "./core/api/settings.js";
 import { onChange } from "./core/api/stored.js";
+import { sleep } from "./core/api/waiting.js";
 import { loadFaces } from "./core/cards/faces.js";
 import { install } from "./core/feature.js";
 import { t } from "./core/texts/language.js";
@@ -12,16 +20,22 @@ import { routeOf, tidyAddress } from "./core/ui/address.js";
 import { h } from "./core/ui/dom.js";
 import { ignoreSecondTaps } from "./core/ui/double-tap.js";
 import { frame } from "./core/ui/frame.js";
-import { clearNotices, explain, isAbort, notices } from "./core/ui/notice.js";
+import { clearNotices, explain, isAbort, notices, report } from "./core/ui/notice.js";
 import { declineQuestions } from "./core/ui/question.js";
 import { redraw, show } from "./core/ui/screen.js";
+import { erasedPage } from "./erasure/own-data.js";
 import { FEATURES } from "./features.js";
 
 /** @import { Page } from "./core/ui/screen.js" */
 
+const ASK_AGAIN_MS = 1000;
+
 let leaving = new AbortController();
 /** @type {string | undefined} */
 let shownFor;
+/** Whether the page says that the player is banned. */
+let showsBan = false;
+let hasHeardOfBan = false;
 
 const presentRoute = () => routeOf(location.hash.slice(1));
 
@@ -36,6 +50,7 @@ async function showPage(refusal) {
   leaving.abort();
   leaving = new AbortController();
   connection.lost = false;
+  showsBan = refusal === "banned";
   tidyAddress();
   if (shownFor && !player()) {
     // Only now has the last page stopped, which may have stored or announced more since its player went.
@@ -57,6 +72,8 @@ async function showPage(refusal) {
 
   const found = presentRoute();
   const why = refusal ?? (wasSignedOut() && !found?.needsNoPlayer && "signedOut");
+  if (showsBan) waitForLift(signal).catch(report);
+  if (why === "signedOut" && wasErased()) return display(erasedPage(() => showPage()));
   if (why) return display(refusedPage(signal, why, () => showPage()));
   if (!found) return display(deadEnd(() => t.noSuchPage));
   display(() => frame("", h("p.loading", {}, t.loading)));
@@ -69,9 +86,18 @@ async function showPage(refusal) {
   }
 }
 
+/** It asks only once the inbox has no ban, which a replica may go on enforcing for a second. @param {AbortSignal} signal */
+async function waitForLift(signal) {
+  const isLetIn = () =>
+    call("Lobby/GetPlayer", {}, signal).then(Boolean, (error) => error.reason !== "PLAYER_BANNED");
+  do await sleep(ASK_AGAIN_MS, signal);
+  while (hasHeardOfBan || !(await isLetIn()));
+  if (!signal.aborted) showPage();
+}
+
 /** Another tab's new token or name is no reason to leave the page. */
 function followOtherTabs() {
-  if (shownFor === player()?.playerId) return;
+  if (shownFor === player()?.playerId) return redraw();
   // After a sign-out the address must go too: it may open the player's private game to a spectator.
   if (!player() && !wasSignedOut()) history.replaceState(null, "", "#/sign-in");
   showPage();
@@ -82,12 +108,19 @@ connection.onChange = redraw;
 connection.onTokenRefused = async (token) => {
   const wasSignedIn = Boolean(player());
   const hasLaterToken = await recoverFrom(token);
-  if (wasSignedIn && wasSignedOut() && !presentRoute()?.needsNoPlayer) showPage();
+  if (wasSignedIn && wasSignedOut()) (presentRoute()?.needsNoPlayer ? redraw : showPage)();
   return hasLaterToken;
 };
 connection.onAccessRefused = (reason) => {
   const { needsNoPlayer, openToBanned } = presentRoute() ?? {};
-  if (!needsNoPlayer && !openToBanned) showPage(reason === "PLAYER_BANNED" ? "banned" : "membersOnly");
+  if (needsNoPlayer || openToBanned) return;
+  if (reason !== "PLAYER_BANNED") showPage("membersOnly");
+  else if (!showsBan) showPage("banned");
+};
+connection.onBanNews = (isBanned, reason) => {
+  connection.banReason = reason;
+  hasHeardOfBan = isBanned;
+  if (isBanned) connection.onAccessRefused("PLAYER_BANNED");
 };
 await Promise.all([loadFaces(), loadSettings(), restorePlayer()]);
 ignoreSecondTaps();

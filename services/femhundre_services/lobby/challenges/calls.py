@@ -114,5 +114,4 @@ class ChallengeCalls(Part):
                     seating.leave(table, player_id)
             return record
 
-        for position in await self._tables.look_up(f"mine:{player_id}", count=-1):
-            await self._tables.revise(position.partition(":")[2], decline)
+        await self._tables.revise_all_of(player_id, decline)

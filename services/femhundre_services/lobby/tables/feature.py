@@ -56,9 +56,7 @@ class Tables(Feature):
                 edit(record.table)
             return record
 
-        tables = self.process.one(TableRecords)
-        for position in await tables.look_up(f"mine:{player_id}", count=-1):
-            await tables.revise(position.partition(":")[2], edited)
+        await self.process.one(TableRecords).revise_all_of(player_id, edited)
 
     async def erase(self, erasing: Erasing) -> bool:
         def without_names(record: TableRecord | None) -> TableRecord | None:

@@ -149,6 +149,13 @@ class TableRecords(ExpiringRecords[TableRecord]):
         here = receipt and replace(receipt, request_id=f"{table_id} {receipt.request_id}")
         return await self.change(table_id, revised, self.receipts.once(here) if here else None)
 
+    async def revise_all_of(
+        self, player_id: str, decide: Callable[[TableRecord | None], TableRecord | None]
+    ) -> None:
+        """Each table at which a player sits or is invited, and that has no game yet."""
+        for position in await self.look_up(f"mine:{player_id}", count=-1):
+            await self.revise(position.partition(":")[2], decide)
+
     async def page(self, player_id: str, size: int, after: str) -> tuple[list[TableRecord], str]:
         """A player's tables, newest first, and the last position if more follow."""
         positions = await self.look_up(f"mine:{player_id}", size + 1, after)

@@ -73,8 +73,7 @@ const en = {
     banned: "You are banned",
   },
   refusedHelp: {
-    signedOut:
-      "This browser is no longer signed in. Sign in to carry on with your games and your rating, unless the player has been erased.",
+    signedOut: "This browser is no longer signed in. Sign in to carry on with your games and your rating.",
     membersOnly: "Sign in, or ask the organiser for an invitation.",
     banned: "This player may not use the server. Talk to the organiser.",
   },
@@ -171,7 +170,7 @@ const nb = {
   refused: { signedOut: "Du er logget ut", membersOnly: "Bare for medlemmer", banned: "Du er utestengt" },
   refusedHelp: {
     signedOut:
-      "Denne nettleseren er ikke lenger logget inn. Logg inn for å fortsette med spillene og ratingen din, hvis ikke spilleren er slettet.",
+      "Denne nettleseren er ikke lenger logget inn. Logg inn for å fortsette med spillene og ratingen din.",
     membersOnly: "Logg inn, eller be arrangøren om en invitasjon.",
     banned: "Denne spilleren får ikke bruke serveren. Snakk med arrangøren.",
   },

@@ -25,6 +25,7 @@
 /**
  * @typedef {object} Additions
  * @property {Route} routes
+ * @property {() => number} waiting How many things wait for the player, which the tab's title counts.
  * @property {() => Content} links In the bar at the top.
  * @property {(signal: AbortSignal) => Page} welcomes Below the front page's heading.
  * @property {(signal: AbortSignal) => Page} frontPageSections Below the player's open games.

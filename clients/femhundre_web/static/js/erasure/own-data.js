@@ -89,7 +89,11 @@ export async function erasePage({ signal }) {
       h(
         "form.paper.narrow",
         { method: "post", onsubmit },
-        h("p", {}, h("strong", {}, t.eraseHelp(me.name))),
+        h(
+          "p",
+          {},
+          h("strong", {}, t.eraseHelp((player()?.playerId === me.playerId && player()?.name) || me.name)),
+        ),
         t.eraseEffects.map((effect) => h("p", {}, effect)),
         ownDownloadButton(signal),
         (!account || account.needsCurrentPassword) && passwordField(),
@@ -100,7 +104,13 @@ export async function erasePage({ signal }) {
     );
 }
 
-export function erasedPage() {
-  const back = () => h("a.button.primary", { href: "#/" }, t.toLobby);
+/** No sign-in can work for an erased player, so it offers none. @param {() => void} onward */
+export function erasedPage(onward) {
+  const onclick = () => {
+    // Another tab may have signed a new player up since.
+    if (!player()) forgetPlayer();
+    onward();
+  };
+  const back = () => h("a.button.primary", { href: "#/", onclick }, t.toLobby);
   return () => frame(t.erased, h("section.paper.narrow", {}, h("p", {}, t.erasedHelp), back()));
 }

@@ -1,7 +1,8 @@
 // A player's statistics and finished games.
 
+import { challengeLink } from "../challenges/links.js";
 import { call } from "../core/api/connect.js";
-import { lineUp, shownName } from "../core/api/names.js";
+import { ERASED_NAME, lineUp, shownName } from "../core/api/names.js";
 import { player } from "../core/api/player.js";
 import { decimal, when } from "../core/texts/formats.js";
 import { h } from "../core/ui/dom.js";
@@ -43,6 +44,7 @@ function resultRow({ setup, seats, endTime, rated, reason }, playerId) {
         {},
         h("a.button", { href: `#/replay/${setup.gameId}` }, t.replay),
         h("a.button", { href: `#/review/${setup.gameId}/${seat}` }, t.review),
+        playerId === player()?.playerId && challengeLink(setup.seats),
       ),
   );
 }
@@ -61,6 +63,7 @@ export async function historyPage({ signal }, playerId = player()?.playerId ?? "
     const list = rows.length ? h("ul.rows", {}, rows) : h("p", {}, t.noHistory);
     return frame(
       shownName(stats.name),
+      challengeLink([{ playerId, name: shownName(stats.name), erased: stats.name === ERASED_NAME }]),
       statistics(stats),
       h("section.paper", {}, h("h2", {}, t.history), list, games.moreButton()),
     );

@@ -8,8 +8,10 @@ import { h } from "../core/ui/dom.js";
 import { listRow, Paged } from "../core/ui/lists.js";
 import { report } from "../core/ui/notice.js";
 import { redraw } from "../core/ui/screen.js";
+import { inbox, onInbox } from "../inbox/inbox.js";
 import { timeLeft } from "../rules/clocks.js";
 import { inBrief } from "../rules/differences.js";
+import { challengeState, offerAt } from "../tables/offers.js";
 import { t } from "./texts.js";
 
 const REFRESH_MS = 5000;
@@ -46,15 +48,26 @@ function tableRow(table) {
   );
 }
 
+/** @param {Api.Table} table */
+function ownTableRow(table) {
+  const offer = offerAt(table);
+  const words = offer || (table.hostPlayerId === player()?.playerId && challengeState(table));
+  if (!words) return tableRow(table);
+  const link = h(
+    "a.button",
+    { href: `#/table/${table.tableId}`, class: offer && "primary" },
+    offer ? t.answer : t.goToTable,
+  );
+  return listRow(words, inBrief(table), link);
+}
+
 /** @param {AbortSignal} signal */
 export function openLists(signal) {
-  /** @param {boolean} mine @returns {Paged<Api.Table>} */
-  const tables = (mine) =>
-    new Paged(async (pageToken) => {
-      const page = await call("Lobby/ListTables", { mine, pageToken }, signal);
-      return [page.tables, page.nextPageToken];
-    });
-  const [myTables, publicTables] = [tables(true), tables(false)];
+  /** @type {Paged<Api.Table>} */
+  const publicTables = new Paged(async (pageToken) => {
+    const page = await call("Lobby/ListTables", { pageToken }, signal);
+    return [page.tables, page.nextPageToken];
+  });
   let setAside = 0;
   /** @type {Paged<Api.OpenGame>} */
   const games = new Paged(async (pageToken) => {
@@ -71,7 +84,7 @@ export function openLists(signal) {
 
   async function refresh() {
     do {
-      const lists = player() ? [games, myTables, publicTables] : [publicTables];
+      const lists = player() ? [games, publicTables] : [publicTables];
       // The lobby works without the scoring service, so it neither waits for this list nor complains of it.
       liveGames.load().then(redraw, () => {});
       await Promise.all(lists.map((list) => list.load())).catch(report);
@@ -81,11 +94,13 @@ export function openLists(signal) {
     } while (!signal.aborted);
   }
   refresh().catch(report);
+  // The inbox says when the games change, but lacks their rounds and scores.
+  onInbox(() => inbox()?.banned || games.load().then(redraw, report), signal);
 
   return {
     mine() {
       const newestFirst = [...games.items].sort((a, b) => b.updateTime.localeCompare(a.updateTime));
-      const rows = [...myTables.items.map(tableRow), ...newestFirst.map(gameRow)];
+      const rows = [...(inbox()?.tables ?? []).map(ownTableRow), ...newestFirst.map(gameRow)];
       const lost = setAside > 0 && h("p", {}, t.gamesSetAside(setAside));
       const list = [h("h2", {}, t.myGames), lost, h("ul.rows", {}, rows), games.moreButton()];
       return rows.length + setAside > 0 && h("section.paper.mine", {}, list);

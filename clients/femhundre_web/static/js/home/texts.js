@@ -7,6 +7,7 @@ const en = {
   botCount: (count) => (count === 1 ? "1 bot" : `${count} bots`),
   playBots: "Play against bots",
   myGames: "Your open games",
+  answer: "Answer",
   gamesSetAside: (/** @type {number} */ count) =>
     `${count === 1 ? "One of your games was" : `${count} of your games were`} damaged on the server, and had to be set aside. Your rating is not affected.`,
   publicTables: "Public tables",
@@ -23,6 +24,7 @@ const nb = {
   botCount: (count) => (count === 1 ? "1 bot" : `${count} boter`),
   playBots: "Spill mot boter",
   myGames: "Spillene du har i gang",
+  answer: "Svar",
   gamesSetAside: (count) =>
     `${count === 1 ? "Ett" : count} av spillene dine ble skadet på serveren og måtte legges til side. Ratingen din er ikke påvirket.`,
   publicTables: "Åpne bord",

@@ -2,6 +2,7 @@
 
 import { recall, remember } from "../core/api/stored.js";
 import { checkbox } from "../core/ui/fields.js";
+import { setTitle } from "../core/ui/frame.js";
 import { redraw } from "../core/ui/screen.js";
 import { t } from "./texts.js";
 
@@ -38,7 +39,7 @@ export function turnAlert(view) {
   let wasToMove = view.legalMoves.length > 0;
   return ({ legalMoves, round }) => {
     const toMove = legalMoves.length > 0;
-    document.title = `${toMove ? `● ${t.yourTurn}` : t.round(round)} · Fem hundre`;
+    setTitle(toMove ? `● ${t.yourTurn}` : t.round(round));
     if (toMove && !wasToMove) chime();
     wasToMove = toMove;
   };

@@ -1,7 +1,8 @@
 // The players, by rating.
 
+import { challengeLink } from "../challenges/links.js";
 import { call } from "../core/api/connect.js";
-import { standingNames } from "../core/api/names.js";
+import { ERASED_NAME, standingNames } from "../core/api/names.js";
 import { player } from "../core/api/player.js";
 import { added } from "../core/feature.js";
 import { decimal } from "../core/texts/formats.js";
@@ -41,7 +42,7 @@ export async function leaderboardPage({ signal }) {
   ]);
   return () => {
     const names = standingNames(standings.items);
-    const rows = standings.items.map(({ rank, playerId, rating }, at) => [
+    const rows = standings.items.map(({ rank, playerId, name, rating }, at) => [
       [
         `${rank}. `,
         h(
@@ -49,6 +50,7 @@ export async function leaderboardPage({ signal }) {
           { href: `#/history/${playerId}`, class: playerId === own?.stats.playerId && "own-line" },
           names[at],
         ),
+        challengeLink([{ playerId, name: names[at], erased: name === ERASED_NAME }]),
       ],
       ratingFigure(rating),
       rating.games,

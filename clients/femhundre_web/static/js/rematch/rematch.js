@@ -5,7 +5,7 @@ import { follow } from "../core/api/follow.js";
 import { wordsFor } from "../core/texts/language.js";
 import { h } from "../core/ui/dom.js";
 import { action, report } from "../core/ui/notice.js";
-import { go, redraw } from "../core/ui/screen.js";
+import { go, markOnScreen, redraw } from "../core/ui/screen.js";
 import { t } from "./texts.js";
 
 export class Rematch {
@@ -32,6 +32,7 @@ export class Rematch {
   #accept(offer) {
     const before = this.#offer;
     this.#offer = offer;
+    markOnScreen(offer.tableId, this.#signal);
     // Whoever comes back later to look at the old score stays there.
     if (offer.gameId && before) go(`/game/${offer.gameId}`);
     else if (offer.tableId && !before?.tableId && this.#answer === "REMATCH_ANSWER_PENDING") this.#onOffer();

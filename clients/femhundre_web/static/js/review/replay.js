@@ -5,7 +5,7 @@ import { sleep } from "../core/api/waiting.js";
 import { h } from "../core/ui/dom.js";
 import { saveFile } from "../core/ui/download.js";
 import { select } from "../core/ui/fields.js";
-import { bar } from "../core/ui/frame.js";
+import { bar, setTitle } from "../core/ui/frame.js";
 import { action, report } from "../core/ui/notice.js";
 import { redraw } from "../core/ui/screen.js";
 import { felt } from "../play/felt.js";
@@ -209,7 +209,7 @@ export async function replayPage({ signal }, gameId, { version, withReview, seat
   }
 
   return () => {
-    document.title = `${t.replay} · Fem hundre`;
+    setTitle(t.replay);
     const round = steps.slice(0, shown + 1).filter(({ version }) => version >= view.roundVersion);
     return h(
       "div.game",

@@ -1,5 +1,6 @@
 // The scores so far or, once the game has ended, its result.
 
+import { challengeLink } from "../challenges/links.js";
 import { dialog } from "../core/ui/dialog.js";
 import { h } from "../core/ui/dom.js";
 import { chart } from "./chart.js";
@@ -46,6 +47,7 @@ export function scoresDialog(scoreboard, { seat, seats, ended }, close, rematch)
     h("a.button", { href: "#/" }, t.toLobby),
     h("a.button", { href: `#/replay/${gameId}` }, t.replay),
     h("a.button", { href: `#/review/${gameId}` }, t.review),
+    challengeLink(setup.seats),
   ];
   return dialog(
     resultTitle(scoreboard, seat),

@@ -19,10 +19,11 @@ const terms = (table) => `${t.seatCount(table.seats.length)} · ${inBrief(table)
 export function tableNews(before, after, viewer) {
   const [was, is] = [takenSeats(before), takenSeats(after)];
   const news = [];
+  const declined = after.challenge ? "declinedChallenge" : "declined";
   for (const [id, { name, bot, invited }] of was) {
     if (is.has(id) || id === viewer) continue;
     const isRemoved = bot !== "BOT_LEVEL_UNSPECIFIED" || after.removedPlayerIds.includes(id);
-    news.push(t.news[isRemoved ? "removed" : invited ? "declined" : "left"](name));
+    news.push(t.news[isRemoved ? "removed" : invited ? declined : "left"](name));
   }
   for (const [id, { name, invited }] of is) {
     if (id !== viewer && !invited && (was.get(id)?.invited ?? true)) news.push(t.news.joined(name));

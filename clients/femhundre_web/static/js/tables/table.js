@@ -1,5 +1,6 @@
 // A table before its game: who sits where, the invitation, and the host's controls.
 
+import { blockButton } from "../challenges/links.js";
 import { call, randomId, stream } from "../core/api/connect.js";
 import { ApiError } from "../core/api/errors.js";
 import { follow } from "../core/api/follow.js";
@@ -19,6 +20,7 @@ import { differences, inBrief } from "../rules/differences.js";
 import { foldedRules } from "../rules/rules.js";
 import { TermsForm } from "../rules/terms.js";
 import { tableNews } from "./news.js";
+import { challengeState, hostOf, invitedTo, offerAt } from "./offers.js";
 import { t } from "./texts.js";
 
 /** @import { Visit } from "../core/ui/screen.js" */
@@ -132,16 +134,25 @@ export async function tablePage({ signal, fail }, tableId) {
 
   function footer() {
     const seat = mySeat();
+    const host = hostOf(table);
     if (!seat || seat.invited) {
       return h(
         "form",
         { onsubmit: sit },
         !player() && name.draw(),
-        h("button.primary.large", {}, t.takeSeat),
+        h("button.primary.large", {}, seat && table.challenge ? t.accept : t.takeSeat),
         !player() && signInLink(),
         seat && h("button", { type: "button", onclick: leave }, t.decline),
+        seat && host && blockButton(host, () => forward("/")),
       );
     }
+    if (table.challenge && isHost() && invitedTo(table).length)
+      return h(
+        "footer",
+        {},
+        h("button", { onclick: leave }, t.withdrawChallenge),
+        h("a.button", { href: "#/" }, t.toLobby),
+      );
     const full = table.seats.every((each) => each.occupant);
     return h(
       "footer",
@@ -152,6 +163,14 @@ export async function tablePage({ signal, fail }, tableId) {
         : h("p", {}, t.waitingForHost),
     );
   }
+
+  function heading() {
+    const words = offerAt(table) || (isHost() && challengeState(table));
+    return words && [h("p", {}, h("strong", {}, words)), !isHost() && h("p", {}, inBrief(table))];
+  }
+
+  /** A challenge with no free seat has room for no friend. */
+  const isClosedChallenge = () => table.challenge && table.seats.every(({ occupant }) => occupant);
 
   function invitation() {
     if (table.practice) return h("p", {}, t.tableKinds.practice);
@@ -192,12 +211,18 @@ export async function tablePage({ signal, fail }, tableId) {
         h(
           "section.paper",
           {},
+          heading(),
           h("p", {}, differences(table)),
           h("ol.rows", {}, table.seats.map(seatRow)),
           mySeat()?.invited === false && isSlow(table) && !isFull() && h("p", {}, t.waitsForDays),
           footer(),
         ),
-        h("div", {}, h("section.paper", {}, invitation()), h("section.paper", {}, terms())),
+        h(
+          "div",
+          {},
+          !isClosedChallenge() && h("section.paper", {}, invitation()),
+          h("section.paper", {}, terms()),
+        ),
       ),
     );
 }

@@ -23,6 +23,8 @@ export const connection = {
   onTokenRefused: () => false,
   /** @type {(reason: string) => void} */
   onAccessRefused() {},
+  /** @type {(isBanned: boolean, reason: string) => void} Called whenever the server says how the account stands. */
+  onBanNews() {},
 };
 
 /** @param {boolean} lost */
@@ -69,6 +71,16 @@ export function stream(method, request, signal, twoWay) {
   return attempt(method, request, signal, { isStream: true, twoWay });
 }
 
+/**
+ * For a stream that no screen waits for. If its service alone is down, the page must not say that contact is lost.
+ * @template {keyof Api.Streams} Method
+ * @param {Method} method @param {Some<Api.Streams[Method][0]>} request @param {AbortSignal} signal
+ * @returns {AsyncGenerator<Api.Streams[Method][1]>}
+ */
+export function streamInBackground(method, request, signal) {
+  return attempt(method, request, signal, { isStream: true, noteLost() {} });
+}
+
 /** @param {string} gameId */
 export async function hasSocket(gameId) {
   return Boolean(await openSocket(gameId, true));
@@ -76,10 +88,15 @@ export async function hasSocket(gameId) {
 
 /**
  * @param {string} method @param {any} request @param {AbortSignal | undefined} signal
- * @param {{ token?: string, isStream?: boolean, twoWay?: TwoWay }} options
+ * @param {{ token?: string, isStream?: boolean, twoWay?: TwoWay, noteLost?: typeof setLost }} options
  * @returns {AsyncGenerator<any>}
  */
-async function* attempt(method, request, signal, { token: given, isStream = false, twoWay }) {
+async function* attempt(
+  method,
+  request,
+  signal,
+  { token: given, isStream = false, twoWay, noteLost = setLost },
+) {
   const token = given ?? recall("player")?.token;
   // The game's id lets a proxy send all of a game's calls to one replica.
   const { gameId = "" } = request.watch ?? request;
@@ -100,14 +117,14 @@ async function* attempt(method, request, signal, { token: given, isStream = fals
       clearTimeout(timer);
       timer = setTimeout(() => running.abort(), SILENCE_MS);
       if (!socket) noteRefused();
-      setLost(false);
+      noteLost(false);
       yield response;
     }
   } catch (thrown) {
     signal?.throwIfAborted();
     // Any error that is not the server's own answer means that it is unreachable.
     const error = thrown instanceof ApiError ? thrown : unreachable();
-    setLost(isOutage(error));
+    noteLost(isOutage(error));
     if (error.reason === "PLAYER_BANNED") connection.banReason = error.message.replace(/^[^:]*:? ?/, "");
     if (["MEMBERS_ONLY", "PLAYER_BANNED"].includes(error.reason)) connection.onAccessRefused(error.reason);
     const hasNewerToken =

@@ -8,12 +8,13 @@ const CROWDED_OUT_MS = 1000;
  * Watches a game or table to its end, and resumes after each outage.
  * @param {AbortSignal} signal
  * @param {(signal: AbortSignal) => Promise<void>} watch Returns at the end.
+ * @param {{ makesRoom?: boolean }} [options] Whether it takes turns with other tabs' streams.
  */
-export async function follow(signal, watch) {
+export async function follow(signal, watch, { makesRoom = true } = {}) {
   for (let failures = 0; ;) {
     const attempt = linked(signal);
     const began = Date.now();
-    onCrowded(() => attempt.abort(), attempt.signal);
+    if (makesRoom) onCrowded(() => attempt.abort(), attempt.signal);
     try {
       return await watch(attempt.signal);
     } catch (error) {

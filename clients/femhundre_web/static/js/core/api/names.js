@@ -9,7 +9,7 @@ const AS_LATIN = new Map(
   LOOK_ALIKES.split(" ").flatMap(([latin, ...others]) => others.map((other) => [other, latin])),
 );
 const ID_DIGITS = 4;
-const ERASED_NAME = "(erased)";
+export const ERASED_NAME = "(erased)";
 const MARKS = ["erased", "slettet", "bot"];
 
 /** The server names an erased player in English. @param {string} name */

@@ -27,6 +27,9 @@ export function wasSignedOut() {
   return me ? me.token === recall("refusedToken") : Boolean(recall("signedOut"));
 }
 
+/** Whether that was because the player has been erased. */
+export const wasErased = () => recall("signedOut") === "erased";
+
 /** @param {Me} me */
 function setPlayer(me) {
   remember("player", me);
@@ -100,12 +103,23 @@ export async function refreshPlayer(signal) {
   setPlayer({ ...owner, token });
 }
 
+/** @param {string | undefined} playerId @param {Api.Role} role */
+function noteRole(playerId, role) {
+  if (role === "ROLE_ADMIN") remember("admin", playerId);
+  else forget("admin");
+}
+
+/** Catches up with what the inbox says of the player. @param {Api.Inbox} inbox */
+export function notePlayer({ playerId, name, botPlayer, role }) {
+  remember("player", { ...recall("player"), playerId, name, botPlayer: botPlayer || undefined });
+  noteRole(playerId, role);
+}
+
 /** Also notes the player's role. @param {AbortSignal} signal */
 export async function loadAccount(signal) {
   const playerId = player()?.playerId;
   const { account } = await call("Lobby/GetAccount", {}, signal);
-  if (account.role === "ROLE_ADMIN") remember("admin", playerId);
-  else forget("admin");
+  noteRole(playerId, account.role);
   return account;
 }
 
@@ -140,10 +154,10 @@ export async function recoverFrom(token) {
 
 /** Keeps nothing of the player but the token, and that only if it may work again. @param {string} token */
 async function giveUp(token) {
-  const { revoked } = await call("Lobby/CheckToken", { token }, undefined, "");
+  const { revoked, erased } = await call("Lobby/CheckToken", { token }, undefined, "");
   if (recall("player")?.token !== token) return;
   if (revoked) {
-    remember("signedOut", true);
+    remember("signedOut", erased ? "erased" : true);
     forgetPlayer("signedOut");
   } else {
     remember("refusedToken", token);

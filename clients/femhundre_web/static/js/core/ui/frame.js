@@ -31,9 +31,15 @@ export function barLink(href, words, isHere = (location.hash || "#/") === href) 
   return h("a", { href, "aria-current": isHere ? "page" : undefined }, words);
 }
 
+/** The tab's title, with the count of all that waits for the player. @param {string} title */
+export function setTitle(title) {
+  const waiting = added("waiting").reduce((sum, count) => sum + count(), 0);
+  document.title = `${waiting ? `(${waiting}) ` : ""}${title && `${title} · `}Fem hundre`;
+}
+
 /** @param {string} title @param {Content[]} content */
 export function frame(title, ...content) {
-  document.title = title ? `${title} · Fem hundre` : "Fem hundre";
+  setTitle(title);
   const links = added("links").map((link) => link());
   return [
     bar(h("nav", {}, links), languageButton()),

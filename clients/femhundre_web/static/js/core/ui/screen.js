@@ -33,3 +33,19 @@ export function go(path) {
 export function forward(path) {
   location.replace(`#${path}`);
 }
+
+/** @type {Map<string, AbortSignal>} */
+const marked = new Map();
+
+/** For a game or table that a page shows although its address does not name it. @param {string} id @param {AbortSignal} signal */
+export function markOnScreen(id, signal) {
+  marked.set(id, signal);
+}
+
+/** @param {string} id A game's or a table's. */
+export function isOnScreen(id) {
+  return (
+    marked.get(id)?.aborted === false ||
+    new RegExp(`^#/(game|watch|table|replay|review)/${id}`).test(location.hash)
+  );
+}

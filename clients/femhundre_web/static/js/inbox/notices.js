@@ -1,0 +1,96 @@
+// The notices that the player has yet to see: at most one for each game or table, shared by all tabs.
+
+import { forget, keysAfter, recall, remember } from "../core/api/stored.js";
+import { invitedTo, offerAt } from "../tables/offers.js";
+
+/**
+ * @typedef {object} Notice
+ * @property {keyof typeof KINDS} kind
+ * @property {string} id Of the game, the table or the player that it is about.
+ * @property {number} time
+ * @property {string[]} [names] Of the others, once the inbox no longer has them.
+ * @property {Api.GameEnd} [reason]
+ * @property {boolean} [won]
+ */
+
+const KEY = "notice.";
+/** In the order in which they are shown: first those that a clock may be running for. */
+const KINDS = { turn: 0, began: 0, standIn: 1, offered: 2, renamed: 3, declined: 4, ended: 5 };
+const MOST_ENDINGS = 5;
+/** @type {Partial<Record<Api.NoticeKind, Notice["kind"]>>} */
+const SENT_AS = {
+  NOTICE_KIND_YOUR_TURN: "turn",
+  NOTICE_KIND_GAME_BEGAN: "began",
+  NOTICE_KIND_BOT_HAS_SEAT: "standIn",
+  NOTICE_KIND_OFFERED: "offered",
+  NOTICE_KIND_RENAMED: "renamed",
+  NOTICE_KIND_GAME_ENDED: "ended",
+};
+
+/** @param {Api.Inbox} inbox @param {string} id */
+export const gameIn = (inbox, id) => inbox.games.find(({ setup }) => setup.gameId === id);
+/** @param {Api.Inbox} inbox @param {string} id */
+export const tableIn = (inbox, id) => inbox.tables.find(({ tableId }) => tableId === id);
+
+/** @param {Api.GameSetup} setup @param {string} playerId */
+export function othersIn({ seats }, playerId) {
+  return seats.filter((seat) => seat.playerId !== playerId).map(({ name }) => name);
+}
+
+/** The most pressing first. @returns {Notice[]} */
+export function unseen() {
+  /** @type {Notice[]} */
+  const all = keysAfter(KEY).flatMap((id) => recall(KEY + id) ?? []);
+  return all.sort((a, b) => KINDS[a.kind] - KINDS[b.kind] || b.time - a.time);
+}
+
+/** @param {Notice} notice */
+export const dismiss = ({ id }) => forget(KEY + id);
+
+/** @param {Notice} notice @param {Api.Inbox} inbox */
+export function stillHolds({ kind, id }, inbox) {
+  const [game, table] = [gameIn(inbox, id), tableIn(inbox, id)];
+  const facts = {
+    turn: game?.yourTurn,
+    began: game,
+    standIn: game?.standIn,
+    offered: offerAt(table),
+    declined: table,
+  };
+  return Boolean({ ...facts, renamed: true, ended: true }[kind]);
+}
+
+/** @param {Omit<Notice, "time">} notice */
+const keep = (notice) => remember(KEY + notice.id, { ...notice, time: Date.now() });
+
+/** The server sends no notice of a declined challenge, but its table shows it. @param {Api.Inbox} inbox @param {Api.Inbox} before */
+function keepDeclines(inbox, before) {
+  for (const { tableId: id, challenge, hostPlayerId, seats, removedPlayerIds } of inbox.tables) {
+    const [asked] = challenge && hostPlayerId === inbox.playerId ? invitedTo(tableIn(before, id)) : [];
+    const others = [...seats.map(({ occupant }) => occupant?.playerId), ...removedPlayerIds];
+    if (asked && !others.includes(asked.playerId)) keep({ kind: "declined", id, names: [asked.name] });
+  }
+}
+
+/** @param {Api.Notice[]} notices @param {Api.Inbox} inbox @param {Api.Inbox} [before] */
+export function keepNotices(notices, inbox, before) {
+  for (const { kind: sent, gameId, tableId, result } of notices) {
+    const [kind, id] = [SENT_AS[sent], gameId || tableId || inbox.playerId];
+    // The notice of a start says so too if it is the player's turn.
+    if (!kind || (kind === "turn" && recall(KEY + id)?.kind === "began")) continue;
+    const own = result?.seats[result.setup.seats.findIndex(({ playerId }) => playerId === inbox.playerId)];
+    keep({
+      kind,
+      id,
+      names: result && othersIn(result.setup, inbox.playerId),
+      reason: result?.reason,
+      won: own?.won,
+    });
+  }
+  if (before) keepDeclines(inbox, before);
+  // A ban only hides the games and tables.
+  if (inbox.banned) return;
+  const all = unseen();
+  const oldEndings = all.filter(({ kind }) => kind === "ended").slice(MOST_ENDINGS);
+  [...all.filter((notice) => !stillHolds(notice, inbox)), ...oldEndings].forEach(dismiss);
+}
