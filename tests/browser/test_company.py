@@ -1,5 +1,6 @@
 """Players who go away, and table talk, by touch on a small phone."""
 
+import re
 from contextlib import AsyncExitStack
 
 import pytest
@@ -84,6 +85,20 @@ async def test_phrases_are_translated_text_stays_text_and_a_player_can_be_muted(
     await hearer.get_by_text("Demp", exact=True).tap()
     await hearer.get_by_label("Demp Åse").check()
     await expect(said).not_to_contain_text("Åse")
+    await hearer.reload()
+    await expect(hearer.locator(".announcements")).to_have_text("Du har dempet Åse.")
+    await expect(button(hearer, "Prat")).to_have_css("text-decoration-line", "line-through")
+
+    # All in one task, so that the server cannot have answered in between.
+    await speaker.get_by_label("Message").evaluate("""(field) => {
+      for (const text of ["one", "two", "three"]) {
+        field.value += text;
+        field.dispatchEvent(new Event("input"));
+        if (text !== "three") field.form.requestSubmit();
+      }
+    }""")
+    await expect(speaker.locator(".remarks")).to_contain_text(re.compile("Åse one.*Åse two$"))
+    await expect(speaker.get_by_label("Message")).to_have_value("three")
 
 
 async def test_a_long_name_leaves_room_for_what_is_said(visit, store, client, monkeypatch, tmp_path):

@@ -1,13 +1,18 @@
 """Wherever the page says no, it says why and how to go on. On a small phone."""
 
+import re
 from datetime import timedelta
 
 import pytest
 from playwright.async_api import expect
 
+from femhundre.v1.table_pb2 import Table
+from femhundre_log.files.erased import erase_occupant
+from femhundre_services.lobby.tables.ended import new_game_id
 from tests.browser.clicks import button
 from tests.browser.test_accounts import heading, submit_password
 from tests.support import operating
+from tests.support.games import GameBuilder, add_player
 
 pytestmark = pytest.mark.slow
 PHONE = {"viewport": {"width": 360, "height": 560}, "has_touch": True}
@@ -83,3 +88,52 @@ async def test_links_work_as_they_arrive_and_a_spent_one_says_whom_to_ask(
     await alert(page, "Make a new one under Profile")
     await page.goto(f"{site.url}/#/nothing/here")
     await alert(page, "There is no such page")
+
+
+async def test_an_only_admin_finds_a_stuck_game_ends_it_and_all_are_told(visit, site, store, tmp_path):
+    (ase, token), (bo, _), (gone, _) = [await add_player(store, name) for name in ("Åse", "Bo", "Gone")]
+    await operating.set_role(store, ase.player_id)
+    erase_occupant(gone)
+    table = Table(table_id="a" * 32, code="K7QF-2MXW")
+    stuck = GameBuilder([ase, bo, gone], game_id=new_game_id(table)).begun_ago(3600)
+    scored = GameBuilder(8).play(until=lambda game: game.state.history)
+    assert min(scored.game.state.totals) < 0
+    for game in (stuck, scored):
+        await game.store(store)
+    page = await visit("/admin", token, **PHONE)
+    rows, dialog = page.get_by_role("listitem"), page.get_by_role("dialog").last
+    await button(page, "Manage: Bo").tap()
+    await button(dialog, "Sign-in link").tap()
+    await expect(dialog).to_contain_text("Resign that game, or end it under Games.")
+    await page.screenshot(path=tmp_path / "ways.png")
+
+    await page.goto(f"{site.url}/#/admin/games")
+    await expect(rows).to_have_count(2)
+    await expect(row := rows.filter(has_text="Standing still")).to_contain_text("Åse, Bo, (erased)")
+    await expect(row).to_contain_text("Waiting for")
+    await expect(rows.first).to_contain_text("−")
+    await page.screenshot(path=tmp_path / "games.png", full_page=True)
+    await row.get_by_role("button").tap()
+    await button(dialog, "End the game").tap()
+    await expect(rows.last).to_contain_text("Ended by the organiser")
+    await page.goto(f"{site.url}/#/admin/log")
+    await expect(rows).to_contain_text("Game ended: Åse, Bo, (erased)")
+
+    for link in (f"join/{table.code}", f"table/{table.table_id}"):
+        await page.goto(f"{site.url}/#/{link}")
+        await expect(page).to_have_url(f"{site.url}/#/game/{stuck.id}")
+    await expect(dialog).to_contain_text("The organiser ended this game. Nobody won")
+    await expect(dialog.locator(".ranking li")).to_have_count(3)
+    await expect(dialog.locator(".place")).to_have_count(0)
+    await page.screenshot(path=tmp_path / "ended.png")
+    await page.goto(f"{site.url}/#/history")
+    await expect(rows).to_contain_text("Ended by the organiser")
+    await button(page, "Norsk").tap()
+    await expect(rows).to_contain_text("Åse, Bo, (slettet)")
+    await page.screenshot(path=tmp_path / "history.png", full_page=True)
+    assert (await rows.locator("strong").bounding_box())["width"] > 120
+
+    await page.goto(f"{site.url}/#/watch/{scored.id}")
+    await button(page, "Poeng").tap()
+    await expect(dialog.get_by_role("table")).to_contain_text("−")
+    assert not re.search(r"-\d", await page.locator("body").text_content())

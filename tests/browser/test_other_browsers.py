@@ -73,7 +73,7 @@ def shown_total(browser, pictures):
     cell = find(browser, "//dialog[@open]//tbody/tr[1]/td[last()]")
     try:
         # It has no visible text until the dialog has faded in.
-        return int(wait_for(browser, lambda _: cell.text))
+        return int(wait_for(browser, lambda _: cell.text).replace("−", "-"))
     finally:
         browser.save_screenshot(pictures / "score.png")
 

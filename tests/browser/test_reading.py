@@ -71,7 +71,9 @@ async def test_open_scores_keep_up_with_the_game(visit, store, client):
     await seat.move(engine.Discard(game.view.hand[0]))
     await button(page, "Next round").click()
     totals = sorted((each.total for each in (await seat.view()).seats), reverse=True)
-    await expect(scores.locator(".ranking b")).to_have_text([str(total) for total in totals])
+    await expect(scores.locator(".ranking b")).to_have_text(
+        [str(total).replace("-", "−") for total in totals]
+    )
     await seat.resign()
     await expect(scores).to_contain_text("Resigned")
 

@@ -59,6 +59,12 @@ async def test_comings_and_goings_are_announced_at_the_table_and_in_the_game(vis
     await expect(button(removed, "Forlat bordet")).to_be_visible()
     await host.tables.clear_seat(table.table_id, 3)
     await announced(page, "The host removed Dag.")
+    await expect(page.get_by_role("listitem").filter(has_text="Your seat")).to_contain_text("Kari (2)")
+    for level in ("easy", "sharp"):
+        await host.tables.add_bot(table.table_id, level, seat=3)
+        await announced(
+            page, "Askeladden " + ("joined." if level == "easy" else "now plays at the level Sharp.")
+        )
     await expect(removed.get_by_role("alert").first).to_have_text("Verten har fjernet deg fra dette bordet.")
     await host.tables.update(table.table_id, rules=Rules(target=50))
     await announced(page, "The rules are now: 4 seats · First to 50")
@@ -109,7 +115,8 @@ async def test_a_rematch_is_offered_on_the_final_score_and_can_be_declined(visit
     assert await button(second, "Accept").bounding_box() == place
     await button(second, "Accept").tap()
     await button(third, "Decline").tap()
-    await expect(news(asker)).to_have_text("Kari (2) wants a rematch. Dag declined.")
+    await expect(news(asker)).to_contain_text("Dag declined. Go to the table to start with a bot")
+    await expect(news(second)).to_contain_text("Kari (1) can start with a bot, or with fewer seats.")
     await button(third, "Accept").tap()
     for page in pages:
         await page.wait_for_url(lambda url: built.id not in url)

@@ -107,7 +107,7 @@ async def test_going_out_shows_the_rounds_score_and_a_spectator_follows_with_no_
     now_laid, in_hand, bonus, points, total = await cells.all_inner_texts()
     assert int(now_laid) - laid in (5, 10, 15)
     assert (in_hand, bonus, int(points)) == ("–", "+50", int(now_laid) + 50)
-    assert int(total) == game.view.totals[0] + int(points)
+    assert int(total.replace("−", "-")) == game.view.totals[0] + int(points)
     credit = re.compile(f"{spoken(move.cards[0])}[^;]*laid by Åse")
     await expect(page.locator(f'[data-meld="{move.meld}"]')).to_have_attribute("aria-label", credit)
     await button(page, "Next round").click()

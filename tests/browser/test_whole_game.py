@@ -86,7 +86,7 @@ async def test_two_browsers_play_to_the_end_through_a_reload_and_a_restart(visit
         pages[1 - winner].get_by_role("dialog", name=f"{('Åse', MARKUP)[winner]} won")
     ).to_be_visible()
     await expect(host.locator(".ranking b")).to_have_text(
-        [str(n) for n in sorted(ended.totals, reverse=True)]
+        [str(n).replace("-", "−") for n in sorted(ended.totals, reverse=True)]
     )
     await expect(host.locator(".chart polyline")).to_have_count(2)
     await expect(host.locator(".ranking")).to_contain_text(MARKUP)

@@ -91,4 +91,5 @@ async def test_a_member_moves_between_terminals(host, store, tmp_path):
     assert "Signed in as Kari" in (await at("home", "account", "sign-in", link))[1]
     assert "cannot do this" in (await at("home", "account", "sign-out", "--others"))[2]
     changed = await at("work", "account", "password", "kari", typed="correct horse\nblåbær på tur\n")
+    assert "Your password is changed" in changed[1]
     assert "Your other devices are signed out" in changed[1]

@@ -4,10 +4,15 @@ import asyncio
 import re
 
 import pytest
+from rich.console import Console
 
-from femhundre.v1.table_pb2 import RematchAnswer
+from femhundre.v1.scoring_pb2 import Scoreboard
+from femhundre.v1.setup_pb2 import BOT_LEVEL_EASY, BOT_LEVEL_SHARP
+from femhundre.v1.table_pb2 import RematchAnswer, Table
+from femhundre_client.terminal.scores import scoreboard
+from femhundre_client.terminal.table_news import table_news
 from tests.client.seating import FEMHUNDRE, SHORT, run, running
-from tests.support.games import GameBuilder, add_player
+from tests.support.games import GameBuilder, add_player, setup_of
 
 
 @pytest.fixture
@@ -27,7 +32,7 @@ async def test_a_guest_who_joins_by_link_is_told_of_each_change_and_of_being_rem
     link = f"http://hjem:8080/#/table/{table.table_id}"
     await other.tables.join(code=link)
     async with running(*FEMHUNDRE, "play", "--name", "Kari", "--join", link, **env) as process:
-        await shown(process, "3 Kari (3)")
+        await shown(process, "3 Kari (3) (you)")
         await third.tables.join(table.table_id)
         await shown(process, "Dag joined.")
         await host.tables.update(table.table_id, rules=SHORT)
@@ -68,3 +73,22 @@ async def test_two_karis_are_told_apart_when_watched_and_replayed(env, server, s
     for command in (("watch", built.id), ("replay", log, "--story")):
         _, out, _ = await run(*FEMHUNDRE, *command, **env)
         assert {"Kari (1)", "Kari (2)"} == set(re.findall(r"Kari.{0,4}", out)), out
+
+
+def test_a_refusal_comes_with_how_to_start_and_a_bots_new_level_is_told():
+    kari, dag = ({"occupant": {"player_id": name, "name": name}} for name in ("Kari", "Dag"))
+    easy, sharp = ({"occupant": {"name": "Huldra", "bot": bot}} for bot in (BOT_LEVEL_EASY, BOT_LEVEL_SHARP))
+    before = Table(host_player_id="Kari", seats=[kari, dag | {"invited": True}, easy])
+    after = Table(host_player_id="Kari", seats=[kari, {}, sharp])
+    declined, advice, level = table_news(before, after, "Kari")
+    assert (declined, level) == ("Dag declined the rematch.", "Huldra now plays at the level sharp.")
+    assert advice.startswith("Type start")
+    assert "The host can start with a bot, or with fewer seats." in table_news(before, after, "Ola")
+
+
+def test_an_abandoned_games_score_has_the_cause_and_no_places():
+    board = Scoreboard(setup=setup_of(2), totals=[5, 0], places=[1, 2], ended="GAME_END_OPERATOR")
+    with (console := Console()).capture() as printed:
+        console.print(scoreboard(board))
+    assert "an admin" in printed.get()
+    assert "Place" not in printed.get()

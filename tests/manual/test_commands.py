@@ -66,3 +66,9 @@ def test_every_variable_is_read_by_the_program_or_a_compose_file(pages):
     (table,) = (text for text in pages.values() if "| `REDIS_TIMEOUT` |" in text)
     shown |= {f"FEMHUNDRE_{name}" for name in re.findall(r"^\| `([A-Z_]+)` \|", table, re.MULTILINE)}
     assert shown - known == set()
+
+
+async def test_help_names_values_and_not_their_python_types(femhundre):
+    for command in ("export", "play"):
+        assert not re.search("<.*>", printed := (await femhundre(command, "--help")).stdout)
+    assert re.search("--pool +POOL", printed)

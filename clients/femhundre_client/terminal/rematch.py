@@ -14,6 +14,7 @@ from femhundre_log.table.slow import is_slow
 from ..errors import FemhundreError
 from ..game import Game
 from .screen import Scene, Screen
+from .table_news import HOST_MAY_START
 from .text import command_list, error_line
 
 COMMANDS = {
@@ -24,7 +25,7 @@ COMMANDS = {
 _DECLINE_SECONDS = 5
 _ANSWERS = {
     pb.REMATCH_ANSWER_ACCEPTED: "{} wants a rematch.",
-    pb.REMATCH_ANSWER_DECLINED: "{} declined the rematch.",
+    pb.REMATCH_ANSWER_DECLINED: "{} declined the rematch. " + HOST_MAY_START,
 }
 
 

@@ -10,7 +10,7 @@ from rich.text import Text
 from femhundre.v1.event_pb2 import RoundEnded
 from femhundre.v1.scoring_pb2 import Scoreboard, Standing
 from femhundre_log.files.names import seat_names, standing_names
-from femhundre_log.files.story import plain
+from femhundre_log.files.story import ABANDONED, plain
 
 from .text import cards
 
@@ -38,6 +38,8 @@ def scoreboard(board: Scoreboard) -> RenderableType:
         table.add_row(str(ended.round), *(f"{score.points:+}" for score in ended.scores))
     table.add_section()
     table.add_row("Total", *map(str, board.totals), style="bold")
+    if board.ended and not board.winners:
+        return Group(table, Text(ABANDONED.get(board.ended, "")))
     table.add_row("Place", *map(str, board.places))
     if not board.winners:
         return table

@@ -6,7 +6,10 @@ from femhundre.v1.table_pb2 import Table, TableSeat
 from femhundre_log.files.names import seat_names
 from femhundre_log.files.story import plain
 
-from .text import rules_line
+from .text import level_name, rules_line
+
+HOST_MAY_START = "The host can start with a bot, or with fewer seats."
+_HOW_TO_START = "Type start to play with a bot in that seat, or first seats N to play with fewer."
 
 
 def table_names(table: Table) -> list[str]:
@@ -22,10 +25,14 @@ def table_news(before: Table, after: Table, viewer: str) -> Iterator[str]:
             continue
         if seat.occupant.bot or key in after.removed_player_ids:
             yield f"The host removed {name}."
+        elif seat.invited:
+            yield f"{name} declined the {'challenge' if after.challenge else 'rematch'}."
+            yield _HOW_TO_START if after.host_player_id == viewer else HOST_MAY_START
         else:
-            offer = "challenge" if after.challenge else "rematch"
-            yield f"{name} declined the {offer}." if seat.invited else f"{name} left."
+            yield f"{name} left."
     for key, (name, seat) in now.items():
+        if key in was and was[key][1].occupant.bot != seat.occupant.bot:
+            yield f"{name} now plays at the level {level_name(seat.occupant.bot)}."
         if key != viewer and not seat.invited and (key not in was or was[key][1].invited):
             yield f"{name} joined."
     if (host := after.host_player_id) != before.host_player_id and host in now:

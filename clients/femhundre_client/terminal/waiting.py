@@ -158,6 +158,8 @@ class WaitingRoom:
             return Text("free", "dim")
         hosts = seat.occupant.player_id == self._table.host_player_id
         note = " (has yet to accept)" if seat.invited else " (host)" if hosts else ""
+        if seat.occupant.player_id == self._player_id:
+            note += " (you)"
         if seat.away:
             note += " (away)"
         if seat.occupant.bot:

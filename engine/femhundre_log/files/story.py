@@ -10,10 +10,10 @@ from femhundre_log.wire.codec import decode_rules
 
 _SUITS = str.maketrans("CDHS", "♣♦♥♠")
 _DIRECTION_MARKS = ("LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "PDI")
-_ABANDONED = {
+ABANDONED = {
     event_pb2.GAME_END_ALL_RESIGNED: "The game was abandoned: every player resigned.",
     event_pb2.GAME_END_IDLE: "The game was abandoned: nobody played for too long.",
-    event_pb2.GAME_END_OPERATOR: "The game was abandoned by an operator.",
+    event_pb2.GAME_END_OPERATOR: "The game was abandoned by an operator or an admin.",
     event_pb2.GAME_END_CALLED_OFF: "The game was called off: a player left before everyone had had a turn.",
 }
 _WON_EARLY = {
@@ -100,8 +100,8 @@ def _round_end(ended: RoundEnded, who: str) -> str:
 
 
 def _game_end(ended: GameEnded, names: Sequence[str]) -> str:
-    if ended.reason in _ABANDONED:
-        return _ABANDONED[ended.reason]
+    if ended.reason in ABANDONED:
+        return ABANDONED[ended.reason]
     if not ended.winners:
         return "The game is over."
     verb = "won" if len(ended.winners) == 1 else "shared the win"

@@ -282,6 +282,7 @@ class ListedGame(_message.Message):
     ROUNDS_FIELD_NUMBER: _builtins.int
     TOTALS_FIELD_NUMBER: _builtins.int
     RESULT_FIELD_NUMBER: _builtins.int
+    TURN_FIELD_NUMBER: _builtins.int
     rounds: _builtins.int
     """The rounds scored so far."""
     @_builtins.property
@@ -300,6 +301,10 @@ class ListedGame(_message.Message):
     def result(self) -> _result_pb2.GameResult:
         """How it ended. Unset for a live game."""
 
+    @_builtins.property
+    def turn(self) -> Global___ListedTurn:
+        """What a live game waits for. Only admins and read-only tokens get it."""
+
     def __init__(
         self,
         *,
@@ -308,11 +313,50 @@ class ListedGame(_message.Message):
         rounds: _builtins.int = ...,
         totals: _abc.Iterable[_builtins.int] | None = ...,
         result: _result_pb2.GameResult | None = ...,
+        turn: Global___ListedTurn | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["result", b"result", "setup", b"setup", "start_time", b"start_time"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["result", b"result", "setup", b"setup", "start_time", b"start_time", "turn", b"turn"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["result", b"result", "rounds", b"rounds", "setup", b"setup", "start_time", b"start_time", "totals", b"totals"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["result", b"result", "rounds", b"rounds", "setup", b"setup", "start_time", b"start_time", "totals", b"totals", "turn", b"turn"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ListedGame: _TypeAlias = ListedGame  # noqa: Y015
+
+@_typing.final
+class ListedTurn(_message.Message):
+    """The turn that a live game is at."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    START_TIME_FIELD_NUMBER: _builtins.int
+    DEADLINE_FIELD_NUMBER: _builtins.int
+    PAUSED_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """Whose it is."""
+    paused: _builtins.bool
+    """Whether the game is paused, because every player is away."""
+    @_builtins.property
+    def start_time(self) -> _timestamp_pb2.Timestamp:
+        """When it began."""
+
+    @_builtins.property
+    def deadline(self) -> _timestamp_pb2.Timestamp:
+        """When the clock moves for the player. Unset if it is not running."""
+
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+        start_time: _timestamp_pb2.Timestamp | None = ...,
+        deadline: _timestamp_pb2.Timestamp | None = ...,
+        paused: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["deadline", b"deadline", "start_time", b"start_time"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["deadline", b"deadline", "paused", b"paused", "seat", b"seat", "start_time", b"start_time"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListedTurn: _TypeAlias = ListedTurn  # noqa: Y015

@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19\x66\x65mhundre/v1/season.proto\x12\x0c\x66\x65mhundre.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\xd7\x01\n\x06Season\x12\x11\n\tseason_id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x11\n\tfirst_day\x18\x03 \x01(\t\x12\x10\n\x08last_day\x18\x04 \x01(\t\x12\x11\n\ttime_zone\x18\x05 \x01(\t\x12\x16\n\x0eprivate_tables\x18\x06 \x01(\x08\x12.\n\nstart_time\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12,\n\x08\x65nd_time\x18\x08 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"W\n\x0cSeasonRecord\x12$\n\x06season\x18\x01 \x01(\x0b\x32\x14.femhundre.v1.Season\x12\x10\n\x08revision\x18\x02 \x01(\r\x12\x0f\n\x07\x64\x65leted\x18\x03 \x01(\x08\"l\n\x0eSeasonStanding\x12\x0c\n\x04rank\x18\x01 \x01(\r\x12\x11\n\tplayer_id\x18\x02 \x01(\t\x12\x0c\n\x04name\x18\x03 \x01(\t\x12\x0c\n\x04wins\x18\x04 \x01(\r\x12\x0e\n\x06points\x18\x05 \x01(\x11\x12\r\n\x05games\x18\x06 \x01(\r\";\n\x12ListSeasonsRequest\x12\x11\n\tpage_size\x18\x01 \x01(\r\x12\x12\n\npage_token\x18\x02 \x01(\t\"U\n\x13ListSeasonsResponse\x12%\n\x07seasons\x18\x01 \x03(\x0b\x32\x14.femhundre.v1.Season\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"V\n\x1aListSeasonStandingsRequest\x12\x11\n\tseason_id\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\r\x12\x12\n\npage_token\x18\x03 \x01(\t\"\xb8\x01\n\x1bListSeasonStandingsResponse\x12$\n\x06season\x18\x01 \x01(\x0b\x32\x14.femhundre.v1.Season\x12/\n\tstandings\x18\x02 \x03(\x0b\x32\x1c.femhundre.v1.SeasonStanding\x12\x17\n\x0fnext_page_token\x18\x03 \x01(\t\x12)\n\x03own\x18\x04 \x01(\x0b\x32\x1c.femhundre.v1.SeasonStanding\">\n\x15\x44ownloadSeasonRequest\x12\x11\n\tseason_id\x18\x01 \x01(\t\x12\x12\n\nsemicolons\x18\x02 \x01(\x08\"%\n\x16\x44ownloadSeasonResponse\x12\x0b\n\x03\x63sv\x18\x01 \x01(\t\"\x87\x01\n\x13\x43reateSeasonRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x11\n\tfirst_day\x18\x02 \x01(\t\x12\x10\n\x08last_day\x18\x03 \x01(\t\x12\x11\n\ttime_zone\x18\x04 \x01(\t\x12\x16\n\x0eprivate_tables\x18\x05 \x01(\x08\x12\x12\n\nrequest_id\x18\x06 \x01(\t\"<\n\x14\x43reateSeasonResponse\x12$\n\x06season\x18\x01 \x01(\x0b\x32\x14.femhundre.v1.Season\"\xf8\x01\n\x13UpdateSeasonRequest\x12\x11\n\tseason_id\x18\x01 \x01(\t\x12\x11\n\x04name\x18\x02 \x01(\tH\x00\x88\x01\x01\x12\x16\n\tfirst_day\x18\x03 \x01(\tH\x01\x88\x01\x01\x12\x15\n\x08last_day\x18\x04 \x01(\tH\x02\x88\x01\x01\x12\x16\n\ttime_zone\x18\x05 \x01(\tH\x03\x88\x01\x01\x12\x1b\n\x0eprivate_tables\x18\x06 \x01(\x08H\x04\x88\x01\x01\x12\x12\n\nrequest_id\x18\x07 \x01(\tB\x07\n\x05_nameB\x0c\n\n_first_dayB\x0b\n\t_last_dayB\x0c\n\n_time_zoneB\x11\n\x0f_private_tables\"<\n\x14UpdateSeasonResponse\x12$\n\x06season\x18\x01 \x01(\x0b\x32\x14.femhundre.v1.Season\"<\n\x13\x44\x65leteSeasonRequest\x12\x11\n\tseason_id\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\"\x16\n\x14\x44\x65leteSeasonResponseB7\n\x0c\x66\x65mhundre.v1B\x0bSeasonProtoP\x01Z\x18\x66\x65mhundre/v1;femhundrev1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19\x66\x65mhundre/v1/season.proto\x12\x0c\x66\x65mhundre.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\xd7\x01\n\x06Season\x12\x11\n\tseason_id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x11\n\tfirst_day\x18\x03 \x01(\t\x12\x10\n\x08last_day\x18\x04 \x01(\t\x12\x11\n\ttime_zone\x18\x05 \x01(\t\x12\x16\n\x0eprivate_tables\x18\x06 \x01(\x08\x12.\n\nstart_time\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12,\n\x08\x65nd_time\x18\x08 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"W\n\x0cSeasonRecord\x12$\n\x06season\x18\x01 \x01(\x0b\x32\x14.femhundre.v1.Season\x12\x10\n\x08revision\x18\x02 \x01(\r\x12\x0f\n\x07\x64\x65leted\x18\x03 \x01(\x08\"l\n\x0eSeasonStanding\x12\x0c\n\x04rank\x18\x01 \x01(\r\x12\x11\n\tplayer_id\x18\x02 \x01(\t\x12\x0c\n\x04name\x18\x03 \x01(\t\x12\x0c\n\x04wins\x18\x04 \x01(\r\x12\x0e\n\x06points\x18\x05 \x01(\x11\x12\r\n\x05games\x18\x06 \x01(\r\";\n\x12ListSeasonsRequest\x12\x11\n\tpage_size\x18\x01 \x01(\r\x12\x12\n\npage_token\x18\x02 \x01(\t\"U\n\x13ListSeasonsResponse\x12%\n\x07seasons\x18\x01 \x03(\x0b\x32\x14.femhundre.v1.Season\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"V\n\x1aListSeasonStandingsRequest\x12\x11\n\tseason_id\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\r\x12\x12\n\npage_token\x18\x03 \x01(\t\"\xb8\x01\n\x1bListSeasonStandingsResponse\x12$\n\x06season\x18\x01 \x01(\x0b\x32\x14.femhundre.v1.Season\x12/\n\tstandings\x18\x02 \x03(\x0b\x32\x1c.femhundre.v1.SeasonStanding\x12\x17\n\x0fnext_page_token\x18\x03 \x01(\t\x12)\n\x03own\x18\x04 \x01(\x0b\x32\x1c.femhundre.v1.SeasonStanding\"S\n\x15\x44ownloadSeasonRequest\x12\x11\n\tseason_id\x18\x01 \x01(\t\x12\x12\n\nsemicolons\x18\x02 \x01(\x08\x12\x13\n\x0b\x65rased_name\x18\x03 \x01(\t\"%\n\x16\x44ownloadSeasonResponse\x12\x0b\n\x03\x63sv\x18\x01 \x01(\t\"\x87\x01\n\x13\x43reateSeasonRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x11\n\tfirst_day\x18\x02 \x01(\t\x12\x10\n\x08last_day\x18\x03 \x01(\t\x12\x11\n\ttime_zone\x18\x04 \x01(\t\x12\x16\n\x0eprivate_tables\x18\x05 \x01(\x08\x12\x12\n\nrequest_id\x18\x06 \x01(\t\"<\n\x14\x43reateSeasonResponse\x12$\n\x06season\x18\x01 \x01(\x0b\x32\x14.femhundre.v1.Season\"\xf8\x01\n\x13UpdateSeasonRequest\x12\x11\n\tseason_id\x18\x01 \x01(\t\x12\x11\n\x04name\x18\x02 \x01(\tH\x00\x88\x01\x01\x12\x16\n\tfirst_day\x18\x03 \x01(\tH\x01\x88\x01\x01\x12\x15\n\x08last_day\x18\x04 \x01(\tH\x02\x88\x01\x01\x12\x16\n\ttime_zone\x18\x05 \x01(\tH\x03\x88\x01\x01\x12\x1b\n\x0eprivate_tables\x18\x06 \x01(\x08H\x04\x88\x01\x01\x12\x12\n\nrequest_id\x18\x07 \x01(\tB\x07\n\x05_nameB\x0c\n\n_first_dayB\x0b\n\t_last_dayB\x0c\n\n_time_zoneB\x11\n\x0f_private_tables\"<\n\x14UpdateSeasonResponse\x12$\n\x06season\x18\x01 \x01(\x0b\x32\x14.femhundre.v1.Season\"<\n\x13\x44\x65leteSeasonRequest\x12\x11\n\tseason_id\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\"\x16\n\x14\x44\x65leteSeasonResponseB7\n\x0c\x66\x65mhundre.v1B\x0bSeasonProtoP\x01Z\x18\x66\x65mhundre/v1;femhundrev1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -48,19 +48,19 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_LISTSEASONSTANDINGSRESPONSE']._serialized_start=730
   _globals['_LISTSEASONSTANDINGSRESPONSE']._serialized_end=914
   _globals['_DOWNLOADSEASONREQUEST']._serialized_start=916
-  _globals['_DOWNLOADSEASONREQUEST']._serialized_end=978
-  _globals['_DOWNLOADSEASONRESPONSE']._serialized_start=980
-  _globals['_DOWNLOADSEASONRESPONSE']._serialized_end=1017
-  _globals['_CREATESEASONREQUEST']._serialized_start=1020
-  _globals['_CREATESEASONREQUEST']._serialized_end=1155
-  _globals['_CREATESEASONRESPONSE']._serialized_start=1157
-  _globals['_CREATESEASONRESPONSE']._serialized_end=1217
-  _globals['_UPDATESEASONREQUEST']._serialized_start=1220
-  _globals['_UPDATESEASONREQUEST']._serialized_end=1468
-  _globals['_UPDATESEASONRESPONSE']._serialized_start=1470
-  _globals['_UPDATESEASONRESPONSE']._serialized_end=1530
-  _globals['_DELETESEASONREQUEST']._serialized_start=1532
-  _globals['_DELETESEASONREQUEST']._serialized_end=1592
-  _globals['_DELETESEASONRESPONSE']._serialized_start=1594
-  _globals['_DELETESEASONRESPONSE']._serialized_end=1616
+  _globals['_DOWNLOADSEASONREQUEST']._serialized_end=999
+  _globals['_DOWNLOADSEASONRESPONSE']._serialized_start=1001
+  _globals['_DOWNLOADSEASONRESPONSE']._serialized_end=1038
+  _globals['_CREATESEASONREQUEST']._serialized_start=1041
+  _globals['_CREATESEASONREQUEST']._serialized_end=1176
+  _globals['_CREATESEASONRESPONSE']._serialized_start=1178
+  _globals['_CREATESEASONRESPONSE']._serialized_end=1238
+  _globals['_UPDATESEASONREQUEST']._serialized_start=1241
+  _globals['_UPDATESEASONREQUEST']._serialized_end=1489
+  _globals['_UPDATESEASONRESPONSE']._serialized_start=1491
+  _globals['_UPDATESEASONRESPONSE']._serialized_end=1551
+  _globals['_DELETESEASONREQUEST']._serialized_start=1553
+  _globals['_DELETESEASONREQUEST']._serialized_end=1613
+  _globals['_DELETESEASONRESPONSE']._serialized_start=1615
+  _globals['_DELETESEASONRESPONSE']._serialized_end=1637
 # @@protoc_insertion_point(module_scope)

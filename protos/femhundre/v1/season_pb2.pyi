@@ -91,7 +91,7 @@ class SeasonRecord(_message.Message):
     """Whether it has been deleted."""
     @_builtins.property
     def season(self) -> Global___Season:
-        """The season. Only its id is left once it is deleted."""
+        """The season. Only its id and name are left once it is deleted."""
 
     def __init__(
         self,
@@ -282,19 +282,23 @@ class DownloadSeasonRequest(_message.Message):
 
     SEASON_ID_FIELD_NUMBER: _builtins.int
     SEMICOLONS_FIELD_NUMBER: _builtins.int
+    ERASED_NAME_FIELD_NUMBER: _builtins.int
     season_id: _builtins.str
     """The season."""
     semicolons: _builtins.bool
     """Separate cells with semicolons, as Excel expects in Norway. Unset uses commas."""
+    erased_name: _builtins.str
+    """What to call an erased player, in the reader's language. Empty means "(erased)"."""
     def __init__(
         self,
         *,
         season_id: _builtins.str = ...,
         semicolons: _builtins.bool = ...,
+        erased_name: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["season_id", b"season_id", "semicolons", b"semicolons"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["erased_name", b"erased_name", "season_id", b"season_id", "semicolons", b"semicolons"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -346,7 +346,7 @@ class GetTableResponse(_message.Message):
     TABLE_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def table(self) -> Global___Table:
-        """The table."""
+        """The table. Where the caller's game at it is over, it may have only its state and `game_id`."""
 
     def __init__(
         self,
@@ -464,7 +464,7 @@ class JoinTableResponse(_message.Message):
     TABLE_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def table(self) -> Global___Table:
-        """The table."""
+        """The table. Where the caller's game at it is over, it may have only its state and `game_id`."""
 
     def __init__(
         self,
@@ -926,12 +926,17 @@ class RematchOffer(_message.Message):
     ANSWERS_FIELD_NUMBER: _builtins.int
     STARTED_FIELD_NUMBER: _builtins.int
     GAME_ID_FIELD_NUMBER: _builtins.int
+    HOST_SEAT_FIELD_NUMBER: _builtins.int
     table_id: _builtins.str
     """The rematch's table."""
     started: _builtins.bool
     """Whether the new game has begun, with or without the caller."""
     game_id: _builtins.str
     """The new game, once it has begun, if the caller plays in it."""
+    host_seat: _builtins.int
+    """The ended game's seat of the table's host, who may start without those who decline.
+    Unset if the host did not play in it.
+    """
     @_builtins.property
     def answers(self) -> _containers.RepeatedScalarFieldContainer[Global___RematchAnswer.ValueType]:
         """One answer for each seat of the ended game."""
@@ -943,11 +948,14 @@ class RematchOffer(_message.Message):
         answers: _abc.Iterable[Global___RematchAnswer.ValueType] | None = ...,
         started: _builtins.bool = ...,
         game_id: _builtins.str = ...,
+        host_seat: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_host_seat", b"_host_seat", "host_seat", b"host_seat"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["answers", b"answers", "game_id", b"game_id", "started", b"started", "table_id", b"table_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_host_seat", b"_host_seat", "answers", b"answers", "game_id", b"game_id", "host_seat", b"host_seat", "started", b"started", "table_id", b"table_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__host_seat: _TypeAlias = _typing.Literal["host_seat"]  # noqa: Y015
+    _WhichOneofArgType__host_seat: _TypeAlias = _typing.Literal["_host_seat", b"_host_seat"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__host_seat) -> _WhichOneofReturnType__host_seat | None: ...
 
 Global___RematchOffer: _TypeAlias = RematchOffer  # noqa: Y015

@@ -11,6 +11,7 @@ from typing import Annotated
 import typer
 
 from femhundre_services.cli.environment import unknown_variables
+from femhundre_services.cli.help import name_values
 from femhundre_services.cli.output import OutputClosed, guarded_output, print_error
 from femhundre_services.store.errors import OperatorError, StoreUnavailable
 
@@ -26,6 +27,7 @@ _MODULES = """
     operations.arena.commands lobby.tournaments.commands
 """
 
+name_values()
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode="markdown")
 for _name in _MODULES.split():
     app.add_typer(import_module(f"femhundre_services.{_name}").commands)

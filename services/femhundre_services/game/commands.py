@@ -78,7 +78,7 @@ def games(
 async def _from_server(
     client: "Client", player: str | None, since: datetime | None, only_live: bool
 ) -> AsyncIterator[dict[str, Any]]:
-    """The API does not count a game's events, nor tell a paused game from one that is being played."""
+    """The API does not count a game's events."""
     # Anyone else would get only the public games, and not know that some were missing.
     with unless_read_only():
         await client.admin.status()
@@ -92,10 +92,11 @@ async def _from_server(
             if live:
                 seen.add(game_id)
             winners = [seat for seat, result in enumerate(game.result.seats) if result.won]
+            status = ("paused" if game.turn.paused else "playing") if live else "ended"
             yield {
                 "game_id": game_id,
                 "started": started.isoformat(timespec="milliseconds") + "Z",
-                "status": "playing" if live else "ended" if winners else "abandoned",
+                "status": status if live or winners else "abandoned",
                 "players": [occupant.name for occupant in game.setup.seats],
                 "totals": list(game.totals),
                 "winners": winners,

@@ -1,12 +1,14 @@
 """The game itself, which play/, watch/, deadlines/ and bots/ make up together."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from functools import partial
 
-from femhundre.v1.admin_pb2 import AbandonGameRequest, AbandonGameResponse
+from femhundre.v1.admin_pb2 import AbandonGameRequest, AbandonGameResponse, NamedAuditEntry
 from femhundre.v1.audit_pb2 import Act, AuditEntry
 from femhundre.v1.errors_pb2 import ErrorReason
 from femhundre_engine import GameEnd
+from femhundre_log import LogError
 from femhundre_log.table.commands import Abandon, Command, HandOver, SeatStandIn
 from femhundre_log.table.game import Game, fold
 from femhundre_services.game.backup import GamesBackup
@@ -72,6 +74,13 @@ class Games(Feature):
             return SeatStandIn(seat) if game.setup.turn_seconds else HandOver(seat, seat)
 
         await change_open_games(self.process, player_id, stand_in)
+
+    async def name_subjects(self, entries: Sequence[NamedAuditEntry]) -> None:
+        for named in entries:
+            if named.entry.game_id:
+                with suppress(LogError, IndexError):
+                    first = (await self.process.logs.page(named.entry.game_id, count=1))[0]
+                    named.seats.extend(first.events[0].game_started.setup.seats)
 
     @rpc(Access.ADMIN)
     async def abandon_game(self, request: AbandonGameRequest, call: Call) -> AbandonGameResponse:

@@ -129,3 +129,23 @@ async def test_a_player_and_an_invitation_may_be_named_as_they_were_shown(run, v
 
     made = json.loads((await run("invite", "--json")).stdout)
     assert f"{made['invitation_id']}  withdrawn" in (await run("invite", "--withdraw", made["link"])).stdout
+
+
+async def test_a_servers_admin_sees_what_is_paused_and_what_was_ended_or_deleted(
+    femhundre, stack, admin, visitor, deal
+):
+    paused = await deal(then=lambda game: game.hand_to_bot(0).hand_to_bot(1))
+    playing, server = await deal(), ("--server", stack.target, "--token", admin.token)
+    games = json.loads((await femhundre("games", "--json", *server)).stdout)
+    assert {game["game_id"]: game["status"] for game in games} == {
+        paused.game_id: "paused",
+        playing.game_id: "playing",
+    }
+    assert [game.HasField("turn") for game in (await visitor.ListGames(live=True)).games] == [False] * 2
+
+    await admin.AbandonGame(game_id=paused.game_id)
+    season = (await admin.CreateSeason(name="Høst", first_day="2026-08-15", last_day="2026-11-30")).season
+    await admin.DeleteSeason(season_id=season.season_id)
+    printed = (await femhundre("audit", *server)).stdout
+    assert f"abandon game  {paused.game_id}  Player 0, Player 1" in printed
+    assert "delete season  Høst #" in printed

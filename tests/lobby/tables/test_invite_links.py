@@ -4,6 +4,7 @@ import pytest
 
 from femhundre_services.lobby.tables import records as tables
 from tests.support.callers import refused
+from tests.support.operating import process_on
 from tests.support.waiting import eventually
 
 
@@ -57,3 +58,23 @@ async def test_a_table_is_kept_while_its_game_lasts_and_no_longer(replica, store
         await kari.JoinTable(code=table.code)
     await ase.Resign(game_id=table.game_id)
     await eventually(is_forgotten)
+
+
+async def test_a_forgotten_tables_link_leads_its_own_players_to_their_game(replica, store):
+    visitor = await replica("lobby", "game", "scoring")
+    ase, kari = await visitor.sign_up(), await visitor.sign_up()
+    private, public = [await ase.create_table(private=hidden, start=True) for hidden in (True, False)]
+    for table in (private, public):
+        await ase.Resign(game_id=table.game_id)
+        await process_on(store).one(tables.TableRecords).revise(table.table_id, lambda _: None)
+
+    async def are_listed():
+        return len((await ase.ListPlayerGames()).games) == 2
+
+    await eventually(are_listed)
+    for table, link in ((private, f"/#/join/{private.code}"), (public, f"/#/table/{public.table_id}")):
+        assert (await ase.JoinTable(code=link)).table.game_id == table.game_id
+        assert (await ase.get_table(table)).game_id == table.game_id
+        for refusal in (kari.JoinTable(code=link), kari.get_table(table), ase.JoinTable(code="K7QF-2MXW")):
+            with refused("TABLE_NOT_FOUND"):
+                await refusal

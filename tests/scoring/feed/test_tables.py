@@ -70,6 +70,12 @@ async def test_every_house_rule_is_a_column(store, table):
     assert [summary[name] for name in ("fixed_rounds", "going_out_bonus", "hand_size")] == ["2", "0", "7"]
 
 
+async def test_a_program_is_marked(store, table):
+    (seats := named("Kari", "Rob"))[1].bot_player = True
+    await end_game(store, seats)
+    assert [seat["bot_player"] for seat in await table("seats")] == ["false", "true"]
+
+
 async def test_excel_reads_every_name_as_text(store, table, tmp_path):
     names = {
         "Blåbærsyltetøy": "Blåbærsyltetøy",

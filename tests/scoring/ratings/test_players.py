@@ -8,12 +8,14 @@ from femhundre.v1.setup_pb2 import BOT_LEVEL_STEADY, Occupant
 from femhundre_log.files.names import standing_names
 from femhundre_log.table.result import result_of
 from femhundre_services.scoring.ratings.counting import skill_of
+from femhundre_services.scoring.ratings.feature import Ratings
 from femhundre_services.scoring.ratings.tallies import Tallies
 from femhundre_services.store.shared.players import Players
 from femhundre_services.store.shared.results import RESULTS_KEY, ResultLog
 from tests.scoring.club import caught_up, game, history, leaderboard, members, season, stats
 from tests.support.callers import refusal
 from tests.support.games import GameBuilder, add_player, store_ended_game
+from tests.support.operating import process_on
 
 
 async def test_ratings_are_openskills_in_the_order_of_the_results(store, scoring):
@@ -34,6 +36,13 @@ async def test_ratings_are_openskills_in_the_order_of_the_results(store, scoring
         *(r.mu for r in expected.values()),
         25.0,
     ]
+
+
+async def test_a_download_says_that_a_new_rating_is_provisional(store, scoring):
+    players = await members(store, 2)
+    await store_ended_game(store, game(players, rated=True))
+    await caught_up(store)
+    assert (await process_on(store).one(Ratings).download(players[0].player_id))["tally"].rating.provisional
 
 
 async def test_statistics_add_up_the_rounds_of_a_players_games(store, scoring):

@@ -1,12 +1,14 @@
 """An admin defines a season on a phone, and a member reads and downloads its standings."""
 
 import asyncio
+from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
 from playwright.async_api import expect
 
 from femhundre.v1.account_pb2 import ROLE_ADMIN
+from femhundre_services.operations.in_process import operator_client
 from tests.browser.clicks import button
 from tests.scoring.seasons.results import add_result
 from tests.support import operating
@@ -61,3 +63,27 @@ async def test_a_season_is_made_read_downloaded_changed_and_deleted(visit, store
     await expect(admin.get_by_role("main")).to_contain_text("no seasons yet")
     await member.reload()
     await expect(member.get_by_role("main")).to_contain_text("Denne sesongen finnes ikke")
+
+
+@pytest.mark.slow
+async def test_the_running_season_comes_first_and_is_read_in_the_readers_language(visit, store):
+    (kari, _), (ola, _) = [await add_player(store, name) for name in ("Kari", "Ola")]
+    await add_result(store, (kari, 505), (ola, -20))
+    await operating.erase(store, ola.player_id)
+    admin, now = operator_client(operating.process_on(store)).admin, datetime.now(UTC).year
+    await admin.create_season("Now", "2026-08-15", f"{now + 1}-11-30")
+    for year in range(now + 2, now + 6):
+        await admin.create_season(str(year), f"{year}-01-01", f"{year}-12-31")
+    page = await visit("/leaderboard", locale="en-US", **PHONE)
+    await expect(page.locator("li strong")).to_have_text(["Now", str(now + 2), str(now + 3)])
+    await button(page, "Show more").tap()
+    await expect(page.locator("li strong")).to_have_count(5)
+    await page.get_by_role("link", name="Now").tap()
+    await expect(page.get_by_role("row").last).to_have_text("2. (erased)0−201")
+    await expect(page.get_by_role("main")).to_contain_text("15 Aug 2026")
+    await button(page, "Norsk").tap()
+    async with page.expect_download() as download:
+        await button(page, "Last ned som CSV").tap()
+    assert b"2;(slettet);0;-20" in await asyncio.to_thread(
+        Path(await (await download.value).path()).read_bytes
+    )

@@ -7,6 +7,7 @@ import typer
 from femhundre.v1.account_pb2 import Role
 from femhundre.v1.admin_pb2 import NamedAuditEntry
 from femhundre.v1.audit_pb2 import Act
+from femhundre_log.files.names import seat_names
 from femhundre_services.cli.options import JsonOption, first
 from femhundre_services.cli.output import print_list
 from femhundre_services.cli.place import Place, with_place
@@ -29,7 +30,9 @@ def _as_object(named: NamedAuditEntry) -> dict[str, Any]:
     role = entry.role and entry.role in Role.values() and Role.Name(entry.role).removeprefix("ROLE_").lower()
     return {
         name: value
-        for name, value in (fields | {"role": role, "unconfirmed": entry.unconfirmed}).items()
+        for name, value in (
+            fields | {"players": seat_names(named.seats), "role": role, "unconfirmed": entry.unconfirmed}
+        ).items()
         if value
     }
 
@@ -46,6 +49,7 @@ def _as_line(named: NamedAuditEntry) -> str:
         f"{entry.time.ToDatetime():%Y-%m-%d %H:%M:%S} UTC",
         " ".join([*fields["act"].split("_"), fields.get("role", "")]).strip(),
         *map(shown, subjects[:1]),
+        ", ".join(fields.get("players", ())),
         *(f"withdrew {kind} {shown(kind)}" for kind in subjects[1:]),
         f"by {shown('actor') if entry.actor_id else 'an operator'}",
         "UNCONFIRMED" * entry.unconfirmed,

@@ -12,6 +12,7 @@ from femhundre_services.lobby.occupants import checked_level, person
 from femhundre_services.lobby.tables import seating, setting_up
 from femhundre_services.lobby.tables.absence import Absence
 from femhundre_services.lobby.tables.codes import linked_table_id, not_a_code, plain_code
+from femhundre_services.lobby.tables.ended import ended_table
 from femhundre_services.lobby.tables.listing import RANKED_POSITION, PublicTables
 from femhundre_services.lobby.tables.records import PAGE_POSITION, TableRecords
 from femhundre_services.runtime.errors import (
@@ -60,6 +61,8 @@ class TableCalls(Part):
     @rpc(Access.SPECTATOR)
     async def get_table(self, request: pb.GetTableRequest, call: Call) -> pb.GetTableResponse:
         stored = await self._tables.get(checked_id(request.table_id, "table_id"))
+        if stored is None and (ended := await ended_table(self.store, call, request.table_id)):
+            return pb.GetTableResponse(table=ended)
         record = seating.check_visible(stored, call.player_id)
         return pb.GetTableResponse(table=await self._absence.view(record, call.player_id))
 
@@ -80,12 +83,18 @@ class TableCalls(Part):
         code, table_id = plain_code(request.code), linked_table_id(request.code)
         if table_id:
             code = None
+            if not await self._tables.get(table_id) and (
+                ended := await ended_table(self.store, call, table_id)
+            ):
+                return pb.JoinTableResponse(table=ended)
         elif request.code:
             table_id = next(iter(await self._tables.look_up(f"code:{code}")), None) if code else None
             await HourlyLimit(self.store, "wrong codes", self.settings.wrong_codes_per_address).spend(
                 call.address, int(table_id is None)
             )
             if table_id is None:
+                if code and (ended := await ended_table(self.store, call, code)):
+                    return pb.JoinTableResponse(table=ended)
                 raise seating.table_not_found() if code else not_a_code()
         elif request.table_id:
             table_id = checked_id(request.table_id, "table_id")

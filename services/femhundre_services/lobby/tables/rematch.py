@@ -94,6 +94,8 @@ def _offer(table: pb.Table, players: list[str], viewer: str) -> pb.RematchOffer:
         answers=[_answer(table, player_id) for player_id in players],
         started=table.state == pb.TABLE_STATE_STARTED,
     )
+    if table.host_player_id in players:
+        offer.host_seat = players.index(table.host_player_id)
     if seating.seat_of(table, viewer) is not None:  # Whoever knows a game's id may watch it.
         offer.game_id = table.game_id
     return offer

@@ -1,6 +1,5 @@
 """The rules of a table before its game. Each function changes what it is given, or refuses. No I/O."""
 
-import secrets
 from copy import copy
 
 from femhundre.v1 import table_pb2 as pb
@@ -19,6 +18,7 @@ from femhundre.v1.table_pb2 import Table, TableSeat
 from femhundre_engine.rules import MAX_SEATS
 from femhundre_log.table.slow import is_slow
 from femhundre_services.lobby.occupants import bot
+from femhundre_services.lobby.tables.ended import new_game_id
 from femhundre_services.runtime.errors import ApiError, game_not_created, invalid, out_of_range
 
 _REMOVALS_REMEMBERED = 200
@@ -205,7 +205,7 @@ def start(table: Table) -> None:
         raise ApiError(ErrorReason.TABLE_NOT_FULL, "A seat is empty: add a bot, or wait for a player")
     if not is_full(table):
         raise ApiError(ErrorReason.TABLE_NOT_FULL, "A player has yet to accept: wait, or clear their seat")
-    table.state, table.game_id = pb.TABLE_STATE_STARTING, secrets.token_hex(16)
+    table.state, table.game_id = pb.TABLE_STATE_STARTING, new_game_id(table)
 
 
 def match_of(before: TableRecord | None, after: TableRecord) -> Match | None:

@@ -56,6 +56,7 @@ def _seat_rows(result: GameResult, _: Sequence[Commit]) -> Iterator[Row]:
         yield (
             *(result.setup.game_id, number, who.player_id or None, who.name, _word(BotLevel, who.bot)),
             *(seat.place, seat.total, seat.won, seat.resigned, seat.rounds_gone_out, seat.pile_penalties),
+            who.bot_player,
         )
 
 
@@ -111,9 +112,9 @@ TABLES = {
     ),
     "seats": Table(
         _columns(
-            "seat player_id name bot place total won resigned rounds_gone_out pile_penalties",
+            "seat player_id name bot place total won resigned rounds_gone_out pile_penalties bot_player",
             **dict.fromkeys(["player_id", "name", "bot"], str),
-            **dict.fromkeys(["won", "resigned"], bool),
+            **dict.fromkeys(["won", "resigned", "bot_player"], bool),
         ),
         _seat_rows,
     ),

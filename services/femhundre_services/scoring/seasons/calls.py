@@ -8,12 +8,13 @@ from femhundre.v1 import season_pb2 as pb
 from femhundre.v1.audit_pb2 import Act, AuditEntry
 from femhundre.v1.errors_pb2 import ErrorReason
 from femhundre.v1.season_pb2 import Season, SeasonRecord
+from femhundre_log.files.erased import ERASED_NAME
 from femhundre_services.runtime.acts import audited
 from femhundre_services.runtime.errors import ApiError
 from femhundre_services.runtime.process import Part
 from femhundre_services.runtime.serving.access import Access
 from femhundre_services.runtime.serving.call import Call
-from femhundre_services.runtime.serving.fields import checked_id
+from femhundre_services.runtime.serving.fields import checked_id, checked_name
 from femhundre_services.runtime.serving.handlers import rpc
 from femhundre_services.runtime.serving.paging import Page
 from femhundre_services.runtime.serving.reads import give_way
@@ -56,10 +57,13 @@ class SeasonCalls(Part):
     async def download_season(
         self, request: pb.DownloadSeasonRequest, call: Call
     ) -> pb.DownloadSeasonResponse:
+        shown_as = {ERASED_NAME: checked_name(request.erased_name or ERASED_NAME, "erased_name")}
         standings = await self._standings(request.season_id, call)
         write = csv_writer(stream := io.BytesIO(), COLUMNS, ";" if request.semicolons else ",")
         async for lines in standings.all_lines():
-            write(tuple(getattr(line, column) for column in COLUMNS) for line in await self._named(lines))
+            for line in await self._named(lines):
+                line.name = shown_as.get(line.name, line.name)
+            write(tuple(getattr(line, column) for column in COLUMNS) for line in lines)
             await give_way()
         if await standings.is_outdated():  # A change of the season deletes what was being read.
             raise _being_counted()
@@ -111,7 +115,9 @@ class SeasonCalls(Part):
             if stored is None:
                 raise season_not_found()
             gone = SeasonRecord(
-                season=Season(season_id=request.season_id), revision=stored.revision + 1, deleted=True
+                season=Season(season_id=request.season_id, name=stored.season.name),
+                revision=stored.revision + 1,
+                deleted=True,
             )
             return stored if stored.deleted else gone
 

@@ -66,6 +66,6 @@ class Seasons(Feature):
         return {"seasons": [{"season": season, "standing": line} for season, line in lines if line]}
 
     async def name_subjects(self, entries: Sequence[NamedAuditEntry]) -> None:
-        names = {season.season_id: season.name for season in await SeasonRecords(self.store).seasons()}
+        names = {each.season.season_id: each.season.name for each in await SeasonRecords(self.store).all()}
         for named in entries:
             named.season_name = names.get(named.entry.season_id, "")

@@ -156,3 +156,8 @@ def games_between(connection: Connection, after: int, until: int, count: int) ->
     return [
         (at, game_id) for at, game_id in connection.execute(query.order_by(GAMES.c.position).limit(count))
     ]
+
+
+def latest_games_of(connection: Connection, player_id: str, until: int, count: int) -> list[str]:
+    query = select(SEATS.c.game_id).where(SEATS.c.player_id == player_id, SEATS.c.position <= until)
+    return list(connection.scalars(query.order_by(SEATS.c.position.desc()).limit(count)))

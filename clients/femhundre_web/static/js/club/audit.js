@@ -1,7 +1,7 @@
 // The audit log, in sentences.
 
 import { call } from "../core/api/connect.js";
-import { shownName } from "../core/api/names.js";
+import { lineUp, shownName } from "../core/api/names.js";
 import { added } from "../core/feature.js";
 import { when } from "../core/texts/formats.js";
 import { wordsFor } from "../core/texts/language.js";
@@ -15,7 +15,7 @@ const who = (name, id) => [h("bdi", {}, shownName(name)), " ", h("small", {}, sh
 
 /** @param {Api.NamedAuditEntry} named */
 function row(named) {
-  const { entry, actorName, playerName } = named;
+  const { entry, actorName, playerName, seats } = named;
   const { act, actorId, playerId, gameId, invitationId, role } = entry;
   const other = added("auditSubjects")
     .map((subjectOf) => subjectOf(named))
@@ -24,7 +24,7 @@ function row(named) {
   const subject = playerId
     ? who(playerName, playerId)
     : gameId
-      ? h("a", { href: `#/replay/${gameId}` }, gameId.slice(0, 8))
+      ? h("a", { href: `#/replay/${gameId}` }, who(lineUp(seats), gameId))
       : other
         ? who(other.name, other.id)
         : invitationId;

@@ -2,7 +2,7 @@
 
 import { call, randomId } from "../core/api/connect.js";
 import { lineUp } from "../core/api/names.js";
-import { when } from "../core/texts/formats.js";
+import { inARow, when } from "../core/texts/formats.js";
 import { h } from "../core/ui/dom.js";
 import { listRow, Paged } from "../core/ui/lists.js";
 import { action, say } from "../core/ui/notice.js";
@@ -11,6 +11,18 @@ import { keepLoaded } from "./keep-loaded.js";
 import { t } from "./texts.js";
 
 const GAMES_AT_ONCE = 20;
+const STUCK_AFTER_MS = 10 * 60 * 1000;
+
+/** A turn that its clock still allows is never too long. @param {Api.ListedTurn} turn */
+const isStuck = ({ startTime, deadline }) =>
+  Date.now() - Date.parse(deadline ?? startTime ?? "") > STUCK_AFTER_MS;
+
+/** @param {Api.ListedTurn} turn @param {Api.Occupant[]} seats */
+function waiting(turn, seats) {
+  const trouble = turn.paused ? t.pausedTag : isStuck(turn) && t.stuckTag;
+  const words = t.waitsFor(seats[turn.seat].name, when(turn.startTime ?? ""));
+  return h("div", {}, trouble && [h("span.tag.red", {}, trouble), " "], words);
+}
 
 /** @param {AbortSignal} signal */
 export async function gamesTab(signal) {
@@ -25,7 +37,7 @@ export async function gamesTab(signal) {
   await keepLoaded(load, signal);
 
   /** @param {Api.ListedGame} game @param {string} time */
-  const detail = ({ totals }, time) => `${when(time)} · ${totals.join("\u00a0/\u00a0")}`;
+  const detail = ({ totals }, time) => `${when(time)} · ${inARow(totals)}`;
 
   /** @param {Api.ListedGame} game */
   function liveRow(game) {
@@ -39,7 +51,7 @@ export async function gamesTab(signal) {
     });
     return listRow(
       names,
-      detail(game, game.startTime ?? ""),
+      [detail(game, game.startTime ?? ""), game.turn && waiting(game.turn, seats)],
       h("a.button", { href: `#/game/${gameId}`, "aria-label": `${t.watchLive}: ${names}` }, t.watchLive),
       h("button", { onclick, "aria-label": `${t.abandon}: ${names}` }, t.abandon),
     );
@@ -48,10 +60,11 @@ export async function gamesTab(signal) {
   /** @param {Api.ListedGame} game */
   function endedRow(game) {
     const { setup, result } = game;
+    const why =
+      result && !result.seats.some((seat) => seat.won) && (t.noWinner[result.reason] ?? t.abandoned);
     return listRow(
       lineUp(setup.seats),
-      detail(game, result?.endTime ?? ""),
-      !result?.seats.some((seat) => seat.won) && h("span.tag", {}, t.abandoned),
+      [detail(game, result?.endTime ?? ""), why && h("div", {}, h("span.tag", {}, why))],
       h("a.button", { href: `#/replay/${setup.gameId}` }, t.replay),
     );
   }

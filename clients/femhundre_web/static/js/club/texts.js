@@ -83,6 +83,10 @@ const en = {
   liveGames: "Games in play",
   endedGames: "Ended games",
   noGames: "None.",
+  /** @param {string} name @param {string} time */
+  waitsFor: (name, time) => `Waiting for ${name} since ${time}`,
+  pausedTag: "Paused",
+  stuckTag: "Standing still",
   abandon: "End",
   abandonGame: "End the game",
   /** @type {Sentence} */
@@ -205,6 +209,9 @@ const nb = {
   liveGames: "Spill som pågår",
   endedGames: "Ferdige spill",
   noGames: "Ingen.",
+  waitsFor: (name, time) => `Har ventet på ${name} siden ${time}`,
+  pausedTag: "På pause",
+  stuckTag: "Står stille",
   abandon: "Avslutt",
   abandonGame: "Avslutt spillet",
   abandonHelp: (names) => `Spillet med ${names} avsluttes for godt, uten vinner og uten å påvirke ratingen.`,

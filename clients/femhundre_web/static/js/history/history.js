@@ -31,13 +31,13 @@ function resultRow({ setup, seats, endTime, rated, reason }, playerId) {
   const own = seats[seat];
   const outcome = seats.some((seat) => seat.won)
     ? t.place(own.place, seats.length)
-    : reason === "GAME_END_CALLED_OFF"
-      ? t.calledOff
-      : t.abandoned;
+    : (t.noWinner[reason] ?? t.abandoned);
   return listRow(
     lineUp(setup.seats),
-    [when(endTime), t.points(own.total), ...(rated ? [t.rated] : [])].join(" · "),
-    h("span.tag", { class: own.won && "gold" }, own.won ? t.won : outcome),
+    [
+      [when(endTime), t.points(own.total), ...(rated ? [t.rated] : [])].join(" · "),
+      h("div", {}, h("span.tag", { class: own.won && "gold" }, own.won ? t.won : outcome)),
+    ],
     setup.gameId &&
       h(
         "span.row-links",

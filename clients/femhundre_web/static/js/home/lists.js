@@ -4,6 +4,7 @@ import { call } from "../core/api/connect.js";
 import { lineUp } from "../core/api/names.js";
 import { player } from "../core/api/player.js";
 import { sleep } from "../core/api/waiting.js";
+import { inARow } from "../core/texts/formats.js";
 import { h } from "../core/ui/dom.js";
 import { listRow, Paged } from "../core/ui/lists.js";
 import { report } from "../core/ui/notice.js";
@@ -33,7 +34,7 @@ function liveGameRow({ setup, rounds, totals }) {
   const link = { href: `#/game/${setup.gameId}`, "aria-label": `${t.watchLive}: ${lineUp(setup.seats)}` };
   return listRow(
     lineUp(setup.seats),
-    `${t.round(rounds + 1, setup.rules.rounds)} · ${totals.join(" / ")}`,
+    `${t.round(rounds + 1, setup.rules.rounds)} · ${inARow(totals)}`,
     h("a.button", link, t.watchLive),
   );
 }

@@ -60,7 +60,7 @@ export function awayOffer(view, signal) {
 
 /** The end of a grace, which is about a day away at most. @param {string} time */
 export function dayAndTime(time) {
-  const words = new Date(time).toLocaleString(t.code, {
+  const words = new Date(time).toLocaleString(t.locale, {
     weekday: "long",
     hour: "numeric",
     minute: "2-digit",

@@ -44,7 +44,7 @@ export class Rematch {
   }
 
   /** @param {Api.RematchOffer} offer */
-  #sentences({ answers, started, gameId }) {
+  #sentences({ answers, started, gameId, hostSeat }) {
     const words = t.rematchNews;
     if (started) return [gameId ? words.started : words.startedWithoutYou];
     if (this.#answer === "REMATCH_ANSWER_REMOVED") return [wordsFor("reasons", "REMOVED_FROM_TABLE")];
@@ -54,11 +54,14 @@ export class Rematch {
       const names = new Intl.ListFormat(t.code).format(others.map(({ name }) => name));
       return names && sentence(names, others.length);
     };
+    const isShort = this.#answer !== "REMATCH_ANSWER_DECLINED" && answers.includes("REMATCH_ANSWER_DECLINED");
+    const host = this.#setup.seats[hostSeat ?? -1]?.name ?? words.theHost;
     return [
       this.#answer === "REMATCH_ANSWER_DECLINED" && words.youDeclined,
       about("REMATCH_ANSWER_ACCEPTED", words.accepted),
       about("REMATCH_ANSWER_DECLINED", words.declined),
       about("REMATCH_ANSWER_PENDING", words.pending),
+      isShort && (hostSeat === this.#seat ? words.youMayStart : words.hostMayStart(host)),
     ].filter(Boolean);
   }
 

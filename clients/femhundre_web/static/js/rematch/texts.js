@@ -12,6 +12,10 @@ const en = {
     declined: (names) => `${names} declined.`,
     /** @param {string} names */
     pending: (names) => `Waiting for ${names}.`,
+    youMayStart: "Go to the table to start with a bot, or with fewer seats.",
+    /** @param {string} host */
+    hostMayStart: (host) => `${host} can start with a bot, or with fewer seats.`,
+    theHost: "The host",
     youDeclined: "You declined.",
     started: "The rematch has started.",
     startedWithoutYou: "The rematch has started without you.",
@@ -28,6 +32,9 @@ const nb = {
     accepted: (names) => `${names} vil ha omkamp.`,
     declined: (names) => `${names} takket nei.`,
     pending: (names) => `Venter på ${names}.`,
+    youMayStart: "Gå til bordet for å starte med en bot, eller med færre plasser.",
+    hostMayStart: (host) => `${host} kan starte med en bot, eller med færre plasser.`,
+    theHost: "Verten",
     youDeclined: "Du takket nei.",
     started: "Omkampen har startet.",
     startedWithoutYou: "Omkampen har startet uten deg.",

@@ -12,27 +12,30 @@ import { t } from "./texts.js";
 /** @param {Result} result @param {number} [viewer] */
 export function resultTitle({ setup, winners, ended }, viewer) {
   if (ended === "GAME_END_UNSPECIFIED") return t.scores;
-  if (ended === "GAME_END_CALLED_OFF") return t.calledOff;
-  if (!winners.length) return t.abandoned;
+  if (!winners.length) return t.noWinner[ended] ?? t.abandoned;
   if (winners.length === 1 && winners[0] === viewer) return t.youWon;
   return t.winners(new Intl.ListFormat(t.code).format(winners.map((seat) => setup.seats[seat].name)));
 }
 
-/** @param {Result & { resigned: number[] }} result @param {Api.SeatView[]} seats */
-export function ranking({ setup, places, totals, winners, resigned }, seats) {
+/** With why the game ended, if that was early. @param {Result & { resigned: number[] }} result @param {Api.SeatView[]} seats */
+export function ranking({ setup, ended, places, totals, winners, resigned }, seats) {
+  const hasPlaces = ended === "GAME_END_UNSPECIFIED" || winners.length > 0;
   const bestFirst = [...setup.seats.keys()].sort((a, b) => places[a] - places[b]);
   const rows = bestFirst.map((seat) =>
     h(
       "li",
       { class: winners.includes(seat) && "winner" },
-      h("span.place", {}, places[seat]),
+      hasPlaces && h("span.place", {}, places[seat]),
       who(setup.seats, seat),
       seats[seat].usedHint && h("span.tag", {}, t.usedHint),
       resigned.includes(seat) && h("span.tag", {}, t.controls.CONTROL_RESIGNED),
       h("b", {}, totals[seat]),
     ),
   );
-  return h("ol.ranking", { class: rows.length > 4 && "long" }, rows);
+  return [
+    t.earlyEndings[ended] && h("p", {}, t.earlyEndings[ended]),
+    h("ol.ranking", { class: rows.length > 4 && "long" }, rows),
+  ];
 }
 
 /** @param {Api.Scoreboard} scoreboard @param {Api.View} view @param {() => void} close @param {import("../core/ui/dom.js").Content} [rematch] */
@@ -52,7 +55,6 @@ export function scoresDialog(scoreboard, { seat, seats, ended }, close, rematch)
   return dialog(
     resultTitle(scoreboard, seat),
     close,
-    t.earlyEndings[scoreboard.ended] && h("p", {}, t.earlyEndings[scoreboard.ended]),
     setup.rules.rounds > 0 && h("p", {}, t.roundsPlayed(rounds.length, setup.rules.rounds)),
     ranking(scoreboard, seats),
     rematch,

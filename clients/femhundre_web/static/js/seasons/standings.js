@@ -3,6 +3,7 @@
 import { call } from "../core/api/connect.js";
 import { standingNames } from "../core/api/names.js";
 import { player } from "../core/api/player.js";
+import { figure } from "../core/texts/figure.js";
 import { h } from "../core/ui/dom.js";
 import { saveFile } from "../core/ui/download.js";
 import { frame } from "../core/ui/frame.js";
@@ -17,32 +18,53 @@ const SEASONS_AT_ONCE = 3;
 /** A day is shown as it was typed, in whatever time zone the reader is. @param {Api.Season} season */
 export function daysOf({ firstDay, lastDay }) {
   const [first, last] = [firstDay, lastDay].map((day) =>
-    new Date(day).toLocaleDateString(t.code, { dateStyle: "medium", timeZone: "UTC" }),
+    new Date(day).toLocaleDateString(t.locale, { dateStyle: "medium", timeZone: "UTC" }),
   );
   return t.seasonDays(first, last);
 }
 
-/** @param {AbortSignal} signal @param {number} [pageSize] @returns {Paged<Api.Season>} */
-export function pagedSeasons(signal, pageSize) {
-  return new Paged(async (pageToken) => {
-    const page = await call("Scoring/ListSeasons", { pageSize, pageToken }, signal);
-    return [page.seasons, page.nextPageToken];
+/** @param {Api.Season} season */
+const isRunning = ({ startTime, endTime }) =>
+  Date.parse(startTime) <= Date.now() && Date.now() < Date.parse(endTime);
+
+/** Those that are running, and then the nearest in time. @param {AbortSignal} signal */
+async function allSeasons(signal) {
+  const seasons = [];
+  let pageToken = "";
+  do {
+    const page = await call("Scoring/ListSeasons", { pageToken }, signal);
+    seasons.push(...page.seasons);
+    pageToken = page.nextPageToken;
+  } while (pageToken);
+  /** @param {Api.Season} season */
+  const distance = ({ startTime, endTime }) =>
+    Math.max(0, Date.parse(startTime) - Date.now(), Date.now() - Date.parse(endTime));
+  return seasons.sort((a, b) => distance(a) - distance(b));
+}
+
+/** @param {AbortSignal} signal @returns {Paged<Api.Season>} */
+export function pagedSeasons(signal, pageSize = Infinity) {
+  /** @type {Api.Season[]} */
+  let seasons = [];
+  return new Paged(async (skipped) => {
+    if (!skipped) seasons = await allSeasons(signal);
+    const end = Number(skipped) + pageSize;
+    return [seasons.slice(Number(skipped), end), end < seasons.length ? String(end) : ""];
   });
 }
 
 /** @param {Api.Season} season */
 function seasonRow(season) {
-  const isNow = Date.parse(season.startTime) <= Date.now() && Date.now() < Date.parse(season.endTime);
   const link = { href: `#/season/${season.seasonId}`, "aria-label": `${t.seasonStandings}: ${season.name}` };
   return listRow(
     season.name,
     daysOf(season),
-    isNow && h("span.tag.gold", {}, t.seasonNow),
+    isRunning(season) && h("span.tag.gold", {}, t.seasonNow),
     h("a.button", link, t.seasonStandings),
   );
 }
 
-/** The latest seasons. A server with none shows nothing. @param {AbortSignal} signal */
+/** A server with no seasons shows nothing. @param {AbortSignal} signal */
 export async function seasonList(signal) {
   const seasons = pagedSeasons(signal, SEASONS_AT_ONCE);
   await seasons.load();
@@ -71,7 +93,11 @@ export async function seasonPage({ signal }, seasonId) {
   const download = action(async () => {
     // Excel splits a CSV file at semicolons wherever the decimal mark is a comma.
     const semicolons = t.code === "nb" || (1.5).toLocaleString(navigator.language).includes(",");
-    const { csv } = await call("Scoring/DownloadSeason", { seasonId, semicolons }, signal);
+    const { csv } = await call(
+      "Scoring/DownloadSeason",
+      { seasonId, semicolons, erasedName: t.erasedName },
+      signal,
+    );
     saveFile(`${latest.season.name}.csv`, "text/csv", [csv], signal);
   });
 
@@ -79,7 +105,7 @@ export async function seasonPage({ signal }, seasonId) {
     const names = standingNames(lines.items);
     const rows = lines.items.map(({ rank, playerId, wins, points, games }, at) => {
       const link = { href: `#/history/${playerId}`, class: playerId === latest.own?.playerId && "own-line" };
-      return [[`${rank}. `, h("a", link, names[at])], wins, points.toLocaleString(t.code), games];
+      return [[`${rank}. `, h("a", link, names[at])], wins, figure(points.toLocaleString(t.code)), games];
     });
     return [
       player() && h("p.own-place", {}, latest.own ? h("b", {}, t.yourPlace(latest.own.rank)) : t.notInSeason),

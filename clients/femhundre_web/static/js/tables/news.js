@@ -25,7 +25,9 @@ export function tableNews(before, after, viewer) {
     const isRemoved = bot !== "BOT_LEVEL_UNSPECIFIED" || after.removedPlayerIds.includes(id);
     news.push(t.news[isRemoved ? "removed" : invited ? declined : "left"](name));
   }
-  for (const [id, { name, invited }] of is) {
+  for (const [id, { name, bot, invited }] of is) {
+    const level = /** @type {Record<string, string>} */ (t.levels)[bot];
+    if (was.has(id) && was.get(id)?.bot !== bot) news.push(t.newLevel(name, level));
     if (id !== viewer && !invited && (was.get(id)?.invited ?? true)) news.push(t.news.joined(name));
   }
   const host = is.get(after.hostPlayerId);

@@ -56,6 +56,10 @@ export function joinPage({ signal }) {
 /** @param {Visit} visit @param {string} tableId */
 export async function tablePage({ signal, fail }, tableId) {
   let { table } = await call("Lobby/GetTable", { tableId }, signal);
+  if (table.gameId) {
+    forward(pathOf(table));
+    return () => null;
+  }
   /** @type {TermsForm | undefined} */
   let editing;
   const name = new NameField();
@@ -118,13 +122,19 @@ export async function tablePage({ signal, fail }, tableId) {
 
   /** @param {Api.TableSeat} place @param {number} seat */
   function seatRow({ occupant, invited, away }, seat) {
+    const isOwn = table.seats[seat] === mySeat();
     const everyone = table.seats.map((each) => each.occupant);
     const level = /** @type {Record<string, string>} */ (t.levels)[occupant?.bot ?? ""];
     return h(
       "li",
       { key: seat },
       occupant ? avatar(everyone, seat) : h("span.avatar.free"),
-      h("div", {}, occupant ? h("strong", {}, occupant.name) : h("small", {}, t.freeSeat)),
+      h(
+        "div",
+        {},
+        occupant ? h("strong", {}, occupant.name) : h("small", {}, t.freeSeat),
+        isOwn && h("small", {}, t.yourSeat),
+      ),
       occupant?.playerId === table.hostPlayerId && h("span.tag.gold", {}, t.host),
       away && h("span.tag", {}, t.away),
       invited && h("span.tag", {}, t.notAnswered),

@@ -29,6 +29,7 @@ const en = {
   accept: "Accept",
   withdrawChallenge: "Withdraw",
   freeSeat: "Free seat",
+  yourSeat: "Your seat",
   host: "Host",
   notAnswered: "Invited",
   addBot: "Add a bot",
@@ -56,6 +57,8 @@ const en = {
     host: (name) => `${name} is now the host.`,
     terms: (terms) => `The rules are now: ${terms}.`,
   },
+  /** @param {string} name @param {string} level */
+  newLevel: (name, level) => `${name} now plays at the level ${level}.`,
   youAreHost: "You are now the host.",
   /** @param {number} seats */
   seatCount: (seats) => `${seats} seats`,
@@ -92,6 +95,7 @@ const nb = {
   accept: "Godta",
   withdrawChallenge: "Trekk tilbake",
   freeSeat: "Ledig plass",
+  yourSeat: "Din plass",
   host: "Vert",
   notAnswered: "Invitert",
   addBot: "Sett inn en bot",
@@ -117,6 +121,7 @@ const nb = {
     host: (name) => `${name} er vert nå.`,
     terms: (terms) => `Reglene er nå: ${terms}.`,
   },
+  newLevel: (name, level) => `${name} spiller nå på nivået ${level}.`,
   youAreHost: "Du er vert nå.",
   seatCount: (seats) => `${seats} plasser`,
 

@@ -7,7 +7,7 @@ import { dialog } from "../core/ui/dialog.js";
 import { h } from "../core/ui/dom.js";
 import { checkbox } from "../core/ui/fields.js";
 import { floating } from "../core/ui/floating.js";
-import { action } from "../core/ui/notice.js";
+import { action, announce, report } from "../core/ui/notice.js";
 import { redraw } from "../core/ui/screen.js";
 import { t } from "./texts.js";
 
@@ -51,12 +51,14 @@ export class Talk {
   #unread = new Set();
   #isOpen = false;
   #draft = "";
+  #sending = Promise.resolve();
 
   /** @param {Api.View} view @param {Api.Remark[]} earlier @param {AbortSignal} signal @param {number} [unreadAfter] A time. */
   constructor(view, earlier, signal, unreadAfter = Infinity) {
     this.#view = view;
     this.#signal = signal;
     this.#remarks = earlier;
+    announce([this.#muteNote()].filter(Boolean));
     const unanswered = earlier.slice(earlier.findLastIndex(({ seat }) => seat === view.seat) + 1);
     this.#unread = new Set(unanswered.filter(({ time }) => Date.parse(time) > unreadAfter));
   }
@@ -73,13 +75,15 @@ export class Talk {
     }
   }
 
+  /** @param {number} seat */
+  #isMuted(seat) {
+    const { playerId } = this.#view.setup.seats[seat];
+    return seat !== this.#view.seat && mutes().some((who) => who === EVERYONE || who === playerId);
+  }
+
   /** @param {Iterable<Api.Remark>} remarks */
   #audible(remarks) {
-    const muted = mutes();
-    const isMuted = (/** @type {number} */ seat) =>
-      seat !== this.#view.seat &&
-      (muted.includes(EVERYONE) || muted.includes(this.#view.setup.seats[seat].playerId));
-    return [...remarks].filter((remark) => wordsOf(remark) && !isMuted(remark.seat));
+    return [...remarks].filter((remark) => wordsOf(remark) && !this.#isMuted(remark.seat));
   }
 
   /** @param {Api.Remark} remark */
@@ -96,11 +100,29 @@ export class Talk {
     if (remark) this.hear([remark]);
   }
 
-  #sendDraft = action(async () => {
+  /** The field is emptied at once, for the next line. Text that is refused goes back into it. @param {Event} event */
+  #sendDraft = (event) => {
+    event.preventDefault();
     const text = this.#draft;
-    if (text.trim()) await this.#say({ text });
-    if (this.#draft === text) this.#draft = "";
-  });
+    if (!text.trim()) return;
+    this.#draft = "";
+    redraw();
+    this.#sending = this.#sending
+      .then(() => this.#say({ text }))
+      .catch((error) => {
+        this.#draft = `${text} ${this.#draft}`.trimEnd();
+        report(error);
+      });
+  };
+
+  /** A mute outlasts the game, so it is said who has one. Empty if nobody here does. */
+  #muteNote() {
+    const { setup } = this.#view;
+    const names = setup.seats
+      .filter(({ playerId }, seat) => playerId && this.#isMuted(seat))
+      .map(({ name }) => name);
+    return names.length ? t.youHaveMuted(new Intl.ListFormat(t.code).format(names)) : "";
+  }
 
   /** @param {boolean} isOpen */
   #setOpen(isOpen) {
@@ -112,8 +134,13 @@ export class Talk {
   /** Null where there is nobody to talk to. */
   button() {
     if (this.#view.setup.seats.filter(({ playerId }) => playerId).length < 2) return null;
-    const looks = this.#audible(this.#unread).length > 0 && "unread";
-    return h("button.quiet.talk", { class: looks, onclick: () => this.#setOpen(true) }, t.talk);
+    const note = this.#muteNote();
+    const looks = [this.#audible(this.#unread).length > 0 && "unread", note && "muted"];
+    return h(
+      "button.quiet.talk",
+      { class: looks, title: note || undefined, onclick: () => this.#setOpen(true) },
+      t.talk,
+    );
   }
 
   #composer() {
@@ -156,7 +183,7 @@ export class Talk {
       h(
         "details",
         {},
-        h("summary", {}, t.mute),
+        h("summary", {}, this.#muteNote() || t.mute),
         others.map(({ name, playerId }) => muteBox(t.muteOne(name), playerId)),
         muteBox(t.muteAll, EVERYONE),
       ),

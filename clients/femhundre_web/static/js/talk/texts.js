@@ -17,6 +17,8 @@ const en = {
   send: "Send",
   nothingSaid: "Nothing has been said in the last few minutes.",
   mute: "Mute",
+  /** @param {string} names */
+  youHaveMuted: (names) => `You have muted ${names}.`,
   muteAll: "Mute everyone",
   /** @param {string} name */
   muteOne: (name) => `Mute ${name}`,
@@ -40,6 +42,7 @@ const nb = {
   send: "Send",
   nothingSaid: "Ingen har sagt noe de siste minuttene.",
   mute: "Demp",
+  youHaveMuted: (names) => `Du har dempet ${names}.`,
   muteAll: "Demp alle",
   muteOne: (name) => `Demp ${name}`,
 };

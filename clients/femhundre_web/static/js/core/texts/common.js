@@ -1,7 +1,11 @@
 // The words of core/, and those that several features use.
 
+import { figure } from "./figure.js";
+
 export const en = {
   code: "en",
+  /** For dates and times. Plain "en" would put the month first. */
+  locale: "en-GB",
   otherLanguage: { code: "nb", name: "Norsk" },
   play: "Play",
   history: "History",
@@ -32,10 +36,11 @@ export const en = {
   /** @param {number} round @param {number} [rounds] Of a game with a fixed number. */
   round: (round, rounds) => `Round ${round}${rounds ? ` of ${rounds}` : ""}`,
   /** @param {number} points */
-  points: (points) => `${points} points`,
+  points: (points) => `${figure(points)} points`,
   controls: { CONTROL_STAND_IN: "Away", CONTROL_RESIGNED: "Resigned" },
   yourTurn: "Your turn",
-  calledOff: "Called off",
+  /** @type {Partial<Record<Api.GameEnd, string>>} */
+  noWinner: { GAME_END_CALLED_OFF: "Called off", GAME_END_OPERATOR: "Ended by the organiser" },
   away: "Away",
   suggestedNames: [
     ["Bold", "Lucky", "Quiet", "Merry", "Clever", "Nimble", "Patient"],
@@ -78,6 +83,7 @@ export const en = {
 /** @type {typeof en} */
 export const nb = {
   code: "nb",
+  locale: "nb",
   otherLanguage: { code: "en", name: "English" },
   play: "Spill",
   history: "Historikk",
@@ -103,10 +109,10 @@ export const nb = {
   joker: (face) => (face ? `joker som ${face}` : "joker"),
   cards: (count) => `${count} kort`,
   round: (round, rounds) => `Runde ${round}${rounds ? ` av ${rounds}` : ""}`,
-  points: (points) => `${points} poeng`,
+  points: (points) => `${figure(points)} poeng`,
   controls: { CONTROL_STAND_IN: "Borte", CONTROL_RESIGNED: "Ga opp" },
   yourTurn: "Din tur",
-  calledOff: "Avlyst",
+  noWinner: { GAME_END_CALLED_OFF: "Avlyst", GAME_END_OPERATOR: "Avsluttet av arrangøren" },
   away: "Borte",
   suggestedNames: [
     ["Modig", "Heldig", "Stille", "Munter", "Lur", "Kvikk", "Tålmodig"],

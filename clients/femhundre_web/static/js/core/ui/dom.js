@@ -1,6 +1,8 @@
 // A small virtual DOM: describes elements, and patches the document to match. Text only ever becomes text
 // nodes, and an element that stays keeps its focus, its scroll position and a click that is under way.
 
+import { figure } from "../texts/figure.js";
+
 /** @typedef {Record<string, any>} Props */
 /** @typedef {{ selector: string, props: Props, children: (Shape | string)[] }} Shape */
 /** @typedef {Shape | string | number | false | null | undefined} Leaf */
@@ -25,7 +27,7 @@ export function h(selector, props = {}, ...children) {
 /** @param {Content} content @returns {(Shape | string)[]} */
 function flatten(content) {
   if (Array.isArray(content)) return content.flatMap(flatten);
-  if (typeof content === "number") return [String(content)];
+  if (typeof content === "number") return [figure(content)];
   return content ? [content] : [];
 }
 

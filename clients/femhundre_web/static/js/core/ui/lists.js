@@ -36,7 +36,7 @@ export class Paged {
   }
 }
 
-/** @param {string} title @param {string} detail @param {import("./dom.js").Content[]} rest */
+/** @param {string} title @param {import("./dom.js").Content} detail @param {import("./dom.js").Content[]} rest */
 export function listRow(title, detail, ...rest) {
   return h("li", {}, h("div", {}, h("strong", {}, title), h("small", {}, detail)), rest);
 }
