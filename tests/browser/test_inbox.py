@@ -10,6 +10,7 @@ from femhundre_engine import Rules
 from femhundre_log.wire.codec import encode_rules
 from tests.browser.clicks import button, hand, out_of_view, small_phones
 from tests.browser.scenes import scene
+from tests.browser.test_accessibility import audit  # noqa: F401
 from tests.browser.test_connection import refuse_sockets, relay  # noqa: F401
 from tests.client.seating import against_a_bot
 from tests.support import operating
@@ -134,7 +135,7 @@ async def test_the_page_follows_a_rename_a_ban_its_lift_and_an_erasure(visit, st
     await expect(button(page, "Play against bots")).to_be_visible()
 
 
-async def test_a_player_challenges_and_the_other_declines_blocks_and_accepts(visit, store, client):
+async def test_a_player_challenges_and_the_other_declines_blocks_and_accepts(visit, store, client, audit):  # noqa: F811
     rules = encode_rules(Rules(target=50))
     ended = await scene(
         store, lambda view: view.over, moves=None, rules=rules, rated=True, origin="ORIGIN_MATCH"
@@ -165,8 +166,10 @@ async def test_a_player_challenges_and_the_other_declines_blocks_and_accepts(vis
     await go(ase, "/leaderboard")
     await challenge()
     await expect(ase.get_by_role("alert")).to_have_text("That player cannot be challenged now.")
+    await audit(ase, ".strip")
     await button(bjorn, "Finn en spiller").tap()
     await expect(link(bjorn, "Utfordre: Åse")).to_be_visible()
+    await audit(bjorn, ".rows")
     await button(bjorn, "Opphev blokkering: Åse").tap()
     await expect(bjorn.get_by_text("Blokkerte spillere")).to_have_count(0)
 
