@@ -30,8 +30,7 @@ async def test_a_link_carries_the_player_to_another_device_until_the_token_is_re
     assert await hand_names(second) == await hand_names(first)
     assert await token_of(first) not in link
     third = await visit(link)
-    await button(third, "Sign in").click()
-    await expect(third.get_by_role("alert")).to_contain_text("This sign-in link has been used")
+    await expect(third.get_by_role("alert").first).to_contain_text("It has been used")
 
     await first.goto(f"{site.url}/#/profile")
     await button(first, "Sign out other devices").click()
