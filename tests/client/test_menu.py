@@ -72,7 +72,7 @@ async def test_the_menu_tells_of_a_turn_with_a_way_there_and_later_of_what_was_m
     await ase.admin.abandon(game.game_id)
     async with menu_of(bjorn.token) as screen:
         await screen.shows("The organiser has changed your name to Polite.")
-        await screen.shows("Your game with Åse has ended. The game was abandoned by an operator.")
+        await screen.shows("Your game with Åse has ended. The game was abandoned by an operator")
         await ase.admin.ban(bjorn_id)
         await screen.shows("You are banned.")
         await ase.admin.lift_ban(bjorn_id)
