@@ -3,6 +3,7 @@
 import hashlib
 import re
 from dataclasses import replace
+from itertools import pairwise
 
 import pytest
 from playwright.async_api import expect
@@ -38,6 +39,27 @@ TABLE = ".guide p, .guide button, .stack, .meld, .seats .plate, .offers button, 
 SWITCH_LANGUAGE = """async () => {
   (await import("./js/core/texts/language.js")).switchLanguage();
   (await import("./js/core/ui/screen.js")).redraw();
+}"""
+
+# Plays whole rounds, with every third move or so picked blindly, and lists the notes.
+WAYWARD = """async (seeds) => {
+  const modules = "core/api/connect guide/deal guide/lesson play/live-game play/offers".split(" ");
+  const { call, TABLE, lessonAt, recentHappenings, moveKey } = Object.assign(
+    {}, ...(await Promise.all(modules.map((name) => import(`./js/${name}.js`)))));
+  const notes = [];
+  for (let chance of seeds) {
+    const below = (count) => (chance = (chance * 48271) % 2147483647) % count;
+    const { gameId } = (await call("Lobby/CreateTable", TABLE)).table;
+    for (let view; !(view = (await call("Game/GetView", { gameId })).view).ended; ) {
+      const legal = view.legalMoves;
+      if (!legal.length) continue;
+      const { name, move } = lessonAt(view, await recentHappenings({ gameId }, view));
+      const chosen = below(3) ? move : legal[below(legal.length)];
+      notes.push({ name, isLegal: legal.map(moveKey).includes(moveKey(move)), isFollowed: chosen === move });
+      await call("Game/MakeMoves", { gameId, moves: [chosen] });
+    }
+  }
+  return notes;
 }"""
 
 
@@ -173,3 +195,10 @@ async def test_the_notes_follow_one_who_ignores_them_and_the_round_can_be_left(v
     assert not (await replace(await connect(site), token=token).ListOpenGames()).games
     await page.go_back()
     await expect(page.get_by_role("link", name="Start the guided round again")).to_be_visible()
+
+    notes = await page.evaluate(WAYWARD, [6, 8])
+    assert all(note["isLegal"] for note in notes)
+    assert {note["name"] for note in notes} >= {"draw", "takeToMeld", "takePile", "penalty"}
+    for note, after in pairwise(notes):
+        if note["isFollowed"] and note["name"] in ("takePile", "takeToMeld"):
+            assert after["name"] in ("set", "run")

@@ -1,7 +1,6 @@
 // Chooses what to teach from the table as it is, so that the notes stay true whatever the newcomer has played.
 
 import { rankOf, RANKS, suitOf } from "../core/cards/deck.js";
-import { waysToLay } from "../play/melds.js";
 import { cardsOf } from "../play/offers.js";
 
 /** @typedef {{ event: Api.Event }} Happening */
@@ -40,7 +39,7 @@ function buriedCards(round) {
 }
 
 /** @param {Api.View} view @param {Happening[]} round @returns {Lesson} */
-function pickup({ hand, pile: [top], pileCount, legalMoves, melds, turns }, round) {
+function pickup({ hand, pile: [top], pileCount, legalMoves, turns }, round) {
   const hasMelded = legalMoves.some((move) => move.takePile);
   if (turns === 0) return { name: "firstDraw", move: { draw: {} } };
 
@@ -50,10 +49,6 @@ function pickup({ hand, pile: [top], pileCount, legalMoves, melds, turns }, roun
 
   const withTop = meldsAmong([...hand, top]).find((meld) => meld.includes(top));
   if (withTop) return { name: "takeToMeld", move: { take: {} }, cards: withTop };
-
-  const laid = melds.map(({ cards }) => cards.map(({ card }) => card));
-  if (hasMelded && laid.some((meld) => waysToLay([top], meld).length))
-    return { name: "takeToLayOff", move: { take: {} }, cards: [top] };
 
   return { name: hasMelded && pileCount > 1 ? "pileRisk" : "draw", move: { draw: {} }, cards: [top] };
 }

@@ -26,7 +26,6 @@ const en = {
       `Remember what was discarded? With the pile you would hold ${meld}: a new meld, so you lose no points. Take it all.`,
     takeToMeld: (meld) =>
       `With the pile’s top card you would hold ${meld}. Take it: one card alone carries no risk.`,
-    takeToLayOff: (top) => `${top} fits a meld on the table. Take it: one card alone carries no risk.`,
     run: (cards) =>
       `Three or more in a row in one suit are a meld, and score points. Select ${cards} in your hand, and lay them.`,
     set: (cards) =>
@@ -85,8 +84,6 @@ const nb = {
       `Husker du hva som er kastet? Med haugen har du ${meld}: en ny kombinasjon, så du mister ingen poeng. Ta alle.`,
     takeToMeld: (meld) =>
       `Med det øverste kortet i haugen har du ${meld}. Ta det: ett kort alene er uten risiko.`,
-    takeToLayOff: (top) =>
-      `${top} passer på en kombinasjon på bordet. Ta det: ett kort alene er uten risiko.`,
     run: (cards) =>
       `Minst tre på rad i samme farge er en kombinasjon, og gir poeng. Velg ${cards} på hånden, og legg dem ut.`,
     set: (cards) =>
