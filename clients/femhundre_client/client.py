@@ -20,6 +20,7 @@ from femhundre.v1 import (
     game_pb2,
     inbox_pb2,
     lobby_pb2,
+    push_pb2,
     scoring_pb2,
     season_pb2,
 )
@@ -275,6 +276,15 @@ class Client:
         """Leave the queue, and return whether a ticket was still waiting."""
         request = lobby_pb2.CancelTicketRequest(request_id=fields.new_request_id())
         return (await self._caller.call(self._lobby.CancelTicket, request)).cancelled
+
+    async def push_key(self) -> str:
+        """The key with which to subscribe to Web Push. Empty if this server sends no notifications."""
+        return (await self._caller.call(self._lobby.GetPushKey, push_pb2.GetPushKeyRequest())).server_key
+
+    async def set_push_subscription(self, subscription: push_pb2.PushSubscription | None) -> None:
+        """Replace this device's subscription to Web Push, or with None end it."""
+        request = push_pb2.SetPushSubscriptionRequest(subscription=subscription)
+        await self._caller.call(self._lobby.SetPushSubscription, request)
 
     def open_games(self, *, page_size: int = 0) -> AsyncGenerator[game_pb2.OpenGame, None]:
         """The caller's games that have not ended."""

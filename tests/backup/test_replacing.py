@@ -121,7 +121,7 @@ async def test_damaged_data_is_kept_byte_for_byte(earlier, store, restore, redis
 
 
 async def test_a_full_redis_can_be_restored(earlier, store, restore):
-    await store.call("SET", "fh:{p0}:ballast", bytes(20 * 2**20))
+    await store.call("SETRANGE", "fh:{p0}:ballast", 20 * 2**20, "x")  # SET would fill a query buffer too.
     await store.call("CONFIG", "SET", "maxmemory", 15 * 2**20)
     try:
         await restore(earlier)

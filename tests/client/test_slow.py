@@ -5,6 +5,7 @@ import asyncio
 import pytest
 
 from femhundre_client.terminal.clocks import time_in_words, turn_seconds
+from femhundre_client.terminal.inbox import Inbox
 from femhundre_client.terminal.menu import Menu
 from femhundre_client.terminal.options import PlayOptions
 from femhundre_client.terminal.rematch import offer_rematch
@@ -42,9 +43,9 @@ async def test_the_command_line_takes_days(stack, server, femhundre):
     assert [table.turn_seconds async for table in me.tables.list(mine=True)] == [3 * DAY]
 
 
-async def test_a_host_quits_and_finds_the_game_begun(server):
+async def test_a_host_quits_and_finds_the_game_begun(server, tmp_path):
     ase, bjorn, screen = await server.sign_up("Åse"), await server.sign_up("Bjørn"), Typist()
-    menu = Menu(ase, await ase.player(), PlayOptions(Rules()), screen)
+    menu = Menu(ase, Inbox(ase, await ase.player(), screen, tmp_path / "inbox"), PlayOptions(Rules()), screen)
     screen.type("clock 2 days", "quit")
     await menu.run_command("table 2")
     (table,) = [table async for table in ase.tables.list(mine=True)]

@@ -249,6 +249,8 @@ class Client(_Wrapper[aio.Client]):
     erase_account = call(aio.Client.erase_account)
     mark_as_bot = call(aio.Client.mark_as_bot)
     find_match = call_for_game(aio.Client.find_match)
+    push_key = call(aio.Client.push_key)
+    set_push_subscription = call(aio.Client.set_push_subscription)
     cancel_ticket = call(aio.Client.cancel_ticket)
     open_games = stream(aio.Client.open_games)
     set_aside_games = call(aio.Client.set_aside_games)

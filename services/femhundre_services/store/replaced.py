@@ -48,7 +48,8 @@ async def dumped_keys(store: Store) -> AsyncIterator[bytes]:
 async def empty_redis(store: Store, kept: set[str]) -> None:
     """Other programs' keys stay."""
     for key in await data_keys(store, kept):
-        await store.call("UNLINK", key)
+        # UNLINK would free the memory later, so a full Redis could refuse the next write.
+        await store.call("DEL", key)
     await write_format(store)
 
 

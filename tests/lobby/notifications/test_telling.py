@@ -6,6 +6,7 @@ import pytest
 
 from femhundre.v1.push_records_pb2 import NoticeRecord
 from femhundre_client import Client
+from femhundre_client.terminal.inbox import Inbox
 from femhundre_client.terminal.menu import Menu
 from femhundre_client.terminal.options import PlayOptions
 from femhundre_log.table.schedule import millis
@@ -102,15 +103,14 @@ async def test_nothing_is_sent_while_any_screen_looks_and_a_turn_is_told_once_th
     assert device.titles[2:] == ["Your turn"]
 
 
-async def test_a_terminal_looks_at_its_game_until_it_is_left(host, connect, service, two, store):
+async def test_a_terminal_looks_at_its_game_until_it_is_left(host, service, two, store, tmp_path):
     stack = await host("lobby", "game", push_services=service.origin, heartbeat=600)
-    await service.subscribe(two.at(await connect(stack))[0])
     game, looking = await two.start(), Looking(process_on(store, heartbeat=600))
     async with Client(stack.target) as client:
         me, screen = client.sign_in(two.tokens[0]), Typist()
-        playing = asyncio.create_task(
-            Menu(me, await me.player(), PlayOptions(), screen).run_command("resume")
-        )
+        await me.set_push_subscription(service.device(await me.push_key()).subscription())
+        inbox = Inbox(me, await me.player(), screen, tmp_path / "inbox")
+        playing = asyncio.create_task(Menu(me, inbox, PlayOptions(), screen).run_command("resume"))
         assert await eventually(lambda: looking.game_ids(two.seats[0].player_id)) == {game.id}
         screen.type("quit")
         await playing
