@@ -127,7 +127,7 @@ async def is_offered(page):
 @pytest.mark.slow
 async def test_a_newcomer_meets_every_lesson_on_a_small_phone_and_is_not_asked_again(visit, site, connect):
     page = await visit(**PHONE)
-    assert await out_of_view(page, ".guide-link") == []
+    assert await out_of_view(page, ".guide-link, .hero button.primary") == []
     await page.get_by_role("link", name=OFFER).tap()
     await button(page, "Deal the cards").press("Enter")
     game_id = await game_id_of(page)
