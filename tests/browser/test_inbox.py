@@ -157,6 +157,11 @@ async def test_a_player_challenges_and_the_other_declines_blocks_and_accepts(vis
     await expect(notice(bjorn)).to_have_count(0)
     await button(bjorn, "Takk nei").tap()
     await expect(notice(ase)).to_contain_text("Bjørn declined your challenge.")
+    await audit(ase, ".strip")
+    await notice(ase).get_by_role("link").tap()
+    await expect(ase.get_by_role("alert").first).to_have_text("Your challenge was not accepted.")
+    assert not [table async for table in client.sign_in(ended.tokens[0]).tables.list(mine=True)]
+    await go(ase, "/history")
 
     await challenge()
     await notice(bjorn).get_by_role("link").tap()
@@ -166,7 +171,6 @@ async def test_a_player_challenges_and_the_other_declines_blocks_and_accepts(vis
     await go(ase, "/leaderboard")
     await challenge()
     await expect(ase.get_by_role("alert")).to_have_text("That player cannot be challenged now.")
-    await audit(ase, ".strip")
     await button(bjorn, "Finn en spiller").tap()
     await expect(link(bjorn, "Utfordre: Åse")).to_be_visible()
     await audit(bjorn, ".rows")

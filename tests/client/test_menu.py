@@ -98,6 +98,21 @@ async def test_the_menu_challenges_answers_and_blocks(server, menu_of):
         await kari.tables.join(table.table_id)
         await screen.shows("Your game with Kari has begun. Type resume ")
 
+        for is_waiting, words in [
+            (True, "kari declined the challenge."),
+            (False, "kari declined your challenge."),
+        ]:
+            screen.type(f"challenge #{(await namesake.player()).player_id}")
+            await screen.scene_shows("has yet to accept")
+            if not is_waiting:
+                screen.type("quit")
+                await screen.scene_shows("challenge [NAME]")
+            (table,) = [table async for table in namesake.tables.list(mine=True)]
+            await namesake.tables.leave(table.table_id)
+            await screen.shows(words)
+            await screen.scene_shows("challenge [NAME]")
+        assert (screen.printed.count("kari declined"), screen.printed.count("Type start")) == (2, 0)
+
         await namesake.challenges.send(my_id)
         await screen.shows("Type accept kari, or decline kari.")
         await screen.scene_shows("kari challenges you")

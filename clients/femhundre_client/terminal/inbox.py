@@ -39,6 +39,8 @@ class Inbox:
         """The game that is being played, of which nothing is told."""
         self.played_out: set[str] = set()
         """The games whose ends the player has seen."""
+        self.waited_at = ""
+        """The table whose waiting room tells, or has told, of a decline."""
         self.way = "Type"
         """How a sentence that names a command of the menu begins."""
         self._held: list[pb.Notice] | None = None
@@ -113,6 +115,9 @@ class Inbox:
         player_id = self.now.player_id
         if notice.kind == pb.NOTICE_KIND_RENAMED:
             return f"The organiser has changed your name to {self.now.name}."
+        if notice.kind == pb.NOTICE_KIND_DECLINED:
+            is_told = notice.table_id == self.waited_at
+            return "" if is_told else f"{notice.player.name} declined your challenge."
         if notice.kind == pb.NOTICE_KIND_GAME_ENDED:
             others = others_in(notice.result.setup, player_id)
             return f"Your game with {others} has ended. {_ending(notice.result)}"

@@ -216,7 +216,15 @@ class Menu:
     async def _wait_at(self, table: Table) -> Game | None:
         if table.game_id:
             return self._me.game(table.game_id)
-        return await WaitingRoom(self._me, self._player_id, table, self._screen).run()
+        room, self._inbox.waited_at = (
+            WaitingRoom(self._me, self._player_id, table, self._screen),
+            table.table_id,
+        )
+        try:
+            return await room.run()
+        finally:
+            if room.awaits_an_answer:
+                self._inbox.waited_at = ""
 
     async def _offer_rematch(self, game: Game) -> Game | None:
         table = await offer_rematch(game, self._screen)

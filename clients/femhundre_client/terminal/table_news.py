@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from femhundre.v1.table_pb2 import Table, TableSeat
+from femhundre.v1.table_pb2 import TABLE_STATE_OPEN, Table, TableSeat
 from femhundre_log.files.names import seat_names
 from femhundre_log.files.story import plain
 
@@ -27,7 +27,8 @@ def table_news(before: Table, after: Table, viewer: str) -> Iterator[str]:
             yield f"The host removed {name}."
         elif seat.invited:
             yield f"{name} declined the {'challenge' if after.challenge else 'rematch'}."
-            yield _HOW_TO_START if after.host_player_id == viewer else HOST_MAY_START
+            if after.state == TABLE_STATE_OPEN:
+                yield _HOW_TO_START if after.host_player_id == viewer else HOST_MAY_START
         else:
             yield f"{name} left."
     for key, (name, seat) in now.items():

@@ -9,7 +9,7 @@ from rich.text import Text
 
 from femhundre.v1.errors_pb2 import ErrorReason
 from femhundre.v1.lobby_pb2 import Waiting
-from femhundre.v1.table_pb2 import Table, TableSeat
+from femhundre.v1.table_pb2 import TABLE_STATE_OPEN, Table, TableSeat
 from femhundre_engine.rules import HOUSE_RULES, PRESETS
 from femhundre_log.files.story import plain
 from femhundre_log.table.slow import is_slow
@@ -95,7 +95,8 @@ class WaitingRoom:
                 self._screen.say(Text(sentence, "yellow"))
             self._table = table
         # Do not read a script's next line at a rematch, which starts by itself, or after the start.
-        if self._is_host and not table.game_id and not any(seat.invited for seat in table.seats):
+        is_open = table.state == TABLE_STATE_OPEN
+        if self._is_host and is_open and not any(seat.invited for seat in table.seats):
             self._hosting.set()
         self._screen.refresh()
 
@@ -104,11 +105,13 @@ class WaitingRoom:
         return self._table.host_player_id == self._player_id
 
     @property
+    def awaits_an_answer(self) -> bool:
+        return self._table.challenge and any(seat.invited for seat in self._table.seats)
+
+    @property
     def _waits_alone(self) -> bool:
         """Whether the player need not stay for the game to start."""
-        return is_slow(self._table) or (
-            self._table.challenge and any(seat.invited for seat in self._table.seats)
-        )
+        return is_slow(self._table) or self.awaits_an_answer
 
     @property
     def _commands(self) -> dict[str, str]:
@@ -149,7 +152,7 @@ class WaitingRoom:
             Text.assemble(f"  {place} ", self._seat(seat, names[place - 1]))
             for place, seat in enumerate(table.seats, 1)
         ]
-        if table.code:
+        if table.code and not (table.challenge and all(names)):
             rows.append(Text.assemble("Friends join with the code ", (plain(table.code), "bold yellow")))
         return Group(*rows, Text(), command_list(self._commands))
 

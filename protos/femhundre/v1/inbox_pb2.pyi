@@ -44,6 +44,8 @@ class _NoticeKindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_NoticeKind
     """One of the player's games has ended. If the organiser ended it, the result's reason is GAME_END_OPERATOR."""
     NOTICE_KIND_RENAMED: _NoticeKind.ValueType  # 6
     """The organiser has given the player the name that the inbox now shows."""
+    NOTICE_KIND_DECLINED: _NoticeKind.ValueType  # 7
+    """The player's challenge has been declined."""
 
 class NoticeKind(_NoticeKind, metaclass=_NoticeKindEnumTypeWrapper):
     """What a notice tells."""
@@ -62,6 +64,8 @@ NOTICE_KIND_GAME_ENDED: NoticeKind.ValueType  # 5
 """One of the player's games has ended. If the organiser ended it, the result's reason is GAME_END_OPERATOR."""
 NOTICE_KIND_RENAMED: NoticeKind.ValueType  # 6
 """The organiser has given the player the name that the inbox now shows."""
+NOTICE_KIND_DECLINED: NoticeKind.ValueType  # 7
+"""The player's challenge has been declined."""
 Global___NoticeKind: _TypeAlias = NoticeKind  # noqa: Y015
 
 @_typing.final
@@ -229,17 +233,22 @@ class Notice(_message.Message):
     TABLE_ID_FIELD_NUMBER: _builtins.int
     RESULT_FIELD_NUMBER: _builtins.int
     VERSION_FIELD_NUMBER: _builtins.int
+    PLAYER_FIELD_NUMBER: _builtins.int
     kind: Global___NoticeKind.ValueType
     """What it tells."""
     game_id: _builtins.str
     """The game, if it is about one. A slow reader may find that the game has since left the inbox."""
     table_id: _builtins.str
-    """For an offer, the table."""
+    """For an offer or a declined challenge, the table."""
     version: _builtins.int
     """For a game that goes on, the version that it had reached. A view that is older does not show this yet."""
     @_builtins.property
     def result(self) -> _result_pb2.GameResult:
         """For a game that has ended, how and why."""
+
+    @_builtins.property
+    def player(self) -> _setup_pb2.Occupant:
+        """For a declined challenge, who declined it."""
 
     def __init__(
         self,
@@ -249,10 +258,11 @@ class Notice(_message.Message):
         table_id: _builtins.str = ...,
         result: _result_pb2.GameResult | None = ...,
         version: _builtins.int = ...,
+        player: _setup_pb2.Occupant | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["result", b"result"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["player", b"player", "result", b"result"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["game_id", b"game_id", "kind", b"kind", "result", b"result", "table_id", b"table_id", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["game_id", b"game_id", "kind", b"kind", "player", b"player", "result", b"result", "table_id", b"table_id", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -26,7 +26,7 @@ from femhundre.v1 import setup_pb2 as femhundre_dot_v1_dot_setup__pb2
 from femhundre.v1 import table_pb2 as femhundre_dot_v1_dot_table__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n femhundre/v1/lobby_records.proto\x12\x0c\x66\x65mhundre.v1\x1a\x18\x66\x65mhundre/v1/setup.proto\x1a\x18\x66\x65mhundre/v1/table.proto\")\n\rRequestDigest\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04\x62ody\x18\x02 \x01(\t\"?\n\x0eRecentRequests\x12-\n\x08requests\x18\x01 \x03(\x0b\x32\x1b.femhundre.v1.RequestDigest\"\x8f\x02\n\x0bTableRecord\x12\"\n\x05table\x18\x01 \x01(\x0b\x32\x13.femhundre.v1.Table\x12\x14\n\x0c\x63lock_chosen\x18\x02 \x01(\x08\x12\x15\n\rpractice_seed\x18\x03 \x01(\t\x12\x0f\n\x07rematch\x18\x04 \x01(\x08\x12\x0f\n\x07removed\x18\x05 \x03(\t\x12-\n\x08\x63reation\x18\x06 \x01(\x0b\x32\x1b.femhundre.v1.RequestDigest\x12-\n\x08requests\x18\x07 \x03(\x0b\x32\x1b.femhundre.v1.RequestDigest\x12\x18\n\x10game_not_created\x18\x08 \x01(\x08\x12\x15\n\rchallenger_id\x18\x0f \x01(\t\"\xfc\x02\n\x0cTicketRecord\x12&\n\x06player\x18\x01 \x01(\x0b\x32\x16.femhundre.v1.Occupant\x12,\n\x07request\x18\x02 \x01(\x0b\x32\x1b.femhundre.v1.RequestDigest\x12(\n\x05state\x18\x03 \x01(\x0e\x32\x19.femhundre.v1.TicketState\x12\x0c\n\x04pool\x18\x04 \x01(\t\x12\r\n\x05sizes\x18\x05 \x03(\r\x12\x0e\n\x06rating\x18\x06 \x01(\x01\x12\r\n\x05since\x18\x07 \x01(\x01\x12\x16\n\tbots_from\x18\x08 \x01(\x01H\x00\x88\x01\x01\x12)\n\tbot_level\x18\t \x01(\x0e\x32\x16.femhundre.v1.BotLevel\x12\x0f\n\x07game_id\x18\n \x01(\t\x12\x0c\n\x04seat\x18\x0b \x01(\r\x12\x18\n\x10game_not_created\x18\x0c \x01(\x08\x12\x12\n\nheld_until\x18\r \x01(\x01\x12\x12\n\ngames_left\x18\x0e \x01(\rB\x0c\n\n_bots_from*\xc2\x01\n\x0bTicketState\x12\x1c\n\x18TICKET_STATE_UNSPECIFIED\x10\x00\x12\x18\n\x14TICKET_STATE_WAITING\x10\x01\x12\x17\n\x13TICKET_STATE_PARKED\x10\x02\x12\x17\n\x13TICKET_STATE_SEATED\x10\x03\x12\x16\n\x12TICKET_STATE_READY\x10\x04\x12\x15\n\x11TICKET_STATE_TOLD\x10\x05\x12\x1a\n\x16TICKET_STATE_CANCELLED\x10\x06\x42=\n\x0c\x66\x65mhundre.v1B\x11LobbyRecordsProtoP\x01Z\x18\x66\x65mhundre/v1;femhundrev1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n femhundre/v1/lobby_records.proto\x12\x0c\x66\x65mhundre.v1\x1a\x18\x66\x65mhundre/v1/setup.proto\x1a\x18\x66\x65mhundre/v1/table.proto\")\n\rRequestDigest\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04\x62ody\x18\x02 \x01(\t\"?\n\x0eRecentRequests\x12-\n\x08requests\x18\x01 \x03(\x0b\x32\x1b.femhundre.v1.RequestDigest\"\xa4\x02\n\x0bTableRecord\x12\"\n\x05table\x18\x01 \x01(\x0b\x32\x13.femhundre.v1.Table\x12\x14\n\x0c\x63lock_chosen\x18\x02 \x01(\x08\x12\x15\n\rpractice_seed\x18\x03 \x01(\t\x12\x0f\n\x07rematch\x18\x04 \x01(\x08\x12\x0f\n\x07removed\x18\x05 \x03(\t\x12-\n\x08\x63reation\x18\x06 \x01(\x0b\x32\x1b.femhundre.v1.RequestDigest\x12-\n\x08requests\x18\x07 \x03(\x0b\x32\x1b.femhundre.v1.RequestDigest\x12\x18\n\x10game_not_created\x18\x08 \x01(\x08\x12\x15\n\rchallenger_id\x18\x0f \x01(\t\x12\x13\n\x0b\x64\x65\x63lined_id\x18\x10 \x01(\t\"\xfc\x02\n\x0cTicketRecord\x12&\n\x06player\x18\x01 \x01(\x0b\x32\x16.femhundre.v1.Occupant\x12,\n\x07request\x18\x02 \x01(\x0b\x32\x1b.femhundre.v1.RequestDigest\x12(\n\x05state\x18\x03 \x01(\x0e\x32\x19.femhundre.v1.TicketState\x12\x0c\n\x04pool\x18\x04 \x01(\t\x12\r\n\x05sizes\x18\x05 \x03(\r\x12\x0e\n\x06rating\x18\x06 \x01(\x01\x12\r\n\x05since\x18\x07 \x01(\x01\x12\x16\n\tbots_from\x18\x08 \x01(\x01H\x00\x88\x01\x01\x12)\n\tbot_level\x18\t \x01(\x0e\x32\x16.femhundre.v1.BotLevel\x12\x0f\n\x07game_id\x18\n \x01(\t\x12\x0c\n\x04seat\x18\x0b \x01(\r\x12\x18\n\x10game_not_created\x18\x0c \x01(\x08\x12\x12\n\nheld_until\x18\r \x01(\x01\x12\x12\n\ngames_left\x18\x0e \x01(\rB\x0c\n\n_bots_from*\xc2\x01\n\x0bTicketState\x12\x1c\n\x18TICKET_STATE_UNSPECIFIED\x10\x00\x12\x18\n\x14TICKET_STATE_WAITING\x10\x01\x12\x17\n\x13TICKET_STATE_PARKED\x10\x02\x12\x17\n\x13TICKET_STATE_SEATED\x10\x03\x12\x16\n\x12TICKET_STATE_READY\x10\x04\x12\x15\n\x11TICKET_STATE_TOLD\x10\x05\x12\x1a\n\x16TICKET_STATE_CANCELLED\x10\x06\x42=\n\x0c\x66\x65mhundre.v1B\x11LobbyRecordsProtoP\x01Z\x18\x66\x65mhundre/v1;femhundrev1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -34,14 +34,14 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'femhundre.v1.lobby_records_
 if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\014femhundre.v1B\021LobbyRecordsProtoP\001Z\030femhundre/v1;femhundrev1'
-  _globals['_TICKETSTATE']._serialized_start=868
-  _globals['_TICKETSTATE']._serialized_end=1062
+  _globals['_TICKETSTATE']._serialized_start=889
+  _globals['_TICKETSTATE']._serialized_end=1083
   _globals['_REQUESTDIGEST']._serialized_start=102
   _globals['_REQUESTDIGEST']._serialized_end=143
   _globals['_RECENTREQUESTS']._serialized_start=145
   _globals['_RECENTREQUESTS']._serialized_end=208
   _globals['_TABLERECORD']._serialized_start=211
-  _globals['_TABLERECORD']._serialized_end=482
-  _globals['_TICKETRECORD']._serialized_start=485
-  _globals['_TICKETRECORD']._serialized_end=865
+  _globals['_TABLERECORD']._serialized_end=503
+  _globals['_TICKETRECORD']._serialized_start=506
+  _globals['_TICKETRECORD']._serialized_end=886
 # @@protoc_insertion_point(module_scope)

@@ -129,6 +129,7 @@ class TableRecord(_message.Message):
     REQUESTS_FIELD_NUMBER: _builtins.int
     GAME_NOT_CREATED_FIELD_NUMBER: _builtins.int
     CHALLENGER_ID_FIELD_NUMBER: _builtins.int
+    DECLINED_ID_FIELD_NUMBER: _builtins.int
     clock_chosen: _builtins.bool
     """Whether the clock was asked for, rather than following from who plays."""
     practice_seed: _builtins.str
@@ -139,6 +140,8 @@ class TableRecord(_message.Message):
     """Whether it closed because its game could not be created."""
     challenger_id: _builtins.str
     """If the table is a challenge, the player who made it."""
+    declined_id: _builtins.str
+    """The player who has declined the challenge, if so."""
     @_builtins.property
     def table(self) -> _table_pb2.Table:
         """The table. It holds the game's id from the moment it is starting."""
@@ -167,10 +170,11 @@ class TableRecord(_message.Message):
         requests: _abc.Iterable[Global___RequestDigest] | None = ...,
         game_not_created: _builtins.bool = ...,
         challenger_id: _builtins.str = ...,
+        declined_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["creation", b"creation", "table", b"table"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["challenger_id", b"challenger_id", "clock_chosen", b"clock_chosen", "creation", b"creation", "game_not_created", b"game_not_created", "practice_seed", b"practice_seed", "rematch", b"rematch", "removed", b"removed", "requests", b"requests", "table", b"table"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["challenger_id", b"challenger_id", "clock_chosen", b"clock_chosen", "creation", b"creation", "declined_id", b"declined_id", "game_not_created", b"game_not_created", "practice_seed", b"practice_seed", "rematch", b"rematch", "removed", b"removed", "requests", b"requests", "table", b"table"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -36,7 +36,7 @@ class _TableStateEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_TableState
     TABLE_STATE_STARTED: _TableState.ValueType  # 3
     """The game can be opened."""
     TABLE_STATE_CLOSED: _TableState.ValueType  # 4
-    """Everyone left, or it stood idle for too long."""
+    """Everyone left, it stood idle for too long, or it was a challenge that was declined."""
 
 class TableState(_TableState, metaclass=_TableStateEnumTypeWrapper):
     """A table's status."""
@@ -50,7 +50,7 @@ TABLE_STATE_STARTING: TableState.ValueType  # 2
 TABLE_STATE_STARTED: TableState.ValueType  # 3
 """The game can be opened."""
 TABLE_STATE_CLOSED: TableState.ValueType  # 4
-"""Everyone left, or it stood idle for too long."""
+"""Everyone left, it stood idle for too long, or it was a challenge that was declined."""
 Global___TableState: _TypeAlias = TableState  # noqa: Y015
 
 class _RematchAnswer:
@@ -482,7 +482,8 @@ Global___JoinTableResponse: _TypeAlias = JoinTableResponse  # noqa: Y015
 @_typing.final
 class LeaveTableRequest(_message.Message):
     """Leaves an open table, or declines a rematch or a challenge.
-    The host's role passes to the next player; with none left the table closes.
+    The host's role passes to the next player; with none left the table closes. So does a declined challenge
+    that had room for nobody else.
     """
 
     DESCRIPTOR: _descriptor.Descriptor

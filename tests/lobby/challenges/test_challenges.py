@@ -51,7 +51,11 @@ async def test_a_challenge_has_the_chosen_terms_is_private_and_starts_when_it_is
     declined = (await ase.Challenge(player_id=bjorn.id)).table
     await bjorn.LeaveTable(table_id=declined.table_id)
     left = await ase.get_table(declined)
-    assert (left.state, players_at(left), await tables_of(bjorn)) == (TABLE_STATE_OPEN, [ase.id, ""], [])
+    assert (left.state, players_at(left), await tables_of(bjorn)) == (TABLE_STATE_CLOSED, [ase.id, ""], [])
+    assert await tables_of(ase) == []
+    with_room = (await ase.Challenge(player_id=bjorn.id, seats=3)).table
+    await bjorn.LeaveTable(table_id=with_room.table_id)
+    assert (await ase.get_table(with_room)).state == TABLE_STATE_OPEN
     withdrawn = (await ase.Challenge(player_id=bjorn.id)).table
     await ase.LeaveTable(table_id=withdrawn.table_id)
     assert ((await bjorn.get_table(withdrawn)).state, await tables_of(bjorn)) == (TABLE_STATE_CLOSED, [])

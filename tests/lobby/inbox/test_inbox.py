@@ -4,10 +4,12 @@ import pytest
 
 from femhundre.v1.event_pb2 import GAME_END_OPERATOR
 from femhundre.v1.setup_pb2 import BOT_LEVEL_EASY, ORIGIN_MATCH, Occupant
+from femhundre_services.lobby.tables.records import TableRecords
 from femhundre_services.store.redis.keys import ACTIVITY, partition_key, partition_of, stream_key
 from femhundre_services.store.shared import player_results
 from femhundre_services.store.shared.games import GameLogs
 from femhundre_services.store.shared.results import ResultLog
+from tests.support import operating
 from tests.support.archiving import move_all
 from tests.support.callers import refused
 from tests.support.games import GameBuilder, store_ended_game
@@ -118,6 +120,21 @@ async def test_a_rematch_is_offered_and_its_start_is_told(ase, bjorn, games, sta
         assert (await watch.notice("GAME_BEGAN")).game_id != table.game_id
         await watch.until(lambda inbox: not inbox.tables)
         assert "OFFERED" not in watch.kinds()
+
+
+async def test_a_declined_challenge_is_told_once_also_after_an_absence(ase, bjorn, store, inbox_of):
+    watch = await inbox_of(ase)
+    before = watch.cursor
+    table = (await ase.Challenge(player_id=bjorn.id, turn_seconds=86_400)).table
+    await bjorn.LeaveTable(table_id=table.table_id)
+    notice = await watch.notice("DECLINED")
+    assert (notice.table_id, notice.player.name, list(watch.inbox.tables)) == (table.table_id, "Bjørn", [])
+    assert (await inbox_of(ase, before)).notices == [notice]
+    assert not (await inbox_of(ase, watch.cursor)).notices
+    tables = operating.process_on(store).one(TableRecords)
+    assert tables.lifetime(await tables.get(table.table_id)) == 14 * 86_400
+    await operating.erase(store, bjorn.id)
+    assert "Bjørn" not in (await inbox_of(ase, before)).notices[0].player.name
 
 
 async def test_a_match_is_told_and_a_stranger_hears_nothing(ase, bjorn, kari, inbox_of):

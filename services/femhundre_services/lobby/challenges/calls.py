@@ -111,7 +111,7 @@ class ChallengeCalls(Part):
             if record and from_id in (record.table.host_player_id, record.challenger_id):
                 table = record.table
                 if table.state == TABLE_STATE_OPEN and player_id in seating.invited_ids(table):
-                    seating.leave(table, player_id)
+                    seating.leave(record, player_id)
             return record
 
         await self._tables.revise_all_of(player_id, decline)

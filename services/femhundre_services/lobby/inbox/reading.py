@@ -13,6 +13,7 @@ from femhundre_log.table.game import fold
 from femhundre_log.table.schedule import set_time
 from femhundre_services.lobby.inbox.delivery import Delivery, Mailbox
 from femhundre_services.lobby.inbox.standing import Standing
+from femhundre_services.lobby.occupants import person
 from femhundre_services.lobby.tables import seating
 from femhundre_services.lobby.tables.records import TableRecords
 from femhundre_services.runtime.process import Process
@@ -53,6 +54,7 @@ class InboxReader:
         if beyond_games:
             standing.note_account(self._player)
             await self._read_tables()
+            await self._read_declines()
         while mailbox.unread:
             standing.note_game(*mailbox.unread.popleft())
         if beyond_games or self._lacks_results:
@@ -106,6 +108,13 @@ class InboxReader:
                 if record.table.state in (TABLE_STATE_OPEN, TABLE_STATE_STARTING)
                 and seating.seat_of(record.table, player_id) is not None
             ]
+        )
+
+    async def _read_declines(self) -> None:
+        tables = await self._process.one(TableRecords).declined(self._player.player_id, _MOST_TABLES)
+        players = await self._process.players.get_many([each.declined_id for each in tables])
+        self._standing.note_declines(
+            {each.table.table_id: person(who) for each, who in zip(tables, players, strict=True) if who}
         )
 
     async def _read_results(self) -> None:

@@ -15,11 +15,12 @@ from femhundre.v1.activity_records_pb2 import ActivityRecord
 from femhundre.v1.errors_pb2 import FIELD_MALFORMED
 from femhundre.v1.log_pb2 import PlayerRecord
 from femhundre.v1.result_pb2 import GameResult
+from femhundre.v1.setup_pb2 import Occupant
 from femhundre.v1.table_pb2 import Table
 from femhundre_services.runtime.errors import invalid
 
 _CURSOR = re.compile(r"([0-9]{1,12})-((?:[0-9a-f]{8})*)")
-_ACCOUNT, _TABLES = "account", "tables"
+_ACCOUNT, _TABLES, _DECLINES = "account", "tables", "declines"
 
 
 class OwnGame(NamedTuple):
@@ -43,7 +44,7 @@ class Standing:
         """The position in the log of results up to which the player has been told."""
         self._versions: dict[str, int] = {}
         self._facts: dict[str, set[str]] = {}
-        """By their subject: a game's id, the account or the tables."""
+        """By their subject: a game's id, the account, the tables or the declines."""
         self._resumed: Collection[str] | None = set(re.findall(".{8}", parts[2])) if parts else None
         """Until the first message, the cursor's facts. None with no cursor, when nothing counts as new."""
         self._notices: list[pb.Notice] = []
@@ -72,6 +73,17 @@ class Standing:
             if any(seat.invited and seat.occupant.player_id == self.player_id for seat in table.seats)
         }
         self._hold(_TABLES, offers)
+
+    def note_declines(self, declines: dict[str, Occupant]) -> None:
+        """Who declined each of the player's challenges, by its table and newest first."""
+        notice = partial(pb.Notice, kind=pb.NOTICE_KIND_DECLINED)
+        self._hold(
+            _DECLINES,
+            {
+                f"declined {each}": notice(table_id=each, player=who)
+                for each, who in reversed(declines.items())
+            },
+        )
 
     def note_game(self, seat: int, record: ActivityRecord) -> None:
         if record.version <= self._versions.get(game_id := record.game_id, 0):

@@ -42,7 +42,7 @@ class TablesBackup(Backup[TableRecord]):
         for player_id in seating.players_named(table):
             player = await self.process.players.get(player_id)
             if player is None or player.account.erased or player.account.HasField("ban"):
-                seating.leave(table, player_id)
+                seating.leave(record, player_id)
         if not _is_waiting(record):
             return False
         tables = self.process.one(TableRecords)

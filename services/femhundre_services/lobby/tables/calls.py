@@ -118,7 +118,7 @@ class TableCalls(Part):
         def leave(record: TableRecord | None) -> TableRecord:
             if record is None:
                 raise seating.table_not_found()
-            seating.leave(record.table, player_id)
+            seating.leave(record, player_id)
             return record
 
         await self._tables.revise(checked_id(request.table_id, "table_id"), leave, Receipt.of(call, request))

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from copy import copy
 
 from femhundre.v1.lobby_records_pb2 import TableRecord
-from femhundre.v1.table_pb2 import TABLE_STATE_OPEN, Table
+from femhundre.v1.table_pb2 import TABLE_STATE_OPEN
 from femhundre_log.files.erased import erase_occupant
 from femhundre_services.lobby.tables import seating
 from femhundre_services.lobby.tables.absence import Absence
@@ -41,19 +41,19 @@ class Tables(Feature):
         return {"tables": [seating.view(record, player_id) for record in own]}
 
     async def shut_out(self, player_id: str) -> None:
-        await self._edit_open_tables(player_id, lambda table: seating.leave(table, player_id))
+        await self._edit_open_tables(player_id, lambda record: seating.leave(record, player_id))
 
     async def rename(self, player_id: str, name: str) -> None:
-        def with_name(table: Table) -> None:
-            if (seat := seating.seat_of(table, player_id)) is not None:
-                table.seats[seat].occupant.name = name
+        def with_name(record: TableRecord) -> None:
+            if (seat := seating.seat_of(record.table, player_id)) is not None:
+                record.table.seats[seat].occupant.name = name
 
         await self._edit_open_tables(player_id, with_name)
 
-    async def _edit_open_tables(self, player_id: str, edit: Callable[[Table], None]) -> None:
+    async def _edit_open_tables(self, player_id: str, edit: Callable[[TableRecord], None]) -> None:
         def edited(record: TableRecord | None) -> TableRecord | None:
             if record is not None and record.table.state == TABLE_STATE_OPEN:
-                edit(record.table)
+                edit(record)
             return record
 
         await self.process.one(TableRecords).revise_all_of(player_id, edited)

@@ -44,6 +44,13 @@ def is_listed(record: TableRecord) -> bool:
     return is_open_to_all and (not record.rematch or bool(seating.free_seats(table)))
 
 
+def _is_declined(record: TableRecord) -> bool:
+    """Whether the challenger, who may be away for days, is to be told so."""
+    table = record.table
+    is_unplayed = not table.game_id and table.host_player_id == record.challenger_id
+    return bool(record.declined_id) and is_unplayed
+
+
 def _hosted_entry(record: TableRecord | None) -> str:
     """All that a listed table's rank needs of its record."""
     if not (record and is_listed(record)):
@@ -64,7 +71,7 @@ class TableRecords(ExpiringRecords[TableRecord]):
     def lifetime(self, record: TableRecord) -> float | None:
         idle = max(self._settings.table_idle, LONGEST_TURN_SECONDS if is_slow(record.table) else 0)
         lifetimes = {TABLE_STATE_OPEN: idle, TABLE_STATE_STARTING: None}
-        return lifetimes.get(record.table.state, _SECONDS_KEPT_AFTERWARDS)
+        return idle if _is_declined(record) else lifetimes.get(record.table.state, _SECONDS_KEPT_AFTERWARDS)
 
     async def expired(self, record: TableRecord) -> TableRecord | None:
         """An invite link must work while the game lasts."""
@@ -81,6 +88,8 @@ class TableRecords(ExpiringRecords[TableRecord]):
         if table.code and table.state != TABLE_STATE_CLOSED:
             # With no refusal, a code that is taken makes the change draw another.
             entries[f"code:{table.code.replace('-', '')}:{table_id}"] = Limit(1)
+        if _is_declined(record):
+            entries[f"declined:{record.challenger_id}:{position_of(record)}"] = None
         if table.state not in (TABLE_STATE_OPEN, TABLE_STATE_STARTING):
             return entries
         too_many = ApiError(
@@ -155,6 +164,12 @@ class TableRecords(ExpiringRecords[TableRecord]):
         """Each table at which a player sits or is invited, and that has no game yet."""
         for position in await self.look_up(f"mine:{player_id}", count=-1):
             await self.revise(position.partition(":")[2], decide)
+
+    async def declined(self, player_id: str, most: int) -> list[TableRecord]:
+        """A player's challenges that have been declined, newest first."""
+        positions = await self.look_up(f"declined:{player_id}", most)
+        records = await self.get_many([position.partition(":")[2] for position in positions])
+        return list(filter(None, records))
 
     async def page(self, player_id: str, size: int, after: str) -> tuple[list[TableRecord], str]:
         """A player's tables, newest first, and the last position if more follow."""

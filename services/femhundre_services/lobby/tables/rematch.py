@@ -48,7 +48,7 @@ class RematchCalls(Part):
             if record is None or record.table.state == pb.TABLE_STATE_CLOSED:
                 record = setting_up.rematch_table(table_id, player, game.setup)
                 for player_id in blockers:
-                    seating.leave(record.table, player_id)
+                    seating.leave(record, player_id)
             seating.join(record, player)
             return record
 

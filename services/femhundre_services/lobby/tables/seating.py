@@ -138,11 +138,17 @@ def join(record: TableRecord, player: Occupant) -> None:
         start(table)
 
 
-def leave(table: Table, player_id: str) -> None:
+def leave(record: TableRecord, player_id: str) -> None:
+    """A declined challenge closes, unless it has a seat for some third player."""
+    table = record.table
     own = seat_of(table, player_id)
     if own is None or table.state == pb.TABLE_STATE_CLOSED:
         return
     check_open(table)
+    if record.challenger_id and table.seats[own].invited:
+        record.declined_id = player_id
+        if len(players_named(table)) == 2 and not free_seats(table):
+            table.state = pb.TABLE_STATE_CLOSED
     table.seats[own].Clear()
     if table.host_player_id == player_id:
         in_turn = [*table.seats[own:], *table.seats[:own]]

@@ -38,7 +38,7 @@ function readStored() {
 function store({ inbox: latest, notices }) {
   if (!latest) return;
   notePlayer(latest);
-  keepNotices(notices, latest, recall("inbox")?.inbox);
+  keepNotices(notices, latest);
   // With the time, the other tabs hear of it even if nothing differs from what an earlier visit stored.
   remember("inbox", { inbox: latest, time: Date.now() });
   readStored();

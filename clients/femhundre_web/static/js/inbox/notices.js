@@ -1,7 +1,7 @@
 // The notices that the player has yet to see: at most one for each game or table, shared by all tabs.
 
 import { forget, keysAfter, recall, remember } from "../core/api/stored.js";
-import { invitedTo, offerAt } from "../tables/offers.js";
+import { offerAt } from "../tables/offers.js";
 
 /**
  * @typedef {object} Notice
@@ -24,6 +24,7 @@ const SENT_AS = {
   NOTICE_KIND_BOT_HAS_SEAT: "standIn",
   NOTICE_KIND_OFFERED: "offered",
   NOTICE_KIND_RENAMED: "renamed",
+  NOTICE_KIND_DECLINED: "declined",
   NOTICE_KIND_GAME_ENDED: "ended",
 };
 
@@ -55,26 +56,16 @@ export function stillHolds({ kind, id }, inbox) {
     began: game,
     standIn: game?.standIn,
     offered: offerAt(table),
-    declined: table,
   };
-  return Boolean({ ...facts, renamed: true, ended: true }[kind]);
+  return Boolean({ ...facts, renamed: true, declined: true, ended: true }[kind]);
 }
 
 /** @param {Omit<Notice, "time">} notice */
 const keep = (notice) => remember(KEY + notice.id, { ...notice, time: Date.now() });
 
-/** The server sends no notice of a declined challenge, but its table shows it. @param {Api.Inbox} inbox @param {Api.Inbox} before */
-function keepDeclines(inbox, before) {
-  for (const { tableId: id, challenge, hostPlayerId, seats, removedPlayerIds } of inbox.tables) {
-    const [asked] = challenge && hostPlayerId === inbox.playerId ? invitedTo(tableIn(before, id)) : [];
-    const others = [...seats.map(({ occupant }) => occupant?.playerId), ...removedPlayerIds];
-    if (asked && !others.includes(asked.playerId)) keep({ kind: "declined", id, names: [asked.name] });
-  }
-}
-
-/** @param {Api.Notice[]} notices @param {Api.Inbox} inbox @param {Api.Inbox} [before] */
-export function keepNotices(notices, inbox, before) {
-  for (const { kind: sent, gameId, tableId, result } of notices) {
+/** @param {Api.Notice[]} notices @param {Api.Inbox} inbox */
+export function keepNotices(notices, inbox) {
+  for (const { kind: sent, gameId, tableId, result, player } of notices) {
     const [kind, id] = [SENT_AS[sent], gameId || tableId || inbox.playerId];
     // The notice of a start says so too if it is the player's turn.
     if (!kind || (kind === "turn" && recall(KEY + id)?.kind === "began")) continue;
@@ -82,15 +73,14 @@ export function keepNotices(notices, inbox, before) {
     keep({
       kind,
       id,
-      names: result && othersIn(result.setup, inbox.playerId),
+      names: player ? [player.name] : result && othersIn(result.setup, inbox.playerId),
       reason: result?.reason,
       won: own?.won,
     });
   }
-  if (before) keepDeclines(inbox, before);
   // A ban only hides the games and tables.
   if (inbox.banned) return;
   const all = unseen();
-  const oldEndings = all.filter(({ kind }) => kind === "ended").slice(MOST_ENDINGS);
+  const oldEndings = all.filter(({ kind }) => kind === "declined" || kind === "ended").slice(MOST_ENDINGS);
   [...all.filter((notice) => !stillHolds(notice, inbox)), ...oldEndings].forEach(dismiss);
 }

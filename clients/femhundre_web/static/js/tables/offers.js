@@ -19,10 +19,15 @@ export function offerAt(table) {
   return (table.challenge ? t.challengesYou : t.wantsRematch)(hostOf(table)?.name ?? "");
 }
 
+/** Whether it is a challenge at which the host sits alone. @param {Api.Table} table */
+export function isUnaccepted({ challenge, seats }) {
+  return challenge && seats.filter(({ occupant, invited }) => occupant?.playerId && !invited).length < 2;
+}
+
 /** How a challenge stands, as those who sit at its table see it. Empty once it is accepted. @param {Api.Table} table */
 export function challengeState(table) {
   const [asked] = invitedTo(table);
   if (!table.challenge) return "";
   if (asked) return t.waitingForAnswer(asked.name);
-  return table.seats.filter(({ occupant }) => occupant?.playerId).length > 1 ? "" : t.notAccepted;
+  return isUnaccepted(table) ? t.notAccepted : "";
 }

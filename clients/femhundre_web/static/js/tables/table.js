@@ -20,7 +20,7 @@ import { differences, inBrief } from "../rules/differences.js";
 import { foldedRules } from "../rules/rules.js";
 import { TermsForm } from "../rules/terms.js";
 import { tableNews } from "./news.js";
-import { challengeState, hostOf, invitedTo, offerAt } from "./offers.js";
+import { challengeState, hostOf, invitedTo, isUnaccepted, offerAt } from "./offers.js";
 import { t } from "./texts.js";
 
 /** @import { Visit } from "../core/ui/screen.js" */
@@ -67,6 +67,7 @@ export async function tablePage({ signal, fail }, tableId) {
     table.seats.find(({ occupant }) => occupant && occupant.playerId === player()?.playerId);
   const isFull = () => table.seats.every((each) => each.occupant && !each.invited);
   const isHost = () => table.hostPlayerId === player()?.playerId;
+  const wasTurnedDown = () => table.state === "TABLE_STATE_CLOSED" && isHost() && isUnaccepted(table);
 
   /** @param {{ table?: Api.Table }} news */
   function accept(news) {
@@ -76,7 +77,7 @@ export async function tablePage({ signal, fail }, tableId) {
       return fail(new ApiError({ reason: "REMOVED_FROM_TABLE" }));
     if (table.state === "TABLE_STATE_OPEN") announce(tableNews(before, table, viewer));
     if (table.gameId) forward(`/game/${table.gameId}`);
-    else if (table.state === "TABLE_STATE_CLOSED") fail(new ApiError({ reason: "TABLE_NOT_FOUND" }));
+    else if (table.state === "TABLE_STATE_CLOSED" && !wasTurnedDown()) fail(new ApiError({ reason: "TABLE_NOT_FOUND" }));
     redraw();
   }
 
@@ -212,7 +213,13 @@ export async function tablePage({ signal, fail }, tableId) {
     ];
   }
 
-  return () =>
+  const turnedDown = () =>
+    frame(
+      t.challenge,
+      h("section.paper.narrow", {}, h("p", { role: "alert" }, t.notAccepted), h("a.button.primary", { href: "#/" }, t.toLobby)),
+    );
+
+  const waiting = () =>
     frame(
       t.theTable,
       h(
@@ -235,4 +242,6 @@ export async function tablePage({ signal, fail }, tableId) {
         ),
       ),
     );
+
+  return () => (wasTurnedDown() ? turnedDown() : waiting());
 }

@@ -25,6 +25,7 @@ const en = {
   wantsRematch: (name) => `${name} wants a rematch.`,
   /** @param {string} name */
   waitingForAnswer: (name) => `Waiting for ${name} to answer your challenge.`,
+  challenge: "Challenge",
   notAccepted: "Your challenge was not accepted.",
   accept: "Accept",
   withdrawChallenge: "Withdraw",
@@ -91,6 +92,7 @@ const nb = {
   challengesYou: (name) => `${name} utfordrer deg.`,
   wantsRematch: (name) => `${name} vil ha omkamp.`,
   waitingForAnswer: (name) => `Venter på at ${name} svarer på utfordringen.`,
+  challenge: "Utfordring",
   notAccepted: "Utfordringen din ble ikke godtatt.",
   accept: "Godta",
   withdrawChallenge: "Trekk tilbake",
