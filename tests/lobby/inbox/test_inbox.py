@@ -2,8 +2,12 @@
 
 import pytest
 
+from femhundre.v1.activity_records_pb2 import ActivityRecord
 from femhundre.v1.event_pb2 import GAME_END_OPERATOR
+from femhundre.v1.inbox_pb2 import NOTICE_KIND_GAME_ENDED
+from femhundre.v1.result_pb2 import GameResult
 from femhundre.v1.setup_pb2 import BOT_LEVEL_EASY, ORIGIN_MATCH, Occupant
+from femhundre_services.lobby.inbox.standing import Standing
 from femhundre_services.lobby.tables.records import TableRecords
 from femhundre_services.store.redis.keys import ACTIVITY, partition_key, partition_of, stream_key
 from femhundre_services.store.shared import player_results
@@ -107,6 +111,13 @@ async def test_an_ending_is_told_after_any_absence(ase, store, inbox_of, monkeyp
     await move_all(store)
     assert await ResultLog(store).count_moved() == 4
     assert [notice.game_id for notice in (await inbox_of(ase, before.cursor)).notices] == [own.id]
+
+
+def test_a_turn_that_is_delivered_after_its_games_result_does_not_bring_the_game_back():
+    standing = Standing("me", "0-")
+    standing.note_results([GameResult(setup={"game_id": "ended"})])
+    standing.note_game(0, ActivityRecord(game_id="ended", version=9, turn_time=1))
+    assert ([notice.kind for notice in standing.tell()[0]], standing.games) == ([NOTICE_KIND_GAME_ENDED], {})
 
 
 async def test_a_rematch_is_offered_and_its_start_is_told(ase, bjorn, games, start, inbox_of):

@@ -6,6 +6,7 @@ when a fact begins to hold. A cursor lists the facts that held, so it never gets
 
 import re
 import zlib
+from collections import deque
 from collections.abc import Collection, Iterable, Mapping
 from functools import partial
 from typing import NamedTuple
@@ -20,6 +21,7 @@ from femhundre.v1.table_pb2 import Table
 from femhundre_services.runtime.errors import invalid
 
 _CURSOR = re.compile(r"([0-9]{1,12})-((?:[0-9a-f]{8})*)")
+_ENDINGS_REMEMBERED = 100
 _ACCOUNT, _TABLES, _DECLINES = "account", "tables", "declines"
 
 
@@ -43,6 +45,8 @@ class Standing:
         self.last_result: int | None = int(parts[1]) if parts else None
         """The position in the log of results up to which the player has been told."""
         self._versions: dict[str, int] = {}
+        self._ended: deque[str] = deque(maxlen=_ENDINGS_REMEMBERED)
+        """A result can be read before its game's last turns have been delivered."""
         self._facts: dict[str, set[str]] = {}
         """By their subject: a game's id, the account, the tables or the declines."""
         self._resumed: Collection[str] | None = set(re.findall(".{8}", parts[2])) if parts else None
@@ -86,7 +90,7 @@ class Standing:
         )
 
     def note_game(self, seat: int, record: ActivityRecord) -> None:
-        if record.version <= self._versions.get(game_id := record.game_id, 0):
+        if record.version <= self._versions.get(game_id := record.game_id, 0) or game_id in self._ended:
             return
         if record.end or seat in record.resigned:
             return self._drop(game_id)
@@ -107,6 +111,7 @@ class Standing:
         for game_id in self.games.keys() - games.keys():
             self._drop(game_id)
         self._versions.clear()
+        self._ended.clear()
         for seat, record in games.values():
             self.note_game(seat, record)
 
@@ -117,6 +122,7 @@ class Standing:
     def note_results(self, results: Iterable[GameResult]) -> None:
         for result in results:
             self._drop(game_id := result.setup.game_id)
+            self._ended.append(game_id)
             self._notices.append(pb.Notice(kind=pb.NOTICE_KIND_GAME_ENDED, game_id=game_id, result=result))
 
     def tell(self) -> tuple[list[pb.Notice], str]:
