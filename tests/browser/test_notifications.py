@@ -13,6 +13,8 @@ from websockets.asyncio.server import serve
 
 from femhundre_services.lobby.notifications.looking import Looking
 from femhundre_services.lobby.notifications.subscriptions import Subscriptions
+from femhundre_services.store.shared.devices import device_id, devices_of
+from femhundre_services.store.shared.players import Players
 from tests.browser.clicks import button
 from tests.browser.site import HOSTNAME, Site
 from tests.browser.test_other_browsers import click, find
@@ -45,6 +47,13 @@ PUSH_MANAGER = """{
 }"""
 SHOWN = """navigator.serviceWorker.ready.then((worker) => worker.getNotifications())
   .then((all) => all.map(({ title, body, tag }) => [title, body, tag]))"""
+# Chromium loses a notification if they are listed while it is being shown, so `SHOWN` cannot be polled.
+NOTE_STEPS = """() => {
+  for (const name of ["getNotifications", "showNotification"]) {
+    const step = registration[name].bind(registration);
+    registration[name] = (...given) => step(...given).finally(() => self.steps.push(name));
+  }
+}"""
 TAP = """async () => {
   const [notification] = await registration.getNotifications();
   const waited = [], event = new NotificationEvent("notificationclick", { notification });
@@ -125,8 +134,16 @@ async def test_a_player_turns_notices_on_is_led_to_the_game_and_signs_out(
     push = {"origin": site.url, "data": json.dumps(await devices[-1].got(1))}
     push["registrationId"] = (await eventually(lambda: registrations))[0]["registrationId"]
     shown = [["Spillet har begynt", "Det er din tur. Du spiller med <b>Bjørn.", f"/game/{game.id}"]]
-    await control.send("ServiceWorker.deliverPushMessage", push)
-    await becomes(lambda: page.evaluate(SHOWN), shown)
+
+    async def shown_after(*pushes):
+        await worker.evaluate("self.steps = []")
+        await asyncio.gather(*(control.send("ServiceWorker.deliverPushMessage", each) for each in pushes))
+        await becomes(lambda: worker.evaluate("steps.length"), 2 * len(pushes))
+        assert await worker.evaluate("steps") == ["getNotifications", "showNotification"] * len(pushes)
+        return await page.evaluate(SHOWN)
+
+    await worker.evaluate(NOTE_STEPS)
+    assert await shown_after(push) == shown
     assert await worker.evaluate(TAP) == "focused"
     await expect(page).to_have_url(re.compile(f"#/game/{game.id}$"))
 
@@ -136,9 +153,11 @@ async def test_a_player_turns_notices_on_is_led_to_the_game_and_signs_out(
         await becomes(lambda: looking.game_ids(ase.player_id), set() if is_hidden else {game.id})
     await page.goto(f"{site.url}/settings.json")
     await becomes(lambda: looking.game_ids(ase.player_id), set())
-    await control.send("ServiceWorker.deliverPushMessage", push)
-    await becomes(lambda: page.evaluate(SHOWN), shown)
+    assert await shown_after(push) == shown
     assert await worker.evaluate(TAP) == f"{site.url}/#/game/{game.id}"
+    # A phone that comes online gets all that has waited at once.
+    burst = [push | {"data": push["data"].replace(game.id, f"{number:032x}")} for number in range(10)]
+    assert {tag for *_, tag in await shown_after(*burst)} >= {f"/game/{n:032x}" for n in range(10)}
     assert await page.evaluate("caches.keys()") == []
     assert not (await page.goto(f"{site.url}/#/profile")).from_service_worker
 
@@ -146,7 +165,20 @@ async def test_a_player_turns_notices_on_is_led_to_the_game_and_signs_out(
     await becomes(stored, [])
     await button(page, "Slå på varsler").press("Enter")  # A tap on the same spot so soon would be ignored.
     await becomes(stored, ["nb"])
-    await page.get_by_role("button", name=re.compile("^Logg ut: ")).last.tap()
+
+    async def device_ids():
+        return set(await Subscriptions(store).device_ids(ase.player_id))
+
+    # The browser gets a new token, and so is a new device to the server.
+    await button(page, "Logg ut andre enheter").press("Enter")
+    await button(page.get_by_role("dialog"), "Logg ut andre enheter").press("Enter")
+    await expect(page.get_by_role("button", name=re.compile("^Logg ut: "))).to_have_count(1)
+    (only,) = devices_of(await Players(store).get(ase.player_id))
+    await becomes(device_ids, {device_id(only)})
+    game = await new_game(store, ase, other)
+    await eventually(lambda: f"/game/{game.id}" in [each["path"] for each in devices[-1].notices])
+
+    await page.get_by_role("button", name=re.compile("^Logg ut: ")).press("Enter")
     await page.get_by_role("dialog").get_by_role("button", name="Logg ut").press("Enter")
     await becomes(lambda: page.evaluate("localStorage.subscribed"), None)
     await becomes(stored, [])

@@ -12,6 +12,15 @@ async function show({ title, body, lang, path, id }) {
   await worker.registration.showNotification(title, options);
 }
 
+/** One at a time: Chromium loses a notice that is being shown while the others are listed. */
+let showing = Promise.resolve();
+
+/** @param {PushEvent} event */
+function showInTurn({ data }) {
+  const next = () => show(data?.json());
+  return (showing = showing.then(next, next));
+}
+
 /** @param {string} path */
 async function openPage(path) {
   const { scope } = worker.registration;
@@ -24,7 +33,7 @@ async function openPage(path) {
 }
 
 worker.addEventListener("install", () => worker.skipWaiting());
-worker.addEventListener("push", (event) => event.waitUntil(show(event.data?.json())));
+worker.addEventListener("push", (event) => event.waitUntil(showInTurn(event)));
 worker.addEventListener("notificationclick", (event) => {
   event.notification.close();
   event.waitUntil(openPage(event.notification.tag));
