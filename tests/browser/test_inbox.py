@@ -19,6 +19,11 @@ from tests.support.waiting import eventually
 
 pytestmark = pytest.mark.slow
 PHONE = {"viewport": {"width": 360, "height": 560}, "has_touch": True, "is_mobile": True}
+# As a call does that was under way when its player was erased.
+REPORT_A_REFUSED_TOKEN = """async () => {
+  const { ApiError } = await import("/js/core/api/errors.js");
+  (await import("/js/core/ui/notice.js")).report(new ApiError({ reason: "TOKEN_INVALID" }));
+}"""
 
 
 def notice(page):
@@ -87,6 +92,25 @@ async def test_a_notice_leads_from_any_page_to_a_game_and_is_never_in_the_way(vi
     await expect(notice(page)).to_contain_text("The organiser ended your game.")
 
 
+async def test_a_notice_leads_to_an_offered_rematch_and_to_a_seat_that_a_bot_has(visit, store, client):
+    ended = await scene(store, lambda view: view.over, moves=None, rules=encode_rules(Rules(target=50)))
+    ase, bjorn = map(client.sign_in, ended.tokens)
+    page = await visit("/rules", ase.token, **PHONE)
+    await has_inbox(page)
+    offered = await bjorn.game(ended.game_id).rematch()
+    await expect(notice(page)).to_contain_text("Bjørn wants a rematch.")
+    await notice(page).get_by_role("link").tap()
+    await button(page, "Take a seat").tap()
+    await expect(hand(page)).to_have_count(7)
+
+    await go(page, "/rules")
+    game = await ase.tables.wait_for_game(offered.table_id)
+    await game.hand_seat_to_bot((await game.view()).seat)
+    await expect(notice(page)).to_contain_text("A bot has your seat. Against Bjørn.")
+    await notice(page).get_by_role("link").tap()
+    await expect(page).to_have_url(re.compile(game.id))
+
+
 async def test_with_no_sockets_every_tab_follows_the_one_stream(visit, store, site, client, relay):  # noqa: F811
     site.url = relay.page
     refuse_sockets(relay)
@@ -127,6 +151,9 @@ async def test_the_page_follows_a_rename_a_ban_its_lift_and_an_erasure(visit, st
     await expect(button(page, "Open the table")).to_be_visible()
 
     await operating.erase(store, my_id)
+    await expect(page.get_by_role("heading", name="Your player is erased")).to_be_visible()
+    await page.evaluate(REPORT_A_REFUSED_TOKEN)
+    assert await page.locator(".notice").all_inner_texts() == []
     for _ in range(2):
         await expect(page.get_by_role("heading", name="Your player is erased")).to_be_visible()
         await expect(page.get_by_text("Sign in")).to_have_count(0)

@@ -12,6 +12,7 @@ from femhundre_client import Role
 from femhundre_client.terminal.options import PlayOptions
 from femhundre_client.terminal.session import Login, play
 from femhundre_client.terminal.tokens import TokenFile
+from femhundre_log.wire.codec import encode_rules
 from tests.browser.scenes import scene
 from tests.client.seating import SHORT
 from tests.client.test_prompt import Typist
@@ -82,6 +83,21 @@ async def test_the_menu_tells_of_a_turn_with_a_way_there_and_later_of_what_was_m
     with pytest.raises(ValueError, match="has been erased"):
         async with menu_of(None):
             pass
+
+
+async def test_the_menu_tells_of_an_offered_rematch_and_of_a_bot_in_the_seat(server, store, menu_of):
+    ended = await scene(store, lambda view: view.over, moves=None, rules=encode_rules(SHORT))
+    ase, bjorn = map(server.sign_in, ended.tokens)
+    async with menu_of(ase.token) as screen:
+        offered = await bjorn.game(ended.game_id).rematch()
+        await screen.shows("Bjørn wants a rematch")
+        screen.type(re.search(r"Type (accept \w+)", screen.printed)[1])
+        await screen.shows("dealt")
+        screen.type("quit")
+        await screen.scene_shows("challenge [NAME]")
+        game = await ase.tables.wait_for_game(offered.table_id)
+        await game.hand_seat_to_bot((await game.view()).seat)
+        await screen.shows(f"A bot has your seat against Bjørn. Type resume {game.id[:6]}.")
 
 
 async def test_the_menu_challenges_answers_and_blocks(server, menu_of):

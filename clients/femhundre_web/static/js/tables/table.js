@@ -77,7 +77,8 @@ export async function tablePage({ signal, fail }, tableId) {
       return fail(new ApiError({ reason: "REMOVED_FROM_TABLE" }));
     if (table.state === "TABLE_STATE_OPEN") announce(tableNews(before, table, viewer));
     if (table.gameId) forward(`/game/${table.gameId}`);
-    else if (table.state === "TABLE_STATE_CLOSED" && !wasTurnedDown()) fail(new ApiError({ reason: "TABLE_NOT_FOUND" }));
+    else if (table.state === "TABLE_STATE_CLOSED" && !wasTurnedDown())
+      fail(new ApiError({ reason: "TABLE_NOT_FOUND" }));
     redraw();
   }
 
@@ -216,7 +217,12 @@ export async function tablePage({ signal, fail }, tableId) {
   const turnedDown = () =>
     frame(
       t.challenge,
-      h("section.paper.narrow", {}, h("p", { role: "alert" }, t.notAccepted), h("a.button.primary", { href: "#/" }, t.toLobby)),
+      h(
+        "section.paper.narrow",
+        {},
+        h("p", { role: "alert" }, t.notAccepted),
+        h("a.button.primary", { href: "#/" }, t.toLobby),
+      ),
     );
 
   const waiting = () =>

@@ -2,6 +2,7 @@
 
 import { connection } from "../api/connect.js";
 import { ApiError } from "../api/errors.js";
+import { wasErased } from "../api/player.js";
 import { t } from "../texts/errors.js";
 import { wordsFor } from "../texts/language.js";
 import { h } from "./dom.js";
@@ -64,7 +65,9 @@ export function isAbort(error) {
 
 /** @param {unknown} error */
 export function report(error) {
-  if (!isAbort(error)) say(explain(error));
+  // The words for a refused token advise a sign-in, which cannot work for an erased player.
+  const isErasure = error instanceof ApiError && error.reason === "TOKEN_INVALID" && wasErased();
+  if (!isAbort(error) && !isErasure) say(explain(error));
 }
 
 /** @type {WeakSet<EventTarget>} */
