@@ -111,6 +111,25 @@ async def test_a_notice_leads_to_an_offered_rematch_and_to_a_seat_that_a_bot_has
     await expect(page).to_have_url(re.compile(game.id))
 
 
+async def test_the_notice_of_a_start_goes_once_the_first_turn_is_taken_elsewhere(visit, client):
+    ase, bjorn = await client.sign_up("Åse"), await client.sign_up("Bjørn")
+    page = await visit("/rules", ase.token, **PHONE)
+    await has_inbox(page)
+    table = await bjorn.challenges.send(await id_of(ase))
+    await ase.tables.join(table.table_id)
+    game = await ase.tables.wait_for_game(table.table_id)
+
+    async def take_turn(seat):
+        await seat.move("draw")
+        await seat.move(f"discard {(await seat.view()).hand[0]}")
+
+    if not (await game.view()).legal_moves:
+        await take_turn(bjorn.game(game.id))
+    await expect(notice(page)).to_contain_text("Your game has begun. Your turn!")
+    await take_turn(game)
+    await expect(notice(page)).to_have_count(0)
+
+
 async def test_with_no_sockets_every_tab_follows_the_one_stream(visit, store, site, client, relay):  # noqa: F811
     site.url = relay.page
     refuse_sockets(relay)

@@ -15,7 +15,16 @@ import { offerAt } from "../tables/offers.js";
 
 const KEY = "notice.";
 /** In the order in which they are shown: first those that a clock may be running for. */
-const KINDS = { turn: 0, began: 0, standIn: 1, offered: 2, renamed: 3, declined: 4, ended: 5 };
+const KINDS = {
+  turn: 0,
+  began: 0,
+  beganWithTurn: 0,
+  standIn: 1,
+  offered: 2,
+  renamed: 3,
+  declined: 4,
+  ended: 5,
+};
 const MOST_ENDINGS = 5;
 /** @type {Partial<Record<Api.NoticeKind, Notice["kind"]>>} */
 const SENT_AS = {
@@ -54,6 +63,7 @@ export function stillHolds({ kind, id }, inbox) {
   const facts = {
     turn: game?.yourTurn,
     began: game,
+    beganWithTurn: game?.yourTurn,
     standIn: game?.standIn,
     offered: offerAt(table),
   };
@@ -67,11 +77,12 @@ const keep = (notice) => remember(KEY + notice.id, { ...notice, time: Date.now()
 export function keepNotices(notices, inbox) {
   for (const { kind: sent, gameId, tableId, result, player } of notices) {
     const [kind, id] = [SENT_AS[sent], gameId || tableId || inbox.playerId];
-    // The notice of a start says so too if it is the player's turn.
-    if (!kind || (kind === "turn" && recall(KEY + id)?.kind === "began")) continue;
+    if (!kind) continue;
+    // An unseen start joins the first turn, and goes with it: the player may take it on another device.
+    const isFirstTurn = kind === "turn" && recall(KEY + id)?.kind === "began";
     const own = result?.seats[result.setup.seats.findIndex(({ playerId }) => playerId === inbox.playerId)];
     keep({
-      kind,
+      kind: isFirstTurn ? "beganWithTurn" : kind,
       id,
       names: player ? [player.name] : result && othersIn(result.setup, inbox.playerId),
       reason: result?.reason,

@@ -63,10 +63,7 @@ function told({ kind, id, names, reason, won }, inbox) {
         `/game/${id}`,
       ];
     default:
-      return [
-        `${t[kind === "began" && game?.yourTurn ? "beganWithTurn" : kind]} ${t.against(others)}`,
-        `/game/${id}`,
-      ];
+      return [`${t[kind]} ${t.against(others)}`, `/game/${id}`];
   }
 }
 
