@@ -166,17 +166,15 @@ async def test_a_player_turns_notices_on_is_led_to_the_game_and_signs_out(
     await button(page, "Slå på varsler").press("Enter")  # A tap on the same spot so soon would be ignored.
     await becomes(stored, ["nb"])
 
-    async def device_ids():
-        return set(await Subscriptions(store).device_ids(ase.player_id))
+    async def subscribed():
+        return [(each.device_id, each.subscription.endpoint) for each in await Subscriptions(store).all()]
 
     # The browser gets a new token, and so is a new device to the server.
     await button(page, "Logg ut andre enheter").press("Enter")
     await button(page.get_by_role("dialog"), "Logg ut andre enheter").press("Enter")
     await expect(page.get_by_role("button", name=re.compile("^Logg ut: "))).to_have_count(1)
     (only,) = devices_of(await Players(store).get(ase.player_id))
-    await becomes(device_ids, {device_id(only)})
-    game = await new_game(store, ase, other)
-    await eventually(lambda: f"/game/{game.id}" in [each["path"] for each in devices[-1].notices])
+    await becomes(subscribed, [(device_id(only), devices[-1].origin + devices[-1].path)])
 
     await page.get_by_role("button", name=re.compile("^Logg ut: ")).press("Enter")
     await page.get_by_role("dialog").get_by_role("button", name="Logg ut").press("Enter")
