@@ -181,6 +181,16 @@ async def test_the_page_follows_a_rename_a_ban_its_lift_and_an_erasure(visit, st
     await expect(button(page, "Play against bots")).to_be_visible()
 
 
+async def test_one_who_reads_the_rules_is_told_of_a_ban_and_an_erasure(visit, store, client):
+    me = await client.sign_up("Rude")
+    page, my_id = await visit("/rules", me.token, **PHONE), await id_of(me)
+    await has_inbox(page)
+    await operating.ban(store, my_id)
+    await expect(page.get_by_role("alert")).to_contain_text("You are banned")
+    await operating.erase(store, my_id)
+    await expect(page.get_by_role("alert")).to_contain_text("Your player is erased")
+
+
 async def test_a_player_challenges_and_the_other_declines_blocks_and_accepts(visit, store, client, audit):  # noqa: F811
     rules = encode_rules(Rules(target=50))
     ended = await scene(

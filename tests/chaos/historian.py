@@ -137,6 +137,7 @@ async def _left_in_redis(store, game_ids):
         await feature.archive(math.inf)
     contents, game_ids = await redis_contents(store), set(game_ids)
     contents.pop(results.log.trimmed_key, None)  # It names the first game, by which a cursor knows its store.
+    contents = {key: value for key, value in contents.items() if not key.endswith(":activity")}  # capped
     tails = results.log.key, PlayerLog(store).key, AuditLog.key, AuditLog.index_key
     return [f"{key} is not empty" for key in tails if contents.get(key)] + [
         f"{key} still names an archived game"

@@ -15,15 +15,17 @@ import { onChange } from "./core/api/stored.js";
 import { sleep } from "./core/api/waiting.js";
 import { loadFaces } from "./core/cards/faces.js";
 import { install } from "./core/feature.js";
+import { t as errors } from "./core/texts/errors.js";
 import { t } from "./core/texts/language.js";
 import { routeOf, tidyAddress } from "./core/ui/address.js";
 import { h } from "./core/ui/dom.js";
 import { ignoreSecondTaps } from "./core/ui/double-tap.js";
 import { frame } from "./core/ui/frame.js";
-import { clearNotices, explain, isAbort, notices, report } from "./core/ui/notice.js";
+import { clearNotices, explain, isAbort, notices, report, say } from "./core/ui/notice.js";
 import { declineQuestions } from "./core/ui/question.js";
 import { redraw, show } from "./core/ui/screen.js";
 import { erasedPage } from "./erasure/own-data.js";
+import { t as erasure } from "./erasure/texts.js";
 import { FEATURES } from "./features.js";
 
 /** @import { Page } from "./core/ui/screen.js" */
@@ -108,7 +110,9 @@ connection.onChange = redraw;
 connection.onTokenRefused = async (token) => {
   const wasSignedIn = Boolean(player());
   const hasLaterToken = await recoverFrom(token);
-  if (wasSignedIn && wasSignedOut()) (presentRoute()?.needsNoPlayer ? redraw : showPage)();
+  if (!wasSignedIn || !wasSignedOut()) return hasLaterToken;
+  if (presentRoute()?.needsNoPlayer) say(wasErased() ? erasure.erased : "");
+  else showPage();
   return hasLaterToken;
 };
 connection.onAccessRefused = (reason) => {
@@ -119,6 +123,7 @@ connection.onAccessRefused = (reason) => {
 };
 connection.onBanNews = (isBanned, reason) => {
   connection.banReason = reason;
+  if (isBanned && !hasHeardOfBan && presentRoute()?.needsNoPlayer) say(errors.reasons.PLAYER_BANNED);
   hasHeardOfBan = isBanned;
   if (isBanned) connection.onAccessRefused("PLAYER_BANNED");
 };
