@@ -6,6 +6,7 @@ from playwright.async_api import expect
 import femhundre_engine as engine
 from tests.browser.clicks import button, hand, out_of_view, small_phones
 from tests.browser.scenes import NAMES, scene
+from tests.client.seating import against_a_bot
 from tests.support.games import steady
 
 RULES = {"hand_size": 10, "jokers": 3, "pile_before_meld": True, "rounds": 2}
@@ -24,7 +25,7 @@ def filling(view):
 
 @pytest.mark.slow
 async def test_eight_seats_fourteen_melds_and_thirty_five_cards_fit_in_play_score_and_replay(
-    visit, store, tmp_path
+    visit, store, client, tmp_path
 ):
     def is_full(view):
         return len(view.melds) == 14 and len(view.hand) >= 35
@@ -57,7 +58,17 @@ async def test_eight_seats_fourteen_melds_and_thirty_five_cards_fit_in_play_scor
     async for size in small_phones(page):
         await page.screenshot(path=tmp_path / f"score-{size}.png")
         needed = "dialog :is(h2, thead th, tr:has(.own-line) td, footer button)"
-        assert await out_of_view(page, needed) == [], size
+        assert await out_of_view(page, f"{needed}, dialog .more") == [], size
+        await expect(page.locator("dialog .more")).to_be_visible()
+
+    await against_a_bot(client.sign_in(game.tokens[0]))
+    strip, title = await page.locator(".strip").bounding_box(), await page.locator("dialog h2").bounding_box()
+    assert strip["y"] + strip["height"] <= title["y"] + 2
+    await page.locator("dialog .more").tap()
+    await expect(page.locator("dialog h2")).not_to_be_in_viewport()
+    await page.get_by_role("dialog").evaluate("dialog => dialog.scrollTo(0, dialog.scrollHeight)")
+    await expect(page.locator("dialog .more")).to_be_hidden()
+    await button(page, "Dismiss the notice").tap()
 
     await game.built.play().store(store)
     await page.goto(page.url.replace("/game/", "/replay/") + f"/{version}")
