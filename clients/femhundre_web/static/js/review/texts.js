@@ -1,9 +1,5 @@
-import { counted } from "../core/texts/formats.js";
+import { counted, decimal } from "../core/texts/formats.js";
 import { translated } from "../core/texts/language.js";
-
-/** @param {number} sum @param {number} count @param {string} language */
-const average = (sum, count, language) =>
-  (sum / count).toLocaleString(language, { minimumFractionDigits: 1, maximumFractionDigits: 1 });
 
 const en = {
   /** @param {number} move @param {number} moves */
@@ -26,7 +22,7 @@ const en = {
   /** @param {Api.Review} review */
   summary: ({ mistakes, decisions, pointsLost }) =>
     `${counted(mistakes, "mistake", "mistakes")} in ${counted(decisions, "decision", "decisions")}: ` +
-    `${average(pointsLost, decisions, "en")} points lost a decision.`,
+    `${decimal(pointsLost / decisions)} points lost a decision.`,
   method:
     "Each decision is judged by what the player could know then, not by the hidden cards. " +
     "The points are what the better move gains on the others in that round, on average.",
@@ -95,7 +91,7 @@ const nb = {
   noDecisions: "Denne spilleren tok ingen valg som kan vurderes.",
   flawless: (decisions) => `Ingen klare feil på ${decisions} valg.`,
   summary: ({ mistakes, decisions, pointsLost }) =>
-    `${mistakes} feil på ${decisions} valg: ${average(pointsLost, decisions, "nb")} poeng tapt per valg.`,
+    `${mistakes} feil på ${decisions} valg: ${decimal(pointsLost / decisions)} poeng tapt per valg.`,
   method:
     "Hvert valg er vurdert ut fra det spilleren kunne vite da, ikke ut fra de skjulte kortene. " +
     "Poengene er det et bedre trekk i snitt tjener inn på de andre i den runden.",
