@@ -40,6 +40,7 @@ SWITCH_LANGUAGE = """async () => {
   (await import("./js/core/texts/language.js")).switchLanguage();
   (await import("./js/core/ui/screen.js")).redraw();
 }"""
+NOTICES = 'async () => (await import("./js/inbox/notices.js")).unseen()'
 
 # Plays whole rounds, with every third move or so picked blindly, and lists the notes.
 WAYWARD = """async (seeds) => {
@@ -117,7 +118,7 @@ async def is_offered(page):
     """Whether the front page offers the round, once it has heard of the player's games."""
     script = """async () => {
       const { call } = await import("./js/core/api/connect.js");
-      await Promise.all(["Game/ListOpenGames", "Scoring/ListPlayerGames"].map((list) => call(list, {})));
+      await Promise.all(["Game/ListOpenGames", "Scoring/GetPlayerStats"].map((list) => call(list, {})));
     }"""
     await expect(button(page, "Play against bots")).to_be_visible()
     await page.evaluate(script)
@@ -189,12 +190,25 @@ async def test_the_notes_follow_one_who_ignores_them_and_the_round_can_be_left(v
     await own_turn(page)
     await follow_note(page)
 
+    newcomer = replace(await connect(site), token=token)
+    await newcomer.HandSeatToBot(game_id=await game_id_of(page), seat=0)
+    await expect(page.locator(".guide")).to_have_count(0)
+    await button(page, "Take my seat back").press("Enter")
+
     await button(page, "Leave the round").press("Enter")
     await page.locator("dialog .answer").press("Enter")
     await expect(button(page, "Play against bots")).to_be_visible()
-    assert not (await replace(await connect(site), token=token).ListOpenGames()).games
+    assert not (await newcomer.ListOpenGames()).games
+    await eventually(lambda: games_of(newcomer))
+    await page.wait_for_function("() => !localStorage['femhundre.inbox'].includes('gameId')")
+    assert await page.evaluate(NOTICES) == []
+    await page.get_by_role("link", name="History").press("Enter")
+    await expect(page.get_by_role("listitem")).to_contain_text(re.compile("Practice.*Not finished"))
+    await page.go_back()
+    await expect(page.get_by_role("link", name=OFFER)).to_be_visible()
     await page.go_back()
     await expect(page.get_by_role("link", name="Start the guided round again")).to_be_visible()
+    assert (await page.locator(".bar h1").bounding_box())["height"] < 45
 
     notes = await page.evaluate(WAYWARD, [6, 8])
     assert all(note["isLegal"] for note in notes)

@@ -46,7 +46,7 @@ export function coach(first, signal) {
   return {
     result: scoreNote,
     advise(view, round) {
-      if (view.ended) return {};
+      if (view.ended || view.paused) return {};
       const { name, move, cards = [] } = lessonAt(view, round);
       const words = t.lessons[name](written(...cards), move?.layOff?.meld ?? 0);
       const note = h(

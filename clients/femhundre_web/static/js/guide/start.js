@@ -12,15 +12,15 @@ import { t } from "./texts.js";
 
 export const guideLink = () => h("a.guide-link", { href: "#/guide" }, t.offer);
 
-/** The link, for whoever has never had a game. @param {AbortSignal} signal */
+/** The link, for whoever has neither an open game nor a finished one. @param {AbortSignal} signal */
 export function guideOffer(signal) {
   let isNew = !player();
   async function decide() {
-    const lists = await Promise.all([
+    const [{ games }, { stats }] = await Promise.all([
       call("Game/ListOpenGames", { pageSize: 1 }, signal),
-      call("Scoring/ListPlayerGames", { pageSize: 1 }, signal),
+      call("Scoring/GetPlayerStats", {}, signal),
     ]);
-    isNew = lists.every(({ games }) => !games.length);
+    isNew = !games.length && !stats.games;
     redraw();
   }
   // The page's own lists report whatever is wrong.

@@ -32,10 +32,11 @@ function resultRow({ setup, seats, endTime, rated, reason }, playerId) {
   const outcome = seats.some((seat) => seat.won)
     ? t.place(own.place, seats.length)
     : (t.noWinner[reason] ?? t.abandoned);
+  const kind = rated ? t.rated : setup.origin === "ORIGIN_PRACTICE" && t.practice;
   return listRow(
     lineUp(setup.seats),
     [
-      [when(endTime), t.points(own.total), ...(rated ? [t.rated] : [])].join(" · "),
+      [when(endTime), t.points(own.total), kind].filter(Boolean).join(" · "),
       h("div", {}, h("span.tag", { class: own.won && "gold" }, own.won ? t.won : outcome)),
     ],
     setup.gameId &&

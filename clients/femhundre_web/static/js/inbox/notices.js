@@ -1,5 +1,6 @@
 // The notices that the player has yet to see: at most one for each game or table, shared by all tabs.
 
+import { ERASED_NAME } from "../core/api/names.js";
 import { forget, keysAfter, recall, remember } from "../core/api/stored.js";
 import { offerAt } from "../tables/offers.js";
 
@@ -44,7 +45,9 @@ export const tableIn = (inbox, id) => inbox.tables.find(({ tableId }) => tableId
 
 /** @param {Api.GameSetup} setup @param {string} playerId */
 export function othersIn({ seats }, playerId) {
-  return seats.filter((seat) => seat.playerId !== playerId).map(({ name }) => name);
+  return seats
+    .filter((seat) => seat.playerId !== playerId)
+    .map(({ name, erased }) => (erased ? ERASED_NAME : name));
 }
 
 /** The most pressing first. @returns {Notice[]} */
@@ -81,6 +84,8 @@ export function keepNotices(notices, inbox) {
     // An unseen start joins the first turn, and goes with it: the player may take it on another device.
     const isFirstTurn = kind === "turn" && recall(KEY + id)?.kind === "began";
     const own = result?.seats[result.setup.seats.findIndex(({ playerId }) => playerId === inbox.playerId)];
+    // Whoever has just left a practice game knows that it is over.
+    if (own?.resigned && result?.setup.origin === "ORIGIN_PRACTICE") continue;
     keep({
       kind: isFirstTurn ? "beganWithTurn" : kind,
       id,

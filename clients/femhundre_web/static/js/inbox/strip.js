@@ -1,5 +1,6 @@
 // Shows the most pressing notice, with a way there. It lies over the top bar, so it hides no card and moves nothing.
 
+import { shownName } from "../core/api/names.js";
 import { h, render } from "../core/ui/dom.js";
 import { isOnScreen, redraw } from "../core/ui/screen.js";
 import { offerAt } from "../tables/offers.js";
@@ -48,7 +49,7 @@ document.addEventListener("visibilitychange", redraw);
 function told({ kind, id, names, reason, won }, inbox) {
   const [game, table] = [gameIn(inbox, id), tableIn(inbox, id)];
   const others = new Intl.ListFormat(t.code).format(
-    names ?? (game ? othersIn(game.setup, inbox.playerId) : []),
+    (names ?? (game ? othersIn(game.setup, inbox.playerId) : [])).map(shownName),
   );
   switch (kind) {
     case "renamed":

@@ -161,7 +161,6 @@ const en = {
   seeResult: "See the result",
 
   unrated: "Unrated",
-  practice: "Practice",
 
   reasons: {
     GAME_OVER: "The game is over.",
@@ -319,7 +318,6 @@ const nb = {
   seeResult: "Se resultatet",
 
   unrated: "Uten rating",
-  practice: "Øving",
 
   reasons: {
     GAME_OVER: "Spillet er slutt.",

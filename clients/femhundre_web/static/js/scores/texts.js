@@ -5,7 +5,7 @@ const en = {
   earlyEndings: {
     GAME_END_OPERATOR: "The organiser ended this game. Nobody won, and no rating changes.",
     GAME_END_IDLE: "Nobody played for too long. Nobody won, and no rating changes.",
-    GAME_END_ALL_RESIGNED: "Every player resigned. Nobody won, and no rating changes.",
+    GAME_END_ALL_RESIGNED: "The game was given up before its end. Nobody won, and no rating changes.",
     GAME_END_CALLED_OFF: "A player left before everyone had had a turn. No rating changes.",
     GAME_END_OTHERS_RESIGNED: "Everyone else resigned.",
     GAME_END_WIN_CLAIMED: "Everyone else had left, and the win was claimed.",
@@ -32,7 +32,7 @@ const nb = {
   earlyEndings: {
     GAME_END_OPERATOR: "Arrangøren avsluttet dette spillet. Ingen vant, og ingen rating endres.",
     GAME_END_IDLE: "Det gikk for lenge uten at noen spilte. Ingen vant, og ingen rating endres.",
-    GAME_END_ALL_RESIGNED: "Alle spillerne ga opp. Ingen vant, og ingen rating endres.",
+    GAME_END_ALL_RESIGNED: "Spillet ble gitt opp før det var ferdig. Ingen vant, og ingen rating endres.",
     GAME_END_CALLED_OFF: "En spiller gikk før alle hadde hatt sin tur. Ingen rating endres.",
     GAME_END_OTHERS_RESIGNED: "Alle de andre ga opp.",
     GAME_END_WIN_CLAIMED: "Alle de andre hadde gått, og seieren ble krevd.",

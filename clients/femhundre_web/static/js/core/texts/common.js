@@ -40,7 +40,11 @@ export const en = {
   controls: { CONTROL_STAND_IN: "Away", CONTROL_RESIGNED: "Resigned" },
   yourTurn: "Your turn",
   /** @type {Partial<Record<Api.GameEnd, string>>} */
-  noWinner: { GAME_END_CALLED_OFF: "Called off", GAME_END_OPERATOR: "Ended by the organiser" },
+  noWinner: {
+    GAME_END_ALL_RESIGNED: "Not finished",
+    GAME_END_CALLED_OFF: "Called off",
+    GAME_END_OPERATOR: "Ended by the organiser",
+  },
   away: "Away",
   suggestedNames: [
     ["Bold", "Lucky", "Quiet", "Merry", "Clever", "Nimble", "Patient"],
@@ -71,6 +75,7 @@ export const en = {
   /** @param {number} rank */
   yourPlace: (rank) => `You are number ${rank}.`,
   rated: "Rated",
+  practice: "Practice",
   signIn: "Sign in",
   haveUserName: "Already have a user name?",
   currentPassword: "Current password",
@@ -112,7 +117,11 @@ export const nb = {
   points: (points) => `${figure(points)} poeng`,
   controls: { CONTROL_STAND_IN: "Borte", CONTROL_RESIGNED: "Ga opp" },
   yourTurn: "Din tur",
-  noWinner: { GAME_END_CALLED_OFF: "Avlyst", GAME_END_OPERATOR: "Avsluttet av arrangøren" },
+  noWinner: {
+    GAME_END_ALL_RESIGNED: "Ikke fullført",
+    GAME_END_CALLED_OFF: "Avlyst",
+    GAME_END_OPERATOR: "Avsluttet av arrangøren",
+  },
   away: "Borte",
   suggestedNames: [
     ["Modig", "Heldig", "Stille", "Munter", "Lur", "Kvikk", "Tålmodig"],
@@ -141,6 +150,7 @@ export const nb = {
   wins: "Seire",
   yourPlace: (rank) => `Du er nr. ${rank}.`,
   rated: "Gir rating",
+  practice: "Øving",
   signIn: "Logg inn",
   haveUserName: "Har du allerede et brukernavn?",
   currentPassword: "Nåværende passord",
