@@ -79,7 +79,7 @@ def test_a_refusal_comes_with_how_to_start_and_a_bots_new_level_is_told():
     kari, dag = ({"occupant": {"player_id": name, "name": name}} for name in ("Kari", "Dag"))
     easy, sharp = ({"occupant": {"name": "Huldra", "bot": bot}} for bot in (BOT_LEVEL_EASY, BOT_LEVEL_SHARP))
     before = Table(host_player_id="Kari", seats=[kari, dag | {"invited": True}, easy])
-    after = Table(host_player_id="Kari", seats=[kari, {}, sharp])
+    after = Table(host_player_id="Kari", seats=[kari, {}, sharp], state="TABLE_STATE_OPEN")
     declined, advice, level = table_news(before, after, "Kari")
     assert (declined, level) == ("Dag declined the rematch.", "Huldra now plays at the level sharp.")
     assert advice.startswith("Type start")

@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from femhundre.v1 import event_pb2 as femhundre_dot_v1_dot_event__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n#femhundre/v1/activity_records.proto\x12\x0c\x66\x65mhundre.v1\x1a\x18\x66\x65mhundre/v1/event.proto\"\xa3\x02\n\x0e\x41\x63tivityRecord\x12%\n\x04kind\x18\x01 \x01(\x0e\x32\x17.femhundre.v1.Happening\x12\x0f\n\x07game_id\x18\x02 \x01(\t\x12\x0f\n\x07version\x18\x03 \x01(\r\x12\x0c\n\x04time\x18\x04 \x01(\x04\x12\r\n\x05round\x18\x05 \x01(\r\x12\x0c\n\x04seat\x18\x06 \x01(\r\x12\x11\n\tturn_time\x18\x07 \x01(\x04\x12\x10\n\x08\x64\x65\x61\x64line\x18\x08 \x01(\x04\x12\x11\n\tstand_ins\x18\t \x03(\r\x12\x10\n\x08resigned\x18\n \x03(\r\x12\x0e\n\x06totals\x18\x0b \x03(\x11\x12\"\n\x03\x65nd\x18\x0c \x01(\x0e\x32\x15.femhundre.v1.GameEnd\x12\x0e\n\x06places\x18\r \x03(\r\x12\x0f\n\x07winners\x18\x0e \x03(\r\"#\n\x0e\x41\x63tivityCursor\x12\x11\n\tpositions\x18\x01 \x03(\x04*\xae\x01\n\tHappening\x12\x19\n\x15HAPPENING_UNSPECIFIED\x10\x00\x12\x1a\n\x16HAPPENING_GAME_STARTED\x10\x01\x12\x18\n\x14HAPPENING_TURN_BEGAN\x10\x02\x12\x19\n\x15HAPPENING_ROUND_ENDED\x10\x03\x12\x18\n\x14HAPPENING_GAME_ENDED\x10\x04\x12\x1b\n\x17HAPPENING_SEATS_CHANGED\x10\x05\x42@\n\x0c\x66\x65mhundre.v1B\x14\x41\x63tivityRecordsProtoP\x01Z\x18\x66\x65mhundre/v1;femhundrev1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n#femhundre/v1/activity_records.proto\x12\x0c\x66\x65mhundre.v1\x1a\x18\x66\x65mhundre/v1/event.proto\"\xb3\x02\n\x0e\x41\x63tivityRecord\x12%\n\x04kind\x18\x01 \x01(\x0e\x32\x17.femhundre.v1.Happening\x12\x0f\n\x07game_id\x18\x02 \x01(\t\x12\x0f\n\x07version\x18\x03 \x01(\r\x12\x0c\n\x04time\x18\x04 \x01(\x04\x12\r\n\x05round\x18\x05 \x01(\r\x12\x0c\n\x04seat\x18\x06 \x01(\r\x12\x11\n\tturn_time\x18\x07 \x01(\x04\x12\x10\n\x08\x64\x65\x61\x64line\x18\x08 \x01(\x04\x12\x11\n\tstand_ins\x18\t \x03(\r\x12\x10\n\x08resigned\x18\n \x03(\r\x12\x0e\n\x06paused\x18\x0b \x01(\x08\x12\x0e\n\x06totals\x18\x0c \x03(\x11\x12\"\n\x03\x65nd\x18\r \x01(\x0e\x32\x15.femhundre.v1.GameEnd\x12\x0e\n\x06places\x18\x0e \x03(\r\x12\x0f\n\x07winners\x18\x0f \x03(\r\"#\n\x0e\x41\x63tivityCursor\x12\x11\n\tpositions\x18\x01 \x03(\x04*\xae\x01\n\tHappening\x12\x19\n\x15HAPPENING_UNSPECIFIED\x10\x00\x12\x1a\n\x16HAPPENING_GAME_STARTED\x10\x01\x12\x18\n\x14HAPPENING_TURN_BEGAN\x10\x02\x12\x19\n\x15HAPPENING_ROUND_ENDED\x10\x03\x12\x18\n\x14HAPPENING_GAME_ENDED\x10\x04\x12\x1b\n\x17HAPPENING_SEATS_CHANGED\x10\x05\x42@\n\x0c\x66\x65mhundre.v1B\x14\x41\x63tivityRecordsProtoP\x01Z\x18\x66\x65mhundre/v1;femhundrev1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -33,10 +33,10 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'femhundre.v1.activity_recor
 if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\014femhundre.v1B\024ActivityRecordsProtoP\001Z\030femhundre/v1;femhundrev1'
-  _globals['_HAPPENING']._serialized_start=411
-  _globals['_HAPPENING']._serialized_end=585
+  _globals['_HAPPENING']._serialized_start=427
+  _globals['_HAPPENING']._serialized_end=601
   _globals['_ACTIVITYRECORD']._serialized_start=80
-  _globals['_ACTIVITYRECORD']._serialized_end=371
-  _globals['_ACTIVITYCURSOR']._serialized_start=373
-  _globals['_ACTIVITYCURSOR']._serialized_end=408
+  _globals['_ACTIVITYRECORD']._serialized_end=387
+  _globals['_ACTIVITYCURSOR']._serialized_start=389
+  _globals['_ACTIVITYCURSOR']._serialized_end=424
 # @@protoc_insertion_point(module_scope)

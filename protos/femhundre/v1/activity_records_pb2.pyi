@@ -77,6 +77,7 @@ class ActivityRecord(_message.Message):
     DEADLINE_FIELD_NUMBER: _builtins.int
     STAND_INS_FIELD_NUMBER: _builtins.int
     RESIGNED_FIELD_NUMBER: _builtins.int
+    PAUSED_FIELD_NUMBER: _builtins.int
     TOTALS_FIELD_NUMBER: _builtins.int
     END_FIELD_NUMBER: _builtins.int
     PLACES_FIELD_NUMBER: _builtins.int
@@ -97,6 +98,8 @@ class ActivityRecord(_message.Message):
     """When the turn began or, if that was later, when its player took the seat back."""
     deadline: _builtins.int
     """When the clock moves for the player. 0 if it is not running."""
+    paused: _builtins.bool
+    """Whether the bots wait, because every player is away."""
     end: _event_pb2.GameEnd.ValueType
     """Why the game ended. Unset while it goes on."""
     @_builtins.property
@@ -132,6 +135,7 @@ class ActivityRecord(_message.Message):
         deadline: _builtins.int = ...,
         stand_ins: _abc.Iterable[_builtins.int] | None = ...,
         resigned: _abc.Iterable[_builtins.int] | None = ...,
+        paused: _builtins.bool = ...,
         totals: _abc.Iterable[_builtins.int] | None = ...,
         end: _event_pb2.GameEnd.ValueType = ...,
         places: _abc.Iterable[_builtins.int] | None = ...,
@@ -139,7 +143,7 @@ class ActivityRecord(_message.Message):
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["deadline", b"deadline", "end", b"end", "game_id", b"game_id", "kind", b"kind", "places", b"places", "resigned", b"resigned", "round", b"round", "seat", b"seat", "stand_ins", b"stand_ins", "time", b"time", "totals", b"totals", "turn_time", b"turn_time", "version", b"version", "winners", b"winners"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["deadline", b"deadline", "end", b"end", "game_id", b"game_id", "kind", b"kind", "paused", b"paused", "places", b"places", "resigned", b"resigned", "round", b"round", "seat", b"seat", "stand_ins", b"stand_ins", "time", b"time", "totals", b"totals", "turn_time", b"turn_time", "version", b"version", "winners", b"winners"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -36,6 +36,7 @@ def record_of(game: Game, kind: pb.Happening.ValueType = pb.HAPPENING_SEATS_CHAN
     if attendance.departures:
         record.stand_ins.extend(sorted(attendance.stand_ins))
         record.resigned.extend(sorted(state.resigned))
+        record.paused = attendance.paused
     if kind in (pb.HAPPENING_ROUND_ENDED, pb.HAPPENING_GAME_ENDED):
         record.round = len(state.history)
         record.totals.extend(state.totals)
