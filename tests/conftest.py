@@ -6,7 +6,7 @@ import os
 import secrets
 import shutil
 import sys
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, suppress
 from functools import cache
 
 import grpc
@@ -220,13 +220,24 @@ def femhundre(redis_url):
 
 
 @pytest.fixture
-async def chromium():
-    from playwright.async_api import async_playwright
+async def chromium(monkeypatch):
+    from playwright.async_api import Error, Locator, async_playwright
 
     from tests.browser.site import CHROMIUM_FLAGS, missing
 
     program = os.environ.get("FEMHUNDRE_TEST_CHROMIUM") or shutil.which("chromium")
     if not program:
         missing("no chromium on PATH: install it, or name it in FEMHUNDRE_TEST_CHROMIUM")
+
+    async def deliberate_tap(locator, tap=Locator.tap, **options):
+        """A test taps faster than a person, so the page could take it for the second half of a double tap.
+
+        Typing makes the page forget the last tap.
+        """
+        with suppress(Error):  # A page that is being replaced has no last tap.
+            await locator.page.evaluate("dispatchEvent(new Event('beforeinput'))")
+        await tap(locator, **options)
+
+    monkeypatch.setattr(Locator, "tap", deliberate_tap)
     async with async_playwright() as playwright:
         yield await playwright.chromium.launch(executable_path=program, args=CHROMIUM_FLAGS)

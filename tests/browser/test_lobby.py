@@ -66,7 +66,7 @@ async def test_the_host_of_a_public_table_chooses_bots_rules_and_company(visit, 
 
     await button(host, "Add a bot").first.click()
     await host.get_by_label("Level: ").select_option("BOT_LEVEL_EASY")
-    await expect(guest.get_by_text("Easy")).to_be_visible()
+    await expect(guest.get_by_text("Easy", exact=True)).to_be_visible()
     await button(host, "Change").click()
     await host.get_by_text("Change the rules").click()
     await host.get_by_label("The whole pile is shown").check()

@@ -163,7 +163,7 @@ async def test_a_player_turns_notices_on_is_led_to_the_game_and_signs_out(
 
     await button(page, "Slå av varsler").tap()
     await becomes(stored, [])
-    await button(page, "Slå på varsler").press("Enter")  # A tap on the same spot so soon would be ignored.
+    await button(page, "Slå på varsler").tap()
     await becomes(stored, ["nb"])
 
     async def subscribed():
