@@ -1,15 +1,14 @@
 """The menu's commands that challenge a player, answer an offer and block, and how they find a player."""
 
 import re
-from collections.abc import AsyncGenerator, Sequence
-from contextlib import aclosing
-from typing import TypeVar
+from collections.abc import Sequence
 
 from rich.text import Text
 
 from femhundre.v1.setup_pb2 import Occupant
 from femhundre.v1.table_pb2 import Table
 from femhundre_log.files.story import plain
+from femhundre_log.wire.lists import first
 
 from ..client import Client
 from .options import PlayOptions
@@ -23,7 +22,6 @@ COMMANDS = {
 }
 _MOST_NAMED, _RECENT_GAMES = 10, 50
 _ID_START = re.compile(r"(?:^|\s)#([0-9a-f]{6,32})$")
-Item = TypeVar("Item")
 
 
 def host_of(table: Table) -> Occupant:
@@ -56,16 +54,6 @@ def _the_one(players: Sequence[Occupant], typed: str, if_none: str) -> Occupant:
         return named.popitem()[1]
     choices = [*named.values()] or players
     raise ValueError(f"name one of: {_listed(choices)}" if choices else if_none)
-
-
-async def _first(items: AsyncGenerator[Item, None], most: int) -> list[Item]:
-    found = []
-    async with aclosing(items):
-        async for item in items:
-            found.append(item)
-            if len(found) == most:
-                break
-    return found
 
 
 class ChallengeCommands:
@@ -110,18 +98,16 @@ class ChallengeCommands:
 
     async def _find(self, name: str) -> Occupant:
         marked = _ID_START.search(name.lower())
-        found = await _first(self._me.challenges.find_players(marked[1] if marked else name), 200)
+        found = await first(200, self._me.challenges.find_players(marked[1] if marked else name))
         return _the_one(found, name, "no other player has such a name")
 
     async def _recent_players(self) -> list[Occupant]:
-        results = await _first(self._me.ended_games(), _RECENT_GAMES)
+        results = await first(_RECENT_GAMES, self._me.ended_games())
         ids = dict.fromkeys(
             seat.player_id for result in results for seat in result.setup.seats if seat.player_id
         )
         # They may have changed their names since.
-        found = [
-            await _first(self._me.challenges.find_players(each), 1) for each in [*ids][: _MOST_NAMED + 1]
-        ]
+        found = [await first(1, self._me.challenges.find_players(each)) for each in [*ids][: _MOST_NAMED + 1]]
         return [player for players in found for player in players]
 
     async def _offers(self) -> list[Table]:

@@ -1,7 +1,6 @@
 """The options that several commands share."""
 
-from collections.abc import AsyncGenerator, Coroutine, Mapping
-from contextlib import aclosing
+from collections.abc import Coroutine, Mapping
 from typing import Annotated, Any, TypeVar
 
 import typer
@@ -43,14 +42,3 @@ def run(work: Coroutine[Any, Any, Result]) -> Result:
         return uvloop.run(work)
     except ApiError as error:
         raise OperatorError(error.message) from error
-
-
-async def first(count: int | None, items: AsyncGenerator[Result, None]) -> list[Result]:
-    """With no count, all of them."""
-    found = []
-    async with aclosing(items):
-        async for item in items:
-            found.append(item)
-            if len(found) == count:
-                break
-    return found

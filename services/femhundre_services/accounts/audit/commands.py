@@ -8,7 +8,8 @@ from femhundre.v1.account_pb2 import Role
 from femhundre.v1.admin_pb2 import NamedAuditEntry
 from femhundre.v1.audit_pb2 import Act
 from femhundre_log.files.names import seat_names
-from femhundre_services.cli.options import JsonOption, first
+from femhundre_log.wire.lists import first
+from femhundre_services.cli.options import JsonOption
 from femhundre_services.cli.output import print_list
 from femhundre_services.cli.place import Place, with_place
 from femhundre_services.cli.values import NUMBER

@@ -6,8 +6,9 @@ from typing import Annotated
 import typer
 
 from femhundre.v1.admin_pb2 import Invitation, InvitationState
+from femhundre_log.wire.lists import first
 from femhundre_services.cli.links import UrlOption, print_qr_code, warn_if_local
-from femhundre_services.cli.options import JsonOption, check_text, first
+from femhundre_services.cli.options import JsonOption, check_text
 from femhundre_services.cli.output import print_list, report
 from femhundre_services.cli.place import Place, with_place
 from femhundre_services.cli.values import NUMBER

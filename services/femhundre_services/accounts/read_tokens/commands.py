@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from femhundre.v1.read_token_pb2 import ReadToken
-from femhundre_services.cli.options import JsonOption, check_text, first
+from femhundre_log.wire.lists import first
+from femhundre_services.cli.options import JsonOption, check_text
 from femhundre_services.cli.output import as_object, print_list, report
 from femhundre_services.cli.place import Place, with_place
 from femhundre_services.runtime.typed_values import unquoted

@@ -7,7 +7,8 @@ from typing import Annotated
 import typer
 
 from femhundre.v1.scoring_pb2 import Standing
-from femhundre_services.cli.options import JsonOption, first
+from femhundre_log.wire.lists import first
+from femhundre_services.cli.options import JsonOption
 from femhundre_services.cli.remote import Server, with_server
 from femhundre_services.cli.values import NUMBER
 

@@ -11,8 +11,9 @@ from femhundre.v1.scoring_pb2 import Standing
 from femhundre.v1.season_pb2 import Season, SeasonStanding
 from femhundre_log.files.names import standing_names
 from femhundre_log.files.story import plain
+from femhundre_log.wire.lists import first
 from femhundre_services.cli.dates import parse_day
-from femhundre_services.cli.options import JsonOption, check_text, first
+from femhundre_services.cli.options import JsonOption, check_text
 from femhundre_services.cli.output import as_object, print_list, report
 from femhundre_services.cli.place import Place, with_place
 from femhundre_services.cli.values import PATH
