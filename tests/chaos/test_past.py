@@ -7,6 +7,7 @@ from collections import Counter
 
 import pytest
 
+from femhundre.v1.game_pb2 import PlayResponse
 from femhundre_services.game.archiving.due_games import DueGames
 from femhundre_services.scoring.history import calls
 from femhundre_services.store.redis.connection import Store
@@ -15,7 +16,7 @@ from femhundre_services.store.shared.audit_log import AuditLog
 from femhundre_services.store.shared.results import ResultLog
 from tests.chaos.checker import violations_in
 from tests.chaos.historian import reading_the_past
-from tests.chaos.history import History
+from tests.chaos.history import Answer, GameRecord, History, Request, Watch
 from tests.chaos.promptness import in_promptness
 from tests.chaos.test_checker import wrap
 from tests.chaos.workload import SETTINGS, playing
@@ -99,3 +100,19 @@ async def test_the_checker_catches_replicas_that_only_poll(store, host, monkeypa
         await eventually(
             lambda: any("took" in detail for _, detail in in_promptness(history, Counter())), 180
         )
+
+
+@pytest.mark.parametrize(
+    ("heard_at", "is_slow"),
+    [(lambda version: version / 8, False), (lambda version: version // 100 * 5 + 5, True)],
+    ids=["ever further behind", "every five seconds"],
+)
+def test_a_spectator_with_a_backlog_is_not_taken_for_one_whose_replica_polls(heard_at, is_slow):
+    versions = range(1, 300)
+    requests = [Request(0, "", version / 20, [Answer(0, version)]) for version in versions]
+    messages = [
+        (heard_at(version), PlayResponse(update={"cursor": {"version": version}}).SerializeToString())
+        for version in versions
+    ]
+    history = History(True, [GameRecord("game", 0, requests, [Watch(None, messages)])], calm_from=0)
+    assert bool(list(in_promptness(history, Counter()))) == is_slow
