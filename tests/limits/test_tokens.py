@@ -1,5 +1,6 @@
 """Every RPC with no token, a wrong one and another player's. The list of RPCs comes from the descriptors."""
 
+import asyncio
 import re
 
 import grpc
@@ -7,7 +8,7 @@ import grpc
 from femhundre.v1.game_pb2 import PlayRequest
 from femhundre_services.store.shared.games import GameLogs
 from femhundre_services.store.shared.players import new_token
-from tests.support.callers import RPCS, path_of, reason_of
+from tests.support.callers import RPCS, path_of, reason_of, refused
 from tests.support.games import played, setup_of, store_game
 
 MISSING = "TOKEN_MISSING"
@@ -144,3 +145,14 @@ async def test_every_rpc_refuses_bytes_that_are_not_its_request(stack, connect):
         call = ase.channel.stream_stream(path_of(rpc))(iter([b"\xff\xff\xff"]), metadata=ase.metadata)
         assert await call.code() == grpc.StatusCode.INVALID_ARGUMENT, rpc.name
         assert await call.details() == f"The request is not a {rpc.input_type.name}"
+
+
+async def test_a_two_way_stream_is_told_why_it_is_refused_whenever_it_sends(stack, connect):
+    async def requests(delay):
+        await asyncio.sleep(delay)
+        yield PlayRequest(watch={"game_id": "0" * 32})
+
+    visitor = await connect(stack)
+    for delay in [*(step / 10_000 for step in range(20))] * 8 + [3600]:
+        with refused(MISSING):
+            await visitor.Play(requests(delay)).read()

@@ -1,6 +1,8 @@
 """Serves the methods over gRPC."""
 
+import asyncio
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 import grpc
@@ -12,6 +14,7 @@ from femhundre_services.runtime.serving.dispatch import Method
 from femhundre_services.runtime.settings import Settings
 
 _Context = grpc.aio.ServicerContext[bytes, bytes]
+_FIRST_REQUEST_SECONDS = 1.0
 
 
 class _GrpcCall(Call):
@@ -21,6 +24,7 @@ class _GrpcCall(Call):
         super().__init__(dict(context.invocation_metadata() or ()), settings)
         self._context = context
         self._is_sending_headers = False
+        self._has_read = False
         self.send_bytes = self._send_first
 
     def peer(self) -> str:
@@ -30,8 +34,15 @@ class _GrpcCall(Call):
         return self._context.time_remaining()
 
     async def receive_bytes(self) -> bytes | None:
+        self._has_read = True
         data = await self._context.read()
         return data if isinstance(data, bytes) else None
+
+    async def let_first_request_arrive(self) -> None:
+        """If a two-way stream ends while grpc.aio's client writes, it reports INTERNAL, not the refusal."""
+        if not self._has_read:
+            with suppress(TimeoutError, *self.DISCONNECTS):
+                await asyncio.wait_for(self.receive_bytes(), _FIRST_REQUEST_SECONDS)
 
     async def _send_first(self, response: bytes) -> None:
         # This write also sends the headers. If it were cancelled, gRPC could not send a status afterwards.
@@ -56,9 +67,12 @@ def _grpc_method(
             await context.abort(error.code, error.message, error.trailers())
 
     async def stream(data: object, context: _Context) -> None:
+        call = _GrpcCall(context, settings)
         try:
-            await method.stream(data if isinstance(data, bytes) else None, _GrpcCall(context, settings))
+            await method.stream(data if isinstance(data, bytes) else None, call)
         except ApiError as error:
+            if rpc.client_streaming:
+                await call.let_first_request_arrive()
             await context.abort(error.code, error.message, error.trailers())
 
     if rpc.client_streaming:
