@@ -14,6 +14,7 @@ def operators_environment(topology_settings, monkeypatch):
         monkeypatch.setenv(f"FEMHUNDRE_{name.upper()}", str(value))
 
 
+@pytest.mark.slow
 async def test_a_restore_replaces_the_games_of_every_node_and_can_be_undone(store, femhundre, tmp_path):
     first = await ended_games(store, 2)
     text = (await femhundre("export", "--all")).stdout

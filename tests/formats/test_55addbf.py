@@ -97,6 +97,7 @@ async def test_the_backup_verifies_with_the_same_verdict():
     )
 
 
+@pytest.mark.slow
 async def test_the_data_folder_gives_the_same_answers(server):
     await assert_answers_as_then(server)
 

@@ -118,7 +118,10 @@ def over_http(port, rpc, token, content_type):
 
 
 @pytest.mark.parametrize("mode", ["open", "members"])
-@pytest.mark.parametrize("transport", ["gRPC", "WebSocket", "Connect", "gRPC-Web"])
+@pytest.mark.parametrize(
+    "transport",
+    ["gRPC", *(pytest.param(web, marks=pytest.mark.slow) for web in ("WebSocket", "Connect", "gRPC-Web"))],
+)
 async def test_every_rpc_lets_in_only_those_whom_it_states(settings, store, transport, mode):
     assert sorted(ACCESS) == sorted(rpc.name for rpc in RPCS), "state each RPC's access in STATED"
     async with AsyncExitStack() as running:

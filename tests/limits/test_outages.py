@@ -38,6 +38,7 @@ async def becomes(channel, status):
 
 
 @pytest.mark.parametrize("fault", ["kill", "freeze"])
+@pytest.mark.slow
 async def test_with_redis_away_calls_fail_in_time_health_says_so_and_all_recovers(
     own_redis, deal, host, connect, fault
 ):
@@ -100,6 +101,7 @@ async def test_a_primary_that_has_stepped_down_is_unavailable_and_its_connection
 
 
 @pytest.mark.parametrize("wait_replicas", [0, 1])
+@pytest.mark.slow
 async def test_a_subscription_leaves_a_primary_that_has_stepped_down(tmp_path, wait_replicas):
     with Replicated(tmp_path) as pair:
         primary, replica = (await pair.start()).nodes

@@ -25,6 +25,7 @@ async def is_parked(store, user):
     return (await stored_tickets.Tickets(process_on(store)).get(user.id)).state == TICKET_STATE_PARKED
 
 
+@pytest.mark.slow
 async def test_a_lobby_killed_between_matching_and_creation_loses_and_doubles_nobody(
     mortal, lobbies, host, store
 ):

@@ -98,6 +98,7 @@ async def test_games_that_ended_early_check_and_rebuild_alike(store, scoring):
 
 
 @pytest.mark.parametrize("damage", DAMAGE)
+@pytest.mark.slow
 async def test_a_check_finds_damage_and_a_rebuild_mends_it(store, stalled, damage):
     players = await members(store, 3)
     games = await season(store, players, 4)
@@ -156,6 +157,7 @@ async def test_play_and_reads_go_on_through_two_rebuilds_and_a_check_at_once(sto
     assert not await drafts(store)
 
 
+@pytest.mark.slow
 async def test_a_killed_rebuild_changes_no_answer_and_its_draft_expires(store, redis_url, scoring):
     players = await members(store)
     games = [*await season(store, players, 5), await store_game(store, game(game_id="0" * 32))]

@@ -31,6 +31,7 @@ def fetch(url, body=None, context=None):
 
 
 @pytest.mark.parametrize("signal_number", [signal.SIGINT, signal.SIGHUP])
+@pytest.mark.slow
 async def test_ctrl_c_or_a_hangup_ends_streams_as_draining_and_leaves_no_process(up, signal_number):
     stack = up()
     async with Client(stack.address) as server, grpc.aio.insecure_channel(stack.address) as channel:

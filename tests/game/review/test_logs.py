@@ -47,6 +47,7 @@ def test_the_hidden_cards_change_nothing():
 
 
 @pytest.mark.parametrize(("seats", "jokers"), [(3, 3), (4, 2), (5, 1), (8, 0)])
+@pytest.mark.slow
 def test_each_moment_names_its_position_and_legal_moves_under_house_rules(seats, jokers):
     random = Random(seats)
     rules = encode_rules(random_rules(random, jokers=jokers, target=2000, rounds=0))
