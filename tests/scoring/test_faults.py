@@ -59,7 +59,7 @@ async def assert_counted_once(store, scoring, players, games):
     assert not (await check(store)).differences
 
 
-@pytest.mark.parametrize("after_commit", [False, pytest.param(True, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("after_commit", [False, True])
 @pytest.mark.parametrize("save", SAVES)
 @pytest.mark.slow
 async def test_a_projector_killed_between_reading_and_storing_loses_and_doubles_nothing(
