@@ -36,7 +36,8 @@ async def test_a_player_is_erased_only_by_the_typed_word_and_the_table_sees_it(
     await operating.ban(store, past.id)
     await page.goto(f"{site.url}/#/")
     await page.get_by_role("link", name="Erase your player").tap()
-    await page.get_by_label("Your password").fill("correct horse")
+    # The label differs until the replica has heard of the ban, which the inbox may tell first.
+    await page.get_by_label("password").fill("correct horse")
     await page.get_by_label("Type ERASE").fill("e")
     await button(page, "Erase for good").tap()
     await expect(page.get_by_role("alert").last).to_have_text("Type ERASE to confirm")
