@@ -159,6 +159,14 @@ class _ErrorReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ErrorReas
     """The caller's last challenge to that player has yet to be answered."""
     TOO_MANY_BLOCKS: _ErrorReason.ValueType  # 122
     """The caller has blocked as many players as one may."""
+    PAD_NOT_FOUND: _ErrorReason.ValueType  # 180
+    """No score pad has that id."""
+    ROUND_ALREADY_ENTERED: _ErrorReason.ValueType  # 181
+    """That round is already on the pad, with other points."""
+    OWN_SCORES: _ErrorReason.ValueType  # 182
+    """The caller wrote all the scores, so somebody else must confirm them."""
+    PAD_FULL: _ErrorReason.ValueType  # 183
+    """The pad has had as many changes as one may."""
     SEASON_NOT_FOUND: _ErrorReason.ValueType  # 140
     """No season has that id, or it has been deleted."""
     SEASON_NAME_TAKEN: _ErrorReason.ValueType  # 141
@@ -305,6 +313,14 @@ ALREADY_CHALLENGED: ErrorReason.ValueType  # 121
 """The caller's last challenge to that player has yet to be answered."""
 TOO_MANY_BLOCKS: ErrorReason.ValueType  # 122
 """The caller has blocked as many players as one may."""
+PAD_NOT_FOUND: ErrorReason.ValueType  # 180
+"""No score pad has that id."""
+ROUND_ALREADY_ENTERED: ErrorReason.ValueType  # 181
+"""That round is already on the pad, with other points."""
+OWN_SCORES: ErrorReason.ValueType  # 182
+"""The caller wrote all the scores, so somebody else must confirm them."""
+PAD_FULL: ErrorReason.ValueType  # 183
+"""The pad has had as many changes as one may."""
 SEASON_NOT_FOUND: ErrorReason.ValueType  # 140
 """No season has that id, or it has been deleted."""
 SEASON_NAME_TAKEN: ErrorReason.ValueType  # 141

@@ -27,7 +27,7 @@ from femhundre.v1 import setup_pb2 as femhundre_dot_v1_dot_setup__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19\x66\x65mhundre/v1/result.proto\x12\x0c\x66\x65mhundre.v1\x1a\x18\x66\x65mhundre/v1/event.proto\x1a\x18\x66\x65mhundre/v1/setup.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x8e\x01\n\nSeatResult\x12\r\n\x05place\x18\x01 \x01(\r\x12\r\n\x05total\x18\x02 \x01(\x11\x12\x0b\n\x03won\x18\x03 \x01(\x08\x12\x10\n\x08resigned\x18\x04 \x01(\x08\x12\x17\n\x0frounds_gone_out\x18\x05 \x01(\r\x12\x16\n\x0epile_penalties\x18\x06 \x01(\r\x12\x12\n\nwalked_out\x18\x07 \x01(\x08\"\xb3\x02\n\nGameResult\x12&\n\x05setup\x18\x01 \x01(\x0b\x32\x17.femhundre.v1.GameSetup\x12.\n\nstart_time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12,\n\x08\x65nd_time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12%\n\x06reason\x18\x04 \x01(\x0e\x32\x15.femhundre.v1.GameEnd\x12\x0e\n\x06rounds\x18\x05 \x01(\r\x12\'\n\x05seats\x18\x06 \x03(\x0b\x32\x18.femhundre.v1.SeatResult\x12\r\n\x05rated\x18\x07 \x01(\x08\x12\x1c\n\x0foutside_seasons\x18\x08 \x01(\x08H\x00\x88\x01\x01\x42\x12\n\x10_outside_seasonsB7\n\x0c\x66\x65mhundre.v1B\x0bResultProtoP\x01Z\x18\x66\x65mhundre/v1;femhundrev1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19\x66\x65mhundre/v1/result.proto\x12\x0c\x66\x65mhundre.v1\x1a\x18\x66\x65mhundre/v1/event.proto\x1a\x18\x66\x65mhundre/v1/setup.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x8e\x01\n\nSeatResult\x12\r\n\x05place\x18\x01 \x01(\r\x12\r\n\x05total\x18\x02 \x01(\x11\x12\x0b\n\x03won\x18\x03 \x01(\x08\x12\x10\n\x08resigned\x18\x04 \x01(\x08\x12\x17\n\x0frounds_gone_out\x18\x05 \x01(\r\x12\x16\n\x0epile_penalties\x18\x06 \x01(\r\x12\x12\n\nwalked_out\x18\x07 \x01(\x08\"\xd9\x02\n\nGameResult\x12&\n\x05setup\x18\x01 \x01(\x0b\x32\x17.femhundre.v1.GameSetup\x12.\n\nstart_time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12,\n\x08\x65nd_time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12%\n\x06reason\x18\x04 \x01(\x0e\x32\x15.femhundre.v1.GameEnd\x12\x0e\n\x06rounds\x18\x05 \x01(\r\x12\'\n\x05seats\x18\x06 \x03(\x0b\x32\x18.femhundre.v1.SeatResult\x12\r\n\x05rated\x18\x07 \x01(\x08\x12\x1c\n\x0foutside_seasons\x18\x08 \x01(\x08H\x00\x88\x01\x01\x12\x16\n\tconfirmed\x18\t \x01(\x08H\x01\x88\x01\x01\x42\x12\n\x10_outside_seasonsB\x0c\n\n_confirmedB7\n\x0c\x66\x65mhundre.v1B\x0bResultProtoP\x01Z\x18\x66\x65mhundre/v1;femhundrev1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -38,5 +38,5 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_SEATRESULT']._serialized_start=129
   _globals['_SEATRESULT']._serialized_end=271
   _globals['_GAMERESULT']._serialized_start=274
-  _globals['_GAMERESULT']._serialized_end=581
+  _globals['_GAMERESULT']._serialized_end=619
 # @@protoc_insertion_point(module_scope)

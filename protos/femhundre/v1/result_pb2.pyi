@@ -83,6 +83,7 @@ class GameResult(_message.Message):
     SEATS_FIELD_NUMBER: _builtins.int
     RATED_FIELD_NUMBER: _builtins.int
     OUTSIDE_SEASONS_FIELD_NUMBER: _builtins.int
+    CONFIRMED_FIELD_NUMBER: _builtins.int
     reason: _event_pb2.GameEnd.ValueType
     """Why it ended."""
     rounds: _builtins.int
@@ -93,6 +94,8 @@ class GameResult(_message.Message):
     """True where the rules keep it out of every season: no round was scored, or a bot stood in at the end for a player
     who did not yet count as having left. Otherwise unset, and always before rules version 3.
     """
+    confirmed: _builtins.bool
+    """True for a game with real cards whose result has been confirmed. Otherwise unset."""
     @_builtins.property
     def setup(self) -> _setup_pb2.GameSetup:
         """Its id, occupants, rules and clock."""
@@ -120,13 +123,19 @@ class GameResult(_message.Message):
         seats: _abc.Iterable[Global___SeatResult] | None = ...,
         rated: _builtins.bool = ...,
         outside_seasons: _builtins.bool | None = ...,
+        confirmed: _builtins.bool | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_outside_seasons", b"_outside_seasons", "end_time", b"end_time", "outside_seasons", b"outside_seasons", "setup", b"setup", "start_time", b"start_time"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_confirmed", b"_confirmed", "_outside_seasons", b"_outside_seasons", "confirmed", b"confirmed", "end_time", b"end_time", "outside_seasons", b"outside_seasons", "setup", b"setup", "start_time", b"start_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_outside_seasons", b"_outside_seasons", "end_time", b"end_time", "outside_seasons", b"outside_seasons", "rated", b"rated", "reason", b"reason", "rounds", b"rounds", "seats", b"seats", "setup", b"setup", "start_time", b"start_time"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_confirmed", b"_confirmed", "_outside_seasons", b"_outside_seasons", "confirmed", b"confirmed", "end_time", b"end_time", "outside_seasons", b"outside_seasons", "rated", b"rated", "reason", b"reason", "rounds", b"rounds", "seats", b"seats", "setup", b"setup", "start_time", b"start_time"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__confirmed: _TypeAlias = _typing.Literal["confirmed"]  # noqa: Y015
+    _WhichOneofArgType__confirmed: _TypeAlias = _typing.Literal["_confirmed", b"_confirmed"]  # noqa: Y015
     _WhichOneofReturnType__outside_seasons: _TypeAlias = _typing.Literal["outside_seasons"]  # noqa: Y015
     _WhichOneofArgType__outside_seasons: _TypeAlias = _typing.Literal["_outside_seasons", b"_outside_seasons"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__confirmed) -> _WhichOneofReturnType__confirmed | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__outside_seasons) -> _WhichOneofReturnType__outside_seasons | None: ...
 
 Global___GameResult: _TypeAlias = GameResult  # noqa: Y015

@@ -25,12 +25,13 @@ _sym_db = _symbol_database.Default()
 from femhundre.v1 import activity_pb2 as femhundre_dot_v1_dot_activity__pb2
 from femhundre.v1 import event_pb2 as femhundre_dot_v1_dot_event__pb2
 from femhundre.v1 import feed_pb2 as femhundre_dot_v1_dot_feed__pb2
+from femhundre.v1 import pad_pb2 as femhundre_dot_v1_dot_pad__pb2
 from femhundre.v1 import result_pb2 as femhundre_dot_v1_dot_result__pb2
 from femhundre.v1 import season_pb2 as femhundre_dot_v1_dot_season__pb2
 from femhundre.v1 import setup_pb2 as femhundre_dot_v1_dot_setup__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1a\x66\x65mhundre/v1/scoring.proto\x12\x0c\x66\x65mhundre.v1\x1a\x1b\x66\x65mhundre/v1/activity.proto\x1a\x18\x66\x65mhundre/v1/event.proto\x1a\x17\x66\x65mhundre/v1/feed.proto\x1a\x19\x66\x65mhundre/v1/result.proto\x1a\x19\x66\x65mhundre/v1/season.proto\x1a\x18\x66\x65mhundre/v1/setup.proto\"\xd8\x01\n\nScoreboard\x12&\n\x05setup\x18\x01 \x01(\x0b\x32\x17.femhundre.v1.GameSetup\x12\x0f\n\x07version\x18\x02 \x01(\r\x12(\n\x06rounds\x18\x03 \x03(\x0b\x32\x18.femhundre.v1.RoundEnded\x12\x0e\n\x06totals\x18\x04 \x03(\x11\x12\x0e\n\x06places\x18\x05 \x03(\r\x12$\n\x05\x65nded\x18\x06 \x01(\x0e\x32\x15.femhundre.v1.GameEnd\x12\x0f\n\x07winners\x18\x07 \x03(\r\x12\x10\n\x08resigned\x18\x08 \x03(\r\"<\n\x14GetScoreboardRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\x12\x13\n\x0bmin_version\x18\x02 \x01(\r\"E\n\x15GetScoreboardResponse\x12,\n\nscoreboard\x18\x01 \x01(\x0b\x32\x18.femhundre.v1.Scoreboard\">\n\x16WatchScoreboardRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\x12\x13\n\x0bmin_version\x18\x02 \x01(\r\"G\n\x17WatchScoreboardResponse\x12,\n\nscoreboard\x18\x01 \x01(\x0b\x32\x18.femhundre.v1.Scoreboard\"X\n\x06Rating\x12\n\n\x02mu\x18\x01 \x01(\x01\x12\r\n\x05sigma\x18\x02 \x01(\x01\x12\x0f\n\x07ordinal\x18\x03 \x01(\x01\x12\r\n\x05games\x18\x04 \x01(\r\x12\x13\n\x0bprovisional\x18\x05 \x01(\x08\"\x87\x01\n\x08Standing\x12\x0c\n\x04rank\x18\x01 \x01(\r\x12\x11\n\tplayer_id\x18\x02 \x01(\t\x12\x0c\n\x04name\x18\x03 \x01(\t\x12$\n\x06rating\x18\x04 \x01(\x0b\x32\x14.femhundre.v1.Rating\x12\x17\n\nbot_player\x18\x05 \x01(\x08H\x00\x88\x01\x01\x42\r\n\x0b_bot_player\"?\n\x16ListLeaderboardRequest\x12\x11\n\tpage_size\x18\x01 \x01(\r\x12\x12\n\npage_token\x18\x02 \x01(\t\"]\n\x17ListLeaderboardResponse\x12)\n\tstandings\x18\x01 \x03(\x0b\x32\x16.femhundre.v1.Standing\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\xd7\x01\n\x0bPlayerStats\x12\x11\n\tplayer_id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\r\n\x05games\x18\x03 \x01(\r\x12\x0c\n\x04wins\x18\x04 \x01(\r\x12\x0e\n\x06rounds\x18\x05 \x01(\r\x12\x15\n\raverage_round\x18\x06 \x01(\x01\x12\x17\n\x0frounds_gone_out\x18\x07 \x01(\r\x12\x16\n\x0epile_penalties\x18\x08 \x01(\r\x12$\n\x06rating\x18\t \x01(\x0b\x32\x14.femhundre.v1.Rating\x12\x0c\n\x04rank\x18\n \x01(\r\"*\n\x15GetPlayerStatsRequest\x12\x11\n\tplayer_id\x18\x01 \x01(\t\"B\n\x16GetPlayerStatsResponse\x12(\n\x05stats\x18\x01 \x01(\x0b\x32\x19.femhundre.v1.PlayerStats\"R\n\x16ListPlayerGamesRequest\x12\x11\n\tplayer_id\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\r\x12\x12\n\npage_token\x18\x03 \x01(\t\"[\n\x17ListPlayerGamesResponse\x12\'\n\x05games\x18\x01 \x03(\x0b\x32\x18.femhundre.v1.GameResult\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t2\xa2\t\n\x0eScoringService\x12X\n\rGetScoreboard\x12\".femhundre.v1.GetScoreboardRequest\x1a#.femhundre.v1.GetScoreboardResponse\x12`\n\x0fWatchScoreboard\x12$.femhundre.v1.WatchScoreboardRequest\x1a%.femhundre.v1.WatchScoreboardResponse0\x01\x12^\n\x0fListLeaderboard\x12$.femhundre.v1.ListLeaderboardRequest\x1a%.femhundre.v1.ListLeaderboardResponse\x12[\n\x0eGetPlayerStats\x12#.femhundre.v1.GetPlayerStatsRequest\x1a$.femhundre.v1.GetPlayerStatsResponse\x12^\n\x0fListPlayerGames\x12$.femhundre.v1.ListPlayerGamesRequest\x1a%.femhundre.v1.ListPlayerGamesResponse\x12L\n\tListGames\x12\x1e.femhundre.v1.ListGamesRequest\x1a\x1f.femhundre.v1.ListGamesResponse\x12N\n\tWatchFeed\x12\x1e.femhundre.v1.WatchFeedRequest\x1a\x1f.femhundre.v1.WatchFeedResponse0\x01\x12I\n\x08ListFeed\x12\x1d.femhundre.v1.ListFeedRequest\x1a\x1e.femhundre.v1.ListFeedResponse\x12Z\n\rWatchActivity\x12\".femhundre.v1.WatchActivityRequest\x1a#.femhundre.v1.WatchActivityResponse0\x01\x12U\n\x0cListActivity\x12!.femhundre.v1.ListActivityRequest\x1a\".femhundre.v1.ListActivityResponse\x12R\n\x0bListSeasons\x12 .femhundre.v1.ListSeasonsRequest\x1a!.femhundre.v1.ListSeasonsResponse\x12j\n\x13ListSeasonStandings\x12(.femhundre.v1.ListSeasonStandingsRequest\x1a).femhundre.v1.ListSeasonStandingsResponse\x12[\n\x0e\x44ownloadSeason\x12#.femhundre.v1.DownloadSeasonRequest\x1a$.femhundre.v1.DownloadSeasonResponseB8\n\x0c\x66\x65mhundre.v1B\x0cScoringProtoP\x01Z\x18\x66\x65mhundre/v1;femhundrev1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1a\x66\x65mhundre/v1/scoring.proto\x12\x0c\x66\x65mhundre.v1\x1a\x1b\x66\x65mhundre/v1/activity.proto\x1a\x18\x66\x65mhundre/v1/event.proto\x1a\x17\x66\x65mhundre/v1/feed.proto\x1a\x16\x66\x65mhundre/v1/pad.proto\x1a\x19\x66\x65mhundre/v1/result.proto\x1a\x19\x66\x65mhundre/v1/season.proto\x1a\x18\x66\x65mhundre/v1/setup.proto\"\xd8\x01\n\nScoreboard\x12&\n\x05setup\x18\x01 \x01(\x0b\x32\x17.femhundre.v1.GameSetup\x12\x0f\n\x07version\x18\x02 \x01(\r\x12(\n\x06rounds\x18\x03 \x03(\x0b\x32\x18.femhundre.v1.RoundEnded\x12\x0e\n\x06totals\x18\x04 \x03(\x11\x12\x0e\n\x06places\x18\x05 \x03(\r\x12$\n\x05\x65nded\x18\x06 \x01(\x0e\x32\x15.femhundre.v1.GameEnd\x12\x0f\n\x07winners\x18\x07 \x03(\r\x12\x10\n\x08resigned\x18\x08 \x03(\r\"<\n\x14GetScoreboardRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\x12\x13\n\x0bmin_version\x18\x02 \x01(\r\"E\n\x15GetScoreboardResponse\x12,\n\nscoreboard\x18\x01 \x01(\x0b\x32\x18.femhundre.v1.Scoreboard\">\n\x16WatchScoreboardRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\x12\x13\n\x0bmin_version\x18\x02 \x01(\r\"G\n\x17WatchScoreboardResponse\x12,\n\nscoreboard\x18\x01 \x01(\x0b\x32\x18.femhundre.v1.Scoreboard\"X\n\x06Rating\x12\n\n\x02mu\x18\x01 \x01(\x01\x12\r\n\x05sigma\x18\x02 \x01(\x01\x12\x0f\n\x07ordinal\x18\x03 \x01(\x01\x12\r\n\x05games\x18\x04 \x01(\r\x12\x13\n\x0bprovisional\x18\x05 \x01(\x08\"\x87\x01\n\x08Standing\x12\x0c\n\x04rank\x18\x01 \x01(\r\x12\x11\n\tplayer_id\x18\x02 \x01(\t\x12\x0c\n\x04name\x18\x03 \x01(\t\x12$\n\x06rating\x18\x04 \x01(\x0b\x32\x14.femhundre.v1.Rating\x12\x17\n\nbot_player\x18\x05 \x01(\x08H\x00\x88\x01\x01\x42\r\n\x0b_bot_player\"?\n\x16ListLeaderboardRequest\x12\x11\n\tpage_size\x18\x01 \x01(\r\x12\x12\n\npage_token\x18\x02 \x01(\t\"]\n\x17ListLeaderboardResponse\x12)\n\tstandings\x18\x01 \x03(\x0b\x32\x16.femhundre.v1.Standing\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\xd7\x01\n\x0bPlayerStats\x12\x11\n\tplayer_id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\r\n\x05games\x18\x03 \x01(\r\x12\x0c\n\x04wins\x18\x04 \x01(\r\x12\x0e\n\x06rounds\x18\x05 \x01(\r\x12\x15\n\raverage_round\x18\x06 \x01(\x01\x12\x17\n\x0frounds_gone_out\x18\x07 \x01(\r\x12\x16\n\x0epile_penalties\x18\x08 \x01(\r\x12$\n\x06rating\x18\t \x01(\x0b\x32\x14.femhundre.v1.Rating\x12\x0c\n\x04rank\x18\n \x01(\r\"*\n\x15GetPlayerStatsRequest\x12\x11\n\tplayer_id\x18\x01 \x01(\t\"B\n\x16GetPlayerStatsResponse\x12(\n\x05stats\x18\x01 \x01(\x0b\x32\x19.femhundre.v1.PlayerStats\"R\n\x16ListPlayerGamesRequest\x12\x11\n\tplayer_id\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\r\x12\x12\n\npage_token\x18\x03 \x01(\t\"[\n\x17ListPlayerGamesResponse\x12\'\n\x05games\x18\x01 \x03(\x0b\x32\x18.femhundre.v1.GameResult\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t2\xc2\x10\n\x0eScoringService\x12X\n\rGetScoreboard\x12\".femhundre.v1.GetScoreboardRequest\x1a#.femhundre.v1.GetScoreboardResponse\x12`\n\x0fWatchScoreboard\x12$.femhundre.v1.WatchScoreboardRequest\x1a%.femhundre.v1.WatchScoreboardResponse0\x01\x12^\n\x0fListLeaderboard\x12$.femhundre.v1.ListLeaderboardRequest\x1a%.femhundre.v1.ListLeaderboardResponse\x12[\n\x0eGetPlayerStats\x12#.femhundre.v1.GetPlayerStatsRequest\x1a$.femhundre.v1.GetPlayerStatsResponse\x12^\n\x0fListPlayerGames\x12$.femhundre.v1.ListPlayerGamesRequest\x1a%.femhundre.v1.ListPlayerGamesResponse\x12L\n\tListGames\x12\x1e.femhundre.v1.ListGamesRequest\x1a\x1f.femhundre.v1.ListGamesResponse\x12N\n\tWatchFeed\x12\x1e.femhundre.v1.WatchFeedRequest\x1a\x1f.femhundre.v1.WatchFeedResponse0\x01\x12I\n\x08ListFeed\x12\x1d.femhundre.v1.ListFeedRequest\x1a\x1e.femhundre.v1.ListFeedResponse\x12Z\n\rWatchActivity\x12\".femhundre.v1.WatchActivityRequest\x1a#.femhundre.v1.WatchActivityResponse0\x01\x12U\n\x0cListActivity\x12!.femhundre.v1.ListActivityRequest\x1a\".femhundre.v1.ListActivityResponse\x12R\n\x0bListSeasons\x12 .femhundre.v1.ListSeasonsRequest\x1a!.femhundre.v1.ListSeasonsResponse\x12j\n\x13ListSeasonStandings\x12(.femhundre.v1.ListSeasonStandingsRequest\x1a).femhundre.v1.ListSeasonStandingsResponse\x12o\n\x14WatchSeasonStandings\x12).femhundre.v1.WatchSeasonStandingsRequest\x1a*.femhundre.v1.WatchSeasonStandingsResponse0\x01\x12[\n\x0e\x44ownloadSeason\x12#.femhundre.v1.DownloadSeasonRequest\x1a$.femhundre.v1.DownloadSeasonResponse\x12L\n\tCreatePad\x12\x1e.femhundre.v1.CreatePadRequest\x1a\x1f.femhundre.v1.CreatePadResponse\x12\x43\n\x06GetPad\x12\x1b.femhundre.v1.GetPadRequest\x1a\x1c.femhundre.v1.GetPadResponse\x12K\n\x08WatchPad\x12\x1d.femhundre.v1.WatchPadRequest\x1a\x1e.femhundre.v1.WatchPadResponse0\x01\x12I\n\x08ListPads\x12\x1d.femhundre.v1.ListPadsRequest\x1a\x1e.femhundre.v1.ListPadsResponse\x12X\n\rCountPadRound\x12\".femhundre.v1.CountPadRoundRequest\x1a#.femhundre.v1.CountPadRoundResponse\x12X\n\rEnterPadRound\x12\".femhundre.v1.EnterPadRoundRequest\x1a#.femhundre.v1.EnterPadRoundResponse\x12^\n\x0f\x43orrectPadRound\x12$.femhundre.v1.CorrectPadRoundRequest\x1a%.femhundre.v1.CorrectPadRoundResponse\x12\x43\n\x06\x45ndPad\x12\x1b.femhundre.v1.EndPadRequest\x1a\x1c.femhundre.v1.EndPadResponse\x12O\n\nConfirmPad\x12\x1f.femhundre.v1.ConfirmPadRequest\x1a .femhundre.v1.ConfirmPadResponse\x12X\n\rRemovePadName\x12\".femhundre.v1.RemovePadNameRequest\x1a#.femhundre.v1.RemovePadNameResponseB8\n\x0c\x66\x65mhundre.v1B\x0cScoringProtoP\x01Z\x18\x66\x65mhundre/v1;femhundrev1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -38,34 +39,34 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'femhundre.v1.scoring_pb2', 
 if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\014femhundre.v1B\014ScoringProtoP\001Z\030femhundre/v1;femhundrev1'
-  _globals['_SCOREBOARD']._serialized_start=205
-  _globals['_SCOREBOARD']._serialized_end=421
-  _globals['_GETSCOREBOARDREQUEST']._serialized_start=423
-  _globals['_GETSCOREBOARDREQUEST']._serialized_end=483
-  _globals['_GETSCOREBOARDRESPONSE']._serialized_start=485
-  _globals['_GETSCOREBOARDRESPONSE']._serialized_end=554
-  _globals['_WATCHSCOREBOARDREQUEST']._serialized_start=556
-  _globals['_WATCHSCOREBOARDREQUEST']._serialized_end=618
-  _globals['_WATCHSCOREBOARDRESPONSE']._serialized_start=620
-  _globals['_WATCHSCOREBOARDRESPONSE']._serialized_end=691
-  _globals['_RATING']._serialized_start=693
-  _globals['_RATING']._serialized_end=781
-  _globals['_STANDING']._serialized_start=784
-  _globals['_STANDING']._serialized_end=919
-  _globals['_LISTLEADERBOARDREQUEST']._serialized_start=921
-  _globals['_LISTLEADERBOARDREQUEST']._serialized_end=984
-  _globals['_LISTLEADERBOARDRESPONSE']._serialized_start=986
-  _globals['_LISTLEADERBOARDRESPONSE']._serialized_end=1079
-  _globals['_PLAYERSTATS']._serialized_start=1082
-  _globals['_PLAYERSTATS']._serialized_end=1297
-  _globals['_GETPLAYERSTATSREQUEST']._serialized_start=1299
-  _globals['_GETPLAYERSTATSREQUEST']._serialized_end=1341
-  _globals['_GETPLAYERSTATSRESPONSE']._serialized_start=1343
-  _globals['_GETPLAYERSTATSRESPONSE']._serialized_end=1409
-  _globals['_LISTPLAYERGAMESREQUEST']._serialized_start=1411
-  _globals['_LISTPLAYERGAMESREQUEST']._serialized_end=1493
-  _globals['_LISTPLAYERGAMESRESPONSE']._serialized_start=1495
-  _globals['_LISTPLAYERGAMESRESPONSE']._serialized_end=1586
-  _globals['_SCORINGSERVICE']._serialized_start=1589
-  _globals['_SCORINGSERVICE']._serialized_end=2775
+  _globals['_SCOREBOARD']._serialized_start=229
+  _globals['_SCOREBOARD']._serialized_end=445
+  _globals['_GETSCOREBOARDREQUEST']._serialized_start=447
+  _globals['_GETSCOREBOARDREQUEST']._serialized_end=507
+  _globals['_GETSCOREBOARDRESPONSE']._serialized_start=509
+  _globals['_GETSCOREBOARDRESPONSE']._serialized_end=578
+  _globals['_WATCHSCOREBOARDREQUEST']._serialized_start=580
+  _globals['_WATCHSCOREBOARDREQUEST']._serialized_end=642
+  _globals['_WATCHSCOREBOARDRESPONSE']._serialized_start=644
+  _globals['_WATCHSCOREBOARDRESPONSE']._serialized_end=715
+  _globals['_RATING']._serialized_start=717
+  _globals['_RATING']._serialized_end=805
+  _globals['_STANDING']._serialized_start=808
+  _globals['_STANDING']._serialized_end=943
+  _globals['_LISTLEADERBOARDREQUEST']._serialized_start=945
+  _globals['_LISTLEADERBOARDREQUEST']._serialized_end=1008
+  _globals['_LISTLEADERBOARDRESPONSE']._serialized_start=1010
+  _globals['_LISTLEADERBOARDRESPONSE']._serialized_end=1103
+  _globals['_PLAYERSTATS']._serialized_start=1106
+  _globals['_PLAYERSTATS']._serialized_end=1321
+  _globals['_GETPLAYERSTATSREQUEST']._serialized_start=1323
+  _globals['_GETPLAYERSTATSREQUEST']._serialized_end=1365
+  _globals['_GETPLAYERSTATSRESPONSE']._serialized_start=1367
+  _globals['_GETPLAYERSTATSRESPONSE']._serialized_end=1433
+  _globals['_LISTPLAYERGAMESREQUEST']._serialized_start=1435
+  _globals['_LISTPLAYERGAMESREQUEST']._serialized_end=1517
+  _globals['_LISTPLAYERGAMESRESPONSE']._serialized_start=1519
+  _globals['_LISTPLAYERGAMESRESPONSE']._serialized_end=1610
+  _globals['_SCORINGSERVICE']._serialized_start=1613
+  _globals['_SCORINGSERVICE']._serialized_end=3727
 # @@protoc_insertion_point(module_scope)

@@ -5,6 +5,7 @@ import warnings
 
 from femhundre.v1 import activity_pb2 as femhundre_dot_v1_dot_activity__pb2
 from femhundre.v1 import feed_pb2 as femhundre_dot_v1_dot_feed__pb2
+from femhundre.v1 import pad_pb2 as femhundre_dot_v1_dot_pad__pb2
 from femhundre.v1 import scoring_pb2 as femhundre_dot_v1_dot_scoring__pb2
 from femhundre.v1 import season_pb2 as femhundre_dot_v1_dot_season__pb2
 
@@ -99,10 +100,65 @@ class ScoringServiceStub:
                 request_serializer=femhundre_dot_v1_dot_season__pb2.ListSeasonStandingsRequest.SerializeToString,
                 response_deserializer=femhundre_dot_v1_dot_season__pb2.ListSeasonStandingsResponse.FromString,
                 _registered_method=True)
+        self.WatchSeasonStandings = channel.unary_stream(
+                '/femhundre.v1.ScoringService/WatchSeasonStandings',
+                request_serializer=femhundre_dot_v1_dot_season__pb2.WatchSeasonStandingsRequest.SerializeToString,
+                response_deserializer=femhundre_dot_v1_dot_season__pb2.WatchSeasonStandingsResponse.FromString,
+                _registered_method=True)
         self.DownloadSeason = channel.unary_unary(
                 '/femhundre.v1.ScoringService/DownloadSeason',
                 request_serializer=femhundre_dot_v1_dot_season__pb2.DownloadSeasonRequest.SerializeToString,
                 response_deserializer=femhundre_dot_v1_dot_season__pb2.DownloadSeasonResponse.FromString,
+                _registered_method=True)
+        self.CreatePad = channel.unary_unary(
+                '/femhundre.v1.ScoringService/CreatePad',
+                request_serializer=femhundre_dot_v1_dot_pad__pb2.CreatePadRequest.SerializeToString,
+                response_deserializer=femhundre_dot_v1_dot_pad__pb2.CreatePadResponse.FromString,
+                _registered_method=True)
+        self.GetPad = channel.unary_unary(
+                '/femhundre.v1.ScoringService/GetPad',
+                request_serializer=femhundre_dot_v1_dot_pad__pb2.GetPadRequest.SerializeToString,
+                response_deserializer=femhundre_dot_v1_dot_pad__pb2.GetPadResponse.FromString,
+                _registered_method=True)
+        self.WatchPad = channel.unary_stream(
+                '/femhundre.v1.ScoringService/WatchPad',
+                request_serializer=femhundre_dot_v1_dot_pad__pb2.WatchPadRequest.SerializeToString,
+                response_deserializer=femhundre_dot_v1_dot_pad__pb2.WatchPadResponse.FromString,
+                _registered_method=True)
+        self.ListPads = channel.unary_unary(
+                '/femhundre.v1.ScoringService/ListPads',
+                request_serializer=femhundre_dot_v1_dot_pad__pb2.ListPadsRequest.SerializeToString,
+                response_deserializer=femhundre_dot_v1_dot_pad__pb2.ListPadsResponse.FromString,
+                _registered_method=True)
+        self.CountPadRound = channel.unary_unary(
+                '/femhundre.v1.ScoringService/CountPadRound',
+                request_serializer=femhundre_dot_v1_dot_pad__pb2.CountPadRoundRequest.SerializeToString,
+                response_deserializer=femhundre_dot_v1_dot_pad__pb2.CountPadRoundResponse.FromString,
+                _registered_method=True)
+        self.EnterPadRound = channel.unary_unary(
+                '/femhundre.v1.ScoringService/EnterPadRound',
+                request_serializer=femhundre_dot_v1_dot_pad__pb2.EnterPadRoundRequest.SerializeToString,
+                response_deserializer=femhundre_dot_v1_dot_pad__pb2.EnterPadRoundResponse.FromString,
+                _registered_method=True)
+        self.CorrectPadRound = channel.unary_unary(
+                '/femhundre.v1.ScoringService/CorrectPadRound',
+                request_serializer=femhundre_dot_v1_dot_pad__pb2.CorrectPadRoundRequest.SerializeToString,
+                response_deserializer=femhundre_dot_v1_dot_pad__pb2.CorrectPadRoundResponse.FromString,
+                _registered_method=True)
+        self.EndPad = channel.unary_unary(
+                '/femhundre.v1.ScoringService/EndPad',
+                request_serializer=femhundre_dot_v1_dot_pad__pb2.EndPadRequest.SerializeToString,
+                response_deserializer=femhundre_dot_v1_dot_pad__pb2.EndPadResponse.FromString,
+                _registered_method=True)
+        self.ConfirmPad = channel.unary_unary(
+                '/femhundre.v1.ScoringService/ConfirmPad',
+                request_serializer=femhundre_dot_v1_dot_pad__pb2.ConfirmPadRequest.SerializeToString,
+                response_deserializer=femhundre_dot_v1_dot_pad__pb2.ConfirmPadResponse.FromString,
+                _registered_method=True)
+        self.RemovePadName = channel.unary_unary(
+                '/femhundre.v1.ScoringService/RemovePadName',
+                request_serializer=femhundre_dot_v1_dot_pad__pb2.RemovePadNameRequest.SerializeToString,
+                response_deserializer=femhundre_dot_v1_dot_pad__pb2.RemovePadNameResponse.FromString,
                 _registered_method=True)
 
 
@@ -203,8 +259,88 @@ class ScoringServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def WatchSeasonStandings(self, request, context):
+        """Sends the top of a season's standings now and whenever it changes, with heartbeats between.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def DownloadSeason(self, request, context):
         """Gives a season's whole standings as CSV.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def CreatePad(self, request, context):
+        """Makes a score pad for a game with real cards. Its maker, the members at its table and admins may write on it.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetPad(self, request, context):
+        """Gives a pad to anyone who knows its id.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def WatchPad(self, request, context):
+        """Sends the pad now and whenever it changes, with heartbeats between. It goes on after the game's end, since
+        corrections and confirmations may follow.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListPads(self, request, context):
+        """Lists the pads that the caller made or sits at.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def CountPadRound(self, request, context):
+        """Counts a round's cards, bonus and penalties under some house rules, and stores nothing.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def EnterPadRound(self, request, context):
+        """Writes the next round on a pad. The game ends by itself, as the house rules say.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def CorrectPadRound(self, request, context):
+        """Corrects any round, also after the end. Everyone sees the correction, and it voids all confirmations.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def EndPad(self, request, context):
+        """Ends the game early, and the highest total wins. With no round written it is abandoned, and in no history.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ConfirmPad(self, request, context):
+        """Vouches for an ended game's result. One member at the table is enough if they wrote none of the scores, unless
+        they won and somebody with no seat wrote. Any two members are enough, and so is an admin with no seat.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def RemovePadName(self, request, context):
+        """Removes a guest's name, which any writer may do. Or takes a member off the pad, and the game out of their
+        history and seasons, which that member or an admin may do.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -273,10 +409,65 @@ def add_ScoringServiceServicer_to_server(servicer, server):
                     request_deserializer=femhundre_dot_v1_dot_season__pb2.ListSeasonStandingsRequest.FromString,
                     response_serializer=femhundre_dot_v1_dot_season__pb2.ListSeasonStandingsResponse.SerializeToString,
             ),
+            'WatchSeasonStandings': grpc.unary_stream_rpc_method_handler(
+                    servicer.WatchSeasonStandings,
+                    request_deserializer=femhundre_dot_v1_dot_season__pb2.WatchSeasonStandingsRequest.FromString,
+                    response_serializer=femhundre_dot_v1_dot_season__pb2.WatchSeasonStandingsResponse.SerializeToString,
+            ),
             'DownloadSeason': grpc.unary_unary_rpc_method_handler(
                     servicer.DownloadSeason,
                     request_deserializer=femhundre_dot_v1_dot_season__pb2.DownloadSeasonRequest.FromString,
                     response_serializer=femhundre_dot_v1_dot_season__pb2.DownloadSeasonResponse.SerializeToString,
+            ),
+            'CreatePad': grpc.unary_unary_rpc_method_handler(
+                    servicer.CreatePad,
+                    request_deserializer=femhundre_dot_v1_dot_pad__pb2.CreatePadRequest.FromString,
+                    response_serializer=femhundre_dot_v1_dot_pad__pb2.CreatePadResponse.SerializeToString,
+            ),
+            'GetPad': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetPad,
+                    request_deserializer=femhundre_dot_v1_dot_pad__pb2.GetPadRequest.FromString,
+                    response_serializer=femhundre_dot_v1_dot_pad__pb2.GetPadResponse.SerializeToString,
+            ),
+            'WatchPad': grpc.unary_stream_rpc_method_handler(
+                    servicer.WatchPad,
+                    request_deserializer=femhundre_dot_v1_dot_pad__pb2.WatchPadRequest.FromString,
+                    response_serializer=femhundre_dot_v1_dot_pad__pb2.WatchPadResponse.SerializeToString,
+            ),
+            'ListPads': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListPads,
+                    request_deserializer=femhundre_dot_v1_dot_pad__pb2.ListPadsRequest.FromString,
+                    response_serializer=femhundre_dot_v1_dot_pad__pb2.ListPadsResponse.SerializeToString,
+            ),
+            'CountPadRound': grpc.unary_unary_rpc_method_handler(
+                    servicer.CountPadRound,
+                    request_deserializer=femhundre_dot_v1_dot_pad__pb2.CountPadRoundRequest.FromString,
+                    response_serializer=femhundre_dot_v1_dot_pad__pb2.CountPadRoundResponse.SerializeToString,
+            ),
+            'EnterPadRound': grpc.unary_unary_rpc_method_handler(
+                    servicer.EnterPadRound,
+                    request_deserializer=femhundre_dot_v1_dot_pad__pb2.EnterPadRoundRequest.FromString,
+                    response_serializer=femhundre_dot_v1_dot_pad__pb2.EnterPadRoundResponse.SerializeToString,
+            ),
+            'CorrectPadRound': grpc.unary_unary_rpc_method_handler(
+                    servicer.CorrectPadRound,
+                    request_deserializer=femhundre_dot_v1_dot_pad__pb2.CorrectPadRoundRequest.FromString,
+                    response_serializer=femhundre_dot_v1_dot_pad__pb2.CorrectPadRoundResponse.SerializeToString,
+            ),
+            'EndPad': grpc.unary_unary_rpc_method_handler(
+                    servicer.EndPad,
+                    request_deserializer=femhundre_dot_v1_dot_pad__pb2.EndPadRequest.FromString,
+                    response_serializer=femhundre_dot_v1_dot_pad__pb2.EndPadResponse.SerializeToString,
+            ),
+            'ConfirmPad': grpc.unary_unary_rpc_method_handler(
+                    servicer.ConfirmPad,
+                    request_deserializer=femhundre_dot_v1_dot_pad__pb2.ConfirmPadRequest.FromString,
+                    response_serializer=femhundre_dot_v1_dot_pad__pb2.ConfirmPadResponse.SerializeToString,
+            ),
+            'RemovePadName': grpc.unary_unary_rpc_method_handler(
+                    servicer.RemovePadName,
+                    request_deserializer=femhundre_dot_v1_dot_pad__pb2.RemovePadNameRequest.FromString,
+                    response_serializer=femhundre_dot_v1_dot_pad__pb2.RemovePadNameResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -616,6 +807,33 @@ class ScoringService:
             _registered_method=True)
 
     @staticmethod
+    def WatchSeasonStandings(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/femhundre.v1.ScoringService/WatchSeasonStandings',
+            femhundre_dot_v1_dot_season__pb2.WatchSeasonStandingsRequest.SerializeToString,
+            femhundre_dot_v1_dot_season__pb2.WatchSeasonStandingsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
     def DownloadSeason(request,
             target,
             options=(),
@@ -632,6 +850,276 @@ class ScoringService:
             '/femhundre.v1.ScoringService/DownloadSeason',
             femhundre_dot_v1_dot_season__pb2.DownloadSeasonRequest.SerializeToString,
             femhundre_dot_v1_dot_season__pb2.DownloadSeasonResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CreatePad(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/femhundre.v1.ScoringService/CreatePad',
+            femhundre_dot_v1_dot_pad__pb2.CreatePadRequest.SerializeToString,
+            femhundre_dot_v1_dot_pad__pb2.CreatePadResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetPad(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/femhundre.v1.ScoringService/GetPad',
+            femhundre_dot_v1_dot_pad__pb2.GetPadRequest.SerializeToString,
+            femhundre_dot_v1_dot_pad__pb2.GetPadResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def WatchPad(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/femhundre.v1.ScoringService/WatchPad',
+            femhundre_dot_v1_dot_pad__pb2.WatchPadRequest.SerializeToString,
+            femhundre_dot_v1_dot_pad__pb2.WatchPadResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListPads(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/femhundre.v1.ScoringService/ListPads',
+            femhundre_dot_v1_dot_pad__pb2.ListPadsRequest.SerializeToString,
+            femhundre_dot_v1_dot_pad__pb2.ListPadsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CountPadRound(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/femhundre.v1.ScoringService/CountPadRound',
+            femhundre_dot_v1_dot_pad__pb2.CountPadRoundRequest.SerializeToString,
+            femhundre_dot_v1_dot_pad__pb2.CountPadRoundResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def EnterPadRound(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/femhundre.v1.ScoringService/EnterPadRound',
+            femhundre_dot_v1_dot_pad__pb2.EnterPadRoundRequest.SerializeToString,
+            femhundre_dot_v1_dot_pad__pb2.EnterPadRoundResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CorrectPadRound(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/femhundre.v1.ScoringService/CorrectPadRound',
+            femhundre_dot_v1_dot_pad__pb2.CorrectPadRoundRequest.SerializeToString,
+            femhundre_dot_v1_dot_pad__pb2.CorrectPadRoundResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def EndPad(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/femhundre.v1.ScoringService/EndPad',
+            femhundre_dot_v1_dot_pad__pb2.EndPadRequest.SerializeToString,
+            femhundre_dot_v1_dot_pad__pb2.EndPadResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ConfirmPad(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/femhundre.v1.ScoringService/ConfirmPad',
+            femhundre_dot_v1_dot_pad__pb2.ConfirmPadRequest.SerializeToString,
+            femhundre_dot_v1_dot_pad__pb2.ConfirmPadResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def RemovePadName(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/femhundre.v1.ScoringService/RemovePadName',
+            femhundre_dot_v1_dot_pad__pb2.RemovePadNameRequest.SerializeToString,
+            femhundre_dot_v1_dot_pad__pb2.RemovePadNameResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -6,6 +6,7 @@ isort:skip_file
 from collections import abc as _abc
 from femhundre.v1 import activity_pb2 as _activity_pb2
 from femhundre.v1 import feed_pb2 as _feed_pb2
+from femhundre.v1 import pad_pb2 as _pad_pb2
 from femhundre.v1 import scoring_pb2 as _scoring_pb2
 from femhundre.v1 import season_pb2 as _season_pb2
 from grpc import aio as _aio
@@ -77,8 +78,36 @@ class ScoringServiceStub:
     """Lists a season's players by wins and points. A game counts a moment after it ends, and a player whose
     place changes between pages may be repeated or missed.
     """
+    WatchSeasonStandings: _grpc.UnaryStreamMultiCallable[_season_pb2.WatchSeasonStandingsRequest, _season_pb2.WatchSeasonStandingsResponse]
+    """Sends the top of a season's standings now and whenever it changes, with heartbeats between."""
     DownloadSeason: _grpc.UnaryUnaryMultiCallable[_season_pb2.DownloadSeasonRequest, _season_pb2.DownloadSeasonResponse]
     """Gives a season's whole standings as CSV."""
+    CreatePad: _grpc.UnaryUnaryMultiCallable[_pad_pb2.CreatePadRequest, _pad_pb2.CreatePadResponse]
+    """Makes a score pad for a game with real cards. Its maker, the members at its table and admins may write on it."""
+    GetPad: _grpc.UnaryUnaryMultiCallable[_pad_pb2.GetPadRequest, _pad_pb2.GetPadResponse]
+    """Gives a pad to anyone who knows its id."""
+    WatchPad: _grpc.UnaryStreamMultiCallable[_pad_pb2.WatchPadRequest, _pad_pb2.WatchPadResponse]
+    """Sends the pad now and whenever it changes, with heartbeats between. It goes on after the game's end, since
+    corrections and confirmations may follow.
+    """
+    ListPads: _grpc.UnaryUnaryMultiCallable[_pad_pb2.ListPadsRequest, _pad_pb2.ListPadsResponse]
+    """Lists the pads that the caller made or sits at."""
+    CountPadRound: _grpc.UnaryUnaryMultiCallable[_pad_pb2.CountPadRoundRequest, _pad_pb2.CountPadRoundResponse]
+    """Counts a round's cards, bonus and penalties under some house rules, and stores nothing."""
+    EnterPadRound: _grpc.UnaryUnaryMultiCallable[_pad_pb2.EnterPadRoundRequest, _pad_pb2.EnterPadRoundResponse]
+    """Writes the next round on a pad. The game ends by itself, as the house rules say."""
+    CorrectPadRound: _grpc.UnaryUnaryMultiCallable[_pad_pb2.CorrectPadRoundRequest, _pad_pb2.CorrectPadRoundResponse]
+    """Corrects any round, also after the end. Everyone sees the correction, and it voids all confirmations."""
+    EndPad: _grpc.UnaryUnaryMultiCallable[_pad_pb2.EndPadRequest, _pad_pb2.EndPadResponse]
+    """Ends the game early, and the highest total wins. With no round written it is abandoned, and in no history."""
+    ConfirmPad: _grpc.UnaryUnaryMultiCallable[_pad_pb2.ConfirmPadRequest, _pad_pb2.ConfirmPadResponse]
+    """Vouches for an ended game's result. One member at the table is enough if they wrote none of the scores, unless
+    they won and somebody with no seat wrote. Any two members are enough, and so is an admin with no seat.
+    """
+    RemovePadName: _grpc.UnaryUnaryMultiCallable[_pad_pb2.RemovePadNameRequest, _pad_pb2.RemovePadNameResponse]
+    """Removes a guest's name, which any writer may do. Or takes a member off the pad, and the game out of their
+    history and seasons, which that member or an admin may do.
+    """
 
 @_typing.type_check_only
 class ScoringServiceAsyncStub(ScoringServiceStub):
@@ -126,8 +155,36 @@ class ScoringServiceAsyncStub(ScoringServiceStub):
     """Lists a season's players by wins and points. A game counts a moment after it ends, and a player whose
     place changes between pages may be repeated or missed.
     """
+    WatchSeasonStandings: _aio.UnaryStreamMultiCallable[_season_pb2.WatchSeasonStandingsRequest, _season_pb2.WatchSeasonStandingsResponse]  # type: ignore[assignment]
+    """Sends the top of a season's standings now and whenever it changes, with heartbeats between."""
     DownloadSeason: _aio.UnaryUnaryMultiCallable[_season_pb2.DownloadSeasonRequest, _season_pb2.DownloadSeasonResponse]  # type: ignore[assignment]
     """Gives a season's whole standings as CSV."""
+    CreatePad: _aio.UnaryUnaryMultiCallable[_pad_pb2.CreatePadRequest, _pad_pb2.CreatePadResponse]  # type: ignore[assignment]
+    """Makes a score pad for a game with real cards. Its maker, the members at its table and admins may write on it."""
+    GetPad: _aio.UnaryUnaryMultiCallable[_pad_pb2.GetPadRequest, _pad_pb2.GetPadResponse]  # type: ignore[assignment]
+    """Gives a pad to anyone who knows its id."""
+    WatchPad: _aio.UnaryStreamMultiCallable[_pad_pb2.WatchPadRequest, _pad_pb2.WatchPadResponse]  # type: ignore[assignment]
+    """Sends the pad now and whenever it changes, with heartbeats between. It goes on after the game's end, since
+    corrections and confirmations may follow.
+    """
+    ListPads: _aio.UnaryUnaryMultiCallable[_pad_pb2.ListPadsRequest, _pad_pb2.ListPadsResponse]  # type: ignore[assignment]
+    """Lists the pads that the caller made or sits at."""
+    CountPadRound: _aio.UnaryUnaryMultiCallable[_pad_pb2.CountPadRoundRequest, _pad_pb2.CountPadRoundResponse]  # type: ignore[assignment]
+    """Counts a round's cards, bonus and penalties under some house rules, and stores nothing."""
+    EnterPadRound: _aio.UnaryUnaryMultiCallable[_pad_pb2.EnterPadRoundRequest, _pad_pb2.EnterPadRoundResponse]  # type: ignore[assignment]
+    """Writes the next round on a pad. The game ends by itself, as the house rules say."""
+    CorrectPadRound: _aio.UnaryUnaryMultiCallable[_pad_pb2.CorrectPadRoundRequest, _pad_pb2.CorrectPadRoundResponse]  # type: ignore[assignment]
+    """Corrects any round, also after the end. Everyone sees the correction, and it voids all confirmations."""
+    EndPad: _aio.UnaryUnaryMultiCallable[_pad_pb2.EndPadRequest, _pad_pb2.EndPadResponse]  # type: ignore[assignment]
+    """Ends the game early, and the highest total wins. With no round written it is abandoned, and in no history."""
+    ConfirmPad: _aio.UnaryUnaryMultiCallable[_pad_pb2.ConfirmPadRequest, _pad_pb2.ConfirmPadResponse]  # type: ignore[assignment]
+    """Vouches for an ended game's result. One member at the table is enough if they wrote none of the scores, unless
+    they won and somebody with no seat wrote. Any two members are enough, and so is an admin with no seat.
+    """
+    RemovePadName: _aio.UnaryUnaryMultiCallable[_pad_pb2.RemovePadNameRequest, _pad_pb2.RemovePadNameResponse]  # type: ignore[assignment]
+    """Removes a guest's name, which any writer may do. Or takes a member off the pad, and the game out of their
+    history and seasons, which that member or an admin may do.
+    """
 
 class ScoringServiceServicer(metaclass=_abc_1.ABCMeta):
     """Works out scores from the games' events, and ratings and statistics from their results. No call needs
@@ -246,11 +303,105 @@ class ScoringServiceServicer(metaclass=_abc_1.ABCMeta):
         """
 
     @_abc_1.abstractmethod
+    def WatchSeasonStandings(
+        self,
+        request: _season_pb2.WatchSeasonStandingsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_abc.Iterator[_season_pb2.WatchSeasonStandingsResponse], _abc.AsyncIterator[_season_pb2.WatchSeasonStandingsResponse]]:
+        """Sends the top of a season's standings now and whenever it changes, with heartbeats between."""
+
+    @_abc_1.abstractmethod
     def DownloadSeason(
         self,
         request: _season_pb2.DownloadSeasonRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_season_pb2.DownloadSeasonResponse, _abc.Awaitable[_season_pb2.DownloadSeasonResponse]]:
         """Gives a season's whole standings as CSV."""
+
+    @_abc_1.abstractmethod
+    def CreatePad(
+        self,
+        request: _pad_pb2.CreatePadRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_pad_pb2.CreatePadResponse, _abc.Awaitable[_pad_pb2.CreatePadResponse]]:
+        """Makes a score pad for a game with real cards. Its maker, the members at its table and admins may write on it."""
+
+    @_abc_1.abstractmethod
+    def GetPad(
+        self,
+        request: _pad_pb2.GetPadRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_pad_pb2.GetPadResponse, _abc.Awaitable[_pad_pb2.GetPadResponse]]:
+        """Gives a pad to anyone who knows its id."""
+
+    @_abc_1.abstractmethod
+    def WatchPad(
+        self,
+        request: _pad_pb2.WatchPadRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_abc.Iterator[_pad_pb2.WatchPadResponse], _abc.AsyncIterator[_pad_pb2.WatchPadResponse]]:
+        """Sends the pad now and whenever it changes, with heartbeats between. It goes on after the game's end, since
+        corrections and confirmations may follow.
+        """
+
+    @_abc_1.abstractmethod
+    def ListPads(
+        self,
+        request: _pad_pb2.ListPadsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_pad_pb2.ListPadsResponse, _abc.Awaitable[_pad_pb2.ListPadsResponse]]:
+        """Lists the pads that the caller made or sits at."""
+
+    @_abc_1.abstractmethod
+    def CountPadRound(
+        self,
+        request: _pad_pb2.CountPadRoundRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_pad_pb2.CountPadRoundResponse, _abc.Awaitable[_pad_pb2.CountPadRoundResponse]]:
+        """Counts a round's cards, bonus and penalties under some house rules, and stores nothing."""
+
+    @_abc_1.abstractmethod
+    def EnterPadRound(
+        self,
+        request: _pad_pb2.EnterPadRoundRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_pad_pb2.EnterPadRoundResponse, _abc.Awaitable[_pad_pb2.EnterPadRoundResponse]]:
+        """Writes the next round on a pad. The game ends by itself, as the house rules say."""
+
+    @_abc_1.abstractmethod
+    def CorrectPadRound(
+        self,
+        request: _pad_pb2.CorrectPadRoundRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_pad_pb2.CorrectPadRoundResponse, _abc.Awaitable[_pad_pb2.CorrectPadRoundResponse]]:
+        """Corrects any round, also after the end. Everyone sees the correction, and it voids all confirmations."""
+
+    @_abc_1.abstractmethod
+    def EndPad(
+        self,
+        request: _pad_pb2.EndPadRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_pad_pb2.EndPadResponse, _abc.Awaitable[_pad_pb2.EndPadResponse]]:
+        """Ends the game early, and the highest total wins. With no round written it is abandoned, and in no history."""
+
+    @_abc_1.abstractmethod
+    def ConfirmPad(
+        self,
+        request: _pad_pb2.ConfirmPadRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_pad_pb2.ConfirmPadResponse, _abc.Awaitable[_pad_pb2.ConfirmPadResponse]]:
+        """Vouches for an ended game's result. One member at the table is enough if they wrote none of the scores, unless
+        they won and somebody with no seat wrote. Any two members are enough, and so is an admin with no seat.
+        """
+
+    @_abc_1.abstractmethod
+    def RemovePadName(
+        self,
+        request: _pad_pb2.RemovePadNameRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_pad_pb2.RemovePadNameResponse, _abc.Awaitable[_pad_pb2.RemovePadNameResponse]]:
+        """Removes a guest's name, which any writer may do. Or takes a member off the pad, and the game out of their
+        history and seasons, which that member or an admin may do.
+        """
 
 def add_ScoringServiceServicer_to_server(servicer: ScoringServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

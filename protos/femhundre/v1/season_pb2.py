@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19\x66\x65mhundre/v1/season.proto\x12\x0c\x66\x65mhundre.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\xd7\x01\n\x06Season\x12\x11\n\tseason_id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x11\n\tfirst_day\x18\x03 \x01(\t\x12\x10\n\x08last_day\x18\x04 \x01(\t\x12\x11\n\ttime_zone\x18\x05 \x01(\t\x12\x16\n\x0eprivate_tables\x18\x06 \x01(\x08\x12.\n\nstart_time\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12,\n\x08\x65nd_time\x18\x08 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"W\n\x0cSeasonRecord\x12$\n\x06season\x18\x01 \x01(\x0b\x32\x14.femhundre.v1.Season\x12\x10\n\x08revision\x18\x02 \x01(\r\x12\x0f\n\x07\x64\x65leted\x18\x03 \x01(\x08\"l\n\x0eSeasonStanding\x12\x0c\n\x04rank\x18\x01 \x01(\r\x12\x11\n\tplayer_id\x18\x02 \x01(\t\x12\x0c\n\x04name\x18\x03 \x01(\t\x12\x0c\n\x04wins\x18\x04 \x01(\r\x12\x0e\n\x06points\x18\x05 \x01(\x11\x12\r\n\x05games\x18\x06 \x01(\r\";\n\x12ListSeasonsRequest\x12\x11\n\tpage_size\x18\x01 \x01(\r\x12\x12\n\npage_token\x18\x02 \x01(\t\"U\n\x13ListSeasonsResponse\x12%\n\x07seasons\x18\x01 \x03(\x0b\x32\x14.femhundre.v1.Season\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"V\n\x1aListSeasonStandingsRequest\x12\x11\n\tseason_id\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\r\x12\x12\n\npage_token\x18\x03 \x01(\t\"\xb8\x01\n\x1bListSeasonStandingsResponse\x12$\n\x06season\x18\x01 \x01(\x0b\x32\x14.femhundre.v1.Season\x12/\n\tstandings\x18\x02 \x03(\x0b\x32\x1c.femhundre.v1.SeasonStanding\x12\x17\n\x0fnext_page_token\x18\x03 \x01(\t\x12)\n\x03own\x18\x04 \x01(\x0b\x32\x1c.femhundre.v1.SeasonStanding\"S\n\x15\x44ownloadSeasonRequest\x12\x11\n\tseason_id\x18\x01 \x01(\t\x12\x12\n\nsemicolons\x18\x02 \x01(\x08\x12\x13\n\x0b\x65rased_name\x18\x03 \x01(\t\"%\n\x16\x44ownloadSeasonResponse\x12\x0b\n\x03\x63sv\x18\x01 \x01(\t\"\x87\x01\n\x13\x43reateSeasonRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x11\n\tfirst_day\x18\x02 \x01(\t\x12\x10\n\x08last_day\x18\x03 \x01(\t\x12\x11\n\ttime_zone\x18\x04 \x01(\t\x12\x16\n\x0eprivate_tables\x18\x05 \x01(\x08\x12\x12\n\nrequest_id\x18\x06 \x01(\t\"<\n\x14\x43reateSeasonResponse\x12$\n\x06season\x18\x01 \x01(\x0b\x32\x14.femhundre.v1.Season\"\xf8\x01\n\x13UpdateSeasonRequest\x12\x11\n\tseason_id\x18\x01 \x01(\t\x12\x11\n\x04name\x18\x02 \x01(\tH\x00\x88\x01\x01\x12\x16\n\tfirst_day\x18\x03 \x01(\tH\x01\x88\x01\x01\x12\x15\n\x08last_day\x18\x04 \x01(\tH\x02\x88\x01\x01\x12\x16\n\ttime_zone\x18\x05 \x01(\tH\x03\x88\x01\x01\x12\x1b\n\x0eprivate_tables\x18\x06 \x01(\x08H\x04\x88\x01\x01\x12\x12\n\nrequest_id\x18\x07 \x01(\tB\x07\n\x05_nameB\x0c\n\n_first_dayB\x0b\n\t_last_dayB\x0c\n\n_time_zoneB\x11\n\x0f_private_tables\"<\n\x14UpdateSeasonResponse\x12$\n\x06season\x18\x01 \x01(\x0b\x32\x14.femhundre.v1.Season\"<\n\x13\x44\x65leteSeasonRequest\x12\x11\n\tseason_id\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\"\x16\n\x14\x44\x65leteSeasonResponseB7\n\x0c\x66\x65mhundre.v1B\x0bSeasonProtoP\x01Z\x18\x66\x65mhundre/v1;femhundrev1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19\x66\x65mhundre/v1/season.proto\x12\x0c\x66\x65mhundre.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\xff\x01\n\x06Season\x12\x11\n\tseason_id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x11\n\tfirst_day\x18\x03 \x01(\t\x12\x10\n\x08last_day\x18\x04 \x01(\t\x12\x11\n\ttime_zone\x18\x05 \x01(\t\x12\x16\n\x0eprivate_tables\x18\x06 \x01(\x08\x12.\n\nstart_time\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12,\n\x08\x65nd_time\x18\x08 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x17\n\nreal_cards\x18\t \x01(\x08H\x00\x88\x01\x01\x42\r\n\x0b_real_cards\"W\n\x0cSeasonRecord\x12$\n\x06season\x18\x01 \x01(\x0b\x32\x14.femhundre.v1.Season\x12\x10\n\x08revision\x18\x02 \x01(\r\x12\x0f\n\x07\x64\x65leted\x18\x03 \x01(\x08\"l\n\x0eSeasonStanding\x12\x0c\n\x04rank\x18\x01 \x01(\r\x12\x11\n\tplayer_id\x18\x02 \x01(\t\x12\x0c\n\x04name\x18\x03 \x01(\t\x12\x0c\n\x04wins\x18\x04 \x01(\r\x12\x0e\n\x06points\x18\x05 \x01(\x11\x12\r\n\x05games\x18\x06 \x01(\r\";\n\x12ListSeasonsRequest\x12\x11\n\tpage_size\x18\x01 \x01(\r\x12\x12\n\npage_token\x18\x02 \x01(\t\"U\n\x13ListSeasonsResponse\x12%\n\x07seasons\x18\x01 \x03(\x0b\x32\x14.femhundre.v1.Season\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"V\n\x1aListSeasonStandingsRequest\x12\x11\n\tseason_id\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\r\x12\x12\n\npage_token\x18\x03 \x01(\t\"\xb8\x01\n\x1bListSeasonStandingsResponse\x12$\n\x06season\x18\x01 \x01(\x0b\x32\x14.femhundre.v1.Season\x12/\n\tstandings\x18\x02 \x03(\x0b\x32\x1c.femhundre.v1.SeasonStanding\x12\x17\n\x0fnext_page_token\x18\x03 \x01(\t\x12)\n\x03own\x18\x04 \x01(\x0b\x32\x1c.femhundre.v1.SeasonStanding\"C\n\x1bWatchSeasonStandingsRequest\x12\x11\n\tseason_id\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\r\"W\n\x1cWatchSeasonStandingsResponse\x12\x37\n\x04page\x18\x01 \x01(\x0b\x32).femhundre.v1.ListSeasonStandingsResponse\"S\n\x15\x44ownloadSeasonRequest\x12\x11\n\tseason_id\x18\x01 \x01(\t\x12\x12\n\nsemicolons\x18\x02 \x01(\x08\x12\x13\n\x0b\x65rased_name\x18\x03 \x01(\t\"%\n\x16\x44ownloadSeasonResponse\x12\x0b\n\x03\x63sv\x18\x01 \x01(\t\"\x9b\x01\n\x13\x43reateSeasonRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x11\n\tfirst_day\x18\x02 \x01(\t\x12\x10\n\x08last_day\x18\x03 \x01(\t\x12\x11\n\ttime_zone\x18\x04 \x01(\t\x12\x16\n\x0eprivate_tables\x18\x05 \x01(\x08\x12\x12\n\nrequest_id\x18\x06 \x01(\t\x12\x12\n\nreal_cards\x18\x07 \x01(\x08\"<\n\x14\x43reateSeasonResponse\x12$\n\x06season\x18\x01 \x01(\x0b\x32\x14.femhundre.v1.Season\"\xa0\x02\n\x13UpdateSeasonRequest\x12\x11\n\tseason_id\x18\x01 \x01(\t\x12\x11\n\x04name\x18\x02 \x01(\tH\x00\x88\x01\x01\x12\x16\n\tfirst_day\x18\x03 \x01(\tH\x01\x88\x01\x01\x12\x15\n\x08last_day\x18\x04 \x01(\tH\x02\x88\x01\x01\x12\x16\n\ttime_zone\x18\x05 \x01(\tH\x03\x88\x01\x01\x12\x1b\n\x0eprivate_tables\x18\x06 \x01(\x08H\x04\x88\x01\x01\x12\x12\n\nrequest_id\x18\x07 \x01(\t\x12\x17\n\nreal_cards\x18\x08 \x01(\x08H\x05\x88\x01\x01\x42\x07\n\x05_nameB\x0c\n\n_first_dayB\x0b\n\t_last_dayB\x0c\n\n_time_zoneB\x11\n\x0f_private_tablesB\r\n\x0b_real_cards\"<\n\x14UpdateSeasonResponse\x12$\n\x06season\x18\x01 \x01(\x0b\x32\x14.femhundre.v1.Season\"<\n\x13\x44\x65leteSeasonRequest\x12\x11\n\tseason_id\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\"\x16\n\x14\x44\x65leteSeasonResponseB7\n\x0c\x66\x65mhundre.v1B\x0bSeasonProtoP\x01Z\x18\x66\x65mhundre/v1;femhundrev1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -34,33 +34,37 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\014femhundre.v1B\013SeasonProtoP\001Z\030femhundre/v1;femhundrev1'
   _globals['_SEASON']._serialized_start=77
-  _globals['_SEASON']._serialized_end=292
-  _globals['_SEASONRECORD']._serialized_start=294
-  _globals['_SEASONRECORD']._serialized_end=381
-  _globals['_SEASONSTANDING']._serialized_start=383
-  _globals['_SEASONSTANDING']._serialized_end=491
-  _globals['_LISTSEASONSREQUEST']._serialized_start=493
-  _globals['_LISTSEASONSREQUEST']._serialized_end=552
-  _globals['_LISTSEASONSRESPONSE']._serialized_start=554
-  _globals['_LISTSEASONSRESPONSE']._serialized_end=639
-  _globals['_LISTSEASONSTANDINGSREQUEST']._serialized_start=641
-  _globals['_LISTSEASONSTANDINGSREQUEST']._serialized_end=727
-  _globals['_LISTSEASONSTANDINGSRESPONSE']._serialized_start=730
-  _globals['_LISTSEASONSTANDINGSRESPONSE']._serialized_end=914
-  _globals['_DOWNLOADSEASONREQUEST']._serialized_start=916
-  _globals['_DOWNLOADSEASONREQUEST']._serialized_end=999
-  _globals['_DOWNLOADSEASONRESPONSE']._serialized_start=1001
-  _globals['_DOWNLOADSEASONRESPONSE']._serialized_end=1038
-  _globals['_CREATESEASONREQUEST']._serialized_start=1041
-  _globals['_CREATESEASONREQUEST']._serialized_end=1176
-  _globals['_CREATESEASONRESPONSE']._serialized_start=1178
-  _globals['_CREATESEASONRESPONSE']._serialized_end=1238
-  _globals['_UPDATESEASONREQUEST']._serialized_start=1241
-  _globals['_UPDATESEASONREQUEST']._serialized_end=1489
-  _globals['_UPDATESEASONRESPONSE']._serialized_start=1491
-  _globals['_UPDATESEASONRESPONSE']._serialized_end=1551
-  _globals['_DELETESEASONREQUEST']._serialized_start=1553
-  _globals['_DELETESEASONREQUEST']._serialized_end=1613
-  _globals['_DELETESEASONRESPONSE']._serialized_start=1615
-  _globals['_DELETESEASONRESPONSE']._serialized_end=1637
+  _globals['_SEASON']._serialized_end=332
+  _globals['_SEASONRECORD']._serialized_start=334
+  _globals['_SEASONRECORD']._serialized_end=421
+  _globals['_SEASONSTANDING']._serialized_start=423
+  _globals['_SEASONSTANDING']._serialized_end=531
+  _globals['_LISTSEASONSREQUEST']._serialized_start=533
+  _globals['_LISTSEASONSREQUEST']._serialized_end=592
+  _globals['_LISTSEASONSRESPONSE']._serialized_start=594
+  _globals['_LISTSEASONSRESPONSE']._serialized_end=679
+  _globals['_LISTSEASONSTANDINGSREQUEST']._serialized_start=681
+  _globals['_LISTSEASONSTANDINGSREQUEST']._serialized_end=767
+  _globals['_LISTSEASONSTANDINGSRESPONSE']._serialized_start=770
+  _globals['_LISTSEASONSTANDINGSRESPONSE']._serialized_end=954
+  _globals['_WATCHSEASONSTANDINGSREQUEST']._serialized_start=956
+  _globals['_WATCHSEASONSTANDINGSREQUEST']._serialized_end=1023
+  _globals['_WATCHSEASONSTANDINGSRESPONSE']._serialized_start=1025
+  _globals['_WATCHSEASONSTANDINGSRESPONSE']._serialized_end=1112
+  _globals['_DOWNLOADSEASONREQUEST']._serialized_start=1114
+  _globals['_DOWNLOADSEASONREQUEST']._serialized_end=1197
+  _globals['_DOWNLOADSEASONRESPONSE']._serialized_start=1199
+  _globals['_DOWNLOADSEASONRESPONSE']._serialized_end=1236
+  _globals['_CREATESEASONREQUEST']._serialized_start=1239
+  _globals['_CREATESEASONREQUEST']._serialized_end=1394
+  _globals['_CREATESEASONRESPONSE']._serialized_start=1396
+  _globals['_CREATESEASONRESPONSE']._serialized_end=1456
+  _globals['_UPDATESEASONREQUEST']._serialized_start=1459
+  _globals['_UPDATESEASONREQUEST']._serialized_end=1747
+  _globals['_UPDATESEASONRESPONSE']._serialized_start=1749
+  _globals['_UPDATESEASONRESPONSE']._serialized_end=1809
+  _globals['_DELETESEASONREQUEST']._serialized_start=1811
+  _globals['_DELETESEASONREQUEST']._serialized_end=1871
+  _globals['_DELETESEASONRESPONSE']._serialized_start=1873
+  _globals['_DELETESEASONRESPONSE']._serialized_end=1895
 # @@protoc_insertion_point(module_scope)

@@ -36,6 +36,7 @@ class Season(_message.Message):
     PRIVATE_TABLES_FIELD_NUMBER: _builtins.int
     START_TIME_FIELD_NUMBER: _builtins.int
     END_TIME_FIELD_NUMBER: _builtins.int
+    REAL_CARDS_FIELD_NUMBER: _builtins.int
     season_id: _builtins.str
     """32 hexadecimal digits."""
     name: _builtins.str
@@ -48,6 +49,8 @@ class Season(_message.Message):
     """The IANA time zone of those days, such as Europe/Oslo."""
     private_tables: _builtins.bool
     """Whether games at private tables count."""
+    real_cards: _builtins.bool
+    """True if games with real cards count, once they are confirmed. Otherwise unset."""
     @_builtins.property
     def start_time(self) -> _timestamp_pb2.Timestamp:
         """When its first day begins."""
@@ -67,12 +70,15 @@ class Season(_message.Message):
         private_tables: _builtins.bool = ...,
         start_time: _timestamp_pb2.Timestamp | None = ...,
         end_time: _timestamp_pb2.Timestamp | None = ...,
+        real_cards: _builtins.bool | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["end_time", b"end_time", "start_time", b"start_time"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_real_cards", b"_real_cards", "end_time", b"end_time", "real_cards", b"real_cards", "start_time", b"start_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["end_time", b"end_time", "first_day", b"first_day", "last_day", b"last_day", "name", b"name", "private_tables", b"private_tables", "season_id", b"season_id", "start_time", b"start_time", "time_zone", b"time_zone"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_real_cards", b"_real_cards", "end_time", b"end_time", "first_day", b"first_day", "last_day", b"last_day", "name", b"name", "private_tables", b"private_tables", "real_cards", b"real_cards", "season_id", b"season_id", "start_time", b"start_time", "time_zone", b"time_zone"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__real_cards: _TypeAlias = _typing.Literal["real_cards"]  # noqa: Y015
+    _WhichOneofArgType__real_cards: _TypeAlias = _typing.Literal["_real_cards", b"_real_cards"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__real_cards) -> _WhichOneofReturnType__real_cards | None: ...
 
 Global___Season: _TypeAlias = Season  # noqa: Y015
 
@@ -275,6 +281,56 @@ class ListSeasonStandingsResponse(_message.Message):
 Global___ListSeasonStandingsResponse: _TypeAlias = ListSeasonStandingsResponse  # noqa: Y015
 
 @_typing.final
+class WatchSeasonStandingsRequest(_message.Message):
+    """Opens a watch on a season's standings."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEASON_ID_FIELD_NUMBER: _builtins.int
+    PAGE_SIZE_FIELD_NUMBER: _builtins.int
+    season_id: _builtins.str
+    """The season. If it is deleted, the watch fails as SEASON_NOT_FOUND."""
+    page_size: _builtins.int
+    """The most lines to send. 0 means 50; more than the server's limit is refused."""
+    def __init__(
+        self,
+        *,
+        season_id: _builtins.str = ...,
+        page_size: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["page_size", b"page_size", "season_id", b"season_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___WatchSeasonStandingsRequest: _TypeAlias = WatchSeasonStandingsRequest  # noqa: Y015
+
+@_typing.final
+class WatchSeasonStandingsResponse(_message.Message):
+    """One message of the watch."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PAGE_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def page(self) -> Global___ListSeasonStandingsResponse:
+        """The first page, as ListSeasonStandings gives it. Unset in a heartbeat."""
+
+    def __init__(
+        self,
+        *,
+        page: Global___ListSeasonStandingsResponse | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["page", b"page"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["page", b"page"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___WatchSeasonStandingsResponse: _TypeAlias = WatchSeasonStandingsResponse  # noqa: Y015
+
+@_typing.final
 class DownloadSeasonRequest(_message.Message):
     """Asks for a season's standings as a file."""
 
@@ -338,6 +394,7 @@ class CreateSeasonRequest(_message.Message):
     TIME_ZONE_FIELD_NUMBER: _builtins.int
     PRIVATE_TABLES_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
+    REAL_CARDS_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """1 to 40 characters, and no other season's name."""
     first_day: _builtins.str
@@ -350,6 +407,8 @@ class CreateSeasonRequest(_message.Message):
     """Whether games at private tables count."""
     request_id: _builtins.str
     """Makes a retry safe. Empty makes every call a new request."""
+    real_cards: _builtins.bool
+    """Whether games with real cards count, once they are confirmed."""
     def __init__(
         self,
         *,
@@ -359,10 +418,11 @@ class CreateSeasonRequest(_message.Message):
         time_zone: _builtins.str = ...,
         private_tables: _builtins.bool = ...,
         request_id: _builtins.str = ...,
+        real_cards: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["first_day", b"first_day", "last_day", b"last_day", "name", b"name", "private_tables", b"private_tables", "request_id", b"request_id", "time_zone", b"time_zone"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["first_day", b"first_day", "last_day", b"last_day", "name", b"name", "private_tables", b"private_tables", "real_cards", b"real_cards", "request_id", b"request_id", "time_zone", b"time_zone"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -405,6 +465,7 @@ class UpdateSeasonRequest(_message.Message):
     TIME_ZONE_FIELD_NUMBER: _builtins.int
     PRIVATE_TABLES_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
+    REAL_CARDS_FIELD_NUMBER: _builtins.int
     season_id: _builtins.str
     """The season."""
     name: _builtins.str
@@ -419,6 +480,8 @@ class UpdateSeasonRequest(_message.Message):
     """Whether games at private tables count."""
     request_id: _builtins.str
     """Makes a retry safe. Empty makes every call a new request."""
+    real_cards: _builtins.bool
+    """Whether games with real cards count, once they are confirmed."""
     def __init__(
         self,
         *,
@@ -429,10 +492,11 @@ class UpdateSeasonRequest(_message.Message):
         time_zone: _builtins.str | None = ...,
         private_tables: _builtins.bool | None = ...,
         request_id: _builtins.str = ...,
+        real_cards: _builtins.bool | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_first_day", b"_first_day", "_last_day", b"_last_day", "_name", b"_name", "_private_tables", b"_private_tables", "_time_zone", b"_time_zone", "first_day", b"first_day", "last_day", b"last_day", "name", b"name", "private_tables", b"private_tables", "time_zone", b"time_zone"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_first_day", b"_first_day", "_last_day", b"_last_day", "_name", b"_name", "_private_tables", b"_private_tables", "_real_cards", b"_real_cards", "_time_zone", b"_time_zone", "first_day", b"first_day", "last_day", b"last_day", "name", b"name", "private_tables", b"private_tables", "real_cards", b"real_cards", "time_zone", b"time_zone"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_first_day", b"_first_day", "_last_day", b"_last_day", "_name", b"_name", "_private_tables", b"_private_tables", "_time_zone", b"_time_zone", "first_day", b"first_day", "last_day", b"last_day", "name", b"name", "private_tables", b"private_tables", "request_id", b"request_id", "season_id", b"season_id", "time_zone", b"time_zone"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_first_day", b"_first_day", "_last_day", b"_last_day", "_name", b"_name", "_private_tables", b"_private_tables", "_real_cards", b"_real_cards", "_time_zone", b"_time_zone", "first_day", b"first_day", "last_day", b"last_day", "name", b"name", "private_tables", b"private_tables", "real_cards", b"real_cards", "request_id", b"request_id", "season_id", b"season_id", "time_zone", b"time_zone"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__first_day: _TypeAlias = _typing.Literal["first_day"]  # noqa: Y015
     _WhichOneofArgType__first_day: _TypeAlias = _typing.Literal["_first_day", b"_first_day"]  # noqa: Y015
@@ -442,6 +506,8 @@ class UpdateSeasonRequest(_message.Message):
     _WhichOneofArgType__name: _TypeAlias = _typing.Literal["_name", b"_name"]  # noqa: Y015
     _WhichOneofReturnType__private_tables: _TypeAlias = _typing.Literal["private_tables"]  # noqa: Y015
     _WhichOneofArgType__private_tables: _TypeAlias = _typing.Literal["_private_tables", b"_private_tables"]  # noqa: Y015
+    _WhichOneofReturnType__real_cards: _TypeAlias = _typing.Literal["real_cards"]  # noqa: Y015
+    _WhichOneofArgType__real_cards: _TypeAlias = _typing.Literal["_real_cards", b"_real_cards"]  # noqa: Y015
     _WhichOneofReturnType__time_zone: _TypeAlias = _typing.Literal["time_zone"]  # noqa: Y015
     _WhichOneofArgType__time_zone: _TypeAlias = _typing.Literal["_time_zone", b"_time_zone"]  # noqa: Y015
     @_typing.overload
@@ -452,6 +518,8 @@ class UpdateSeasonRequest(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__name) -> _WhichOneofReturnType__name | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__private_tables) -> _WhichOneofReturnType__private_tables | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__real_cards) -> _WhichOneofReturnType__real_cards | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__time_zone) -> _WhichOneofReturnType__time_zone | None: ...
 

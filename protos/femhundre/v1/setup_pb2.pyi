@@ -61,6 +61,8 @@ class _OriginEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Origin.ValueTy
     """The queue matched the players."""
     ORIGIN_PRACTICE: _Origin.ValueType  # 3
     """One player against bots, with deals that follow from a seed that the player chose."""
+    ORIGIN_REAL_CARDS: _Origin.ValueType  # 5
+    """Played with real cards, and written on a score pad. It has no game log, and is never rated."""
 
 class Origin(_Origin, metaclass=_OriginEnumTypeWrapper):
     """How a game came about."""
@@ -73,6 +75,8 @@ ORIGIN_MATCH: Origin.ValueType  # 2
 """The queue matched the players."""
 ORIGIN_PRACTICE: Origin.ValueType  # 3
 """One player against bots, with deals that follow from a seed that the player chose."""
+ORIGIN_REAL_CARDS: Origin.ValueType  # 5
+"""Played with real cards, and written on a score pad. It has no game log, and is never rated."""
 Global___Origin: _TypeAlias = Origin  # noqa: Y015
 
 @_typing.final
@@ -208,7 +212,7 @@ Global___Rules: _TypeAlias = Rules  # noqa: Y015
 
 @_typing.final
 class Occupant(_message.Message):
-    """Who sits in a seat: a player or a bot."""
+    """Who sits in a seat: a player, a bot or, with real cards, a guest who has only a name."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -218,7 +222,7 @@ class Occupant(_message.Message):
     BOT_PLAYER_FIELD_NUMBER: _builtins.int
     ERASED_FIELD_NUMBER: _builtins.int
     player_id: _builtins.str
-    """The player's id. Empty for a bot."""
+    """The player's id. Empty for a bot or a guest."""
     name: _builtins.str
     """The name when the seat was taken. It is user input: show it as text."""
     bot: Global___BotLevel.ValueType
