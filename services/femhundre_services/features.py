@@ -18,6 +18,7 @@ from femhundre_services.lobby.matches.feature import Matches
 from femhundre_services.lobby.notifications.feature import Notifications
 from femhundre_services.lobby.queue.feature import Queue
 from femhundre_services.lobby.tables.feature import Tables
+from femhundre_services.lobby.tournaments.feature import Tournaments
 from femhundre_services.runtime.feature import Feature
 from femhundre_services.scoring.activity.feature import Activity
 from femhundre_services.scoring.feed.feature import Feed
@@ -38,6 +39,7 @@ FEATURES: list[type[Feature]] = [
     Tables,
     Challenges,
     Queue,
+    Tournaments,
     Games,  # An erasure follows a name on its way: from the lobby to a game, and on to its score sheet.
     Matches,
     Inboxes,

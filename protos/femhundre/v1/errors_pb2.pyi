@@ -167,6 +167,22 @@ class _ErrorReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ErrorReas
     """The caller wrote all the scores, so somebody else must confirm them."""
     PAD_FULL: _ErrorReason.ValueType  # 183
     """The pad has had as many changes as one may."""
+    TOURNAMENT_NOT_FOUND: _ErrorReason.ValueType  # 220
+    """No tournament has that id, or that key for its projector."""
+    NOT_ORGANISER: _ErrorReason.ValueType  # 221
+    """Only the tournament's organiser may do this. An admin can take it over."""
+    TOURNAMENT_OVER: _ErrorReason.ValueType  # 222
+    """The tournament has finished, or has no heat to come."""
+    ENTRY_REFUSED: _ErrorReason.ValueType  # 223
+    """The tournament is full or closed to newcomers, or its organiser has removed the caller."""
+    HEAT_NOT_OVER: _ErrorReason.ValueType  # 224
+    """A table of the present heat has no result yet."""
+    HEAT_NOT_DRAWN: _ErrorReason.ValueType  # 225
+    """The next heat has no seating yet. Draw it first."""
+    TOO_FEW_ENTRANTS: _ErrorReason.ValueType  # 226
+    """Fewer than two entrants are there."""
+    TOO_MANY_TOURNAMENTS: _ErrorReason.ValueType  # 227
+    """The player is in, or organises, too many tournaments that have not finished."""
     SEASON_NOT_FOUND: _ErrorReason.ValueType  # 140
     """No season has that id, or it has been deleted."""
     SEASON_NAME_TAKEN: _ErrorReason.ValueType  # 141
@@ -321,6 +337,22 @@ OWN_SCORES: ErrorReason.ValueType  # 182
 """The caller wrote all the scores, so somebody else must confirm them."""
 PAD_FULL: ErrorReason.ValueType  # 183
 """The pad has had as many changes as one may."""
+TOURNAMENT_NOT_FOUND: ErrorReason.ValueType  # 220
+"""No tournament has that id, or that key for its projector."""
+NOT_ORGANISER: ErrorReason.ValueType  # 221
+"""Only the tournament's organiser may do this. An admin can take it over."""
+TOURNAMENT_OVER: ErrorReason.ValueType  # 222
+"""The tournament has finished, or has no heat to come."""
+ENTRY_REFUSED: ErrorReason.ValueType  # 223
+"""The tournament is full or closed to newcomers, or its organiser has removed the caller."""
+HEAT_NOT_OVER: ErrorReason.ValueType  # 224
+"""A table of the present heat has no result yet."""
+HEAT_NOT_DRAWN: ErrorReason.ValueType  # 225
+"""The next heat has no seating yet. Draw it first."""
+TOO_FEW_ENTRANTS: ErrorReason.ValueType  # 226
+"""Fewer than two entrants are there."""
+TOO_MANY_TOURNAMENTS: ErrorReason.ValueType  # 227
+"""The player is in, or organises, too many tournaments that have not finished."""
 SEASON_NOT_FOUND: ErrorReason.ValueType  # 140
 """No season has that id, or it has been deleted."""
 SEASON_NAME_TAKEN: ErrorReason.ValueType  # 141

@@ -8,6 +8,7 @@ from femhundre.v1 import account_pb2 as _account_pb2
 from femhundre.v1 import result_pb2 as _result_pb2
 from femhundre.v1 import setup_pb2 as _setup_pb2
 from femhundre.v1 import table_pb2 as _table_pb2
+from femhundre.v1 import tournament_pb2 as _tournament_pb2
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf import timestamp_pb2 as _timestamp_pb2
@@ -46,6 +47,8 @@ class _NoticeKindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_NoticeKind
     """The organiser has given the player the name that the inbox now shows."""
     NOTICE_KIND_DECLINED: _NoticeKind.ValueType  # 7
     """The player's challenge has been declined."""
+    NOTICE_KIND_REAL_CARDS: _NoticeKind.ValueType  # 8
+    """A heat has started, and the player's table plays with real cards. On screens, the notice is GAME_BEGAN."""
 
 class NoticeKind(_NoticeKind, metaclass=_NoticeKindEnumTypeWrapper):
     """What a notice tells."""
@@ -66,6 +69,8 @@ NOTICE_KIND_RENAMED: NoticeKind.ValueType  # 6
 """The organiser has given the player the name that the inbox now shows."""
 NOTICE_KIND_DECLINED: NoticeKind.ValueType  # 7
 """The player's challenge has been declined."""
+NOTICE_KIND_REAL_CARDS: NoticeKind.ValueType  # 8
+"""A heat has started, and the player's table plays with real cards. On screens, the notice is GAME_BEGAN."""
 Global___NoticeKind: _TypeAlias = NoticeKind  # noqa: Y015
 
 @_typing.final
@@ -140,6 +145,7 @@ class Inbox(_message.Message):
     BAN_REASON_FIELD_NUMBER: _builtins.int
     GAMES_FIELD_NUMBER: _builtins.int
     TABLES_FIELD_NUMBER: _builtins.int
+    TOURNAMENTS_FIELD_NUMBER: _builtins.int
     player_id: _builtins.str
     """The player's id."""
     name: _builtins.str
@@ -160,6 +166,10 @@ class Inbox(_message.Message):
     def tables(self) -> _containers.RepeatedCompositeFieldContainer[_table_pb2.Table]:
         """The open tables at which they sit or are invited, newest first."""
 
+    @_builtins.property
+    def tournaments(self) -> _containers.RepeatedCompositeFieldContainer[_tournament_pb2.InboxTournament]:
+        """The tournaments that they are in or organise and that have not finished, newest first."""
+
     def __init__(
         self,
         *,
@@ -171,10 +181,11 @@ class Inbox(_message.Message):
         ban_reason: _builtins.str = ...,
         games: _abc.Iterable[Global___InboxGame] | None = ...,
         tables: _abc.Iterable[_table_pb2.Table] | None = ...,
+        tournaments: _abc.Iterable[_tournament_pb2.InboxTournament] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["ban_reason", b"ban_reason", "banned", b"banned", "bot_player", b"bot_player", "games", b"games", "name", b"name", "player_id", b"player_id", "role", b"role", "tables", b"tables"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["ban_reason", b"ban_reason", "banned", b"banned", "bot_player", b"bot_player", "games", b"games", "name", b"name", "player_id", b"player_id", "role", b"role", "tables", b"tables", "tournaments", b"tournaments"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -234,6 +245,7 @@ class Notice(_message.Message):
     RESULT_FIELD_NUMBER: _builtins.int
     VERSION_FIELD_NUMBER: _builtins.int
     PLAYER_FIELD_NUMBER: _builtins.int
+    TOURNAMENT_FIELD_NUMBER: _builtins.int
     kind: Global___NoticeKind.ValueType
     """What it tells."""
     game_id: _builtins.str
@@ -250,6 +262,10 @@ class Notice(_message.Message):
     def player(self) -> _setup_pb2.Occupant:
         """For a declined challenge, who declined it."""
 
+    @_builtins.property
+    def tournament(self) -> _tournament_pb2.InboxTournament:
+        """For a table with real cards, the tournament, the table and its pad."""
+
     def __init__(
         self,
         *,
@@ -259,10 +275,11 @@ class Notice(_message.Message):
         result: _result_pb2.GameResult | None = ...,
         version: _builtins.int = ...,
         player: _setup_pb2.Occupant | None = ...,
+        tournament: _tournament_pb2.InboxTournament | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["player", b"player", "result", b"result"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["player", b"player", "result", b"result", "tournament", b"tournament"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["game_id", b"game_id", "kind", b"kind", "player", b"player", "result", b"result", "table_id", b"table_id", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["game_id", b"game_id", "kind", b"kind", "player", b"player", "result", b"result", "table_id", b"table_id", "tournament", b"tournament", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

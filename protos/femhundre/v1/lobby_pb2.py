@@ -30,10 +30,11 @@ from femhundre.v1 import inbox_pb2 as femhundre_dot_v1_dot_inbox__pb2
 from femhundre.v1 import push_pb2 as femhundre_dot_v1_dot_push__pb2
 from femhundre.v1 import setup_pb2 as femhundre_dot_v1_dot_setup__pb2
 from femhundre.v1 import table_pb2 as femhundre_dot_v1_dot_table__pb2
+from femhundre.v1 import tournament_pb2 as femhundre_dot_v1_dot_tournament__pb2
 from google.protobuf import duration_pb2 as google_dot_protobuf_dot_duration__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18\x66\x65mhundre/v1/lobby.proto\x12\x0c\x66\x65mhundre.v1\x1a\x1a\x66\x65mhundre/v1/account.proto\x1a\x18\x66\x65mhundre/v1/admin.proto\x1a\x1c\x66\x65mhundre/v1/challenge.proto\x1a\x1a\x66\x65mhundre/v1/erasure.proto\x1a\x18\x66\x65mhundre/v1/inbox.proto\x1a\x17\x66\x65mhundre/v1/push.proto\x1a\x18\x66\x65mhundre/v1/setup.proto\x1a\x18\x66\x65mhundre/v1/table.proto\x1a\x1egoogle/protobuf/duration.proto\"Q\n\x06Player\x12\x11\n\tplayer_id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x17\n\nbot_player\x18\x03 \x01(\x08H\x00\x88\x01\x01\x42\r\n\x0b_bot_player\"o\n\x13\x43reatePlayerRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05token\x18\x02 \x01(\t\x12\x12\n\ninvitation\x18\x03 \x01(\t\x12\x13\n\x0b\x64\x65vice_name\x18\x04 \x01(\t\x12\x12\n\nbot_player\x18\x05 \x01(\x08\"K\n\x14\x43reatePlayerResponse\x12$\n\x06player\x18\x01 \x01(\x0b\x32\x14.femhundre.v1.Player\x12\r\n\x05token\x18\x02 \x01(\t\"\x12\n\x10GetPlayerRequest\"9\n\x11GetPlayerResponse\x12$\n\x06player\x18\x01 \x01(\x0b\x32\x14.femhundre.v1.Player\"7\n\x13RenamePlayerRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\"<\n\x14RenamePlayerResponse\x12$\n\x06player\x18\x01 \x01(\x0b\x32\x14.femhundre.v1.Player\"$\n\x13ReplaceTokenRequest\x12\r\n\x05token\x18\x01 \x01(\t\"%\n\x14ReplaceTokenResponse\x12\r\n\x05token\x18\x01 \x01(\t\"\x96\x01\n\rSignInRequest\x12\x30\n\x0b\x63redentials\x18\x01 \x01(\x0b\x32\x19.femhundre.v1.CredentialsH\x00\x12\x0e\n\x04link\x18\x02 \x01(\tH\x00\x12\x16\n\x0c\x64\x65vice_token\x18\x03 \x01(\tH\x00\x12\r\n\x05token\x18\x04 \x01(\t\x12\x13\n\x0b\x64\x65vice_name\x18\x05 \x01(\tB\x07\n\x05proof\"E\n\x0eSignInResponse\x12$\n\x06player\x18\x01 \x01(\x0b\x32\x14.femhundre.v1.Player\x12\r\n\x05token\x18\x02 \x01(\t\"(\n\x14\x43reateOwnLinkRequest\x12\x10\n\x08page_url\x18\x01 \x01(\t\"?\n\x15\x43reateOwnLinkResponse\x12&\n\x04link\x18\x01 \x01(\x0b\x32\x18.femhundre.v1.SecretLink\"\"\n\x11\x43heckTokenRequest\x12\r\n\x05token\x18\x01 \x01(\t\"E\n\x12\x43heckTokenResponse\x12\x0f\n\x07revoked\x18\x01 \x01(\x08\x12\x13\n\x06\x65rased\x18\x02 \x01(\x08H\x00\x88\x01\x01\x42\t\n\x07_erased\"@\n\x10\x43heckLinkRequest\x12\x14\n\ninvitation\x18\x01 \x01(\tH\x00\x12\x0e\n\x04link\x18\x02 \x01(\tH\x00\x42\x06\n\x04kind\"L\n\x11\x43heckLinkResponse\x12&\n\x05state\x18\x01 \x01(\x0e\x32\x17.femhundre.v1.LinkState\x12\x0f\n\x07problem\x18\x02 \x01(\t\"\x12\n\x10MarkAsBotRequest\"9\n\x11MarkAsBotResponse\x12$\n\x06player\x18\x01 \x01(\x0b\x32\x14.femhundre.v1.Player\"\xb7\x01\n\x10\x46indMatchRequest\x12\r\n\x05sizes\x18\x01 \x03(\r\x12\x0c\n\x04pool\x18\x02 \x01(\t\x12-\n\nbots_after\x18\x03 \x01(\x0b\x32\x19.google.protobuf.Duration\x12)\n\tbot_level\x18\x04 \x01(\x0e\x32\x16.femhundre.v1.BotLevel\x12\x12\n\nrequest_id\x18\x05 \x01(\t\x12\x18\n\x10with_bot_players\x18\x06 \x01(\x08\"\x9d\x01\n\x11\x46indMatchResponse\x12(\n\x07waiting\x18\x01 \x01(\x0b\x32\x15.femhundre.v1.WaitingH\x00\x12(\n\x07matched\x18\x02 \x01(\x0b\x32\x15.femhundre.v1.MatchedH\x00\x12,\n\tcancelled\x18\x03 \x01(\x0b\x32\x17.femhundre.v1.CancelledH\x00\x42\x06\n\x04kind\"\x9c\x01\n\x07Waiting\x12)\n\x06waited\x18\x01 \x01(\x0b\x32\x19.google.protobuf.Duration\x12\x0e\n\x06queued\x18\x02 \x01(\r\x12\x15\n\rrating_window\x18\x03 \x01(\x01\x12+\n\x08held_for\x18\x04 \x01(\x0b\x32\x19.google.protobuf.Duration\x12\x12\n\ngames_left\x18\x05 \x01(\r\"(\n\x07Matched\x12\x0f\n\x07game_id\x18\x01 \x01(\t\x12\x0c\n\x04seat\x18\x02 \x01(\r\"\x0b\n\tCancelled\")\n\x13\x43\x61ncelTicketRequest\x12\x12\n\nrequest_id\x18\x01 \x01(\t\")\n\x14\x43\x61ncelTicketResponse\x12\x11\n\tcancelled\x18\x01 \x01(\x08*\x9e\x01\n\tLinkState\x12\x1a\n\x16LINK_STATE_UNSPECIFIED\x10\x00\x12\x13\n\x0fLINK_STATE_OPEN\x10\x01\x12\x16\n\x12LINK_STATE_UNKNOWN\x10\x02\x12\x18\n\x14LINK_STATE_WITHDRAWN\x10\x03\x12\x16\n\x12LINK_STATE_USED_UP\x10\x04\x12\x16\n\x12LINK_STATE_EXPIRED\x10\x05\x32\xd2\x16\n\x0cLobbyService\x12U\n\x0c\x43reatePlayer\x12!.femhundre.v1.CreatePlayerRequest\x1a\".femhundre.v1.CreatePlayerResponse\x12L\n\tGetPlayer\x12\x1e.femhundre.v1.GetPlayerRequest\x1a\x1f.femhundre.v1.GetPlayerResponse\x12U\n\x0cRenamePlayer\x12!.femhundre.v1.RenamePlayerRequest\x1a\".femhundre.v1.RenamePlayerResponse\x12U\n\x0cReplaceToken\x12!.femhundre.v1.ReplaceTokenRequest\x1a\".femhundre.v1.ReplaceTokenResponse\x12\x43\n\x06SignIn\x12\x1b.femhundre.v1.SignInRequest\x1a\x1c.femhundre.v1.SignInResponse\x12X\n\rCreateOwnLink\x12\".femhundre.v1.CreateOwnLinkRequest\x1a#.femhundre.v1.CreateOwnLinkResponse\x12O\n\nCheckToken\x12\x1f.femhundre.v1.CheckTokenRequest\x1a .femhundre.v1.CheckTokenResponse\x12L\n\tCheckLink\x12\x1e.femhundre.v1.CheckLinkRequest\x1a\x1f.femhundre.v1.CheckLinkResponse\x12O\n\nGetAccount\x12\x1f.femhundre.v1.GetAccountRequest\x1a .femhundre.v1.GetAccountResponse\x12R\n\x0bSetPassword\x12 .femhundre.v1.SetPasswordRequest\x1a!.femhundre.v1.SetPasswordResponse\x12X\n\rSignOutDevice\x12\".femhundre.v1.SignOutDeviceRequest\x1a#.femhundre.v1.SignOutDeviceResponse\x12L\n\tMarkAsBot\x12\x1e.femhundre.v1.MarkAsBotRequest\x1a\x1f.femhundre.v1.MarkAsBotResponse\x12`\n\x0f\x44ownloadAccount\x12$.femhundre.v1.DownloadAccountRequest\x1a%.femhundre.v1.DownloadAccountResponse0\x01\x12U\n\x0c\x45raseAccount\x12!.femhundre.v1.EraseAccountRequest\x1a\".femhundre.v1.EraseAccountResponse\x12Q\n\nWatchInbox\x12\x1f.femhundre.v1.WatchInboxRequest\x1a .femhundre.v1.WatchInboxResponse0\x01\x12O\n\nGetPushKey\x12\x1f.femhundre.v1.GetPushKeyRequest\x1a .femhundre.v1.GetPushKeyResponse\x12j\n\x13SetPushSubscription\x12(.femhundre.v1.SetPushSubscriptionRequest\x1a).femhundre.v1.SetPushSubscriptionResponse\x12R\n\x0b\x43reateTable\x12 .femhundre.v1.CreateTableRequest\x1a!.femhundre.v1.CreateTableResponse\x12I\n\x08GetTable\x12\x1d.femhundre.v1.GetTableRequest\x1a\x1e.femhundre.v1.GetTableResponse\x12O\n\nListTables\x12\x1f.femhundre.v1.ListTablesRequest\x1a .femhundre.v1.ListTablesResponse\x12L\n\tJoinTable\x12\x1e.femhundre.v1.JoinTableRequest\x1a\x1f.femhundre.v1.JoinTableResponse\x12O\n\nLeaveTable\x12\x1f.femhundre.v1.LeaveTableRequest\x1a .femhundre.v1.LeaveTableResponse\x12R\n\x0bUpdateTable\x12 .femhundre.v1.UpdateTableRequest\x1a!.femhundre.v1.UpdateTableResponse\x12\x43\n\x06\x41\x64\x64\x42ot\x12\x1b.femhundre.v1.AddBotRequest\x1a\x1c.femhundre.v1.AddBotResponse\x12L\n\tClearSeat\x12\x1e.femhundre.v1.ClearSeatRequest\x1a\x1f.femhundre.v1.ClearSeatResponse\x12O\n\nStartTable\x12\x1f.femhundre.v1.StartTableRequest\x1a .femhundre.v1.StartTableResponse\x12Q\n\nWatchTable\x12\x1f.femhundre.v1.WatchTableRequest\x1a .femhundre.v1.WatchTableResponse0\x01\x12\x46\n\x07Rematch\x12\x1c.femhundre.v1.RematchRequest\x1a\x1d.femhundre.v1.RematchResponse\x12W\n\x0cWatchRematch\x12!.femhundre.v1.WatchRematchRequest\x1a\".femhundre.v1.WatchRematchResponse0\x01\x12R\n\x0b\x46indPlayers\x12 .femhundre.v1.FindPlayersRequest\x1a!.femhundre.v1.FindPlayersResponse\x12L\n\tChallenge\x12\x1e.femhundre.v1.ChallengeRequest\x1a\x1f.femhundre.v1.ChallengeResponse\x12I\n\x08SetBlock\x12\x1d.femhundre.v1.SetBlockRequest\x1a\x1e.femhundre.v1.SetBlockResponse\x12L\n\tGetBlocks\x12\x1e.femhundre.v1.GetBlocksRequest\x1a\x1f.femhundre.v1.GetBlocksResponse\x12N\n\tFindMatch\x12\x1e.femhundre.v1.FindMatchRequest\x1a\x1f.femhundre.v1.FindMatchResponse0\x01\x12U\n\x0c\x43\x61ncelTicket\x12!.femhundre.v1.CancelTicketRequest\x1a\".femhundre.v1.CancelTicketResponseB6\n\x0c\x66\x65mhundre.v1B\nLobbyProtoP\x01Z\x18\x66\x65mhundre/v1;femhundrev1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18\x66\x65mhundre/v1/lobby.proto\x12\x0c\x66\x65mhundre.v1\x1a\x1a\x66\x65mhundre/v1/account.proto\x1a\x18\x66\x65mhundre/v1/admin.proto\x1a\x1c\x66\x65mhundre/v1/challenge.proto\x1a\x1a\x66\x65mhundre/v1/erasure.proto\x1a\x18\x66\x65mhundre/v1/inbox.proto\x1a\x17\x66\x65mhundre/v1/push.proto\x1a\x18\x66\x65mhundre/v1/setup.proto\x1a\x18\x66\x65mhundre/v1/table.proto\x1a\x1d\x66\x65mhundre/v1/tournament.proto\x1a\x1egoogle/protobuf/duration.proto\"Q\n\x06Player\x12\x11\n\tplayer_id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x17\n\nbot_player\x18\x03 \x01(\x08H\x00\x88\x01\x01\x42\r\n\x0b_bot_player\"o\n\x13\x43reatePlayerRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05token\x18\x02 \x01(\t\x12\x12\n\ninvitation\x18\x03 \x01(\t\x12\x13\n\x0b\x64\x65vice_name\x18\x04 \x01(\t\x12\x12\n\nbot_player\x18\x05 \x01(\x08\"K\n\x14\x43reatePlayerResponse\x12$\n\x06player\x18\x01 \x01(\x0b\x32\x14.femhundre.v1.Player\x12\r\n\x05token\x18\x02 \x01(\t\"\x12\n\x10GetPlayerRequest\"9\n\x11GetPlayerResponse\x12$\n\x06player\x18\x01 \x01(\x0b\x32\x14.femhundre.v1.Player\"7\n\x13RenamePlayerRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\"<\n\x14RenamePlayerResponse\x12$\n\x06player\x18\x01 \x01(\x0b\x32\x14.femhundre.v1.Player\"$\n\x13ReplaceTokenRequest\x12\r\n\x05token\x18\x01 \x01(\t\"%\n\x14ReplaceTokenResponse\x12\r\n\x05token\x18\x01 \x01(\t\"\x96\x01\n\rSignInRequest\x12\x30\n\x0b\x63redentials\x18\x01 \x01(\x0b\x32\x19.femhundre.v1.CredentialsH\x00\x12\x0e\n\x04link\x18\x02 \x01(\tH\x00\x12\x16\n\x0c\x64\x65vice_token\x18\x03 \x01(\tH\x00\x12\r\n\x05token\x18\x04 \x01(\t\x12\x13\n\x0b\x64\x65vice_name\x18\x05 \x01(\tB\x07\n\x05proof\"E\n\x0eSignInResponse\x12$\n\x06player\x18\x01 \x01(\x0b\x32\x14.femhundre.v1.Player\x12\r\n\x05token\x18\x02 \x01(\t\"(\n\x14\x43reateOwnLinkRequest\x12\x10\n\x08page_url\x18\x01 \x01(\t\"?\n\x15\x43reateOwnLinkResponse\x12&\n\x04link\x18\x01 \x01(\x0b\x32\x18.femhundre.v1.SecretLink\"\"\n\x11\x43heckTokenRequest\x12\r\n\x05token\x18\x01 \x01(\t\"E\n\x12\x43heckTokenResponse\x12\x0f\n\x07revoked\x18\x01 \x01(\x08\x12\x13\n\x06\x65rased\x18\x02 \x01(\x08H\x00\x88\x01\x01\x42\t\n\x07_erased\"@\n\x10\x43heckLinkRequest\x12\x14\n\ninvitation\x18\x01 \x01(\tH\x00\x12\x0e\n\x04link\x18\x02 \x01(\tH\x00\x42\x06\n\x04kind\"L\n\x11\x43heckLinkResponse\x12&\n\x05state\x18\x01 \x01(\x0e\x32\x17.femhundre.v1.LinkState\x12\x0f\n\x07problem\x18\x02 \x01(\t\"\x12\n\x10MarkAsBotRequest\"9\n\x11MarkAsBotResponse\x12$\n\x06player\x18\x01 \x01(\x0b\x32\x14.femhundre.v1.Player\"\xb7\x01\n\x10\x46indMatchRequest\x12\r\n\x05sizes\x18\x01 \x03(\r\x12\x0c\n\x04pool\x18\x02 \x01(\t\x12-\n\nbots_after\x18\x03 \x01(\x0b\x32\x19.google.protobuf.Duration\x12)\n\tbot_level\x18\x04 \x01(\x0e\x32\x16.femhundre.v1.BotLevel\x12\x12\n\nrequest_id\x18\x05 \x01(\t\x12\x18\n\x10with_bot_players\x18\x06 \x01(\x08\"\x9d\x01\n\x11\x46indMatchResponse\x12(\n\x07waiting\x18\x01 \x01(\x0b\x32\x15.femhundre.v1.WaitingH\x00\x12(\n\x07matched\x18\x02 \x01(\x0b\x32\x15.femhundre.v1.MatchedH\x00\x12,\n\tcancelled\x18\x03 \x01(\x0b\x32\x17.femhundre.v1.CancelledH\x00\x42\x06\n\x04kind\"\x9c\x01\n\x07Waiting\x12)\n\x06waited\x18\x01 \x01(\x0b\x32\x19.google.protobuf.Duration\x12\x0e\n\x06queued\x18\x02 \x01(\r\x12\x15\n\rrating_window\x18\x03 \x01(\x01\x12+\n\x08held_for\x18\x04 \x01(\x0b\x32\x19.google.protobuf.Duration\x12\x12\n\ngames_left\x18\x05 \x01(\r\"(\n\x07Matched\x12\x0f\n\x07game_id\x18\x01 \x01(\t\x12\x0c\n\x04seat\x18\x02 \x01(\r\"\x0b\n\tCancelled\")\n\x13\x43\x61ncelTicketRequest\x12\x12\n\nrequest_id\x18\x01 \x01(\t\")\n\x14\x43\x61ncelTicketResponse\x12\x11\n\tcancelled\x18\x01 \x01(\x08*\x9e\x01\n\tLinkState\x12\x1a\n\x16LINK_STATE_UNSPECIFIED\x10\x00\x12\x13\n\x0fLINK_STATE_OPEN\x10\x01\x12\x16\n\x12LINK_STATE_UNKNOWN\x10\x02\x12\x18\n\x14LINK_STATE_WITHDRAWN\x10\x03\x12\x16\n\x12LINK_STATE_USED_UP\x10\x04\x12\x16\n\x12LINK_STATE_EXPIRED\x10\x05\x32\xee%\n\x0cLobbyService\x12U\n\x0c\x43reatePlayer\x12!.femhundre.v1.CreatePlayerRequest\x1a\".femhundre.v1.CreatePlayerResponse\x12L\n\tGetPlayer\x12\x1e.femhundre.v1.GetPlayerRequest\x1a\x1f.femhundre.v1.GetPlayerResponse\x12U\n\x0cRenamePlayer\x12!.femhundre.v1.RenamePlayerRequest\x1a\".femhundre.v1.RenamePlayerResponse\x12U\n\x0cReplaceToken\x12!.femhundre.v1.ReplaceTokenRequest\x1a\".femhundre.v1.ReplaceTokenResponse\x12\x43\n\x06SignIn\x12\x1b.femhundre.v1.SignInRequest\x1a\x1c.femhundre.v1.SignInResponse\x12X\n\rCreateOwnLink\x12\".femhundre.v1.CreateOwnLinkRequest\x1a#.femhundre.v1.CreateOwnLinkResponse\x12O\n\nCheckToken\x12\x1f.femhundre.v1.CheckTokenRequest\x1a .femhundre.v1.CheckTokenResponse\x12L\n\tCheckLink\x12\x1e.femhundre.v1.CheckLinkRequest\x1a\x1f.femhundre.v1.CheckLinkResponse\x12O\n\nGetAccount\x12\x1f.femhundre.v1.GetAccountRequest\x1a .femhundre.v1.GetAccountResponse\x12R\n\x0bSetPassword\x12 .femhundre.v1.SetPasswordRequest\x1a!.femhundre.v1.SetPasswordResponse\x12X\n\rSignOutDevice\x12\".femhundre.v1.SignOutDeviceRequest\x1a#.femhundre.v1.SignOutDeviceResponse\x12L\n\tMarkAsBot\x12\x1e.femhundre.v1.MarkAsBotRequest\x1a\x1f.femhundre.v1.MarkAsBotResponse\x12`\n\x0f\x44ownloadAccount\x12$.femhundre.v1.DownloadAccountRequest\x1a%.femhundre.v1.DownloadAccountResponse0\x01\x12U\n\x0c\x45raseAccount\x12!.femhundre.v1.EraseAccountRequest\x1a\".femhundre.v1.EraseAccountResponse\x12Q\n\nWatchInbox\x12\x1f.femhundre.v1.WatchInboxRequest\x1a .femhundre.v1.WatchInboxResponse0\x01\x12O\n\nGetPushKey\x12\x1f.femhundre.v1.GetPushKeyRequest\x1a .femhundre.v1.GetPushKeyResponse\x12j\n\x13SetPushSubscription\x12(.femhundre.v1.SetPushSubscriptionRequest\x1a).femhundre.v1.SetPushSubscriptionResponse\x12R\n\x0b\x43reateTable\x12 .femhundre.v1.CreateTableRequest\x1a!.femhundre.v1.CreateTableResponse\x12I\n\x08GetTable\x12\x1d.femhundre.v1.GetTableRequest\x1a\x1e.femhundre.v1.GetTableResponse\x12O\n\nListTables\x12\x1f.femhundre.v1.ListTablesRequest\x1a .femhundre.v1.ListTablesResponse\x12L\n\tJoinTable\x12\x1e.femhundre.v1.JoinTableRequest\x1a\x1f.femhundre.v1.JoinTableResponse\x12O\n\nLeaveTable\x12\x1f.femhundre.v1.LeaveTableRequest\x1a .femhundre.v1.LeaveTableResponse\x12R\n\x0bUpdateTable\x12 .femhundre.v1.UpdateTableRequest\x1a!.femhundre.v1.UpdateTableResponse\x12\x43\n\x06\x41\x64\x64\x42ot\x12\x1b.femhundre.v1.AddBotRequest\x1a\x1c.femhundre.v1.AddBotResponse\x12L\n\tClearSeat\x12\x1e.femhundre.v1.ClearSeatRequest\x1a\x1f.femhundre.v1.ClearSeatResponse\x12O\n\nStartTable\x12\x1f.femhundre.v1.StartTableRequest\x1a .femhundre.v1.StartTableResponse\x12Q\n\nWatchTable\x12\x1f.femhundre.v1.WatchTableRequest\x1a .femhundre.v1.WatchTableResponse0\x01\x12\x46\n\x07Rematch\x12\x1c.femhundre.v1.RematchRequest\x1a\x1d.femhundre.v1.RematchResponse\x12W\n\x0cWatchRematch\x12!.femhundre.v1.WatchRematchRequest\x1a\".femhundre.v1.WatchRematchResponse0\x01\x12R\n\x0b\x46indPlayers\x12 .femhundre.v1.FindPlayersRequest\x1a!.femhundre.v1.FindPlayersResponse\x12L\n\tChallenge\x12\x1e.femhundre.v1.ChallengeRequest\x1a\x1f.femhundre.v1.ChallengeResponse\x12I\n\x08SetBlock\x12\x1d.femhundre.v1.SetBlockRequest\x1a\x1e.femhundre.v1.SetBlockResponse\x12L\n\tGetBlocks\x12\x1e.femhundre.v1.GetBlocksRequest\x1a\x1f.femhundre.v1.GetBlocksResponse\x12N\n\tFindMatch\x12\x1e.femhundre.v1.FindMatchRequest\x1a\x1f.femhundre.v1.FindMatchResponse0\x01\x12U\n\x0c\x43\x61ncelTicket\x12!.femhundre.v1.CancelTicketRequest\x1a\".femhundre.v1.CancelTicketResponse\x12\x61\n\x10\x43reateTournament\x12%.femhundre.v1.CreateTournamentRequest\x1a&.femhundre.v1.CreateTournamentResponse\x12X\n\rGetTournament\x12\".femhundre.v1.GetTournamentRequest\x1a#.femhundre.v1.GetTournamentResponse\x12^\n\x0fListTournaments\x12$.femhundre.v1.ListTournamentsRequest\x1a%.femhundre.v1.ListTournamentsResponse\x12`\n\x0fWatchTournament\x12$.femhundre.v1.WatchTournamentRequest\x1a%.femhundre.v1.WatchTournamentResponse0\x01\x12]\n\x0eWatchProjector\x12#.femhundre.v1.WatchProjectorRequest\x1a$.femhundre.v1.WatchProjectorResponse0\x01\x12^\n\x0f\x45nterTournament\x12$.femhundre.v1.EnterTournamentRequest\x1a%.femhundre.v1.EnterTournamentResponse\x12s\n\x16WithdrawFromTournament\x12+.femhundre.v1.WithdrawFromTournamentRequest\x1a,.femhundre.v1.WithdrawFromTournamentResponse\x12\x61\n\x10UpdateTournament\x12%.femhundre.v1.UpdateTournamentRequest\x1a&.femhundre.v1.UpdateTournamentResponse\x12O\n\nAddEntrant\x12\x1f.femhundre.v1.AddEntrantRequest\x1a .femhundre.v1.AddEntrantResponse\x12X\n\rRemoveEntrant\x12\".femhundre.v1.RemoveEntrantRequest\x1a#.femhundre.v1.RemoveEntrantResponse\x12X\n\rSetAttendance\x12\".femhundre.v1.SetAttendanceRequest\x1a#.femhundre.v1.SetAttendanceResponse\x12I\n\x08\x44rawHeat\x12\x1d.femhundre.v1.DrawHeatRequest\x1a\x1e.femhundre.v1.DrawHeatResponse\x12U\n\x0cSwapEntrants\x12!.femhundre.v1.SwapEntrantsRequest\x1a\".femhundre.v1.SwapEntrantsResponse\x12U\n\x0cSetRealCards\x12!.femhundre.v1.SetRealCardsRequest\x1a\".femhundre.v1.SetRealCardsResponse\x12L\n\tStartHeat\x12\x1e.femhundre.v1.StartHeatRequest\x1a\x1f.femhundre.v1.StartHeatResponse\x12U\n\x0c\x45ndHeatTable\x12!.femhundre.v1.EndHeatTableRequest\x1a\".femhundre.v1.EndHeatTableResponse\x12[\n\x0eSetTableResult\x12#.femhundre.v1.SetTableResultRequest\x1a$.femhundre.v1.SetTableResultResponse\x12U\n\x0c\x41\x64justPoints\x12!.femhundre.v1.AdjustPointsRequest\x1a\".femhundre.v1.AdjustPointsResponse\x12j\n\x13ReplaceProjectorKey\x12(.femhundre.v1.ReplaceProjectorKeyRequest\x1a).femhundre.v1.ReplaceProjectorKeyResponse\x12X\n\rEndTournament\x12\".femhundre.v1.EndTournamentRequest\x1a#.femhundre.v1.EndTournamentResponse\x12g\n\x12TakeOverTournament\x12\'.femhundre.v1.TakeOverTournamentRequest\x1a(.femhundre.v1.TakeOverTournamentResponseB6\n\x0c\x66\x65mhundre.v1B\nLobbyProtoP\x01Z\x18\x66\x65mhundre/v1;femhundrev1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -41,60 +42,60 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'femhundre.v1.lobby_pb2', _g
 if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\014femhundre.v1B\nLobbyProtoP\001Z\030femhundre/v1;femhundrev1'
-  _globals['_LINKSTATE']._serialized_start=2145
-  _globals['_LINKSTATE']._serialized_end=2303
-  _globals['_PLAYER']._serialized_start=289
-  _globals['_PLAYER']._serialized_end=370
-  _globals['_CREATEPLAYERREQUEST']._serialized_start=372
-  _globals['_CREATEPLAYERREQUEST']._serialized_end=483
-  _globals['_CREATEPLAYERRESPONSE']._serialized_start=485
-  _globals['_CREATEPLAYERRESPONSE']._serialized_end=560
-  _globals['_GETPLAYERREQUEST']._serialized_start=562
-  _globals['_GETPLAYERREQUEST']._serialized_end=580
-  _globals['_GETPLAYERRESPONSE']._serialized_start=582
-  _globals['_GETPLAYERRESPONSE']._serialized_end=639
-  _globals['_RENAMEPLAYERREQUEST']._serialized_start=641
-  _globals['_RENAMEPLAYERREQUEST']._serialized_end=696
-  _globals['_RENAMEPLAYERRESPONSE']._serialized_start=698
-  _globals['_RENAMEPLAYERRESPONSE']._serialized_end=758
-  _globals['_REPLACETOKENREQUEST']._serialized_start=760
-  _globals['_REPLACETOKENREQUEST']._serialized_end=796
-  _globals['_REPLACETOKENRESPONSE']._serialized_start=798
-  _globals['_REPLACETOKENRESPONSE']._serialized_end=835
-  _globals['_SIGNINREQUEST']._serialized_start=838
-  _globals['_SIGNINREQUEST']._serialized_end=988
-  _globals['_SIGNINRESPONSE']._serialized_start=990
-  _globals['_SIGNINRESPONSE']._serialized_end=1059
-  _globals['_CREATEOWNLINKREQUEST']._serialized_start=1061
-  _globals['_CREATEOWNLINKREQUEST']._serialized_end=1101
-  _globals['_CREATEOWNLINKRESPONSE']._serialized_start=1103
-  _globals['_CREATEOWNLINKRESPONSE']._serialized_end=1166
-  _globals['_CHECKTOKENREQUEST']._serialized_start=1168
-  _globals['_CHECKTOKENREQUEST']._serialized_end=1202
-  _globals['_CHECKTOKENRESPONSE']._serialized_start=1204
-  _globals['_CHECKTOKENRESPONSE']._serialized_end=1273
-  _globals['_CHECKLINKREQUEST']._serialized_start=1275
-  _globals['_CHECKLINKREQUEST']._serialized_end=1339
-  _globals['_CHECKLINKRESPONSE']._serialized_start=1341
-  _globals['_CHECKLINKRESPONSE']._serialized_end=1417
-  _globals['_MARKASBOTREQUEST']._serialized_start=1419
-  _globals['_MARKASBOTREQUEST']._serialized_end=1437
-  _globals['_MARKASBOTRESPONSE']._serialized_start=1439
-  _globals['_MARKASBOTRESPONSE']._serialized_end=1496
-  _globals['_FINDMATCHREQUEST']._serialized_start=1499
-  _globals['_FINDMATCHREQUEST']._serialized_end=1682
-  _globals['_FINDMATCHRESPONSE']._serialized_start=1685
-  _globals['_FINDMATCHRESPONSE']._serialized_end=1842
-  _globals['_WAITING']._serialized_start=1845
-  _globals['_WAITING']._serialized_end=2001
-  _globals['_MATCHED']._serialized_start=2003
-  _globals['_MATCHED']._serialized_end=2043
-  _globals['_CANCELLED']._serialized_start=2045
-  _globals['_CANCELLED']._serialized_end=2056
-  _globals['_CANCELTICKETREQUEST']._serialized_start=2058
-  _globals['_CANCELTICKETREQUEST']._serialized_end=2099
-  _globals['_CANCELTICKETRESPONSE']._serialized_start=2101
-  _globals['_CANCELTICKETRESPONSE']._serialized_end=2142
-  _globals['_LOBBYSERVICE']._serialized_start=2306
-  _globals['_LOBBYSERVICE']._serialized_end=5204
+  _globals['_LINKSTATE']._serialized_start=2176
+  _globals['_LINKSTATE']._serialized_end=2334
+  _globals['_PLAYER']._serialized_start=320
+  _globals['_PLAYER']._serialized_end=401
+  _globals['_CREATEPLAYERREQUEST']._serialized_start=403
+  _globals['_CREATEPLAYERREQUEST']._serialized_end=514
+  _globals['_CREATEPLAYERRESPONSE']._serialized_start=516
+  _globals['_CREATEPLAYERRESPONSE']._serialized_end=591
+  _globals['_GETPLAYERREQUEST']._serialized_start=593
+  _globals['_GETPLAYERREQUEST']._serialized_end=611
+  _globals['_GETPLAYERRESPONSE']._serialized_start=613
+  _globals['_GETPLAYERRESPONSE']._serialized_end=670
+  _globals['_RENAMEPLAYERREQUEST']._serialized_start=672
+  _globals['_RENAMEPLAYERREQUEST']._serialized_end=727
+  _globals['_RENAMEPLAYERRESPONSE']._serialized_start=729
+  _globals['_RENAMEPLAYERRESPONSE']._serialized_end=789
+  _globals['_REPLACETOKENREQUEST']._serialized_start=791
+  _globals['_REPLACETOKENREQUEST']._serialized_end=827
+  _globals['_REPLACETOKENRESPONSE']._serialized_start=829
+  _globals['_REPLACETOKENRESPONSE']._serialized_end=866
+  _globals['_SIGNINREQUEST']._serialized_start=869
+  _globals['_SIGNINREQUEST']._serialized_end=1019
+  _globals['_SIGNINRESPONSE']._serialized_start=1021
+  _globals['_SIGNINRESPONSE']._serialized_end=1090
+  _globals['_CREATEOWNLINKREQUEST']._serialized_start=1092
+  _globals['_CREATEOWNLINKREQUEST']._serialized_end=1132
+  _globals['_CREATEOWNLINKRESPONSE']._serialized_start=1134
+  _globals['_CREATEOWNLINKRESPONSE']._serialized_end=1197
+  _globals['_CHECKTOKENREQUEST']._serialized_start=1199
+  _globals['_CHECKTOKENREQUEST']._serialized_end=1233
+  _globals['_CHECKTOKENRESPONSE']._serialized_start=1235
+  _globals['_CHECKTOKENRESPONSE']._serialized_end=1304
+  _globals['_CHECKLINKREQUEST']._serialized_start=1306
+  _globals['_CHECKLINKREQUEST']._serialized_end=1370
+  _globals['_CHECKLINKRESPONSE']._serialized_start=1372
+  _globals['_CHECKLINKRESPONSE']._serialized_end=1448
+  _globals['_MARKASBOTREQUEST']._serialized_start=1450
+  _globals['_MARKASBOTREQUEST']._serialized_end=1468
+  _globals['_MARKASBOTRESPONSE']._serialized_start=1470
+  _globals['_MARKASBOTRESPONSE']._serialized_end=1527
+  _globals['_FINDMATCHREQUEST']._serialized_start=1530
+  _globals['_FINDMATCHREQUEST']._serialized_end=1713
+  _globals['_FINDMATCHRESPONSE']._serialized_start=1716
+  _globals['_FINDMATCHRESPONSE']._serialized_end=1873
+  _globals['_WAITING']._serialized_start=1876
+  _globals['_WAITING']._serialized_end=2032
+  _globals['_MATCHED']._serialized_start=2034
+  _globals['_MATCHED']._serialized_end=2074
+  _globals['_CANCELLED']._serialized_start=2076
+  _globals['_CANCELLED']._serialized_end=2087
+  _globals['_CANCELTICKETREQUEST']._serialized_start=2089
+  _globals['_CANCELTICKETREQUEST']._serialized_end=2130
+  _globals['_CANCELTICKETRESPONSE']._serialized_start=2132
+  _globals['_CANCELTICKETRESPONSE']._serialized_end=2173
+  _globals['_LOBBYSERVICE']._serialized_start=2337
+  _globals['_LOBBYSERVICE']._serialized_end=7183
 # @@protoc_insertion_point(module_scope)

@@ -10,6 +10,7 @@ from femhundre.v1 import inbox_pb2 as femhundre_dot_v1_dot_inbox__pb2
 from femhundre.v1 import lobby_pb2 as femhundre_dot_v1_dot_lobby__pb2
 from femhundre.v1 import push_pb2 as femhundre_dot_v1_dot_push__pb2
 from femhundre.v1 import table_pb2 as femhundre_dot_v1_dot_table__pb2
+from femhundre.v1 import tournament_pb2 as femhundre_dot_v1_dot_tournament__pb2
 
 GRPC_GENERATED_VERSION = '1.86.0'
 GRPC_VERSION = grpc.__version__
@@ -215,6 +216,111 @@ class LobbyServiceStub:
                 '/femhundre.v1.LobbyService/CancelTicket',
                 request_serializer=femhundre_dot_v1_dot_lobby__pb2.CancelTicketRequest.SerializeToString,
                 response_deserializer=femhundre_dot_v1_dot_lobby__pb2.CancelTicketResponse.FromString,
+                _registered_method=True)
+        self.CreateTournament = channel.unary_unary(
+                '/femhundre.v1.LobbyService/CreateTournament',
+                request_serializer=femhundre_dot_v1_dot_tournament__pb2.CreateTournamentRequest.SerializeToString,
+                response_deserializer=femhundre_dot_v1_dot_tournament__pb2.CreateTournamentResponse.FromString,
+                _registered_method=True)
+        self.GetTournament = channel.unary_unary(
+                '/femhundre.v1.LobbyService/GetTournament',
+                request_serializer=femhundre_dot_v1_dot_tournament__pb2.GetTournamentRequest.SerializeToString,
+                response_deserializer=femhundre_dot_v1_dot_tournament__pb2.GetTournamentResponse.FromString,
+                _registered_method=True)
+        self.ListTournaments = channel.unary_unary(
+                '/femhundre.v1.LobbyService/ListTournaments',
+                request_serializer=femhundre_dot_v1_dot_tournament__pb2.ListTournamentsRequest.SerializeToString,
+                response_deserializer=femhundre_dot_v1_dot_tournament__pb2.ListTournamentsResponse.FromString,
+                _registered_method=True)
+        self.WatchTournament = channel.unary_stream(
+                '/femhundre.v1.LobbyService/WatchTournament',
+                request_serializer=femhundre_dot_v1_dot_tournament__pb2.WatchTournamentRequest.SerializeToString,
+                response_deserializer=femhundre_dot_v1_dot_tournament__pb2.WatchTournamentResponse.FromString,
+                _registered_method=True)
+        self.WatchProjector = channel.unary_stream(
+                '/femhundre.v1.LobbyService/WatchProjector',
+                request_serializer=femhundre_dot_v1_dot_tournament__pb2.WatchProjectorRequest.SerializeToString,
+                response_deserializer=femhundre_dot_v1_dot_tournament__pb2.WatchProjectorResponse.FromString,
+                _registered_method=True)
+        self.EnterTournament = channel.unary_unary(
+                '/femhundre.v1.LobbyService/EnterTournament',
+                request_serializer=femhundre_dot_v1_dot_tournament__pb2.EnterTournamentRequest.SerializeToString,
+                response_deserializer=femhundre_dot_v1_dot_tournament__pb2.EnterTournamentResponse.FromString,
+                _registered_method=True)
+        self.WithdrawFromTournament = channel.unary_unary(
+                '/femhundre.v1.LobbyService/WithdrawFromTournament',
+                request_serializer=femhundre_dot_v1_dot_tournament__pb2.WithdrawFromTournamentRequest.SerializeToString,
+                response_deserializer=femhundre_dot_v1_dot_tournament__pb2.WithdrawFromTournamentResponse.FromString,
+                _registered_method=True)
+        self.UpdateTournament = channel.unary_unary(
+                '/femhundre.v1.LobbyService/UpdateTournament',
+                request_serializer=femhundre_dot_v1_dot_tournament__pb2.UpdateTournamentRequest.SerializeToString,
+                response_deserializer=femhundre_dot_v1_dot_tournament__pb2.UpdateTournamentResponse.FromString,
+                _registered_method=True)
+        self.AddEntrant = channel.unary_unary(
+                '/femhundre.v1.LobbyService/AddEntrant',
+                request_serializer=femhundre_dot_v1_dot_tournament__pb2.AddEntrantRequest.SerializeToString,
+                response_deserializer=femhundre_dot_v1_dot_tournament__pb2.AddEntrantResponse.FromString,
+                _registered_method=True)
+        self.RemoveEntrant = channel.unary_unary(
+                '/femhundre.v1.LobbyService/RemoveEntrant',
+                request_serializer=femhundre_dot_v1_dot_tournament__pb2.RemoveEntrantRequest.SerializeToString,
+                response_deserializer=femhundre_dot_v1_dot_tournament__pb2.RemoveEntrantResponse.FromString,
+                _registered_method=True)
+        self.SetAttendance = channel.unary_unary(
+                '/femhundre.v1.LobbyService/SetAttendance',
+                request_serializer=femhundre_dot_v1_dot_tournament__pb2.SetAttendanceRequest.SerializeToString,
+                response_deserializer=femhundre_dot_v1_dot_tournament__pb2.SetAttendanceResponse.FromString,
+                _registered_method=True)
+        self.DrawHeat = channel.unary_unary(
+                '/femhundre.v1.LobbyService/DrawHeat',
+                request_serializer=femhundre_dot_v1_dot_tournament__pb2.DrawHeatRequest.SerializeToString,
+                response_deserializer=femhundre_dot_v1_dot_tournament__pb2.DrawHeatResponse.FromString,
+                _registered_method=True)
+        self.SwapEntrants = channel.unary_unary(
+                '/femhundre.v1.LobbyService/SwapEntrants',
+                request_serializer=femhundre_dot_v1_dot_tournament__pb2.SwapEntrantsRequest.SerializeToString,
+                response_deserializer=femhundre_dot_v1_dot_tournament__pb2.SwapEntrantsResponse.FromString,
+                _registered_method=True)
+        self.SetRealCards = channel.unary_unary(
+                '/femhundre.v1.LobbyService/SetRealCards',
+                request_serializer=femhundre_dot_v1_dot_tournament__pb2.SetRealCardsRequest.SerializeToString,
+                response_deserializer=femhundre_dot_v1_dot_tournament__pb2.SetRealCardsResponse.FromString,
+                _registered_method=True)
+        self.StartHeat = channel.unary_unary(
+                '/femhundre.v1.LobbyService/StartHeat',
+                request_serializer=femhundre_dot_v1_dot_tournament__pb2.StartHeatRequest.SerializeToString,
+                response_deserializer=femhundre_dot_v1_dot_tournament__pb2.StartHeatResponse.FromString,
+                _registered_method=True)
+        self.EndHeatTable = channel.unary_unary(
+                '/femhundre.v1.LobbyService/EndHeatTable',
+                request_serializer=femhundre_dot_v1_dot_tournament__pb2.EndHeatTableRequest.SerializeToString,
+                response_deserializer=femhundre_dot_v1_dot_tournament__pb2.EndHeatTableResponse.FromString,
+                _registered_method=True)
+        self.SetTableResult = channel.unary_unary(
+                '/femhundre.v1.LobbyService/SetTableResult',
+                request_serializer=femhundre_dot_v1_dot_tournament__pb2.SetTableResultRequest.SerializeToString,
+                response_deserializer=femhundre_dot_v1_dot_tournament__pb2.SetTableResultResponse.FromString,
+                _registered_method=True)
+        self.AdjustPoints = channel.unary_unary(
+                '/femhundre.v1.LobbyService/AdjustPoints',
+                request_serializer=femhundre_dot_v1_dot_tournament__pb2.AdjustPointsRequest.SerializeToString,
+                response_deserializer=femhundre_dot_v1_dot_tournament__pb2.AdjustPointsResponse.FromString,
+                _registered_method=True)
+        self.ReplaceProjectorKey = channel.unary_unary(
+                '/femhundre.v1.LobbyService/ReplaceProjectorKey',
+                request_serializer=femhundre_dot_v1_dot_tournament__pb2.ReplaceProjectorKeyRequest.SerializeToString,
+                response_deserializer=femhundre_dot_v1_dot_tournament__pb2.ReplaceProjectorKeyResponse.FromString,
+                _registered_method=True)
+        self.EndTournament = channel.unary_unary(
+                '/femhundre.v1.LobbyService/EndTournament',
+                request_serializer=femhundre_dot_v1_dot_tournament__pb2.EndTournamentRequest.SerializeToString,
+                response_deserializer=femhundre_dot_v1_dot_tournament__pb2.EndTournamentResponse.FromString,
+                _registered_method=True)
+        self.TakeOverTournament = channel.unary_unary(
+                '/femhundre.v1.LobbyService/TakeOverTournament',
+                request_serializer=femhundre_dot_v1_dot_tournament__pb2.TakeOverTournamentRequest.SerializeToString,
+                response_deserializer=femhundre_dot_v1_dot_tournament__pb2.TakeOverTournamentResponse.FromString,
                 _registered_method=True)
 
 
@@ -476,6 +582,156 @@ class LobbyServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def CreateTournament(self, request, context):
+        """Makes a tournament, with the caller as its organiser. They are not entered.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetTournament(self, request, context):
+        """Gives a tournament, whole.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListTournaments(self, request, context):
+        """Lists tournaments, newest first: the public ones that have not finished, or the caller's own.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def WatchTournament(self, request, context):
+        """Sends a tournament now and after every change, with heartbeats between. Quick changes come as one. It never
+        ends by itself. An entrant who watches counts as being there.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def WatchProjector(self, request, context):
+        """As WatchTournament, but by the projector's key, and with no ids. Needs no token, even at a members-only server.
+        It fails as TOURNAMENT_NOT_FOUND once the key has been replaced.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def EnterTournament(self, request, context):
+        """Enters the caller, from the next heat on. Someone who has withdrawn comes back with their points.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def WithdrawFromTournament(self, request, context):
+        """Takes the caller out of the heats to come. A game that they are playing goes on.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def UpdateTournament(self, request, context):
+        """Changes the settings, for the heats that have not started. This and the calls below are for the organiser.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def AddEntrant(self, request, context):
+        """Enters someone who has no device, or lets someone who was removed come back.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def RemoveEntrant(self, request, context):
+        """Takes an entrant out of the heats to come. They cannot enter again by themselves.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def SetAttendance(self, request, context):
+        """Says whether an entrant is there, whatever their device shows.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def DrawHeat(self, request, context):
+        """Seats the next heat with those who are there, and does not start it. A seating that has been drawn is kept as
+        far as it can be.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def SwapEntrants(self, request, context):
+        """Lets two entrants change places in the next heat's seating.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def SetRealCards(self, request, context):
+        """Says whether a table of the next heat plays with real cards.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def StartHeat(self, request, context):
+        """Starts the next heat, after drawing it as DrawHeat does. The games and pads follow within moments.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def EndHeatTable(self, request, context):
+        """Ends a table's game or pad now. The totals of its finished rounds are its result.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def SetTableResult(self, request, context):
+        """Enters or corrects a table's result, in any heat that has started. A game that still goes on there is ended.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def AdjustPoints(self, request, context):
+        """Gives or takes points, with a reason that all can see.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ReplaceProjectorKey(self, request, context):
+        """Makes a new key for the projector. The old one stops working, open streams included.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def EndTournament(self, request, context):
+        """Ends the tournament with the standings as they are. Tables that still play are ended as by EndHeatTable.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def TakeOverTournament(self, request, context):
+        """Makes the caller, who must be an admin, the organiser. It is noted in the audit log.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_LobbyServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -653,6 +909,111 @@ def add_LobbyServiceServicer_to_server(servicer, server):
                     servicer.CancelTicket,
                     request_deserializer=femhundre_dot_v1_dot_lobby__pb2.CancelTicketRequest.FromString,
                     response_serializer=femhundre_dot_v1_dot_lobby__pb2.CancelTicketResponse.SerializeToString,
+            ),
+            'CreateTournament': grpc.unary_unary_rpc_method_handler(
+                    servicer.CreateTournament,
+                    request_deserializer=femhundre_dot_v1_dot_tournament__pb2.CreateTournamentRequest.FromString,
+                    response_serializer=femhundre_dot_v1_dot_tournament__pb2.CreateTournamentResponse.SerializeToString,
+            ),
+            'GetTournament': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetTournament,
+                    request_deserializer=femhundre_dot_v1_dot_tournament__pb2.GetTournamentRequest.FromString,
+                    response_serializer=femhundre_dot_v1_dot_tournament__pb2.GetTournamentResponse.SerializeToString,
+            ),
+            'ListTournaments': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListTournaments,
+                    request_deserializer=femhundre_dot_v1_dot_tournament__pb2.ListTournamentsRequest.FromString,
+                    response_serializer=femhundre_dot_v1_dot_tournament__pb2.ListTournamentsResponse.SerializeToString,
+            ),
+            'WatchTournament': grpc.unary_stream_rpc_method_handler(
+                    servicer.WatchTournament,
+                    request_deserializer=femhundre_dot_v1_dot_tournament__pb2.WatchTournamentRequest.FromString,
+                    response_serializer=femhundre_dot_v1_dot_tournament__pb2.WatchTournamentResponse.SerializeToString,
+            ),
+            'WatchProjector': grpc.unary_stream_rpc_method_handler(
+                    servicer.WatchProjector,
+                    request_deserializer=femhundre_dot_v1_dot_tournament__pb2.WatchProjectorRequest.FromString,
+                    response_serializer=femhundre_dot_v1_dot_tournament__pb2.WatchProjectorResponse.SerializeToString,
+            ),
+            'EnterTournament': grpc.unary_unary_rpc_method_handler(
+                    servicer.EnterTournament,
+                    request_deserializer=femhundre_dot_v1_dot_tournament__pb2.EnterTournamentRequest.FromString,
+                    response_serializer=femhundre_dot_v1_dot_tournament__pb2.EnterTournamentResponse.SerializeToString,
+            ),
+            'WithdrawFromTournament': grpc.unary_unary_rpc_method_handler(
+                    servicer.WithdrawFromTournament,
+                    request_deserializer=femhundre_dot_v1_dot_tournament__pb2.WithdrawFromTournamentRequest.FromString,
+                    response_serializer=femhundre_dot_v1_dot_tournament__pb2.WithdrawFromTournamentResponse.SerializeToString,
+            ),
+            'UpdateTournament': grpc.unary_unary_rpc_method_handler(
+                    servicer.UpdateTournament,
+                    request_deserializer=femhundre_dot_v1_dot_tournament__pb2.UpdateTournamentRequest.FromString,
+                    response_serializer=femhundre_dot_v1_dot_tournament__pb2.UpdateTournamentResponse.SerializeToString,
+            ),
+            'AddEntrant': grpc.unary_unary_rpc_method_handler(
+                    servicer.AddEntrant,
+                    request_deserializer=femhundre_dot_v1_dot_tournament__pb2.AddEntrantRequest.FromString,
+                    response_serializer=femhundre_dot_v1_dot_tournament__pb2.AddEntrantResponse.SerializeToString,
+            ),
+            'RemoveEntrant': grpc.unary_unary_rpc_method_handler(
+                    servicer.RemoveEntrant,
+                    request_deserializer=femhundre_dot_v1_dot_tournament__pb2.RemoveEntrantRequest.FromString,
+                    response_serializer=femhundre_dot_v1_dot_tournament__pb2.RemoveEntrantResponse.SerializeToString,
+            ),
+            'SetAttendance': grpc.unary_unary_rpc_method_handler(
+                    servicer.SetAttendance,
+                    request_deserializer=femhundre_dot_v1_dot_tournament__pb2.SetAttendanceRequest.FromString,
+                    response_serializer=femhundre_dot_v1_dot_tournament__pb2.SetAttendanceResponse.SerializeToString,
+            ),
+            'DrawHeat': grpc.unary_unary_rpc_method_handler(
+                    servicer.DrawHeat,
+                    request_deserializer=femhundre_dot_v1_dot_tournament__pb2.DrawHeatRequest.FromString,
+                    response_serializer=femhundre_dot_v1_dot_tournament__pb2.DrawHeatResponse.SerializeToString,
+            ),
+            'SwapEntrants': grpc.unary_unary_rpc_method_handler(
+                    servicer.SwapEntrants,
+                    request_deserializer=femhundre_dot_v1_dot_tournament__pb2.SwapEntrantsRequest.FromString,
+                    response_serializer=femhundre_dot_v1_dot_tournament__pb2.SwapEntrantsResponse.SerializeToString,
+            ),
+            'SetRealCards': grpc.unary_unary_rpc_method_handler(
+                    servicer.SetRealCards,
+                    request_deserializer=femhundre_dot_v1_dot_tournament__pb2.SetRealCardsRequest.FromString,
+                    response_serializer=femhundre_dot_v1_dot_tournament__pb2.SetRealCardsResponse.SerializeToString,
+            ),
+            'StartHeat': grpc.unary_unary_rpc_method_handler(
+                    servicer.StartHeat,
+                    request_deserializer=femhundre_dot_v1_dot_tournament__pb2.StartHeatRequest.FromString,
+                    response_serializer=femhundre_dot_v1_dot_tournament__pb2.StartHeatResponse.SerializeToString,
+            ),
+            'EndHeatTable': grpc.unary_unary_rpc_method_handler(
+                    servicer.EndHeatTable,
+                    request_deserializer=femhundre_dot_v1_dot_tournament__pb2.EndHeatTableRequest.FromString,
+                    response_serializer=femhundre_dot_v1_dot_tournament__pb2.EndHeatTableResponse.SerializeToString,
+            ),
+            'SetTableResult': grpc.unary_unary_rpc_method_handler(
+                    servicer.SetTableResult,
+                    request_deserializer=femhundre_dot_v1_dot_tournament__pb2.SetTableResultRequest.FromString,
+                    response_serializer=femhundre_dot_v1_dot_tournament__pb2.SetTableResultResponse.SerializeToString,
+            ),
+            'AdjustPoints': grpc.unary_unary_rpc_method_handler(
+                    servicer.AdjustPoints,
+                    request_deserializer=femhundre_dot_v1_dot_tournament__pb2.AdjustPointsRequest.FromString,
+                    response_serializer=femhundre_dot_v1_dot_tournament__pb2.AdjustPointsResponse.SerializeToString,
+            ),
+            'ReplaceProjectorKey': grpc.unary_unary_rpc_method_handler(
+                    servicer.ReplaceProjectorKey,
+                    request_deserializer=femhundre_dot_v1_dot_tournament__pb2.ReplaceProjectorKeyRequest.FromString,
+                    response_serializer=femhundre_dot_v1_dot_tournament__pb2.ReplaceProjectorKeyResponse.SerializeToString,
+            ),
+            'EndTournament': grpc.unary_unary_rpc_method_handler(
+                    servicer.EndTournament,
+                    request_deserializer=femhundre_dot_v1_dot_tournament__pb2.EndTournamentRequest.FromString,
+                    response_serializer=femhundre_dot_v1_dot_tournament__pb2.EndTournamentResponse.SerializeToString,
+            ),
+            'TakeOverTournament': grpc.unary_unary_rpc_method_handler(
+                    servicer.TakeOverTournament,
+                    request_deserializer=femhundre_dot_v1_dot_tournament__pb2.TakeOverTournamentRequest.FromString,
+                    response_serializer=femhundre_dot_v1_dot_tournament__pb2.TakeOverTournamentResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -1601,6 +1962,573 @@ class LobbyService:
             '/femhundre.v1.LobbyService/CancelTicket',
             femhundre_dot_v1_dot_lobby__pb2.CancelTicketRequest.SerializeToString,
             femhundre_dot_v1_dot_lobby__pb2.CancelTicketResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CreateTournament(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/femhundre.v1.LobbyService/CreateTournament',
+            femhundre_dot_v1_dot_tournament__pb2.CreateTournamentRequest.SerializeToString,
+            femhundre_dot_v1_dot_tournament__pb2.CreateTournamentResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetTournament(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/femhundre.v1.LobbyService/GetTournament',
+            femhundre_dot_v1_dot_tournament__pb2.GetTournamentRequest.SerializeToString,
+            femhundre_dot_v1_dot_tournament__pb2.GetTournamentResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListTournaments(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/femhundre.v1.LobbyService/ListTournaments',
+            femhundre_dot_v1_dot_tournament__pb2.ListTournamentsRequest.SerializeToString,
+            femhundre_dot_v1_dot_tournament__pb2.ListTournamentsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def WatchTournament(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/femhundre.v1.LobbyService/WatchTournament',
+            femhundre_dot_v1_dot_tournament__pb2.WatchTournamentRequest.SerializeToString,
+            femhundre_dot_v1_dot_tournament__pb2.WatchTournamentResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def WatchProjector(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/femhundre.v1.LobbyService/WatchProjector',
+            femhundre_dot_v1_dot_tournament__pb2.WatchProjectorRequest.SerializeToString,
+            femhundre_dot_v1_dot_tournament__pb2.WatchProjectorResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def EnterTournament(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/femhundre.v1.LobbyService/EnterTournament',
+            femhundre_dot_v1_dot_tournament__pb2.EnterTournamentRequest.SerializeToString,
+            femhundre_dot_v1_dot_tournament__pb2.EnterTournamentResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def WithdrawFromTournament(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/femhundre.v1.LobbyService/WithdrawFromTournament',
+            femhundre_dot_v1_dot_tournament__pb2.WithdrawFromTournamentRequest.SerializeToString,
+            femhundre_dot_v1_dot_tournament__pb2.WithdrawFromTournamentResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def UpdateTournament(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/femhundre.v1.LobbyService/UpdateTournament',
+            femhundre_dot_v1_dot_tournament__pb2.UpdateTournamentRequest.SerializeToString,
+            femhundre_dot_v1_dot_tournament__pb2.UpdateTournamentResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def AddEntrant(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/femhundre.v1.LobbyService/AddEntrant',
+            femhundre_dot_v1_dot_tournament__pb2.AddEntrantRequest.SerializeToString,
+            femhundre_dot_v1_dot_tournament__pb2.AddEntrantResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def RemoveEntrant(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/femhundre.v1.LobbyService/RemoveEntrant',
+            femhundre_dot_v1_dot_tournament__pb2.RemoveEntrantRequest.SerializeToString,
+            femhundre_dot_v1_dot_tournament__pb2.RemoveEntrantResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def SetAttendance(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/femhundre.v1.LobbyService/SetAttendance',
+            femhundre_dot_v1_dot_tournament__pb2.SetAttendanceRequest.SerializeToString,
+            femhundre_dot_v1_dot_tournament__pb2.SetAttendanceResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def DrawHeat(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/femhundre.v1.LobbyService/DrawHeat',
+            femhundre_dot_v1_dot_tournament__pb2.DrawHeatRequest.SerializeToString,
+            femhundre_dot_v1_dot_tournament__pb2.DrawHeatResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def SwapEntrants(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/femhundre.v1.LobbyService/SwapEntrants',
+            femhundre_dot_v1_dot_tournament__pb2.SwapEntrantsRequest.SerializeToString,
+            femhundre_dot_v1_dot_tournament__pb2.SwapEntrantsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def SetRealCards(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/femhundre.v1.LobbyService/SetRealCards',
+            femhundre_dot_v1_dot_tournament__pb2.SetRealCardsRequest.SerializeToString,
+            femhundre_dot_v1_dot_tournament__pb2.SetRealCardsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def StartHeat(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/femhundre.v1.LobbyService/StartHeat',
+            femhundre_dot_v1_dot_tournament__pb2.StartHeatRequest.SerializeToString,
+            femhundre_dot_v1_dot_tournament__pb2.StartHeatResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def EndHeatTable(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/femhundre.v1.LobbyService/EndHeatTable',
+            femhundre_dot_v1_dot_tournament__pb2.EndHeatTableRequest.SerializeToString,
+            femhundre_dot_v1_dot_tournament__pb2.EndHeatTableResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def SetTableResult(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/femhundre.v1.LobbyService/SetTableResult',
+            femhundre_dot_v1_dot_tournament__pb2.SetTableResultRequest.SerializeToString,
+            femhundre_dot_v1_dot_tournament__pb2.SetTableResultResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def AdjustPoints(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/femhundre.v1.LobbyService/AdjustPoints',
+            femhundre_dot_v1_dot_tournament__pb2.AdjustPointsRequest.SerializeToString,
+            femhundre_dot_v1_dot_tournament__pb2.AdjustPointsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ReplaceProjectorKey(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/femhundre.v1.LobbyService/ReplaceProjectorKey',
+            femhundre_dot_v1_dot_tournament__pb2.ReplaceProjectorKeyRequest.SerializeToString,
+            femhundre_dot_v1_dot_tournament__pb2.ReplaceProjectorKeyResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def EndTournament(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/femhundre.v1.LobbyService/EndTournament',
+            femhundre_dot_v1_dot_tournament__pb2.EndTournamentRequest.SerializeToString,
+            femhundre_dot_v1_dot_tournament__pb2.EndTournamentResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def TakeOverTournament(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/femhundre.v1.LobbyService/TakeOverTournament',
+            femhundre_dot_v1_dot_tournament__pb2.TakeOverTournamentRequest.SerializeToString,
+            femhundre_dot_v1_dot_tournament__pb2.TakeOverTournamentResponse.FromString,
             options,
             channel_credentials,
             insecure,

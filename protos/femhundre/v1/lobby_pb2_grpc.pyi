@@ -11,6 +11,7 @@ from femhundre.v1 import inbox_pb2 as _inbox_pb2
 from femhundre.v1 import lobby_pb2 as _lobby_pb2
 from femhundre.v1 import push_pb2 as _push_pb2
 from femhundre.v1 import table_pb2 as _table_pb2
+from femhundre.v1 import tournament_pb2 as _tournament_pb2
 from grpc import aio as _aio
 import abc as _abc_1
 import grpc as _grpc
@@ -127,6 +128,54 @@ class LobbyServiceStub:
     """
     CancelTicket: _grpc.UnaryUnaryMultiCallable[_lobby_pb2.CancelTicketRequest, _lobby_pb2.CancelTicketResponse]
     """Takes the caller out of the queue."""
+    CreateTournament: _grpc.UnaryUnaryMultiCallable[_tournament_pb2.CreateTournamentRequest, _tournament_pb2.CreateTournamentResponse]
+    """Makes a tournament, with the caller as its organiser. They are not entered."""
+    GetTournament: _grpc.UnaryUnaryMultiCallable[_tournament_pb2.GetTournamentRequest, _tournament_pb2.GetTournamentResponse]
+    """Gives a tournament, whole."""
+    ListTournaments: _grpc.UnaryUnaryMultiCallable[_tournament_pb2.ListTournamentsRequest, _tournament_pb2.ListTournamentsResponse]
+    """Lists tournaments, newest first: the public ones that have not finished, or the caller's own."""
+    WatchTournament: _grpc.UnaryStreamMultiCallable[_tournament_pb2.WatchTournamentRequest, _tournament_pb2.WatchTournamentResponse]
+    """Sends a tournament now and after every change, with heartbeats between. Quick changes come as one. It never
+    ends by itself. An entrant who watches counts as being there.
+    """
+    WatchProjector: _grpc.UnaryStreamMultiCallable[_tournament_pb2.WatchProjectorRequest, _tournament_pb2.WatchProjectorResponse]
+    """As WatchTournament, but by the projector's key, and with no ids. Needs no token, even at a members-only server.
+    It fails as TOURNAMENT_NOT_FOUND once the key has been replaced.
+    """
+    EnterTournament: _grpc.UnaryUnaryMultiCallable[_tournament_pb2.EnterTournamentRequest, _tournament_pb2.EnterTournamentResponse]
+    """Enters the caller, from the next heat on. Someone who has withdrawn comes back with their points."""
+    WithdrawFromTournament: _grpc.UnaryUnaryMultiCallable[_tournament_pb2.WithdrawFromTournamentRequest, _tournament_pb2.WithdrawFromTournamentResponse]
+    """Takes the caller out of the heats to come. A game that they are playing goes on."""
+    UpdateTournament: _grpc.UnaryUnaryMultiCallable[_tournament_pb2.UpdateTournamentRequest, _tournament_pb2.UpdateTournamentResponse]
+    """Changes the settings, for the heats that have not started. This and the calls below are for the organiser."""
+    AddEntrant: _grpc.UnaryUnaryMultiCallable[_tournament_pb2.AddEntrantRequest, _tournament_pb2.AddEntrantResponse]
+    """Enters someone who has no device, or lets someone who was removed come back."""
+    RemoveEntrant: _grpc.UnaryUnaryMultiCallable[_tournament_pb2.RemoveEntrantRequest, _tournament_pb2.RemoveEntrantResponse]
+    """Takes an entrant out of the heats to come. They cannot enter again by themselves."""
+    SetAttendance: _grpc.UnaryUnaryMultiCallable[_tournament_pb2.SetAttendanceRequest, _tournament_pb2.SetAttendanceResponse]
+    """Says whether an entrant is there, whatever their device shows."""
+    DrawHeat: _grpc.UnaryUnaryMultiCallable[_tournament_pb2.DrawHeatRequest, _tournament_pb2.DrawHeatResponse]
+    """Seats the next heat with those who are there, and does not start it. A seating that has been drawn is kept as
+    far as it can be.
+    """
+    SwapEntrants: _grpc.UnaryUnaryMultiCallable[_tournament_pb2.SwapEntrantsRequest, _tournament_pb2.SwapEntrantsResponse]
+    """Lets two entrants change places in the next heat's seating."""
+    SetRealCards: _grpc.UnaryUnaryMultiCallable[_tournament_pb2.SetRealCardsRequest, _tournament_pb2.SetRealCardsResponse]
+    """Says whether a table of the next heat plays with real cards."""
+    StartHeat: _grpc.UnaryUnaryMultiCallable[_tournament_pb2.StartHeatRequest, _tournament_pb2.StartHeatResponse]
+    """Starts the next heat, after drawing it as DrawHeat does. The games and pads follow within moments."""
+    EndHeatTable: _grpc.UnaryUnaryMultiCallable[_tournament_pb2.EndHeatTableRequest, _tournament_pb2.EndHeatTableResponse]
+    """Ends a table's game or pad now. The totals of its finished rounds are its result."""
+    SetTableResult: _grpc.UnaryUnaryMultiCallable[_tournament_pb2.SetTableResultRequest, _tournament_pb2.SetTableResultResponse]
+    """Enters or corrects a table's result, in any heat that has started. A game that still goes on there is ended."""
+    AdjustPoints: _grpc.UnaryUnaryMultiCallable[_tournament_pb2.AdjustPointsRequest, _tournament_pb2.AdjustPointsResponse]
+    """Gives or takes points, with a reason that all can see."""
+    ReplaceProjectorKey: _grpc.UnaryUnaryMultiCallable[_tournament_pb2.ReplaceProjectorKeyRequest, _tournament_pb2.ReplaceProjectorKeyResponse]
+    """Makes a new key for the projector. The old one stops working, open streams included."""
+    EndTournament: _grpc.UnaryUnaryMultiCallable[_tournament_pb2.EndTournamentRequest, _tournament_pb2.EndTournamentResponse]
+    """Ends the tournament with the standings as they are. Tables that still play are ended as by EndHeatTable."""
+    TakeOverTournament: _grpc.UnaryUnaryMultiCallable[_tournament_pb2.TakeOverTournamentRequest, _tournament_pb2.TakeOverTournamentResponse]
+    """Makes the caller, who must be an admin, the organiser. It is noted in the audit log."""
 
 @_typing.type_check_only
 class LobbyServiceAsyncStub(LobbyServiceStub):
@@ -221,6 +270,54 @@ class LobbyServiceAsyncStub(LobbyServiceStub):
     """
     CancelTicket: _aio.UnaryUnaryMultiCallable[_lobby_pb2.CancelTicketRequest, _lobby_pb2.CancelTicketResponse]  # type: ignore[assignment]
     """Takes the caller out of the queue."""
+    CreateTournament: _aio.UnaryUnaryMultiCallable[_tournament_pb2.CreateTournamentRequest, _tournament_pb2.CreateTournamentResponse]  # type: ignore[assignment]
+    """Makes a tournament, with the caller as its organiser. They are not entered."""
+    GetTournament: _aio.UnaryUnaryMultiCallable[_tournament_pb2.GetTournamentRequest, _tournament_pb2.GetTournamentResponse]  # type: ignore[assignment]
+    """Gives a tournament, whole."""
+    ListTournaments: _aio.UnaryUnaryMultiCallable[_tournament_pb2.ListTournamentsRequest, _tournament_pb2.ListTournamentsResponse]  # type: ignore[assignment]
+    """Lists tournaments, newest first: the public ones that have not finished, or the caller's own."""
+    WatchTournament: _aio.UnaryStreamMultiCallable[_tournament_pb2.WatchTournamentRequest, _tournament_pb2.WatchTournamentResponse]  # type: ignore[assignment]
+    """Sends a tournament now and after every change, with heartbeats between. Quick changes come as one. It never
+    ends by itself. An entrant who watches counts as being there.
+    """
+    WatchProjector: _aio.UnaryStreamMultiCallable[_tournament_pb2.WatchProjectorRequest, _tournament_pb2.WatchProjectorResponse]  # type: ignore[assignment]
+    """As WatchTournament, but by the projector's key, and with no ids. Needs no token, even at a members-only server.
+    It fails as TOURNAMENT_NOT_FOUND once the key has been replaced.
+    """
+    EnterTournament: _aio.UnaryUnaryMultiCallable[_tournament_pb2.EnterTournamentRequest, _tournament_pb2.EnterTournamentResponse]  # type: ignore[assignment]
+    """Enters the caller, from the next heat on. Someone who has withdrawn comes back with their points."""
+    WithdrawFromTournament: _aio.UnaryUnaryMultiCallable[_tournament_pb2.WithdrawFromTournamentRequest, _tournament_pb2.WithdrawFromTournamentResponse]  # type: ignore[assignment]
+    """Takes the caller out of the heats to come. A game that they are playing goes on."""
+    UpdateTournament: _aio.UnaryUnaryMultiCallable[_tournament_pb2.UpdateTournamentRequest, _tournament_pb2.UpdateTournamentResponse]  # type: ignore[assignment]
+    """Changes the settings, for the heats that have not started. This and the calls below are for the organiser."""
+    AddEntrant: _aio.UnaryUnaryMultiCallable[_tournament_pb2.AddEntrantRequest, _tournament_pb2.AddEntrantResponse]  # type: ignore[assignment]
+    """Enters someone who has no device, or lets someone who was removed come back."""
+    RemoveEntrant: _aio.UnaryUnaryMultiCallable[_tournament_pb2.RemoveEntrantRequest, _tournament_pb2.RemoveEntrantResponse]  # type: ignore[assignment]
+    """Takes an entrant out of the heats to come. They cannot enter again by themselves."""
+    SetAttendance: _aio.UnaryUnaryMultiCallable[_tournament_pb2.SetAttendanceRequest, _tournament_pb2.SetAttendanceResponse]  # type: ignore[assignment]
+    """Says whether an entrant is there, whatever their device shows."""
+    DrawHeat: _aio.UnaryUnaryMultiCallable[_tournament_pb2.DrawHeatRequest, _tournament_pb2.DrawHeatResponse]  # type: ignore[assignment]
+    """Seats the next heat with those who are there, and does not start it. A seating that has been drawn is kept as
+    far as it can be.
+    """
+    SwapEntrants: _aio.UnaryUnaryMultiCallable[_tournament_pb2.SwapEntrantsRequest, _tournament_pb2.SwapEntrantsResponse]  # type: ignore[assignment]
+    """Lets two entrants change places in the next heat's seating."""
+    SetRealCards: _aio.UnaryUnaryMultiCallable[_tournament_pb2.SetRealCardsRequest, _tournament_pb2.SetRealCardsResponse]  # type: ignore[assignment]
+    """Says whether a table of the next heat plays with real cards."""
+    StartHeat: _aio.UnaryUnaryMultiCallable[_tournament_pb2.StartHeatRequest, _tournament_pb2.StartHeatResponse]  # type: ignore[assignment]
+    """Starts the next heat, after drawing it as DrawHeat does. The games and pads follow within moments."""
+    EndHeatTable: _aio.UnaryUnaryMultiCallable[_tournament_pb2.EndHeatTableRequest, _tournament_pb2.EndHeatTableResponse]  # type: ignore[assignment]
+    """Ends a table's game or pad now. The totals of its finished rounds are its result."""
+    SetTableResult: _aio.UnaryUnaryMultiCallable[_tournament_pb2.SetTableResultRequest, _tournament_pb2.SetTableResultResponse]  # type: ignore[assignment]
+    """Enters or corrects a table's result, in any heat that has started. A game that still goes on there is ended."""
+    AdjustPoints: _aio.UnaryUnaryMultiCallable[_tournament_pb2.AdjustPointsRequest, _tournament_pb2.AdjustPointsResponse]  # type: ignore[assignment]
+    """Gives or takes points, with a reason that all can see."""
+    ReplaceProjectorKey: _aio.UnaryUnaryMultiCallable[_tournament_pb2.ReplaceProjectorKeyRequest, _tournament_pb2.ReplaceProjectorKeyResponse]  # type: ignore[assignment]
+    """Makes a new key for the projector. The old one stops working, open streams included."""
+    EndTournament: _aio.UnaryUnaryMultiCallable[_tournament_pb2.EndTournamentRequest, _tournament_pb2.EndTournamentResponse]  # type: ignore[assignment]
+    """Ends the tournament with the standings as they are. Tables that still play are ended as by EndHeatTable."""
+    TakeOverTournament: _aio.UnaryUnaryMultiCallable[_tournament_pb2.TakeOverTournamentRequest, _tournament_pb2.TakeOverTournamentResponse]  # type: ignore[assignment]
+    """Makes the caller, who must be an admin, the organiser. It is noted in the audit log."""
 
 class LobbyServiceServicer(metaclass=_abc_1.ABCMeta):
     """Signs players up, and brings them together at tables and through a queue."""
@@ -522,5 +619,179 @@ class LobbyServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_lobby_pb2.CancelTicketResponse, _abc.Awaitable[_lobby_pb2.CancelTicketResponse]]:
         """Takes the caller out of the queue."""
+
+    @_abc_1.abstractmethod
+    def CreateTournament(
+        self,
+        request: _tournament_pb2.CreateTournamentRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_tournament_pb2.CreateTournamentResponse, _abc.Awaitable[_tournament_pb2.CreateTournamentResponse]]:
+        """Makes a tournament, with the caller as its organiser. They are not entered."""
+
+    @_abc_1.abstractmethod
+    def GetTournament(
+        self,
+        request: _tournament_pb2.GetTournamentRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_tournament_pb2.GetTournamentResponse, _abc.Awaitable[_tournament_pb2.GetTournamentResponse]]:
+        """Gives a tournament, whole."""
+
+    @_abc_1.abstractmethod
+    def ListTournaments(
+        self,
+        request: _tournament_pb2.ListTournamentsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_tournament_pb2.ListTournamentsResponse, _abc.Awaitable[_tournament_pb2.ListTournamentsResponse]]:
+        """Lists tournaments, newest first: the public ones that have not finished, or the caller's own."""
+
+    @_abc_1.abstractmethod
+    def WatchTournament(
+        self,
+        request: _tournament_pb2.WatchTournamentRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_abc.Iterator[_tournament_pb2.WatchTournamentResponse], _abc.AsyncIterator[_tournament_pb2.WatchTournamentResponse]]:
+        """Sends a tournament now and after every change, with heartbeats between. Quick changes come as one. It never
+        ends by itself. An entrant who watches counts as being there.
+        """
+
+    @_abc_1.abstractmethod
+    def WatchProjector(
+        self,
+        request: _tournament_pb2.WatchProjectorRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_abc.Iterator[_tournament_pb2.WatchProjectorResponse], _abc.AsyncIterator[_tournament_pb2.WatchProjectorResponse]]:
+        """As WatchTournament, but by the projector's key, and with no ids. Needs no token, even at a members-only server.
+        It fails as TOURNAMENT_NOT_FOUND once the key has been replaced.
+        """
+
+    @_abc_1.abstractmethod
+    def EnterTournament(
+        self,
+        request: _tournament_pb2.EnterTournamentRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_tournament_pb2.EnterTournamentResponse, _abc.Awaitable[_tournament_pb2.EnterTournamentResponse]]:
+        """Enters the caller, from the next heat on. Someone who has withdrawn comes back with their points."""
+
+    @_abc_1.abstractmethod
+    def WithdrawFromTournament(
+        self,
+        request: _tournament_pb2.WithdrawFromTournamentRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_tournament_pb2.WithdrawFromTournamentResponse, _abc.Awaitable[_tournament_pb2.WithdrawFromTournamentResponse]]:
+        """Takes the caller out of the heats to come. A game that they are playing goes on."""
+
+    @_abc_1.abstractmethod
+    def UpdateTournament(
+        self,
+        request: _tournament_pb2.UpdateTournamentRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_tournament_pb2.UpdateTournamentResponse, _abc.Awaitable[_tournament_pb2.UpdateTournamentResponse]]:
+        """Changes the settings, for the heats that have not started. This and the calls below are for the organiser."""
+
+    @_abc_1.abstractmethod
+    def AddEntrant(
+        self,
+        request: _tournament_pb2.AddEntrantRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_tournament_pb2.AddEntrantResponse, _abc.Awaitable[_tournament_pb2.AddEntrantResponse]]:
+        """Enters someone who has no device, or lets someone who was removed come back."""
+
+    @_abc_1.abstractmethod
+    def RemoveEntrant(
+        self,
+        request: _tournament_pb2.RemoveEntrantRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_tournament_pb2.RemoveEntrantResponse, _abc.Awaitable[_tournament_pb2.RemoveEntrantResponse]]:
+        """Takes an entrant out of the heats to come. They cannot enter again by themselves."""
+
+    @_abc_1.abstractmethod
+    def SetAttendance(
+        self,
+        request: _tournament_pb2.SetAttendanceRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_tournament_pb2.SetAttendanceResponse, _abc.Awaitable[_tournament_pb2.SetAttendanceResponse]]:
+        """Says whether an entrant is there, whatever their device shows."""
+
+    @_abc_1.abstractmethod
+    def DrawHeat(
+        self,
+        request: _tournament_pb2.DrawHeatRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_tournament_pb2.DrawHeatResponse, _abc.Awaitable[_tournament_pb2.DrawHeatResponse]]:
+        """Seats the next heat with those who are there, and does not start it. A seating that has been drawn is kept as
+        far as it can be.
+        """
+
+    @_abc_1.abstractmethod
+    def SwapEntrants(
+        self,
+        request: _tournament_pb2.SwapEntrantsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_tournament_pb2.SwapEntrantsResponse, _abc.Awaitable[_tournament_pb2.SwapEntrantsResponse]]:
+        """Lets two entrants change places in the next heat's seating."""
+
+    @_abc_1.abstractmethod
+    def SetRealCards(
+        self,
+        request: _tournament_pb2.SetRealCardsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_tournament_pb2.SetRealCardsResponse, _abc.Awaitable[_tournament_pb2.SetRealCardsResponse]]:
+        """Says whether a table of the next heat plays with real cards."""
+
+    @_abc_1.abstractmethod
+    def StartHeat(
+        self,
+        request: _tournament_pb2.StartHeatRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_tournament_pb2.StartHeatResponse, _abc.Awaitable[_tournament_pb2.StartHeatResponse]]:
+        """Starts the next heat, after drawing it as DrawHeat does. The games and pads follow within moments."""
+
+    @_abc_1.abstractmethod
+    def EndHeatTable(
+        self,
+        request: _tournament_pb2.EndHeatTableRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_tournament_pb2.EndHeatTableResponse, _abc.Awaitable[_tournament_pb2.EndHeatTableResponse]]:
+        """Ends a table's game or pad now. The totals of its finished rounds are its result."""
+
+    @_abc_1.abstractmethod
+    def SetTableResult(
+        self,
+        request: _tournament_pb2.SetTableResultRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_tournament_pb2.SetTableResultResponse, _abc.Awaitable[_tournament_pb2.SetTableResultResponse]]:
+        """Enters or corrects a table's result, in any heat that has started. A game that still goes on there is ended."""
+
+    @_abc_1.abstractmethod
+    def AdjustPoints(
+        self,
+        request: _tournament_pb2.AdjustPointsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_tournament_pb2.AdjustPointsResponse, _abc.Awaitable[_tournament_pb2.AdjustPointsResponse]]:
+        """Gives or takes points, with a reason that all can see."""
+
+    @_abc_1.abstractmethod
+    def ReplaceProjectorKey(
+        self,
+        request: _tournament_pb2.ReplaceProjectorKeyRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_tournament_pb2.ReplaceProjectorKeyResponse, _abc.Awaitable[_tournament_pb2.ReplaceProjectorKeyResponse]]:
+        """Makes a new key for the projector. The old one stops working, open streams included."""
+
+    @_abc_1.abstractmethod
+    def EndTournament(
+        self,
+        request: _tournament_pb2.EndTournamentRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_tournament_pb2.EndTournamentResponse, _abc.Awaitable[_tournament_pb2.EndTournamentResponse]]:
+        """Ends the tournament with the standings as they are. Tables that still play are ended as by EndHeatTable."""
+
+    @_abc_1.abstractmethod
+    def TakeOverTournament(
+        self,
+        request: _tournament_pb2.TakeOverTournamentRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_tournament_pb2.TakeOverTournamentResponse, _abc.Awaitable[_tournament_pb2.TakeOverTournamentResponse]]:
+        """Makes the caller, who must be an admin, the organiser. It is noted in the audit log."""
 
 def add_LobbyServiceServicer_to_server(servicer: LobbyServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...
