@@ -1,10 +1,12 @@
 """What the gateway answers by itself."""
 
+import io
 import json
 import ssl
 from http.client import HTTPSConnection
 
 import pytest
+import segno
 import trustme
 
 from femhundre_services.gateway import serving
@@ -37,6 +39,13 @@ async def test_a_link_with_an_escaped_hash_or_a_sentences_end_leads_to_the_page(
         "/%23//other.example": "../../#//other.example",
     }.items():
         assert (await web.fetch(path)).getheader("location") == page
+
+
+async def test_a_link_is_drawn_as_a_qr_code_unless_it_is_too_long(gateway):
+    web, link = await gateway(), b"http://192.0.2.7:8080/#/rules"
+    segno.make_qr(link, mask=2).save(image := io.BytesIO(), kind="png")
+    assert (await web.fetch("/qr-code", link)).body == image.getvalue()
+    assert [(await web.fetch("/qr-code", b"x" * size)).status for size in (0, 600, 601)] == [200, 200, 413]
 
 
 async def test_health_and_the_public_address_need_no_service(gateway):

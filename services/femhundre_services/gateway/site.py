@@ -14,7 +14,7 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from femhundre_engine.rules import HOUSE_RULES, PRESETS
-from femhundre_services.gateway import kept_player, protos
+from femhundre_services.gateway import kept_player, protos, qr_codes
 from femhundre_services.gateway.calls import Services
 from femhundre_services.gateway.channels import Channels
 from femhundre_services.gateway.endpoints import ServiceEndpoints
@@ -82,6 +82,7 @@ def site(settings: Settings, services: Services, channels: Channels) -> ASGIApp:
         [
             *(Route(f"{api.path}/{{method}}", cast(ASGIApp, api)) for api in apis),
             kept_player.ROUTE,
+            qr_codes.ROUTE,
             *protos.ROUTES,
             Route("/healthz", health),
             Route("/readyz", readiness),

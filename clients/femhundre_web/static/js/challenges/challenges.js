@@ -5,19 +5,16 @@ import { standingNames } from "../core/api/names.js";
 import { player } from "../core/api/player.js";
 import { h } from "../core/ui/dom.js";
 import { frame } from "../core/ui/frame.js";
-import { Paged } from "../core/ui/lists.js";
 import { action } from "../core/ui/notice.js";
-import { forward, go, redraw } from "../core/ui/screen.js";
+import { forward, go } from "../core/ui/screen.js";
 import { TermsForm } from "../rules/terms.js";
-import { blockButton, challengeLink, isOtherPlayer } from "./links.js";
+import { blockButton, challengeLink } from "./links.js";
+import { MemberPicker, playersWith } from "./picker.js";
 import { t } from "./texts.js";
 
 /** @import { Content } from "../core/ui/dom.js" */
 /** @import { Visit } from "../core/ui/screen.js" */
 /** @import { Person } from "./links.js" */
-
-const RECENT_GAMES = 50;
-const MOST_RECENT_PLAYERS = 10;
 
 /** @param {import("../core/feature.js").Named} named */
 export function challengeForm(named) {
@@ -46,68 +43,26 @@ function unblockButton({ playerId, name }, done) {
   return h("button", { type: "button", onclick, "aria-label": `${t.unblock}: ${name}` }, t.unblock);
 }
 
-/** Under their present names. Those who are banned or erased are left out. @param {string[]} ids @param {AbortSignal} signal */
-async function playersWith(ids, signal) {
-  const answers = await Promise.all(ids.map((query) => call("Lobby/FindPlayers", { query }, signal)));
-  return answers.flatMap(({ players }) => players);
-}
-
-/** @param {AbortSignal} signal */
-async function recentPlayers(signal) {
-  const { games } = await call("Scoring/ListPlayerGames", { pageSize: RECENT_GAMES }, signal);
-  const ids = games.flatMap(({ setup }) => setup.seats.filter(isOtherPlayer).map(({ playerId }) => playerId));
-  return playersWith([...new Set(ids)].slice(0, MOST_RECENT_PLAYERS), signal);
-}
-
 /** @param {string} title @param {Content[]} content */
 const section = (title, ...content) => h("section.paper.narrow", { key: title }, h("h2", {}, title), content);
 
 /** @param {Visit} visit */
 export async function findPlayerPage({ signal }) {
-  /** @type {Record<"recent" | "blocked", Person[]>} */
-  const people = { recent: [], blocked: [] };
-  /** @type {Paged<Person> | undefined} */
-  let found;
-  const loadBlocks = async () => (people.blocked = (await call("Lobby/GetBlocks", {}, signal)).players);
+  /** @type {Person[]} */
+  let blocked = [];
+  const loadBlocks = async () => (blocked = (await call("Lobby/GetBlocks", {}, signal)).players);
   await loadBlocks();
-  // A search works without the scoring service.
-  recentPlayers(signal).then(
-    (recent) => ((people.recent = recent), redraw()),
-    () => {},
-  );
-
-  const onsubmit = action(async (form) => {
-    const query = String(new FormData(form).get("query"));
-    /** @type {Paged<Person>} */
-    const matching = new Paged(async (pageToken) => {
-      const page = await call("Lobby/FindPlayers", { query, pageToken }, signal);
-      return [page.players, page.nextPageToken];
-    });
-    await matching.load();
-    found = matching;
-  });
-  const field = { type: "search", name: "query", required: true, maxlength: 128, autocomplete: "off" };
+  const picker = new MemberPicker(signal);
 
   return () =>
     frame(
       t.challengeSomeone,
-      h(
-        "form.paper.narrow",
-        { onsubmit, role: "search" },
-        h("label", {}, t.partOfName, h("input", field)),
-        h("button.primary", {}, t.search),
-        h(
-          "div",
-          { "aria-live": "polite" },
-          found && (found.items.length ? personRows(found.items) : t.nobodyFound),
-        ),
-        found?.moreButton(),
-      ),
-      people.recent.length > 0 && section(t.playedWith, personRows(people.recent)),
-      people.blocked.length > 0 &&
+      picker.search("form.paper.narrow", personRows),
+      picker.recent.length > 0 && section(t.playedWith, personRows(picker.recent)),
+      blocked.length > 0 &&
         section(
           t.blockedPlayers,
-          personRows(people.blocked, (person) => unblockButton(person, loadBlocks)),
+          personRows(blocked, (person) => unblockButton(person, loadBlocks)),
         ),
     );
 }

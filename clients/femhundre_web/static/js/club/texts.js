@@ -57,7 +57,6 @@ const en = {
     "Have another admin make it. You can make any member an admin.",
     "Have whoever runs the server give this command there:",
   ],
-  qrCode: "The link as a QR code",
   /** @type {Sentence} */
   shownOnce: (time) => `It works until ${time}, and cannot be shown again.`,
 
@@ -187,7 +186,6 @@ const nb = {
     "La en annen administrator lage den. Du kan gjøre et hvilket som helst medlem til administrator.",
     "Be den som drifter serveren om å gi denne kommandoen der:",
   ],
-  qrCode: "Lenken som QR-kode",
   shownOnce: (time) => `Den virker til ${time}, og kan ikke vises igjen.`,
 
   serverIsOpen: "Alle kan registrere seg på denne serveren, så ingen trenger invitasjon nå.",
