@@ -19,10 +19,12 @@ from femhundre_services.lobby.notifications.feature import Notifications
 from femhundre_services.lobby.queue.feature import Queue
 from femhundre_services.lobby.tables.feature import Tables
 from femhundre_services.lobby.tournaments.feature import Tournaments
+from femhundre_services.runtime.event_logs.feature import EventLogKeeping
 from femhundre_services.runtime.feature import Feature
 from femhundre_services.scoring.activity.feature import Activity
 from femhundre_services.scoring.feed.feature import Feed
 from femhundre_services.scoring.history.feature import History
+from femhundre_services.scoring.pad.feature import Pads
 from femhundre_services.scoring.ratings.feature import Ratings
 from femhundre_services.scoring.seasons.feature import Seasons
 from femhundre_services.scoring.sheets.feature import Scoreboards
@@ -46,6 +48,7 @@ FEATURES: list[type[Feature]] = [
     Talk,
     Notifications,  # An import loads it after the devices and their games.
     Reviews,
+    Pads,
     Scoreboards,
     Ratings,
     Seasons,
@@ -53,6 +56,7 @@ FEATURES: list[type[Feature]] = [
     Feed,
     Activity,
     StatusReport,
+    EventLogKeeping,  # An erasure has the archive follow the logs that the features above have scrubbed.
     Audit,  # An entry is written before its act, so no act in a backup lacks its entry.
     Archiving,  # An archive that is down holds up no other feature's erasing.
     Erasure,  # It finishes the erasures that an import has begun.

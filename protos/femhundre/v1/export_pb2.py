@@ -25,6 +25,7 @@ _sym_db = _symbol_database.Default()
 from femhundre.v1 import audit_pb2 as femhundre_dot_v1_dot_audit__pb2
 from femhundre.v1 import challenge_pb2 as femhundre_dot_v1_dot_challenge__pb2
 from femhundre.v1 import event_pb2 as femhundre_dot_v1_dot_event__pb2
+from femhundre.v1 import event_log_pb2 as femhundre_dot_v1_dot_event__log__pb2
 from femhundre.v1 import lobby_records_pb2 as femhundre_dot_v1_dot_lobby__records__pb2
 from femhundre.v1 import log_pb2 as femhundre_dot_v1_dot_log__pb2
 from femhundre.v1 import push_records_pb2 as femhundre_dot_v1_dot_push__records__pb2
@@ -34,7 +35,7 @@ from femhundre.v1 import talk_pb2 as femhundre_dot_v1_dot_talk__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19\x66\x65mhundre/v1/export.proto\x12\x0c\x66\x65mhundre.v1\x1a\x18\x66\x65mhundre/v1/audit.proto\x1a\x1c\x66\x65mhundre/v1/challenge.proto\x1a\x18\x66\x65mhundre/v1/event.proto\x1a femhundre/v1/lobby_records.proto\x1a\x16\x66\x65mhundre/v1/log.proto\x1a\x1f\x66\x65mhundre/v1/push_records.proto\x1a\x19\x66\x65mhundre/v1/result.proto\x1a\x19\x66\x65mhundre/v1/season.proto\x1a\x17\x66\x65mhundre/v1/talk.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xb7\x01\n\tEventLine\x12\x0f\n\x07version\x18\x01 \x01(\r\x12(\n\x04time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\"\n\x05maker\x18\x03 \x01(\x0e\x32\x13.femhundre.v1.Maker\x12\"\n\x05\x65vent\x18\x04 \x01(\x0b\x32\x13.femhundre.v1.Event\x12\'\n\x06\x63ommit\x18\x05 \x01(\x0b\x32\x17.femhundre.v1.CommitEnd\"C\n\tCommitEnd\x12\x0e\n\x06marker\x18\x01 \x01(\x07\x12&\n\x07receipt\x18\x02 \x01(\x0b\x32\x15.femhundre.v1.Receipt\"\xf0\x05\n\nExportLine\x12,\n\x06header\x18\x01 \x01(\x0b\x32\x1a.femhundre.v1.ExportHeaderH\x00\x12*\n\x04game\x18\x02 \x01(\x0b\x32\x1a.femhundre.v1.ExportedGameH\x00\x12*\n\x06result\x18\x03 \x01(\x0b\x32\x18.femhundre.v1.GameResultH\x00\x12,\n\x06player\x18\x04 \x01(\x0b\x32\x1a.femhundre.v1.PlayerRecordH\x00\x12$\n\x06\x66ooter\x18\x05 \x01(\x0b\x32\x12.femhundre.v1.SealH\x00\x12\x34\n\ninvitation\x18\x06 \x01(\x0b\x32\x1e.femhundre.v1.InvitationRecordH\x00\x12,\n\x06season\x18\x07 \x01(\x0b\x32\x1a.femhundre.v1.SeasonRecordH\x00\x12/\n\x0b\x61udit_entry\x18\x08 \x01(\x0b\x32\x18.femhundre.v1.AuditEntryH\x00\x12(\n\x04\x63lub\x18\t \x01(\x0b\x32\x18.femhundre.v1.ClubAccessH\x00\x12-\n\x08left_out\x18\n \x01(\x0b\x32\x19.femhundre.v1.LeftOutGameH\x00\x12/\n\x0bolder_redis\x18\x0b \x01(\x0b\x32\x18.femhundre.v1.OlderRedisH\x00\x12(\n\x04push\x18\x0f \x01(\x0b\x32\x18.femhundre.v1.PushRecordH\x00\x12,\n\x06\x62locks\x18\x14 \x01(\x0b\x32\x1a.femhundre.v1.BlocksRecordH\x00\x12*\n\x05table\x18( \x01(\x0b\x32\x19.femhundre.v1.TableRecordH\x00\x12(\n\x04talk\x18) \x01(\x0b\x32\x18.femhundre.v1.TalkRecordH\x00\x12\x33\n\nread_token\x18\x19 \x01(\x0b\x32\x1d.femhundre.v1.ReadTokenRecordH\x00\x42\x06\n\x04kind\"!\n\nOlderRedis\x12\x13\n\x0bgames_ahead\x18\x01 \x01(\r\"1\n\x0bLeftOutGame\x12\x0f\n\x07game_id\x18\x01 \x01(\t\x12\x11\n\tset_aside\x18\x02 \x01(\x08\"\"\n\nClubAccess\x12\x14\n\x0cmembers_only\x18\x01 \x01(\x08\"T\n\x0c\x45xportHeader\x12\x16\n\x0e\x66ormat_version\x18\x01 \x01(\r\x12,\n\x07\x63ontent\x18\x02 \x01(\x0e\x32\x1b.femhundre.v1.ExportContent\"R\n\x0c\x45xportedGame\x12\x0f\n\x07game_id\x18\x01 \x01(\t\x12\x0f\n\x07unrated\x18\x02 \x01(\x08\x12 \n\x04seal\x18\x03 \x01(\x0b\x32\x12.femhundre.v1.Seal\"%\n\x04Seal\x12\r\n\x05\x63ount\x18\x01 \x01(\r\x12\x0e\n\x06\x64igest\x18\x02 \x01(\t*c\n\rExportContent\x12\x1e\n\x1a\x45XPORT_CONTENT_UNSPECIFIED\x10\x00\x12\x17\n\x13\x45XPORT_CONTENT_GAME\x10\x01\x12\x19\n\x15\x45XPORT_CONTENT_BACKUP\x10\x02\x42\x37\n\x0c\x66\x65mhundre.v1B\x0b\x45xportProtoP\x01Z\x18\x66\x65mhundre/v1;femhundrev1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19\x66\x65mhundre/v1/export.proto\x12\x0c\x66\x65mhundre.v1\x1a\x18\x66\x65mhundre/v1/audit.proto\x1a\x1c\x66\x65mhundre/v1/challenge.proto\x1a\x18\x66\x65mhundre/v1/event.proto\x1a\x1c\x66\x65mhundre/v1/event_log.proto\x1a femhundre/v1/lobby_records.proto\x1a\x16\x66\x65mhundre/v1/log.proto\x1a\x1f\x66\x65mhundre/v1/push_records.proto\x1a\x19\x66\x65mhundre/v1/result.proto\x1a\x19\x66\x65mhundre/v1/season.proto\x1a\x17\x66\x65mhundre/v1/talk.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xb7\x01\n\tEventLine\x12\x0f\n\x07version\x18\x01 \x01(\r\x12(\n\x04time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\"\n\x05maker\x18\x03 \x01(\x0e\x32\x13.femhundre.v1.Maker\x12\"\n\x05\x65vent\x18\x04 \x01(\x0b\x32\x13.femhundre.v1.Event\x12\'\n\x06\x63ommit\x18\x05 \x01(\x0b\x32\x17.femhundre.v1.CommitEnd\"C\n\tCommitEnd\x12\x0e\n\x06marker\x18\x01 \x01(\x07\x12&\n\x07receipt\x18\x02 \x01(\x0b\x32\x15.femhundre.v1.Receipt\"\xa3\x06\n\nExportLine\x12,\n\x06header\x18\x01 \x01(\x0b\x32\x1a.femhundre.v1.ExportHeaderH\x00\x12*\n\x04game\x18\x02 \x01(\x0b\x32\x1a.femhundre.v1.ExportedGameH\x00\x12*\n\x06result\x18\x03 \x01(\x0b\x32\x18.femhundre.v1.GameResultH\x00\x12,\n\x06player\x18\x04 \x01(\x0b\x32\x1a.femhundre.v1.PlayerRecordH\x00\x12$\n\x06\x66ooter\x18\x05 \x01(\x0b\x32\x12.femhundre.v1.SealH\x00\x12\x34\n\ninvitation\x18\x06 \x01(\x0b\x32\x1e.femhundre.v1.InvitationRecordH\x00\x12,\n\x06season\x18\x07 \x01(\x0b\x32\x1a.femhundre.v1.SeasonRecordH\x00\x12/\n\x0b\x61udit_entry\x18\x08 \x01(\x0b\x32\x18.femhundre.v1.AuditEntryH\x00\x12(\n\x04\x63lub\x18\t \x01(\x0b\x32\x18.femhundre.v1.ClubAccessH\x00\x12-\n\x08left_out\x18\n \x01(\x0b\x32\x19.femhundre.v1.LeftOutGameH\x00\x12/\n\x0bolder_redis\x18\x0b \x01(\x0b\x32\x18.femhundre.v1.OlderRedisH\x00\x12(\n\x04push\x18\x0f \x01(\x0b\x32\x18.femhundre.v1.PushRecordH\x00\x12,\n\x06\x62locks\x18\x14 \x01(\x0b\x32\x1a.femhundre.v1.BlocksRecordH\x00\x12*\n\x05table\x18( \x01(\x0b\x32\x19.femhundre.v1.TableRecordH\x00\x12(\n\x04talk\x18) \x01(\x0b\x32\x18.femhundre.v1.TalkRecordH\x00\x12\x33\n\nread_token\x18\x19 \x01(\x0b\x32\x1d.femhundre.v1.ReadTokenRecordH\x00\x12\x31\n\tevent_log\x18\x1a \x01(\x0b\x32\x1c.femhundre.v1.EventLogRecordH\x00\x42\x06\n\x04kind\"!\n\nOlderRedis\x12\x13\n\x0bgames_ahead\x18\x01 \x01(\r\"1\n\x0bLeftOutGame\x12\x0f\n\x07game_id\x18\x01 \x01(\t\x12\x11\n\tset_aside\x18\x02 \x01(\x08\"\"\n\nClubAccess\x12\x14\n\x0cmembers_only\x18\x01 \x01(\x08\"T\n\x0c\x45xportHeader\x12\x16\n\x0e\x66ormat_version\x18\x01 \x01(\r\x12,\n\x07\x63ontent\x18\x02 \x01(\x0e\x32\x1b.femhundre.v1.ExportContent\"R\n\x0c\x45xportedGame\x12\x0f\n\x07game_id\x18\x01 \x01(\t\x12\x0f\n\x07unrated\x18\x02 \x01(\x08\x12 \n\x04seal\x18\x03 \x01(\x0b\x32\x12.femhundre.v1.Seal\"%\n\x04Seal\x12\r\n\x05\x63ount\x18\x01 \x01(\r\x12\x0e\n\x06\x64igest\x18\x02 \x01(\t*c\n\rExportContent\x12\x1e\n\x1a\x45XPORT_CONTENT_UNSPECIFIED\x10\x00\x12\x17\n\x13\x45XPORT_CONTENT_GAME\x10\x01\x12\x19\n\x15\x45XPORT_CONTENT_BACKUP\x10\x02\x42\x37\n\x0c\x66\x65mhundre.v1B\x0b\x45xportProtoP\x01Z\x18\x66\x65mhundre/v1;femhundrev1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -42,24 +43,24 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'femhundre.v1.export_pb2', _
 if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\014femhundre.v1B\013ExportProtoP\001Z\030femhundre/v1;femhundrev1'
-  _globals['_EXPORTCONTENT']._serialized_start=1669
-  _globals['_EXPORTCONTENT']._serialized_end=1768
-  _globals['_EVENTLINE']._serialized_start=329
-  _globals['_EVENTLINE']._serialized_end=512
-  _globals['_COMMITEND']._serialized_start=514
-  _globals['_COMMITEND']._serialized_end=581
-  _globals['_EXPORTLINE']._serialized_start=584
-  _globals['_EXPORTLINE']._serialized_end=1336
-  _globals['_OLDERREDIS']._serialized_start=1338
-  _globals['_OLDERREDIS']._serialized_end=1371
-  _globals['_LEFTOUTGAME']._serialized_start=1373
-  _globals['_LEFTOUTGAME']._serialized_end=1422
-  _globals['_CLUBACCESS']._serialized_start=1424
-  _globals['_CLUBACCESS']._serialized_end=1458
-  _globals['_EXPORTHEADER']._serialized_start=1460
-  _globals['_EXPORTHEADER']._serialized_end=1544
-  _globals['_EXPORTEDGAME']._serialized_start=1546
-  _globals['_EXPORTEDGAME']._serialized_end=1628
-  _globals['_SEAL']._serialized_start=1630
-  _globals['_SEAL']._serialized_end=1667
+  _globals['_EXPORTCONTENT']._serialized_start=1750
+  _globals['_EXPORTCONTENT']._serialized_end=1849
+  _globals['_EVENTLINE']._serialized_start=359
+  _globals['_EVENTLINE']._serialized_end=542
+  _globals['_COMMITEND']._serialized_start=544
+  _globals['_COMMITEND']._serialized_end=611
+  _globals['_EXPORTLINE']._serialized_start=614
+  _globals['_EXPORTLINE']._serialized_end=1417
+  _globals['_OLDERREDIS']._serialized_start=1419
+  _globals['_OLDERREDIS']._serialized_end=1452
+  _globals['_LEFTOUTGAME']._serialized_start=1454
+  _globals['_LEFTOUTGAME']._serialized_end=1503
+  _globals['_CLUBACCESS']._serialized_start=1505
+  _globals['_CLUBACCESS']._serialized_end=1539
+  _globals['_EXPORTHEADER']._serialized_start=1541
+  _globals['_EXPORTHEADER']._serialized_end=1625
+  _globals['_EXPORTEDGAME']._serialized_start=1627
+  _globals['_EXPORTEDGAME']._serialized_end=1709
+  _globals['_SEAL']._serialized_start=1711
+  _globals['_SEAL']._serialized_end=1748
 # @@protoc_insertion_point(module_scope)

@@ -5,6 +5,7 @@ isort:skip_file
 
 from femhundre.v1 import audit_pb2 as _audit_pb2
 from femhundre.v1 import challenge_pb2 as _challenge_pb2
+from femhundre.v1 import event_log_pb2 as _event_log_pb2
 from femhundre.v1 import event_pb2 as _event_pb2
 from femhundre.v1 import lobby_records_pb2 as _lobby_records_pb2
 from femhundre.v1 import log_pb2 as _log_pb2
@@ -149,6 +150,7 @@ class ExportLine(_message.Message):
     TABLE_FIELD_NUMBER: _builtins.int
     TALK_FIELD_NUMBER: _builtins.int
     READ_TOKEN_FIELD_NUMBER: _builtins.int
+    EVENT_LOG_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def header(self) -> Global___ExportHeader:
         """Always the first line."""
@@ -213,6 +215,10 @@ class ExportLine(_message.Message):
     def read_token(self) -> _log_pb2.ReadTokenRecord:
         """In a backup of format 3, after the players: a read-only token's hash."""
 
+    @_builtins.property
+    def event_log(self) -> _event_log_pb2.EventLogRecord:
+        """In a backup of format 3, after the players: a score pad's or a tournament's whole log."""
+
     def __init__(
         self,
         *,
@@ -232,12 +238,13 @@ class ExportLine(_message.Message):
         table: _lobby_records_pb2.TableRecord | None = ...,
         talk: _talk_pb2.TalkRecord | None = ...,
         read_token: _log_pb2.ReadTokenRecord | None = ...,
+        event_log: _event_log_pb2.EventLogRecord | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["audit_entry", b"audit_entry", "blocks", b"blocks", "club", b"club", "footer", b"footer", "game", b"game", "header", b"header", "invitation", b"invitation", "kind", b"kind", "left_out", b"left_out", "older_redis", b"older_redis", "player", b"player", "push", b"push", "read_token", b"read_token", "result", b"result", "season", b"season", "table", b"table", "talk", b"talk"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["audit_entry", b"audit_entry", "blocks", b"blocks", "club", b"club", "event_log", b"event_log", "footer", b"footer", "game", b"game", "header", b"header", "invitation", b"invitation", "kind", b"kind", "left_out", b"left_out", "older_redis", b"older_redis", "player", b"player", "push", b"push", "read_token", b"read_token", "result", b"result", "season", b"season", "table", b"table", "talk", b"talk"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["audit_entry", b"audit_entry", "blocks", b"blocks", "club", b"club", "footer", b"footer", "game", b"game", "header", b"header", "invitation", b"invitation", "kind", b"kind", "left_out", b"left_out", "older_redis", b"older_redis", "player", b"player", "push", b"push", "read_token", b"read_token", "result", b"result", "season", b"season", "table", b"table", "talk", b"talk"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["audit_entry", b"audit_entry", "blocks", b"blocks", "club", b"club", "event_log", b"event_log", "footer", b"footer", "game", b"game", "header", b"header", "invitation", b"invitation", "kind", b"kind", "left_out", b"left_out", "older_redis", b"older_redis", "player", b"player", "push", b"push", "read_token", b"read_token", "result", b"result", "season", b"season", "table", b"table", "talk", b"talk"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["header", "game", "result", "player", "footer", "invitation", "season", "audit_entry", "club", "left_out", "older_redis", "push", "blocks", "table", "talk", "read_token"]  # noqa: Y015
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["header", "game", "result", "player", "footer", "invitation", "season", "audit_entry", "club", "left_out", "older_redis", "push", "blocks", "table", "talk", "read_token", "event_log"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
 

@@ -88,6 +88,10 @@ def game_not_created() -> ApiError:
     return ApiError(ErrorReason.GAME_NOT_CREATED, "The server could not create the game: start a new one")
 
 
+def request_id_reused() -> ApiError:
+    return ApiError(ErrorReason.REQUEST_ID_REUSED, "That request_id was used for a different request")
+
+
 def archive_unavailable() -> ApiError:
     message = "The archive of ended games is not available: try again later"
     return ApiError(ErrorReason.STORE_UNAVAILABLE, message, retry_after=1)

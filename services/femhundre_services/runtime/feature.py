@@ -8,6 +8,7 @@ from femhundre.v1.admin_pb2 import NamedAuditEntry
 from femhundre_services.runtime.background import Loop
 from femhundre_services.runtime.backup import Backup
 from femhundre_services.runtime.process import Part
+from femhundre_services.store.event_logs.logs import EventLogs
 from femhundre_services.store.projections.projection import Projection
 
 
@@ -29,6 +30,9 @@ class Feature(Part):
     """Whose replicas `start` it. With none, all do. An RPC is served by the replicas of its own API."""
     calls: ClassVar[Sequence[type[Part]]] = ()
     """The classes with its `@rpc` methods, besides this one."""
+
+    event_logs: ClassVar[Sequence[type[EventLogs[Any, Any]]]] = ()
+    """Its kinds of logs. `EventLogKeeping` backs them up and archives them."""
 
     stores: ClassVar[Sequence[str]] = ()
     """Its Redis keys, with * for any text, and its tables in the archive. Any of those call for:"""

@@ -45,6 +45,13 @@ class Process:
         shared: Shared = self._shared[kind]
         return shared
 
+    def event_logs(self, kind: Callable[[Store], Shared]) -> Shared:
+        """This process's only instance of a subclass of `EventLogs`, which holds their cache."""
+        if kind not in self._shared:
+            self._shared[kind] = kind(self.store)
+        shared: Shared = self._shared[kind]
+        return shared
+
     @cached_property
     def admission(self) -> Admission:
         self.on_stop.push_async_callback((probe := PlayProbe(self.store)).close)

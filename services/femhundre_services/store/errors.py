@@ -11,3 +11,7 @@ class StoreUnavailable(Exception):
 
 class ArchiveUnavailable(StoreUnavailable):
     """The archive did not answer, or is the wrong one. Live games do not need it."""
+
+
+class RequestIdReused(Exception):
+    """A log has a request with that id and another body."""

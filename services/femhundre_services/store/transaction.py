@@ -8,14 +8,16 @@ from femhundre_services.store.redis.script import Script
 
 SET_WHEN_FULL = Script(__package__, "set_when_full")
 _RUN = Script(__package__, "transaction")
+_RUN_WHEN_FULL = Script(__package__, "transaction", "allow-oom")
 
 
 class Transaction:
     """A check that fails raises its `refusal`. With none it is a conflict, and the caller reads again."""
 
-    def __init__(self, store: Store, key: str) -> None:
-        """All further keys must have this one's hash tag."""
+    def __init__(self, store: Store, key: str, *, frees_memory: bool = False) -> None:
+        """All further keys must have this one's hash tag. With `frees_memory` it runs on a full Redis too."""
         self._store = store
+        self._script = _RUN_WHEN_FULL if frees_memory else _RUN
         self._keys = {key}
         self._checks: list[tuple[list[Argument], Exception | None]] = []
         self._writes: list[list[Argument]] = []
@@ -28,6 +30,12 @@ class Transaction:
     def expect(self, key: str, field: str, stored: bytes | None, refusal: Exception | None = None) -> None:
         """A hash's field must hold these bytes, or with None must not exist."""
         self._checks.append((self._step("equals", stored or b"", "HGET", key, field), refusal))
+
+    def expect_score(self, key: str, member: str, score: int | None) -> None:
+        """A sorted set's member must have this score, or with None must not exist."""
+        self._checks.append(
+            (self._step("equals", "" if score is None else score, "ZSCORE", key, member), None)
+        )
 
     def expect_below(self, most: int, refusal: Exception | None, read: str, key: str, *rest: str) -> None:
         """The number that a command reads must be less than `most`."""
@@ -58,7 +66,7 @@ class Transaction:
             return True
         steps = [step for step, _ in self._checks] + self._writes
         steps += [["", "", 3, "PUBLISH", to, " ".join(names)] for to, names in self._announcements.items()]
-        failed = await self._store.run(_RUN, list(self._keys), list(chain.from_iterable(steps)))
+        failed = await self._store.run(self._script, list(self._keys), list(chain.from_iterable(steps)))
         if failed and (refusal := self._checks[failed - 1][1]):
             raise refusal
         return not failed

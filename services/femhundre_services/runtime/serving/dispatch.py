@@ -17,6 +17,7 @@ from femhundre_log.errors import UpgradeNeeded
 from femhundre_services.runtime.errors import (
     ApiError,
     archive_unavailable,
+    request_id_reused,
     store_unavailable,
 )
 from femhundre_services.runtime.process import Process
@@ -24,7 +25,7 @@ from femhundre_services.runtime.serving.call import Call, parse_request
 from femhundre_services.runtime.serving.handlers import Handler, handlers_in
 from femhundre_services.runtime.serving.reads import costly
 from femhundre_services.runtime.telemetry import metrics, tracing
-from femhundre_services.store.errors import ArchiveUnavailable, StoreUnavailable
+from femhundre_services.store.errors import ArchiveUnavailable, RequestIdReused, StoreUnavailable
 from femhundre_services.store.shared.games import GameSetAside
 from femhundre_services.store.shared.read_tokens import READ_TOKEN, ReadTokenRecords
 
@@ -41,6 +42,8 @@ def report_failure(error: Exception, method: str, request: Message | None) -> Ap
     elif isinstance(error, StoreUnavailable | TimeoutError):
         public = archive_unavailable() if isinstance(error, ArchiveUnavailable) else store_unavailable()
         _log.warning("store unavailable", method=method, cause=str(error) or "timed out", **ids)
+    elif isinstance(error, RequestIdReused):
+        public = request_id_reused()
     elif isinstance(error, GameSetAside):
         public = ApiError(ErrorReason.GAME_SET_ASIDE, "The game was damaged, and has been set aside")
     elif isinstance(error, LogError):

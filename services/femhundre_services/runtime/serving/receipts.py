@@ -7,9 +7,8 @@ from copy import copy
 from dataclasses import dataclass, field
 from typing import Any
 
-from femhundre.v1.errors_pb2 import ErrorReason
 from femhundre.v1.lobby_records_pb2 import RecentRequests, RequestDigest
-from femhundre_services.runtime.errors import ApiError
+from femhundre_services.runtime.errors import request_id_reused
 from femhundre_services.runtime.serving.call import Call
 from femhundre_services.runtime.serving.fields import checked_request_id
 from femhundre_services.store.expiring import ExpiringRecords
@@ -28,7 +27,7 @@ def digest(text: str) -> str:
 def check_same_request(earlier: object, body: object) -> None:
     """Compares the digests of two requests that have the same id."""
     if earlier != body:
-        raise ApiError(ErrorReason.REQUEST_ID_REUSED, "That request_id was used for a different request")
+        raise request_id_reused()
 
 
 def repeats(request: RequestDigest, earlier: RequestDigest) -> bool:

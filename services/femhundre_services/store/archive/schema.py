@@ -1,6 +1,7 @@
 """The archive's tables as they are today. A change here needs a migration, and a test compares the two.
 
-Names are stored in three places only: a game's first commit in `logs`, `results`, and `player_records`.
+Players' names are stored in three places only: a game's first commit in `logs`, `results`, and
+`player_records`. Names that were typed on a score pad or in a tournament are in `event_logs`.
 """
 
 from sqlalchemy import BigInteger, Boolean, Column, Index, Integer, LargeBinary, MetaData, String, Table
@@ -107,4 +108,23 @@ REVIEWS = Table(
     Column("seat", Integer, primary_key=True, autoincrement=False),
     Column("stamp", String, nullable=False),  # the log's head and the method that the review was made with
     Column("review", LargeBinary, nullable=False),  # a femhundre.v1.Review
+)
+
+EVENT_LOGS = Table(
+    "event_logs",
+    METADATA,
+    Column("log_id", String(32), primary_key=True),
+    Column("kind", String, primary_key=True),  # "pads" or "tournaments"
+    Column("version", Integer, nullable=False),  # the number of its entries
+    Column("entries", LargeBinary, nullable=False),  # an EventLogRecord, compressed with zlib
+)
+
+EVENT_LOG_GROUPS = Table(
+    "event_log_groups",
+    METADATA,
+    Column("log_id", String(32), primary_key=True),
+    Column("kind", String, primary_key=True),
+    Column("listed_under", String, primary_key=True),  # such as a player's id
+    Column("start_time", BigInteger, nullable=False),  # Unix milliseconds
+    Index("event_logs_by_group", "kind", "listed_under", "start_time", "log_id"),
 )

@@ -8,6 +8,7 @@ from femhundre_services.store.archive.schema import (
     ARCHIVE,
     AUDIT,
     ERASED_PLAYERS,
+    EVENT_LOGS,
     GAMES,
     LOGS,
     METADATA,
@@ -20,7 +21,7 @@ _ROWS_AT_ONCE = 200
 
 
 def holds_history(connection: Connection) -> bool:
-    tables = (RESULTS, LOGS, PLAYER_RECORDS, AUDIT)
+    tables = (RESULTS, LOGS, PLAYER_RECORDS, AUDIT, EVENT_LOGS)
     return any(connection.execute(select(*(exists().select_from(table) for table in tables))).one())
 
 

@@ -1,4 +1,4 @@
-"""Adds the results, the players' old records and the audit log. The store's own migration fills them."""
+"""Adds results, players' old records, the audit log and event logs. The store's own migration fills them."""
 
 from alembic import op
 from sqlalchemy import BigInteger, Boolean, Column, Integer, LargeBinary, String
@@ -39,3 +39,20 @@ def upgrade() -> None:
     op.create_index("audit_by_time", "audit", ["time", "entry_id"])
     op.create_index("audit_by_actor", "audit", ["actor_id"])
     op.create_index("audit_by_player", "audit", ["player_id"])
+    op.create_table(
+        "event_logs",
+        Column("log_id", String(32), primary_key=True),
+        Column("kind", String, primary_key=True),
+        Column("version", Integer, nullable=False),
+        Column("entries", LargeBinary, nullable=False),
+    )
+    op.create_table(
+        "event_log_groups",
+        Column("log_id", String(32), primary_key=True),
+        Column("kind", String, primary_key=True),
+        Column("listed_under", String, primary_key=True),
+        Column("start_time", BigInteger, nullable=False),
+    )
+    op.create_index(
+        "event_logs_by_group", "event_log_groups", ["kind", "listed_under", "start_time", "log_id"]
+    )

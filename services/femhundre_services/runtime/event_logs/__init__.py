@@ -1,0 +1,1 @@
+"""Backs up and archives the logs of every feature that has `event_logs`."""

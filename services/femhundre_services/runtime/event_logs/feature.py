@@ -1,0 +1,111 @@
+"""What is done in the same way for every kind of event log: backup, import, restore and archiving."""
+
+from collections.abc import AsyncIterator, Sequence
+from functools import partial
+from typing import Any
+
+from femhundre.v1.event_log_pb2 import EventLogEntry, EventLogRecord
+from femhundre.v1.export_pb2 import ExportLine
+from femhundre_services.runtime.backup import Backup, Export, Import, Progress
+from femhundre_services.runtime.feature import Erasing, Feature
+from femhundre_services.runtime.process import Process
+from femhundre_services.store.errors import ArchiveUnavailable
+from femhundre_services.store.event_logs.folded import Folded
+from femhundre_services.store.event_logs.logs import EventLogs
+from femhundre_services.store.event_logs.moving import DAMAGE, move_idle, put_in_archive, save_scrubbed
+from femhundre_services.store.redis.keys import HEX_ID
+
+
+def _kinds(process: Process) -> dict[str, EventLogs[Any, Any]]:
+    return {kind.name: process.event_logs(kind) for each in process.features for kind in each.event_logs}
+
+
+class _Diverged(Exception):
+    pass
+
+
+def _lacking(record: EventLogRecord, log: Folded[Any, Any] | None) -> Sequence[EventLogEntry]:
+    """Events are not compared, since either copy may have been scrubbed."""
+    for ours, theirs in zip(log.entries() if log else (), record.entries, strict=False):
+        if (ours.time, ours.request) != (theirs.time, theirs.request):
+            raise _Diverged
+    return record.entries[log.version if log else 0 :]
+
+
+class EventLogsBackup(Backup[EventLogRecord]):
+    kind = EventLogRecord
+
+    @staticmethod
+    def fault_in(record: EventLogRecord) -> str:
+        is_sound = record.kind.isalpha() and HEX_ID.fullmatch(record.log_id) and record.entries
+        return "" if is_sound else "a pad's or a tournament's log needs a kind, an id and entries"
+
+    @staticmethod
+    def progress_in(line: ExportLine) -> Progress | None:
+        record = line.event_log
+        return Progress(record.kind, record.log_id, len(record.entries)) if record.entries else None
+
+    async def records(self, export: Export) -> AsyncIterator[EventLogRecord]:
+        for name, logs in _kinds(self.process).items():
+            try:
+                log_ids = await logs.all_ids()
+            except ArchiveUnavailable:
+                if not export.may_lack_archive:
+                    raise
+                log_ids = await logs.ids_in_redis()
+            for log_id in log_ids:
+                try:
+                    found = await logs.find(log_id)
+                except DAMAGE:
+                    export.note(f"The log of {log_id} among the {name} is damaged, and is left out")
+                    continue
+                if found.log:
+                    entries, archived = found.log.entries(), not found.is_in_redis
+                    yield EventLogRecord(kind=name, log_id=log_id, entries=entries, archived=archived)
+
+    async def load(self, loading: Import) -> None:
+        for record in loading.spool.records(EventLogRecord):
+            problem = f"{record.log_id} among the {record.kind}: its log"
+            try:
+                loading.count(record.kind, await self._load(record, loading))
+            except _Diverged:
+                loading.count(record.kind, False, f"{problem} has gone another way in this store")
+            except DAMAGE:
+                loading.count(record.kind, False, f"{problem} cannot be read")
+
+    async def _load(self, record: EventLogRecord, loading: Import) -> bool:
+        logs = _kinds(self.process)[record.kind]
+        if not _lacking(record, stored := await logs.read(record.log_id)):
+            return False
+        if record.archived and stored is None:
+            await put_in_archive(logs, record.log_id, record.entries)
+        else:
+            await logs.append(record.log_id, partial(_lacking, record))
+        if log := await logs.read(record.log_id):
+            loading.erase_again |= await self.process.players.erased_among([*logs.listed_under(log.state)])
+        return True
+
+    async def carry_over(self, loading: Import) -> None:
+        for record in loading.replaced_records(EventLogRecord):
+            logs = _kinds(self.process)[record.kind]
+            if replaced := logs.extended(record.log_id, None, record.entries):
+                await logs.change(record.log_id, partial(_outlasting, logs, replaced.state))
+        for logs in _kinds(self.process).values():
+            await save_scrubbed(logs)
+
+
+def _outlasting(logs: EventLogs[Any, Any], replaced: object, restored: object) -> Sequence[Any]:
+    return () if restored is None else logs.outlasting(restored, replaced)
+
+
+class EventLogKeeping(Feature):
+    stores = ("event_logs", "event_log_groups")
+    backup = EventLogsBackup
+    personal = "The archived logs of their score pads and tournaments, which those features download."
+
+    async def archive(self, before: float) -> None:
+        for logs in _kinds(self.process).values():
+            await move_idle(logs, before)
+
+    async def erase(self, erasing: Erasing) -> bool:
+        return any([await save_scrubbed(logs) for logs in _kinds(self.process).values()])

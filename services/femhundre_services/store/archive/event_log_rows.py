@@ -1,0 +1,45 @@
+"""The logs of score pads and tournaments. These functions block, so they are called through `Archive.run`."""
+
+import zlib
+from collections.abc import Collection
+
+from sqlalchemy import Connection, literal, select, tuple_
+
+from femhundre.v1.event_log_pb2 import EventLogEntry, EventLogRecord
+from femhundre_services.store.archive.database import writing
+from femhundre_services.store.archive.schema import EVENT_LOG_GROUPS, EVENT_LOGS
+
+
+def put(connection: Connection, record: EventLogRecord, groups: Collection[str]) -> None:
+    """A longer copy stays, so that a late writer brings back no text that has been removed."""
+    key = {"log_id": record.log_id, "kind": record.kind}
+    version, packed = len(record.entries), zlib.compress(record.SerializeToString())
+    listing = key | {"start_time": record.entries[0].time.ToMilliseconds()}
+    with writing(connection):
+        if (connection.scalar(select(EVENT_LOGS.c.version).filter_by(**key)) or 0) <= version:
+            for table in (EVENT_LOGS, EVENT_LOG_GROUPS):
+                connection.execute(table.delete().filter_by(**key))
+            connection.execute(EVENT_LOGS.insert(), key | {"version": version, "entries": packed})
+            if groups:
+                rows = [listing | {"listed_under": group} for group in set(groups)]
+                connection.execute(EVENT_LOG_GROUPS.insert(), rows)
+
+
+def entries_of(connection: Connection, kind: str, log_id: str) -> list[EventLogEntry]:
+    packed = connection.scalar(select(EVENT_LOGS.c.entries).filter_by(kind=kind, log_id=log_id))
+    return list(EventLogRecord.FromString(zlib.decompress(packed)).entries) if packed else []
+
+
+def all_ids(connection: Connection, kind: str) -> list[str]:
+    return list(connection.scalars(select(EVENT_LOGS.c.log_id).filter_by(kind=kind)))
+
+
+def listed(connection: Connection, kind: str, group: str, count: int, after: str) -> list[str]:
+    """The positions of a group's logs, the newest first."""
+    start, log_id = EVENT_LOG_GROUPS.c.start_time, EVENT_LOG_GROUPS.c.log_id
+    query = select(start, log_id).filter_by(kind=kind, listed_under=group)
+    if after:
+        time, _, last_id = after.partition(":")
+        query = query.where(tuple_(start, log_id) < tuple_(literal(int(time), start.type), literal(last_id)))
+    found = connection.execute(query.order_by(start.desc(), log_id.desc()).limit(count))
+    return [f"{time:013}:{each}" for time, each in found]
