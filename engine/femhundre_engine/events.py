@@ -31,11 +31,19 @@ class GameEnd(Enum):
     OTHERS_RESIGNED = auto()
     WIN_CLAIMED = auto()
     IDLE_AFTER_RESIGNATION = auto()
+    TIME_LIMIT = auto()
+    STOPPED = auto()
 
     @property
     def abandoned(self) -> bool:
         """Whether the game was given up with no winners."""
-        return self in (GameEnd.ALL_RESIGNED, GameEnd.IDLE, GameEnd.OPERATOR, GameEnd.CALLED_OFF)
+        return self in (
+            GameEnd.ALL_RESIGNED,
+            GameEnd.IDLE,
+            GameEnd.OPERATOR,
+            GameEnd.CALLED_OFF,
+            GameEnd.STOPPED,
+        )
 
     def __repr__(self) -> str:
         return str(self)

@@ -70,6 +70,15 @@ def end_round(state: State, reason: RoundEnd) -> tuple[Event, ...]:
     return (ended, *_deal(state.seats, state.game.seed, rules, state.round + 1, dealer))
 
 
+def as_last_round(state: State, events: tuple[Event, ...]) -> tuple[Event, ...]:
+    """The events of a move in `state` once time is up: the game ends where a round would be dealt."""
+    match events:
+        case (*played, RoundEnded() as ended, RoundDealt(), TurnBegan()):
+            totals = tuple(score.total for score in ended.scores)
+            return (*played, ended, _end_game(state, GameEnd.TIME_LIMIT, totals))
+    return events
+
+
 def _deal(seats: int, seed: bytes, rules: Rules, number: int, dealer: int) -> tuple[RoundDealt, TurnBegan]:
     cards, size = shuffled(deck(seats, rules.jokers), seed, f"deal/{number}"), rules.hand_size
     hands = tuple(in_order(cards[seat * size : (seat + 1) * size]) for seat in range(seats))

@@ -43,7 +43,7 @@ def render_table(
     """`now` is the server's time. The hand comes last, since a short window cuts off the top."""
     rules = decode_rules(view.setup.rules)
     end = f"of {rules.rounds}" if rules.rounds else f"· {goal(rules)}"
-    title = Text(f"Round {view.round} {end}", "bold")
+    title = Text(f"Round {view.round} {end}{_time_limit(view, now)}", "bold")
     rows: list[RenderableType] = [
         Rule(title, style="green", align="left"),
         Columns([_seat(view, seat, seat in away) for seat in range(len(view.seats))], padding=(0, 2)),
@@ -71,6 +71,13 @@ def render_table(
     if waiting := graces(view, now):
         rows += [Text(), Text(waiting, "magenta")]
     return Group(*rows, Text(), _status_line(view, now, view.turn in away, view.turn in replaceable))
+
+
+def _time_limit(view: View, now: float) -> str:
+    if not view.setup.HasField("last_round_time") or view.HasField("ended"):
+        return ""
+    minutes = math.ceil((view.setup.last_round_time.ToMilliseconds() / 1000 - now) / 60)
+    return f" · {count(minutes, 'minute')} left" if minutes > 0 else " · time is up: this round is the last"
 
 
 def _name(view: View, seat: int) -> Text:

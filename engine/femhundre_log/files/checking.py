@@ -5,7 +5,15 @@ from collections.abc import Sequence
 
 import femhundre_engine as engine
 from femhundre.v1.errors_pb2 import ErrorReason
-from femhundre.v1.event_pb2 import MAKER_BOT, MAKER_CLOCK, MAKER_OPERATOR, MAKER_PLAYER, MAKER_SERVER, Event
+from femhundre.v1.event_pb2 import (
+    GAME_END_STOPPED,
+    MAKER_BOT,
+    MAKER_CLOCK,
+    MAKER_OPERATOR,
+    MAKER_PLAYER,
+    MAKER_SERVER,
+    Event,
+)
 from femhundre.v1.log_pb2 import Commit
 from femhundre.v1.setup_pb2 import BotLevel
 from femhundre_engine.moves import Pickup
@@ -116,7 +124,8 @@ def command_behind(commit: Commit, game: Game) -> commands.Command:
     if commit.maker == MAKER_SERVER:
         return _servers_command_behind(commit.events[0], millis(commit.time), game)
     if commit.maker == MAKER_OPERATOR:
-        return commands.Abandon(engine.GameEnd.OPERATOR)
+        is_stopped = commit.events[0].game_ended.reason == GAME_END_STOPPED
+        return commands.Abandon(engine.GameEnd.STOPPED if is_stopped else engine.GameEnd.OPERATOR)
     raise Fault(0, "the maker is unknown")
 
 

@@ -15,11 +15,16 @@ ABANDONED = {
     event_pb2.GAME_END_IDLE: "The game was abandoned: nobody played for too long.",
     event_pb2.GAME_END_OPERATOR: "The game was abandoned by an operator or an admin.",
     event_pb2.GAME_END_CALLED_OFF: "The game was called off: a player left before everyone had had a turn.",
+    event_pb2.GAME_END_STOPPED: "The organiser stopped the game. The tournament counts its finished rounds.",
 }
 _WON_EARLY = {
     event_pb2.GAME_END_OTHERS_RESIGNED: "everyone else resigned",
     event_pb2.GAME_END_WIN_CLAIMED: "everyone else had left, and the win was claimed",
     event_pb2.GAME_END_IDLE_AFTER_RESIGNATION: "nobody played for too long, and those who resigned lose",
+}
+_WON_AFTER = {
+    event_pb2.GAME_END_ROUND_LIMIT: " after the last round",
+    event_pb2.GAME_END_TIME_LIMIT: " at the time limit",
 }
 
 
@@ -105,7 +110,7 @@ def _game_end(ended: GameEnded, names: Sequence[str]) -> str:
     if not ended.winners:
         return "The game is over."
     verb = "won" if len(ended.winners) == 1 else "shared the win"
-    when = " after the last round" if ended.reason == event_pb2.GAME_END_ROUND_LIMIT else ""
+    when = _WON_AFTER.get(ended.reason, "")
     winners = _listed([names[seat] for seat in ended.winners])
     if ended.reason in _WON_EARLY:
         return f"{winners} {verb}: {_WON_EARLY[ended.reason]}."

@@ -18,16 +18,16 @@ from femhundre.v1.errors_pb2 import (
     SEAT_RESIGNED,
     WIN_NOT_CLAIMABLE,
 )
-from femhundre.v1.setup_pb2 import GameSetup
+from femhundre.v1.setup_pb2 import ORIGIN_TOURNAMENT, GameSetup
 from femhundre.v1.view_pb2 import CONTROL_PLAYER, LeavingOutcome
-from femhundre_engine.game import abandon, forfeit, resign
+from femhundre_engine.game import abandon, as_last_round, forfeit, resign
 from femhundre_engine.moves import Refused as MovesRefused
 from femhundre_engine.state import evolve_all
 from femhundre_engine.turn import decide_all
 from femhundre_log.table import commands, leaving
 from femhundre_log.table.game import Game
 from femhundre_log.table.refusals import Refused, refused_move
-from femhundre_log.table.schedule import is_servers_turn, millis, overdue_at, set_time
+from femhundre_log.table.schedule import is_last_round, is_servers_turn, millis, overdue_at, set_time
 from femhundre_log.table.slow import is_slow
 from femhundre_log.table.versions import VERSIONS, check_rules_known
 from femhundre_log.wire.codec import decode_rules, encode_event, encode_rules
@@ -64,9 +64,9 @@ def decide(
     now = max(now, millis(game.time))  # replicas' clocks differ a little, and a log's times must not go back
     match command:
         case commands.MakeMoves():
-            maker, events = pb.MAKER_PLAYER, _make_moves(game, command.seat, command.moves)
+            maker, events = pb.MAKER_PLAYER, _make_moves(game, command.seat, command.moves, now)
         case commands.BotMove():
-            maker, events = pb.MAKER_BOT, _bot_move(game, command.move)
+            maker, events = pb.MAKER_BOT, _bot_move(game, command.move, now)
         case commands.Resign():
             maker, events = pb.MAKER_PLAYER, _resign(game, command.seat)
         case commands.ClaimWin():
@@ -91,7 +91,8 @@ def decide(
         case commands.ExtendGrace():
             maker, events = pb.MAKER_SERVER, _extend_grace(game, command, now)
         case commands.Abandon():
-            maker = pb.MAKER_OPERATOR if command.reason is engine.GameEnd.OPERATOR else pb.MAKER_SERVER
+            is_by_hand = command.reason in (engine.GameEnd.OPERATOR, engine.GameEnd.STOPPED)
+            maker = pb.MAKER_OPERATOR if is_by_hand else pb.MAKER_SERVER
             events = _abandon(game, command.reason)
         case commands.Start():
             return Refused(INVALID_REQUEST, "the game has already started")
@@ -126,28 +127,33 @@ def _may_not_act(game: Game, seat: int) -> Refused | None:
     return None
 
 
-def _make_moves(game: Game, seat: int, moves: Sequence[engine.Move]) -> _Events | Refused:
-    events = _may_not_act(game, seat) or _play(game.state, seat, moves)
+def _make_moves(game: Game, seat: int, moves: Sequence[engine.Move], now: int) -> _Events | Refused:
+    events = _may_not_act(game, seat) or _play(game.state, seat, moves, is_last_round(game.setup, now))
     if seat not in game.attendance.stand_ins or isinstance(events, Refused):
         return events
     return (*_return(game, seat), *events)  # a player who was away comes back by moving
 
 
-def _bot_move(game: Game, move: engine.Move) -> _Events | Refused:
+def _bot_move(game: Game, move: engine.Move, now: int) -> _Events | Refused:
     if not is_servers_turn(game):
         words = "a bot may not move for a player who is present, or while the game is paused"
         return Refused(INVALID_REQUEST, words)
-    return _play(game.state, game.state.turn, (move,))
+    return _play(game.state, game.state.turn, (move,), is_last_round(game.setup, now))
 
 
-def _play(state: engine.State, seat: int, moves: Sequence[engine.Move]) -> tuple[engine.Event, ...] | Refused:
+def _play(
+    state: engine.State, seat: int, moves: Sequence[engine.Move], is_last: bool
+) -> tuple[engine.Event, ...] | Refused:
     if len(moves) == 1:  # nearly always, and `decide_all` would also work out the state after it
         events = engine.decide(state, seat, moves[0])
-        return refused_move(events) if isinstance(events, engine.Refusal) else events
-    decision = decide_all(state, seat, moves)
-    if isinstance(decision, MovesRefused):
-        return refused_move(decision.reason, decision.index, of=len(moves))
-    return decision[0]
+        if isinstance(events, engine.Refusal):
+            return refused_move(events)
+    else:
+        decision = decide_all(state, seat, moves)
+        if isinstance(decision, MovesRefused):
+            return refused_move(decision.reason, decision.index, of=len(moves))
+        events = decision[0]
+    return as_last_round(state, events) if is_last else events
 
 
 def _time_out(game: Game, now: int) -> _Events | Refused:
@@ -161,7 +167,7 @@ def _time_out(game: Game, now: int) -> _Events | Refused:
     while not events or isinstance(events[-1], engine.Drew):  # a draw from an exhausted stock ends the round
         drawn = state.phase != "picking up"
         move = rules.clock_discard(state.hands[seat], state.rules) if drawn else engine.Draw()
-        played = _play(state, seat, (move,))
+        played = _play(state, seat, (move,), is_last_round(game.setup, now))
         if isinstance(played, Refused):
             return played
         events += played
@@ -296,6 +302,8 @@ def _claim_win(game: Game, seat: int) -> _Events | Refused:
 
 
 def _abandon(game: Game, reason: engine.GameEnd) -> _Events | Refused:
+    if reason is engine.GameEnd.STOPPED and game.setup.origin != ORIGIN_TOURNAMENT:
+        return Refused(INVALID_REQUEST, "only a tournament's game can be stopped")
     goes_on_by_itself = game.deadline is not None or is_servers_turn(game)
     if reason is engine.GameEnd.IDLE and goes_on_by_itself and not game.state.ended:
         return Refused(INVALID_REQUEST, "a game is not idle on a bot's turn, or while the clock runs")

@@ -2,6 +2,7 @@
 
 from google.protobuf.timestamp_pb2 import Timestamp
 
+from femhundre.v1.setup_pb2 import GameSetup
 from femhundre.v1.view_pb2 import CONTROL_PLAYER
 from femhundre_log.table.game import Game
 
@@ -20,6 +21,11 @@ def set_time(moment: Timestamp, at: int) -> None:
 
 def overdue_at(game: Game) -> int:
     return millis(game.turn_time) + OVERDUE_AFTER
+
+
+def is_last_round(setup: GameSetup, now: int) -> bool:
+    """Whether the game's time limit has passed."""
+    return setup.HasField("last_round_time") and now >= millis(setup.last_round_time)
 
 
 def is_servers_turn(game: Game) -> bool:

@@ -48,6 +48,8 @@ def check_rules_known(version: int, setup: GameSetup) -> None:
         raise error(f"this program does not know version {version} of the rules")
     if len(UnknownFieldSet(setup.rules)):
         raise UpgradeNeeded("the game has a house rule that this program does not know")
+    if version < 3 and setup.HasField("last_round_time"):
+        raise LogError("a time limit needs version 3 of the rules")
     chosen = {field.name: value for field, value in setup.rules.ListFields()}
     for name, default, _, since in HOUSE_RULES:
         if version < since and chosen.get(name, default) != default:

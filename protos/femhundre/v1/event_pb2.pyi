@@ -77,6 +77,10 @@ class _GameEndEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_GameEnd.Value
     """The only player who had neither resigned nor gone away claimed the win."""
     GAME_END_IDLE_AFTER_RESIGNATION: _GameEnd.ValueType  # 9
     """Nobody played a rated game for too long. Those who had resigned lose to the rest, who rank by total."""
+    GAME_END_TIME_LIMIT: _GameEnd.ValueType  # 10
+    """The round that was being played at the setup's `last_round_time` was scored."""
+    GAME_END_STOPPED: _GameEnd.ValueType  # 11
+    """A tournament's organiser stopped the game. It has no winner, but the tournament counts its scored rounds."""
 
 class GameEnd(_GameEnd, metaclass=_GameEndEnumTypeWrapper):
     """Why a game ended."""
@@ -103,6 +107,10 @@ GAME_END_WIN_CLAIMED: GameEnd.ValueType  # 8
 """The only player who had neither resigned nor gone away claimed the win."""
 GAME_END_IDLE_AFTER_RESIGNATION: GameEnd.ValueType  # 9
 """Nobody played a rated game for too long. Those who had resigned lose to the rest, who rank by total."""
+GAME_END_TIME_LIMIT: GameEnd.ValueType  # 10
+"""The round that was being played at the setup's `last_round_time` was scored."""
+GAME_END_STOPPED: GameEnd.ValueType  # 11
+"""A tournament's organiser stopped the game. It has no winner, but the tournament counts its scored rounds."""
 Global___GameEnd: _TypeAlias = GameEnd  # noqa: Y015
 
 class _Maker:

@@ -6,6 +6,7 @@ isort:skip_file
 from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
+from google.protobuf import timestamp_pb2 as _timestamp_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 import builtins as _builtins
@@ -61,6 +62,8 @@ class _OriginEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Origin.ValueTy
     """The queue matched the players."""
     ORIGIN_PRACTICE: _Origin.ValueType  # 3
     """One player against bots, with deals that follow from a seed that the player chose."""
+    ORIGIN_TOURNAMENT: _Origin.ValueType  # 4
+    """A heat of a tournament seated the players."""
     ORIGIN_REAL_CARDS: _Origin.ValueType  # 5
     """Played with real cards, and written on a score pad. It has no game log, and is never rated."""
 
@@ -75,6 +78,8 @@ ORIGIN_MATCH: Origin.ValueType  # 2
 """The queue matched the players."""
 ORIGIN_PRACTICE: Origin.ValueType  # 3
 """One player against bots, with deals that follow from a seed that the player chose."""
+ORIGIN_TOURNAMENT: Origin.ValueType  # 4
+"""A heat of a tournament seated the players."""
 ORIGIN_REAL_CARDS: Origin.ValueType  # 5
 """Played with real cards, and written on a score pad. It has no game log, and is never rated."""
 Global___Origin: _TypeAlias = Origin  # noqa: Y015
@@ -270,6 +275,8 @@ class GameSetup(_message.Message):
     PRIVATE_FIELD_NUMBER: _builtins.int
     HOST_SEAT_FIELD_NUMBER: _builtins.int
     NO_HINTS_FIELD_NUMBER: _builtins.int
+    LAST_ROUND_TIME_FIELD_NUMBER: _builtins.int
+    TOURNAMENT_ID_FIELD_NUMBER: _builtins.int
     game_id: _builtins.str
     """32 hexadecimal digits. Whoever knows it may watch the game."""
     turn_seconds: _builtins.int
@@ -284,6 +291,8 @@ class GameSetup(_message.Message):
     """The first host. View.host_seat names the present one."""
     no_hints: _builtins.bool
     """True if the host turned hints off. Otherwise unset."""
+    tournament_id: _builtins.str
+    """The tournament that the game belongs to. Unset in other games, and where that would reveal a private one."""
     @_builtins.property
     def seats(self) -> _containers.RepeatedCompositeFieldContainer[Global___Occupant]:
         """The occupants. Seats are numbered from 0 everywhere, and play goes up the numbers."""
@@ -291,6 +300,10 @@ class GameSetup(_message.Message):
     @_builtins.property
     def rules(self) -> Global___Rules:
         """The house rules."""
+
+    @_builtins.property
+    def last_round_time(self) -> _timestamp_pb2.Timestamp:
+        """The round that is being played at this time is the last. Unset if there is no time limit."""
 
     def __init__(
         self,
@@ -304,13 +317,20 @@ class GameSetup(_message.Message):
         private: _builtins.bool = ...,
         host_seat: _builtins.int = ...,
         no_hints: _builtins.bool | None = ...,
+        last_round_time: _timestamp_pb2.Timestamp | None = ...,
+        tournament_id: _builtins.str | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_no_hints", b"_no_hints", "no_hints", b"no_hints", "rules", b"rules"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_no_hints", b"_no_hints", "_tournament_id", b"_tournament_id", "last_round_time", b"last_round_time", "no_hints", b"no_hints", "rules", b"rules", "tournament_id", b"tournament_id"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_no_hints", b"_no_hints", "game_id", b"game_id", "host_seat", b"host_seat", "no_hints", b"no_hints", "origin", b"origin", "private", b"private", "rated", b"rated", "rules", b"rules", "seats", b"seats", "turn_seconds", b"turn_seconds"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_no_hints", b"_no_hints", "_tournament_id", b"_tournament_id", "game_id", b"game_id", "host_seat", b"host_seat", "last_round_time", b"last_round_time", "no_hints", b"no_hints", "origin", b"origin", "private", b"private", "rated", b"rated", "rules", b"rules", "seats", b"seats", "tournament_id", b"tournament_id", "turn_seconds", b"turn_seconds"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__no_hints: _TypeAlias = _typing.Literal["no_hints"]  # noqa: Y015
     _WhichOneofArgType__no_hints: _TypeAlias = _typing.Literal["_no_hints", b"_no_hints"]  # noqa: Y015
+    _WhichOneofReturnType__tournament_id: _TypeAlias = _typing.Literal["tournament_id"]  # noqa: Y015
+    _WhichOneofArgType__tournament_id: _TypeAlias = _typing.Literal["_tournament_id", b"_tournament_id"]  # noqa: Y015
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__no_hints) -> _WhichOneofReturnType__no_hints | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__tournament_id) -> _WhichOneofReturnType__tournament_id | None: ...
 
 Global___GameSetup: _TypeAlias = GameSetup  # noqa: Y015

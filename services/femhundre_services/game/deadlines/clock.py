@@ -4,6 +4,7 @@ A game's time is the store's. But the times in a log never go back, so once the 
 back, a game that was under way stays ahead of it by a fixed amount, which each of its commits records.
 """
 
+from femhundre.v1.setup_pb2 import ORIGIN_TOURNAMENT
 from femhundre_log.table import schedule
 from femhundre_log.table.game import Game, Grace
 from femhundre_log.table.schedule import is_servers_turn, millis
@@ -12,6 +13,7 @@ from femhundre_services.runtime.settings import Settings
 from femhundre_services.store.clock import STEP
 from femhundre_services.store.clock import now as now
 
+_TOURNAMENT_PATIENCE_SECONDS = 300  # The next heat waits for every table.
 LEASE = 1200
 """How long a replica has for a deadline before another may take it."""
 
@@ -35,6 +37,8 @@ def patience(game: Game, settings: Settings) -> int:
     """For how long the game may stand still before it is abandoned. A slow one waits a turn at least."""
     if is_slow(game.setup):
         return int(1000 * max(settings.abandon_after, game.setup.turn_seconds))
+    if game.setup.origin == ORIGIN_TOURNAMENT:
+        return int(1000 * min(settings.abandon_after, _TOURNAMENT_PATIENCE_SECONDS))
     return int(
         1000 * (settings.abandon_after if game.setup.turn_seconds else settings.abandon_unclocked_after)
     )

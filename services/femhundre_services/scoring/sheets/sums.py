@@ -10,6 +10,7 @@ from femhundre.v1.event_pb2 import (
     GAME_END_OTHERS_RESIGNED,
     GAME_END_ROUND_LIMIT,
     GAME_END_TARGET_REACHED,
+    GAME_END_TIME_LIMIT,
     GAME_END_WIN_CLAIMED,
     ROUND_END_WENT_OUT,
     RoundEnded,
@@ -21,7 +22,7 @@ from femhundre_log import LogError
 from femhundre_log.table.versions import check_rules_known
 from femhundre_log.wire.codec import decode_rules, unknown_event
 
-PLAYED_OUT = (GAME_END_TARGET_REACHED, GAME_END_ROUND_LIMIT)
+PLAYED_OUT = (GAME_END_TARGET_REACHED, GAME_END_ROUND_LIMIT, GAME_END_TIME_LIMIT)
 ENDED_EARLY = (GAME_END_OTHERS_RESIGNED, GAME_END_WIN_CLAIMED, GAME_END_IDLE_AFTER_RESIGNATION)
 _SCORING = frozenset(
     ("game_started", "melded", "laid_off", "penalised", "round_ended", "resigned", "game_ended")

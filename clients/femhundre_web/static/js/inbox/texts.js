@@ -15,6 +15,7 @@ const en = {
   /** @type {Partial<Record<Api.GameEnd, string>>} */
   endings: {
     GAME_END_OPERATOR: "The organiser ended your game.",
+    GAME_END_STOPPED: "The organiser stopped your game.",
     GAME_END_IDLE: "Your game stood still, and has ended.",
     GAME_END_IDLE_AFTER_RESIGNATION: "Your game stood still, and has ended.",
     GAME_END_ALL_RESIGNED: "Everyone resigned your game.",
@@ -43,6 +44,7 @@ const nb = {
   gameOver: "Spillet ditt er slutt.",
   endings: {
     GAME_END_OPERATOR: "Arrangøren avsluttet spillet ditt.",
+    GAME_END_STOPPED: "Arrangøren stoppet spillet ditt.",
     GAME_END_IDLE: "Spillet sto stille, og er avsluttet.",
     GAME_END_IDLE_AFTER_RESIGNATION: "Spillet sto stille, og er avsluttet.",
     GAME_END_ALL_RESIGNED: "Alle ga opp spillet.",

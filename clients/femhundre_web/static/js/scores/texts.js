@@ -7,6 +7,8 @@ const en = {
     GAME_END_IDLE: "Nobody played for too long. Nobody won, and no rating changes.",
     GAME_END_ALL_RESIGNED: "The game was given up before its end. Nobody won, and no rating changes.",
     GAME_END_CALLED_OFF: "A player left before everyone had had a turn. No rating changes.",
+    GAME_END_TIME_LIMIT: "Time was up, so that round was the last.",
+    GAME_END_STOPPED: "The organiser stopped this game. The tournament counts its finished rounds.",
     GAME_END_OTHERS_RESIGNED: "Everyone else resigned.",
     GAME_END_WIN_CLAIMED: "Everyone else had left, and the win was claimed.",
     GAME_END_IDLE_AFTER_RESIGNATION: "Nobody played for too long. Those who resigned lose to the rest.",
@@ -34,6 +36,8 @@ const nb = {
     GAME_END_IDLE: "Det gikk for lenge uten at noen spilte. Ingen vant, og ingen rating endres.",
     GAME_END_ALL_RESIGNED: "Spillet ble gitt opp før det var ferdig. Ingen vant, og ingen rating endres.",
     GAME_END_CALLED_OFF: "En spiller gikk før alle hadde hatt sin tur. Ingen rating endres.",
+    GAME_END_TIME_LIMIT: "Tiden var ute, så denne runden ble den siste.",
+    GAME_END_STOPPED: "Arrangøren stoppet dette spillet. Turneringen teller rundene som ble ferdige.",
     GAME_END_OTHERS_RESIGNED: "Alle de andre ga opp.",
     GAME_END_WIN_CLAIMED: "Alle de andre hadde gått, og seieren ble krevd.",
     GAME_END_IDLE_AFTER_RESIGNATION:

@@ -45,6 +45,7 @@ export const en = {
     GAME_END_ALL_RESIGNED: "Not finished",
     GAME_END_CALLED_OFF: "Called off",
     GAME_END_OPERATOR: "Ended by the organiser",
+    GAME_END_STOPPED: "Stopped by the organiser",
   },
   away: "Away",
   suggestedNames: [
@@ -123,6 +124,7 @@ export const nb = {
     GAME_END_ALL_RESIGNED: "Ikke fullført",
     GAME_END_CALLED_OFF: "Avlyst",
     GAME_END_OPERATOR: "Avsluttet av arrangøren",
+    GAME_END_STOPPED: "Stoppet av arrangøren",
   },
   away: "Borte",
   suggestedNames: [
