@@ -7,7 +7,6 @@ from femhundre.v1.errors_pb2 import FIELD_MALFORMED, FIELD_NOT_ALLOWED
 from femhundre.v1.lobby_pb2 import Player
 from femhundre.v1.log_pb2 import DeviceRecord, PlayerRecord
 from femhundre_log.files import links
-from femhundre_log.files.names import without_marks
 from femhundre_services.runtime.errors import invalid, out_of_range
 from femhundre_services.runtime.serving.call import Call
 from femhundre_services.runtime.serving.fields import checked_length, checked_name
@@ -66,12 +65,3 @@ def checked_password(password: str) -> str:
 def code_in(link: str) -> str:
     """People paste the whole link as often as its code."""
     return links.code_in(checked_length(link, "link"))
-
-
-def checked_player_name(text: str) -> str:
-    if without_marks(name := checked_name(text)) != name:
-        message = (
-            "A name may not hold (bot) or (erased): the server puts those on programs and erased players"
-        )
-        raise invalid("name", FIELD_NOT_ALLOWED, message)
-    return name

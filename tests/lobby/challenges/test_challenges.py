@@ -7,13 +7,13 @@ from femhundre.v1.setup_pb2 import BOT_LEVEL_EASY, Occupant
 from femhundre.v1.table_pb2 import TABLE_STATE_CLOSED, TABLE_STATE_OPEN
 from femhundre_engine import Rules
 from femhundre_log.wire.codec import encode_rules
-from femhundre_services.lobby.blocks import Blocks
 from femhundre_services.lobby.challenges.calls import MOST_BLOCKS, TO_ONE_PLAYER_HOURLY
 from femhundre_services.lobby.challenges.feature import BlocksBackup, Challenges
 from femhundre_services.lobby.tables.records import MOST_CHALLENGES_WAITING
 from femhundre_services.operations.backup.lines import backup
 from femhundre_services.runtime.backup import Export
 from femhundre_services.runtime.feature import Erasing
+from femhundre_services.store.shared.blocks import Blocks
 from tests.lobby.seating import players_at, setup_in
 from tests.support import operating
 from tests.support.callers import refused, rest_of

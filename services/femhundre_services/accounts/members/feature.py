@@ -23,7 +23,7 @@ from femhundre_services.accounts.invitations.records import InvitationRecords
 from femhundre_services.accounts.links import new_link, opens, page_address, secret_link
 from femhundre_services.accounts.members import listing
 from femhundre_services.accounts.members.listing import shown_member
-from femhundre_services.accounts.requests import check_not_self, checked_player_name, within
+from femhundre_services.accounts.requests import check_not_self, within
 from femhundre_services.runtime.acts import audited
 from femhundre_services.runtime.errors import ApiError, invalid
 from femhundre_services.runtime.feature import Feature
@@ -32,6 +32,7 @@ from femhundre_services.runtime.serving.call import Call
 from femhundre_services.runtime.serving.fields import (
     JOINERS,
     checked_length,
+    checked_player_name,
     comparable,
     tidied,
 )

@@ -12,7 +12,6 @@ from femhundre_services.accounts.changing import AccountPart, token_taken
 from femhundre_services.accounts.invitations.records import InvitationRecords
 from femhundre_services.accounts.players.backup import DROPPED_KEY, PlayersBackup
 from femhundre_services.accounts.requests import (
-    checked_player_name,
     chosen_token,
     code_in,
     new_device,
@@ -29,7 +28,7 @@ from femhundre_services.runtime.serving.access import (
     token_invalid,
 )
 from femhundre_services.runtime.serving.call import Call
-from femhundre_services.runtime.serving.fields import checked_length
+from femhundre_services.runtime.serving.fields import checked_length, checked_player_name
 from femhundre_services.runtime.serving.handlers import rpc
 from femhundre_services.runtime.serving.limits import HourlyLimit
 from femhundre_services.runtime.serving.receipts import Receipt, Receipts

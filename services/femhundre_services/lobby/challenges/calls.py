@@ -6,7 +6,6 @@ from femhundre.v1.lobby_records_pb2 import TableRecord
 from femhundre.v1.log_pb2 import PlayerRecord
 from femhundre.v1.table_pb2 import TABLE_STATE_OPEN, CreateTableRequest, TableSeat
 from femhundre_engine.rules import MAX_SEATS
-from femhundre_services.lobby.blocks import Blocks, without
 from femhundre_services.lobby.occupants import person
 from femhundre_services.lobby.tables import seating, setting_up
 from femhundre_services.lobby.tables.absence import Absence
@@ -20,6 +19,7 @@ from femhundre_services.runtime.serving.fields import checked_id
 from femhundre_services.runtime.serving.handlers import rpc
 from femhundre_services.runtime.serving.limits import HourlyLimit
 from femhundre_services.runtime.serving.receipts import Receipt, repeats
+from femhundre_services.store.shared.blocks import Blocks, without
 
 MOST_BLOCKS = 500
 TO_ONE_PLAYER_HOURLY = 10

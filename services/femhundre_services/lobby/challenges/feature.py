@@ -4,11 +4,11 @@ from collections.abc import AsyncIterator, Mapping
 
 from femhundre.v1.challenge_pb2 import BlocksRecord
 from femhundre.v1.export_pb2 import ExportLine
-from femhundre_services.lobby.blocks import Blocks, without
 from femhundre_services.lobby.challenges.calls import ChallengeCalls
 from femhundre_services.runtime.backup import Backup, Export, Progress
 from femhundre_services.runtime.feature import Erasing, Feature
 from femhundre_services.store.redis.keys import HEX_ID
+from femhundre_services.store.shared.blocks import Blocks, without
 
 
 def _without_erased(record: BlocksRecord | None, erased: set[str]) -> BlocksRecord | None:

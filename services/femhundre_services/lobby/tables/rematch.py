@@ -5,7 +5,6 @@ from femhundre.v1.errors_pb2 import ErrorReason
 from femhundre.v1.lobby_records_pb2 import TableRecord
 from femhundre.v1.log_pb2 import Commit
 from femhundre_log.table.game import Game, fold
-from femhundre_services.lobby.blocks import Blocks
 from femhundre_services.lobby.occupants import person
 from femhundre_services.lobby.tables import seating, setting_up
 from femhundre_services.lobby.tables.absence import Absence
@@ -18,6 +17,7 @@ from femhundre_services.runtime.serving.call import Call
 from femhundre_services.runtime.serving.fields import checked_id
 from femhundre_services.runtime.serving.handlers import rpc
 from femhundre_services.runtime.serving.receipts import Receipt, digest
+from femhundre_services.store.shared.blocks import Blocks
 
 
 def rematch_table_id(game_id: str) -> str:

@@ -3,13 +3,13 @@
 from femhundre.v1.lobby_records_pb2 import TableRecord
 from femhundre.v1.setup_pb2 import BOT_LEVEL_STEADY, GameSetup, Occupant, Rules
 from femhundre.v1.table_pb2 import TABLE_STATE_OPEN, CreateTableRequest, Table, TableSeat, UpdateTableRequest
-from femhundre_engine.rules import HOUSE_RULES, MAX_SEATS, MIN_SEATS
+from femhundre_engine.rules import MAX_SEATS, MIN_SEATS
 from femhundre_log.table.slow import LONGEST_TURN_SECONDS
-from femhundre_log.wire.codec import decode_rules, encode_rules
 from femhundre_services.lobby.occupants import checked_level
 from femhundre_services.lobby.tables import seating
 from femhundre_services.lobby.tables.codes import new_code
 from femhundre_services.runtime.errors import out_of_range, too_long
+from femhundre_services.runtime.serving.fields import checked_rules
 from femhundre_services.store import clock
 
 _DEFAULT_SEATS = 4
@@ -20,13 +20,6 @@ def _checked_seats(seats: int) -> int:
     if not MIN_SEATS <= seats <= MAX_SEATS:
         raise out_of_range("seats", MIN_SEATS, MAX_SEATS)
     return seats
-
-
-def _checked_rules(rules: Rules) -> Rules:
-    for name, _, limits, _ in HOUSE_RULES:
-        if limits and rules.HasField(name) and not limits[0] <= getattr(rules, name) <= limits[1]:  # type: ignore[arg-type]
-            raise out_of_range(f"rules.{name}", *limits)
-    return encode_rules(decode_rules(rules))
 
 
 def _choose_clock(
@@ -59,7 +52,7 @@ def new_table(table_id: str, host: Occupant, request: CreateTableRequest, shorte
     if len(request.practice_seed) > _LONGEST_SEED:
         raise too_long("practice_seed", _LONGEST_SEED)
     record = TableRecord(
-        table=_open_table(table_id, host, _checked_rules(request.rules), private=request.private),
+        table=_open_table(table_id, host, checked_rules(request.rules), private=request.private),
         practice_seed=request.practice_seed,
     )
     _choose_clock(record, request, shortest_turn)
@@ -80,7 +73,7 @@ def update(record: TableRecord, request: UpdateTableRequest, shortest_turn: int)
     if request.HasField("seats"):
         seating.resize(record.table, _checked_seats(request.seats))
     if request.HasField("rules"):
-        record.table.rules.CopyFrom(_checked_rules(request.rules))
+        record.table.rules.CopyFrom(checked_rules(request.rules))
     if request.HasField("no_hints"):
         _choose_hints(record.table, no_hints=request.no_hints)
     _choose_clock(record, request, shortest_turn)

@@ -2,9 +2,12 @@
 
 import unicodedata
 
-from femhundre.v1.errors_pb2 import FIELD_BAD_CHARACTER, FIELD_MALFORMED, FIELD_REQUIRED
-from femhundre_log.files.names import folded
-from femhundre_services.runtime.errors import invalid, too_long
+from femhundre.v1.errors_pb2 import FIELD_BAD_CHARACTER, FIELD_MALFORMED, FIELD_NOT_ALLOWED, FIELD_REQUIRED
+from femhundre.v1.setup_pb2 import Rules
+from femhundre_engine.rules import HOUSE_RULES
+from femhundre_log.files.names import folded, without_marks
+from femhundre_log.wire.codec import decode_rules, encode_rules
+from femhundre_services.runtime.errors import invalid, out_of_range, too_long
 from femhundre_services.store.redis.keys import HEX_ID
 
 LONGEST_TYPED = 1024
@@ -69,3 +72,19 @@ def checked_name(text: str, field: str = "name") -> str:
     if is_blank(text):
         raise invalid(field, FIELD_REQUIRED, f"{field} may not be empty or invisible")
     return tidied(text, field, _LONGEST_NAME)
+
+
+def checked_player_name(text: str, field: str = "name") -> str:
+    if without_marks(name := checked_name(text, field)) != name:
+        message = (
+            "A name may not hold (bot) or (erased): the server puts those on programs and erased players"
+        )
+        raise invalid(field, FIELD_NOT_ALLOWED, message)
+    return name
+
+
+def checked_rules(rules: Rules, field: str = "rules") -> Rules:
+    for name, _, limits, _ in HOUSE_RULES:
+        if limits and rules.HasField(name) and not limits[0] <= getattr(rules, name) <= limits[1]:  # type: ignore[arg-type]
+            raise out_of_range(f"{field}.{name}", *limits)
+    return encode_rules(decode_rules(rules))

@@ -1,4 +1,4 @@
-"""Whose challenges and offers of a rematch each player has blocked."""
+"""Whose challenges, offers of a rematch and score pads each player has blocked."""
 
 from collections.abc import Collection, Sequence
 
