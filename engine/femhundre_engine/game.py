@@ -56,16 +56,21 @@ def forfeit(state: State, reason: GameEnd, losers: Sequence[int]) -> tuple[Event
     return (_end_game(state, reason, state.totals, losers),)
 
 
+def ending_after(number: int, totals: Sequence[int], rules: Rules) -> GameEnd | None:
+    """Why the game is over once that round is scored, or None if it goes on."""
+    if not rules.rounds and max(totals) >= rules.target and totals.count(max(totals)) == 1:
+        return GameEnd.TARGET_REACHED
+    return GameEnd.ROUND_LIMIT if number >= (rules.rounds or MAX_ROUNDS) else None
+
+
 def end_round(state: State, reason: RoundEnd) -> tuple[Event, ...]:
     """Score the round, then deal the next or end the game."""
     scores = tuple(_score(state, seat, reason) for seat in range(state.seats))
     ended = RoundEnded(state.round, reason, state.turn, scores)
     totals = tuple(score.total for score in scores)
     rules = state.rules
-    if not rules.rounds and max(totals) >= rules.target and totals.count(max(totals)) == 1:
-        return ended, _end_game(state, GameEnd.TARGET_REACHED, totals)
-    if state.round >= (rules.rounds or MAX_ROUNDS):
-        return ended, _end_game(state, GameEnd.ROUND_LIMIT, totals)
+    if ending := ending_after(state.round, totals, rules):
+        return ended, _end_game(state, ending, totals)
     dealer = (state.table.dealer + 1) % state.seats
     return (ended, *_deal(state.seats, state.game.seed, rules, state.round + 1, dealer))
 
