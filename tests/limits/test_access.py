@@ -28,7 +28,7 @@ STATED = {
     "reader": """
         WatchGame GetView ListEvents DownloadLog ReviewGame ListFeed ListActivity WatchActivity
         GetScoreboard WatchScoreboard ListLeaderboard GetPlayerStats ListPlayerGames ListGames WatchFeed
-        ListSeasons ListSeasonStandings DownloadSeason""",
+        ListSeasons ListSeasonStandings WatchSeasonStandings DownloadSeason""",
     "player": """
         MakeMoves Play ListOpenGames GetHint Resign ReturnToSeat HandSeatToBot ClaimWin Say
         FindPlayers Challenge SetBlock GetBlocks

@@ -54,6 +54,7 @@ EXPECTED = {
     "ListGames": ("OK", "OK"),
     "ListSeasons": ("OK", "OK"),
     "ListSeasonStandings": ("INVALID_REQUEST", "INVALID_REQUEST"),
+    "WatchSeasonStandings": ("INVALID_REQUEST", "INVALID_REQUEST"),
     "DownloadSeason": ("INVALID_REQUEST", "INVALID_REQUEST"),
     "CreateTable": (MISSING, "OK"),
     "GetTable": ("TABLE_NOT_FOUND", "TABLE_NOT_FOUND"),

@@ -3,6 +3,8 @@
 import asyncio
 import io
 from collections.abc import Callable
+from contextlib import suppress
+from time import monotonic
 
 from femhundre.v1 import season_pb2 as pb
 from femhundre.v1.audit_pb2 import Act, AuditEntry
@@ -11,21 +13,24 @@ from femhundre.v1.season_pb2 import Season, SeasonRecord
 from femhundre_log.files.erased import ERASED_NAME
 from femhundre_services.runtime.acts import audited
 from femhundre_services.runtime.errors import ApiError
-from femhundre_services.runtime.process import Part
+from femhundre_services.runtime.process import Part, Process
 from femhundre_services.runtime.serving.access import Access
 from femhundre_services.runtime.serving.call import Call
 from femhundre_services.runtime.serving.fields import checked_id, checked_name
 from femhundre_services.runtime.serving.handlers import rpc
 from femhundre_services.runtime.serving.paging import Page
-from femhundre_services.runtime.serving.reads import give_way
+from femhundre_services.runtime.serving.reads import costly, give_way
 from femhundre_services.runtime.serving.receipts import Receipt
 from femhundre_services.runtime.spreadsheet import csv_writer
 from femhundre_services.scoring.seasons.defining import defined
 from femhundre_services.scoring.seasons.records import SeasonRecords, season_not_found
 from femhundre_services.scoring.seasons.standings import Standings
+from femhundre_services.store.shared.results import RESULTS_CHANNEL
+from femhundre_services.store.wakeups import Wakeups
 
 COLUMNS = ("rank", "name", "wins", "points", "games", "player_id")
 _COUNTING_SECONDS = 3.0
+_SECONDS_BETWEEN_READS = 0.25  # so that a burst of results costs a watcher few reads
 
 
 def _being_counted() -> ApiError:
@@ -34,6 +39,11 @@ def _being_counted() -> ApiError:
 
 
 class SeasonCalls(Part):
+    def __init__(self, process: Process) -> None:
+        super().__init__(process)
+        # A new name is not announced, so the poll finds it.
+        self._changes = Wakeups(process.store, RESULTS_CHANNEL, poll_seconds=5)
+
     @rpc(Access.READER)
     async def list_seasons(self, request: pb.ListSeasonsRequest, call: Call) -> pb.ListSeasonsResponse:
         page = Page(request, call)
@@ -48,10 +58,34 @@ class SeasonCalls(Part):
         standings = await self._standings(request.season_id, call)
         lines, token = page.cut(await standings.lines(page.offset, page.size + 1))
         if own := await standings.line_of(call.player_id):
-            own.name = call.player.name
+            await self._named([own])
         return pb.ListSeasonStandingsResponse(
             season=standings.season, standings=await self._named(lines), next_page_token=token, own=own
         )
+
+    @rpc(Access.READER)
+    async def watch_season_standings(
+        self, request: pb.WatchSeasonStandingsRequest, call: Call[pb.WatchSeasonStandingsResponse]
+    ) -> None:
+        first_page = pb.ListSeasonStandingsRequest(season_id=request.season_id, page_size=request.page_size)
+        sent, next_heartbeat = None, monotonic() + self.settings.heartbeat
+        with self._changes.waiter() as waiter:
+            while True:
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(next_heartbeat - monotonic() + 0.002):
+                        await anext(waiter)
+                try:
+                    async with costly(call, patient=True):
+                        page = await self.list_season_standings(first_page, call)
+                except ApiError as error:
+                    if error.reason != ErrorReason.SEASON_BEING_COUNTED:
+                        raise
+                    page = sent
+                    waiter.wake()
+                if page != sent or monotonic() >= next_heartbeat:
+                    await call.send(pb.WatchSeasonStandingsResponse(page=None if page == sent else page))
+                    sent, next_heartbeat = page, monotonic() + self.settings.heartbeat
+                await asyncio.sleep(_SECONDS_BETWEEN_READS)
 
     @rpc(Access.READER, costly=True)
     async def download_season(

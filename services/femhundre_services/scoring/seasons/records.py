@@ -9,6 +9,7 @@ from femhundre_services.runtime.errors import ApiError
 from femhundre_services.runtime.serving.fields import checked_id
 from femhundre_services.runtime.serving.receipts import digest
 from femhundre_services.store.records import Limit, Records
+from femhundre_services.store.shared.results import RESULTS_CHANNEL
 from femhundre_services.store.transaction import Transaction
 
 
@@ -42,6 +43,7 @@ class SeasonRecords(Records[SeasonRecord]):
     ) -> None:
         for outdated in set(standings_keys(old)) - set(standings_keys(new)):
             writing.write("UNLINK", outdated)
+        writing.announce(RESULTS_CHANNEL, record_id)
 
     async def all(self) -> list[SeasonRecord]:
         """Deleted ones too. The last to begin comes first."""
