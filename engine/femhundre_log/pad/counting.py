@@ -32,7 +32,9 @@ def count_round(written: PadRound, rules: Rules) -> tuple[PadRound, list[SeatSco
         elif score.HasField("cards"):
             cards = _checked(score.cards, unseen, f"{field}.cards")
             if cards.hand and seat == went_out:
-                raise bad_field(f"{field}.cards.hand", FIELD_NOT_ALLOWED, "whoever went out has no cards left")
+                raise bad_field(
+                    f"{field}.cards.hand", FIELD_NOT_ALLOWED, "whoever went out has no cards left"
+                )
             tidy.scores.append(PadScore(cards=cards))
             scores.append(_score(cards, rules, seat == went_out))
         else:

@@ -111,7 +111,9 @@ def _enter(pad: PadState, request: pb.EnterPadRoundRequest) -> PadEntry | None:
     if 1 <= number <= len(pad.rounds):
         if pad.rounds[number - 1].points == tuple(score.points for score in new.scores):
             return None
-        raise PadRefused(ErrorReason.ROUND_ALREADY_ENTERED, f"Round {number} is already there with other points")
+        raise PadRefused(
+            ErrorReason.ROUND_ALREADY_ENTERED, f"Round {number} is already there with other points"
+        )
     if pad.outcome.ended:
         raise PadRefused(ErrorReason.GAME_OVER, "The game is over")
     check_range("round", number, 1, len(pad.rounds) + 1)
@@ -156,11 +158,15 @@ def _has_confirmed(pad: PadState, by: Actor) -> bool:
 def _why_not_confirm(pad: PadState, by: Actor) -> PadRefused | None:
     is_seated = by.player_id in pad.members
     if not (is_seated or by.is_admin or pad.tournament_id):
-        return PadRefused(ErrorReason.NOT_SEATED, "Only a member at the table or an admin may confirm a result")
+        return PadRefused(
+            ErrorReason.NOT_SEATED, "Only a member at the table or an admin may confirm a result"
+        )
     if not pad.outcome.winners:
         return PadRefused(ErrorReason.GAME_NOT_OVER, "The game has no result to confirm")
     if is_seated and pad.writers == {by.player_id}:
-        return PadRefused(ErrorReason.OWN_SCORES, "You wrote these scores, so somebody else must confirm them")
+        return PadRefused(
+            ErrorReason.OWN_SCORES, "You wrote these scores, so somebody else must confirm them"
+        )
     return None
 
 

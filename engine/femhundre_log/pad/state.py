@@ -84,7 +84,7 @@ class PadState:
 
     @cached_property
     def outcome(self) -> Outcome:
-        """The game ends at the first round at which the rules end it, even if a correction has made that so."""
+        """The game ends at the first round at which the rules end it, also after a correction."""
         totals = (0,) * len(self.setup.seats)
         limit = self.setup.last_round_time.ToMilliseconds()
         for number, each in enumerate(self.rounds, 1):
@@ -105,7 +105,7 @@ class PadState:
 
     @property
     def is_accepted(self) -> bool:
-        """Whether a tournament may go by the result. Its organiser's word is enough for that, but not for a season."""
+        """Whether a tournament may go by the result. Unlike a season, it takes its organiser's word."""
         return self.is_confirmed or (self.keeper in self.confirmers and self.keeper not in self.members)
 
 

@@ -6,7 +6,7 @@ from copy import copy
 from google.protobuf.timestamp_pb2 import Timestamp
 
 from femhundre.v1 import event_pb2
-from femhundre.v1.event_pb2 import ROUND_END_WENT_OUT, RoundEnded
+from femhundre.v1.event_pb2 import ROUND_END_UNSPECIFIED, ROUND_END_WENT_OUT, RoundEnded
 from femhundre.v1.pad_pb2 import Pad, PadCorrection, PadRights
 from femhundre.v1.result_pb2 import GameResult, SeatResult
 from femhundre.v1.scoring_pb2 import Scoreboard
@@ -56,7 +56,7 @@ def view(pad: PadState, viewer: Actor, names: Mapping[str, str]) -> Pad:
 def scoreboard(pad: PadState, names: Mapping[str, str]) -> Scoreboard:
     outcome = pad.outcome
     board = Scoreboard(
-        setup=named_setup(pad, names),
+        setup=_named_setup(pad, names),
         version=pad.version,
         totals=outcome.totals,
         places=outcome.places,
@@ -65,7 +65,7 @@ def scoreboard(pad: PadState, names: Mapping[str, str]) -> Scoreboard:
     )
     totals = [0] * len(outcome.totals)
     for number, each in enumerate(outcome.rounds, 1):
-        reason = ROUND_END_WENT_OUT if each.written.HasField("went_out") else None
+        reason = ROUND_END_WENT_OUT if each.written.HasField("went_out") else ROUND_END_UNSPECIFIED
         ended = RoundEnded(round=number, reason=reason, seat=each.written.went_out, scores=each.scores)
         for seat, score in enumerate(ended.scores):
             score.total = totals[seat] = totals[seat] + score.points
@@ -73,14 +73,14 @@ def scoreboard(pad: PadState, names: Mapping[str, str]) -> Scoreboard:
     return board
 
 
-def result_of(pad: PadState) -> GameResult | None:
-    """None unless the game has a winner. It holds no names, so that removing one changes only the pad's log."""
+def result_of(pad: PadState, names: Mapping[str, str]) -> GameResult | None:
+    """None unless the game has a winner."""
     outcome = pad.outcome
     if not outcome.winners:
         return None
     rounds = [each.written for each in outcome.rounds]
-    result = GameResult(
-        setup=pad.setup,
+    return GameResult(
+        setup=_named_setup(pad, names),
         start_time=_time(pad.start_time),
         end_time=_time(outcome.end_time),
         reason=_reason(pad),
@@ -97,12 +97,9 @@ def result_of(pad: PadState) -> GameResult | None:
         ],
         confirmed=pad.is_confirmed or None,
     )
-    for who in result.setup.seats:
-        who.name = ""
-    return result
 
 
-def named_setup(pad: PadState, names: Mapping[str, str]) -> GameSetup:
+def _named_setup(pad: PadState, names: Mapping[str, str]) -> GameSetup:
     setup = copy(pad.setup)
     for who in setup.seats:
         _named(who, names)
@@ -117,9 +114,9 @@ def _named(who: Occupant, names: Mapping[str, str]) -> Occupant:
     return who
 
 
-def _reason(pad: PadState) -> event_pb2.GameEnd.ValueType | None:
+def _reason(pad: PadState) -> event_pb2.GameEnd.ValueType:
     ended = pad.outcome.ended
-    return event_pb2.GameEnd.Value(f"GAME_END_{ended.name}") if ended else None
+    return event_pb2.GameEnd.Value(f"GAME_END_{ended.name}") if ended else event_pb2.GAME_END_UNSPECIFIED
 
 
 def _time(milliseconds: int) -> Timestamp:

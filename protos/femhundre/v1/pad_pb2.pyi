@@ -147,10 +147,13 @@ class PadRights(_message.Message):
     WRITE_FIELD_NUMBER: _builtins.int
     CONFIRM_FIELD_NUMBER: _builtins.int
     REMOVE_NAMES_FIELD_NUMBER: _builtins.int
+    END_FIELD_NUMBER: _builtins.int
     write: _builtins.bool
-    """Enter and correct rounds, and end or resume the game."""
+    """Enter and correct rounds."""
     confirm: _builtins.bool
     """Confirm the result."""
+    end: _builtins.bool
+    """End the game or resume it. At a tournament's table that is for the organiser and admins."""
     @_builtins.property
     def remove_names(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """The seats for which RemovePadName would be accepted."""
@@ -161,10 +164,11 @@ class PadRights(_message.Message):
         write: _builtins.bool = ...,
         confirm: _builtins.bool = ...,
         remove_names: _abc.Iterable[_builtins.int] | None = ...,
+        end: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["confirm", b"confirm", "remove_names", b"remove_names", "write", b"write"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["confirm", b"confirm", "end", b"end", "remove_names", b"remove_names", "write", b"write"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -252,7 +256,7 @@ class PadCards(_message.Message):
 
     @_builtins.property
     def hand(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """The cards left in its hand. Empty for the seat that went out."""
+        """The cards left in its hand. Empty for the seat that went out, and for no other."""
 
     def __init__(
         self,
@@ -572,7 +576,7 @@ class CountPadRoundRequest(_message.Message):
 
     @_builtins.property
     def written(self) -> Global___PadRound:
-        """The round, with 2 to 8 scores."""
+        """The round, with 2 to 8 scores. It may be half done, so any hand may be empty."""
 
     def __init__(
         self,

@@ -25,10 +25,9 @@ _sym_db = _symbol_database.Default()
 from femhundre.v1 import event_pb2 as femhundre_dot_v1_dot_event__pb2
 from femhundre.v1 import pad_pb2 as femhundre_dot_v1_dot_pad__pb2
 from femhundre.v1 import setup_pb2 as femhundre_dot_v1_dot_setup__pb2
-from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1e\x66\x65mhundre/v1/pad_records.proto\x12\x0c\x66\x65mhundre.v1\x1a\x18\x66\x65mhundre/v1/event.proto\x1a\x16\x66\x65mhundre/v1/pad.proto\x1a\x18\x66\x65mhundre/v1/setup.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xa6\x02\n\x08PadEntry\x12(\n\x04time\x18\x01 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x11\n\tplayer_id\x18\x02 \x01(\t\x12+\n\x07started\x18\x03 \x01(\x0b\x32\x18.femhundre.v1.PadStartedH\x00\x12\x36\n\rround_written\x18\x04 \x01(\x0b\x32\x1d.femhundre.v1.PadRoundWrittenH\x00\x12\x16\n\x0cround_struck\x18\x05 \x01(\rH\x00\x12\x0f\n\x05\x65nded\x18\x06 \x01(\x08H\x00\x12/\n\tconfirmed\x18\x07 \x01(\x0b\x32\x1a.femhundre.v1.PadConfirmedH\x00\x12\x16\n\x0cname_removed\x18\x08 \x01(\rH\x00\x42\x06\n\x04kind\"a\n\nPadStarted\x12&\n\x05setup\x18\x01 \x01(\x0b\x32\x17.femhundre.v1.GameSetup\x12\x14\n\x0c\x66irst_dealer\x18\x02 \x01(\r\x12\x15\n\rtournament_id\x18\x03 \x01(\t\"r\n\x0fPadRoundWritten\x12\r\n\x05round\x18\x01 \x01(\r\x12\'\n\x07written\x18\x02 \x01(\x0b\x32\x16.femhundre.v1.PadRound\x12\'\n\x06scores\x18\x03 \x03(\x0b\x32\x17.femhundre.v1.SeatScore\" \n\x0cPadConfirmed\x12\x10\n\x08\x61s_admin\x18\x01 \x01(\x08\x42;\n\x0c\x66\x65mhundre.v1B\x0fPadRecordsProtoP\x01Z\x18\x66\x65mhundre/v1;femhundrev1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1e\x66\x65mhundre/v1/pad_records.proto\x12\x0c\x66\x65mhundre.v1\x1a\x18\x66\x65mhundre/v1/event.proto\x1a\x16\x66\x65mhundre/v1/pad.proto\x1a\x18\x66\x65mhundre/v1/setup.proto\"\x91\x02\n\x08PadEntry\x12\x11\n\tplayer_id\x18\x01 \x01(\t\x12+\n\x07started\x18\x03 \x01(\x0b\x32\x18.femhundre.v1.PadStartedH\x00\x12\x36\n\rround_written\x18\x04 \x01(\x0b\x32\x1d.femhundre.v1.PadRoundWrittenH\x00\x12\x16\n\x0cround_struck\x18\x05 \x01(\rH\x00\x12\x0f\n\x05\x65nded\x18\x06 \x01(\x08H\x00\x12/\n\tconfirmed\x18\x07 \x01(\x0b\x32\x1a.femhundre.v1.PadConfirmedH\x00\x12\x16\n\x0cname_removed\x18\x08 \x01(\rH\x00\x12\x13\n\thanded_to\x18\x02 \x01(\tH\x00\x42\x06\n\x04kind\"a\n\nPadStarted\x12&\n\x05setup\x18\x01 \x01(\x0b\x32\x17.femhundre.v1.GameSetup\x12\x14\n\x0c\x66irst_dealer\x18\x02 \x01(\r\x12\x15\n\rtournament_id\x18\x03 \x01(\t\"r\n\x0fPadRoundWritten\x12\r\n\x05round\x18\x01 \x01(\r\x12\'\n\x07written\x18\x02 \x01(\x0b\x32\x16.femhundre.v1.PadRound\x12\'\n\x06scores\x18\x03 \x03(\x0b\x32\x17.femhundre.v1.SeatScore\" \n\x0cPadConfirmed\x12\x10\n\x08\x61s_admin\x18\x01 \x01(\x08\x42;\n\x0c\x66\x65mhundre.v1B\x0fPadRecordsProtoP\x01Z\x18\x66\x65mhundre/v1;femhundrev1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -36,12 +35,12 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'femhundre.v1.pad_records_pb
 if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\014femhundre.v1B\017PadRecordsProtoP\001Z\030femhundre/v1;femhundrev1'
-  _globals['_PADENTRY']._serialized_start=158
-  _globals['_PADENTRY']._serialized_end=452
-  _globals['_PADSTARTED']._serialized_start=454
-  _globals['_PADSTARTED']._serialized_end=551
-  _globals['_PADROUNDWRITTEN']._serialized_start=553
-  _globals['_PADROUNDWRITTEN']._serialized_end=667
-  _globals['_PADCONFIRMED']._serialized_start=669
-  _globals['_PADCONFIRMED']._serialized_end=701
+  _globals['_PADENTRY']._serialized_start=125
+  _globals['_PADENTRY']._serialized_end=398
+  _globals['_PADSTARTED']._serialized_start=400
+  _globals['_PADSTARTED']._serialized_end=497
+  _globals['_PADROUNDWRITTEN']._serialized_start=499
+  _globals['_PADROUNDWRITTEN']._serialized_end=613
+  _globals['_PADCONFIRMED']._serialized_start=615
+  _globals['_PADCONFIRMED']._serialized_end=647
 # @@protoc_insertion_point(module_scope)

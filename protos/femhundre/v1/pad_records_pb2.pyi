@@ -9,7 +9,6 @@ from femhundre.v1 import pad_pb2 as _pad_pb2
 from femhundre.v1 import setup_pb2 as _setup_pb2
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
-from google.protobuf import timestamp_pb2 as _timestamp_pb2
 from google.protobuf.internal import containers as _containers
 import builtins as _builtins
 import sys
@@ -31,7 +30,6 @@ class PadEntry(_message.Message):
 
     DESCRIPTOR: _descriptor.Descriptor
 
-    TIME_FIELD_NUMBER: _builtins.int
     PLAYER_ID_FIELD_NUMBER: _builtins.int
     STARTED_FIELD_NUMBER: _builtins.int
     ROUND_WRITTEN_FIELD_NUMBER: _builtins.int
@@ -39,6 +37,7 @@ class PadEntry(_message.Message):
     ENDED_FIELD_NUMBER: _builtins.int
     CONFIRMED_FIELD_NUMBER: _builtins.int
     NAME_REMOVED_FIELD_NUMBER: _builtins.int
+    HANDED_TO_FIELD_NUMBER: _builtins.int
     player_id: _builtins.str
     """Who did it. Empty for the server or an operator."""
     round_struck: _builtins.int
@@ -47,10 +46,8 @@ class PadEntry(_message.Message):
     """True: the game was ended as it stood. False: it was resumed."""
     name_removed: _builtins.int
     """This seat became a nameless guest's."""
-    @_builtins.property
-    def time(self) -> _timestamp_pb2.Timestamp:
-        """When it happened."""
-
+    handed_to: _builtins.str
+    """This player took over from the pad's maker, as its tournament's organiser."""
     @_builtins.property
     def started(self) -> Global___PadStarted:
         """The first entry, and no other."""
@@ -66,7 +63,6 @@ class PadEntry(_message.Message):
     def __init__(
         self,
         *,
-        time: _timestamp_pb2.Timestamp | None = ...,
         player_id: _builtins.str = ...,
         started: Global___PadStarted | None = ...,
         round_written: Global___PadRoundWritten | None = ...,
@@ -74,12 +70,13 @@ class PadEntry(_message.Message):
         ended: _builtins.bool = ...,
         confirmed: Global___PadConfirmed | None = ...,
         name_removed: _builtins.int = ...,
+        handed_to: _builtins.str = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["confirmed", b"confirmed", "ended", b"ended", "kind", b"kind", "name_removed", b"name_removed", "round_struck", b"round_struck", "round_written", b"round_written", "started", b"started", "time", b"time"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["confirmed", b"confirmed", "ended", b"ended", "handed_to", b"handed_to", "kind", b"kind", "name_removed", b"name_removed", "round_struck", b"round_struck", "round_written", b"round_written", "started", b"started"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["confirmed", b"confirmed", "ended", b"ended", "kind", b"kind", "name_removed", b"name_removed", "player_id", b"player_id", "round_struck", b"round_struck", "round_written", b"round_written", "started", b"started", "time", b"time"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["confirmed", b"confirmed", "ended", b"ended", "handed_to", b"handed_to", "kind", b"kind", "name_removed", b"name_removed", "player_id", b"player_id", "round_struck", b"round_struck", "round_written", b"round_written", "started", b"started"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["started", "round_written", "round_struck", "ended", "confirmed", "name_removed"]  # noqa: Y015
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["started", "round_written", "round_struck", "ended", "confirmed", "name_removed", "handed_to"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
 

@@ -68,7 +68,7 @@ class SeasonCalls(Part):
         self, request: pb.WatchSeasonStandingsRequest, call: Call[pb.WatchSeasonStandingsResponse]
     ) -> None:
         first_page = pb.ListSeasonStandingsRequest(season_id=request.season_id, page_size=request.page_size)
-        sent, next_heartbeat = None, monotonic() + self.settings.heartbeat
+        sent, next_heartbeat = pb.ListSeasonStandingsResponse(), monotonic() + self.settings.heartbeat
         with self._changes.waiter() as waiter:
             while True:
                 with suppress(TimeoutError):
