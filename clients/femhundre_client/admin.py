@@ -114,6 +114,7 @@ class Admin:
         *,
         time_zone: str = "",
         private_tables: bool = False,
+        real_cards: bool = False,
     ) -> season_pb2.Season:
         """Define a season. Both days count in full, by default in Europe/Oslo. Text is as in "2026-08-15"."""
         request = season_pb2.CreateSeasonRequest(
@@ -122,6 +123,7 @@ class Admin:
             last_day=str(last_day),
             time_zone=time_zone,
             private_tables=private_tables,
+            real_cards=real_cards,
             request_id=new_request_id(),
         )
         return (await self._caller.call(self._stub.CreateSeason, request)).season
@@ -135,6 +137,7 @@ class Admin:
         last_day: date | str | None = None,
         time_zone: str | None = None,
         private_tables: bool | None = None,
+        real_cards: bool | None = None,
     ) -> season_pb2.Season:
         """Change the fields that are given."""
         request = season_pb2.UpdateSeasonRequest(
@@ -144,6 +147,7 @@ class Admin:
             last_day=None if last_day is None else str(last_day),
             time_zone=time_zone,
             private_tables=private_tables,
+            real_cards=real_cards,
             request_id=new_request_id(),
         )
         return (await self._caller.call(self._stub.UpdateSeason, request)).season

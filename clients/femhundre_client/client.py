@@ -33,8 +33,10 @@ from .challenges import Challenges
 from .connection import Caller, Connection
 from .errors import FemhundreError
 from .game import Game
+from .pads import Pads
 from .retry import Patience
 from .tables import Tables
+from .tournaments import Tournaments
 
 
 class Client:
@@ -96,6 +98,16 @@ class Client:
     def challenges(self) -> Challenges:
         """Finding, challenging and blocking other players."""
         return Challenges(self._caller)
+
+    @property
+    def tournaments(self) -> Tournaments:
+        """Entering, following and running tournaments."""
+        return Tournaments(self._caller)
+
+    @property
+    def pads(self) -> Pads:
+        """Score pads, for games with real cards."""
+        return Pads(self._caller)
 
     @property
     def admin(self) -> Admin:
@@ -405,6 +417,19 @@ class Client:
         """A season's players, by wins and then points."""
         request = season_pb2.ListSeasonStandingsRequest(season_id=season_id, page_size=page_size)
         return self._caller.pages(self._scoring.ListSeasonStandings, request, lambda page: page.standings)
+
+    async def watch_season(
+        self, season_id: str, *, page_size: int = 0
+    ) -> AsyncGenerator[season_pb2.ListSeasonStandingsResponse, None]:
+        """The first page of a season's standings, now and after each change. It never ends."""
+        request = season_pb2.WatchSeasonStandingsRequest(season_id=season_id, page_size=page_size)
+        messages = self._caller.follow(
+            lambda metadata: self._scoring.WatchSeasonStandings(request, metadata=metadata), waits=True
+        )
+        async with aclosing(messages):
+            async for message in messages:
+                if message.HasField("page"):
+                    yield message.page
 
     async def season_csv(self, season_id: str, *, semicolons: bool = False) -> str:
         """A season's standings as the text of a CSV file. Norwegian Excel expects `semicolons`."""

@@ -37,8 +37,9 @@ def test_every_rpc_is_covered():
 
 def test_every_public_method_is_in_the_manual():
     manual = (ROOT / "docs/python/client.md").read_text()
-    for kind in (Client, femhundre_client.Tables, femhundre_client.Game, femhundre_client.Admin):
-        names = [name for name, _ in inspect.getmembers(kind, inspect.isfunction) if not name.startswith("_")]
+    for kind in ("Client", "Tables", "Challenges", "Tournaments", "Pads", "Game", "Admin"):
+        methods = inspect.getmembers(getattr(femhundre_client, kind), inspect.isfunction)
+        names = [name for name, _ in methods if not name.startswith("_")]
         assert [name for name in names if f"`{name}`" not in manual] == []
 
 

@@ -3,6 +3,6 @@
 Each class has the methods of its namesake in `femhundre_client`, and runs them on a background thread.
 """
 
-from .classes import Admin, Challenges, Client, Game, Seat, Tables, play_bot
+from .classes import Admin, Challenges, Client, Game, Pads, Seat, Tables, Tournaments, play_bot
 
-__all__ = ["Admin", "Challenges", "Client", "Game", "Seat", "Tables", "play_bot"]
+__all__ = ["Admin", "Challenges", "Client", "Game", "Pads", "Seat", "Tables", "Tournaments", "play_bot"]

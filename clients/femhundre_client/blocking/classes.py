@@ -1,6 +1,7 @@
 """The blocking classes. A method takes its arguments, types and description from the async one."""
 
 from collections.abc import AsyncGenerator, Awaitable, Callable, Generator
+from contextlib import closing
 from functools import wraps
 from pathlib import Path
 from typing import Any, Concatenate, Generic, ParamSpec, Self, TypeAlias, TypeVar
@@ -147,6 +148,56 @@ class Challenges(_Wrapper[aio.Challenges]):
     blocked = call(aio.Challenges.blocked)
 
 
+class Tournaments(_Wrapper[aio.Tournaments]):
+    """`client.tournaments`. Entrants, heats and tables are named by their numbers, from 1."""
+
+    create = call(aio.Tournaments.create)
+    get = call(aio.Tournaments.get)
+    list = stream(aio.Tournaments.list)
+    watch = stream(aio.Tournaments.watch)
+    watch_projector = stream(aio.Tournaments.watch_projector)
+    csv = call(aio.Tournaments.csv)
+    enter = call(aio.Tournaments.enter)
+    withdraw = call(aio.Tournaments.withdraw)
+    update = call(aio.Tournaments.update)
+    add_entrant = call(aio.Tournaments.add_entrant)
+    remove_entrant = call(aio.Tournaments.remove_entrant)
+    readmit = call(aio.Tournaments.readmit)
+    set_attendance = call(aio.Tournaments.set_attendance)
+    draw_heat = call(aio.Tournaments.draw_heat)
+    swap = call(aio.Tournaments.swap)
+    set_real_cards = call(aio.Tournaments.set_real_cards)
+    start_heat = call(aio.Tournaments.start_heat)
+    end_table = call(aio.Tournaments.end_table)
+    set_result = call(aio.Tournaments.set_result)
+    adjust_points = call(aio.Tournaments.adjust_points)
+    replace_projector_key = call(aio.Tournaments.replace_projector_key)
+    end = call(aio.Tournaments.end)
+    take_over = call(aio.Tournaments.take_over)
+
+    def games(self, tournament_id: str) -> Generator[Game, None, None]:
+        """Each of the caller's games on a screen, once, as it begins. It ends with the tournament."""
+        with closing(iterate(self._inner.games(tournament_id))) as games:
+            yield from map(Game._around, games)
+
+
+class Pads(_Wrapper[aio.Pads]):
+    """`client.pads`. A pad's id is its `setup.game_id`. Seats count from 0, and rounds from 1."""
+
+    create = call(aio.Pads.create)
+    get = call(aio.Pads.get)
+    list = stream(aio.Pads.list)
+    watch = stream(aio.Pads.watch)
+    count_round = call(aio.Pads.count_round)
+    enter_round = call(aio.Pads.enter_round)
+    correct_round = call(aio.Pads.correct_round)
+    strike_round = call(aio.Pads.strike_round)
+    end = call(aio.Pads.end)
+    resume = call(aio.Pads.resume)
+    confirm = call(aio.Pads.confirm)
+    remove_name = call(aio.Pads.remove_name)
+
+
 class Admin(_Wrapper[aio.Admin]):
     """`client.admin`. Every call needs an admin's token."""
 
@@ -218,6 +269,16 @@ class Client(_Wrapper[aio.Client]):
         return Challenges._around(self._inner.challenges)
 
     @property
+    def tournaments(self) -> Tournaments:
+        """Entering, following and running tournaments."""
+        return Tournaments._around(self._inner.tournaments)
+
+    @property
+    def pads(self) -> Pads:
+        """Score pads, for games with real cards."""
+        return Pads._around(self._inner.pads)
+
+    @property
     def admin(self) -> Admin:
         """What an admin may do."""
         return Admin._around(self._inner.admin)
@@ -263,6 +324,7 @@ class Client(_Wrapper[aio.Client]):
     leaderboard = stream(aio.Client.leaderboard)
     seasons = stream(aio.Client.seasons)
     season_standings = stream(aio.Client.season_standings)
+    watch_season = stream(aio.Client.watch_season)
     season_csv = call(aio.Client.season_csv)
 
 

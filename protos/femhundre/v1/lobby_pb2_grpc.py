@@ -242,6 +242,11 @@ class LobbyServiceStub:
                 request_serializer=femhundre_dot_v1_dot_tournament__pb2.WatchProjectorRequest.SerializeToString,
                 response_deserializer=femhundre_dot_v1_dot_tournament__pb2.WatchProjectorResponse.FromString,
                 _registered_method=True)
+        self.DownloadTournament = channel.unary_unary(
+                '/femhundre.v1.LobbyService/DownloadTournament',
+                request_serializer=femhundre_dot_v1_dot_tournament__pb2.DownloadTournamentRequest.SerializeToString,
+                response_deserializer=femhundre_dot_v1_dot_tournament__pb2.DownloadTournamentResponse.FromString,
+                _registered_method=True)
         self.EnterTournament = channel.unary_unary(
                 '/femhundre.v1.LobbyService/EnterTournament',
                 request_serializer=femhundre_dot_v1_dot_tournament__pb2.EnterTournamentRequest.SerializeToString,
@@ -619,6 +624,13 @@ class LobbyServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def DownloadTournament(self, request, context):
+        """Gives a tournament's standings as CSV.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def EnterTournament(self, request, context):
         """Enters the caller, from the next heat on. Someone who has withdrawn comes back with their points.
         """
@@ -934,6 +946,11 @@ def add_LobbyServiceServicer_to_server(servicer, server):
                     servicer.WatchProjector,
                     request_deserializer=femhundre_dot_v1_dot_tournament__pb2.WatchProjectorRequest.FromString,
                     response_serializer=femhundre_dot_v1_dot_tournament__pb2.WatchProjectorResponse.SerializeToString,
+            ),
+            'DownloadTournament': grpc.unary_unary_rpc_method_handler(
+                    servicer.DownloadTournament,
+                    request_deserializer=femhundre_dot_v1_dot_tournament__pb2.DownloadTournamentRequest.FromString,
+                    response_serializer=femhundre_dot_v1_dot_tournament__pb2.DownloadTournamentResponse.SerializeToString,
             ),
             'EnterTournament': grpc.unary_unary_rpc_method_handler(
                     servicer.EnterTournament,
@@ -2097,6 +2114,33 @@ class LobbyService:
             '/femhundre.v1.LobbyService/WatchProjector',
             femhundre_dot_v1_dot_tournament__pb2.WatchProjectorRequest.SerializeToString,
             femhundre_dot_v1_dot_tournament__pb2.WatchProjectorResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def DownloadTournament(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/femhundre.v1.LobbyService/DownloadTournament',
+            femhundre_dot_v1_dot_tournament__pb2.DownloadTournamentRequest.SerializeToString,
+            femhundre_dot_v1_dot_tournament__pb2.DownloadTournamentResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -142,6 +142,8 @@ class LobbyServiceStub:
     """As WatchTournament, but by the projector's key, and with no ids. Needs no token, even at a members-only server.
     It fails as TOURNAMENT_NOT_FOUND once the key has been replaced.
     """
+    DownloadTournament: _grpc.UnaryUnaryMultiCallable[_tournament_pb2.DownloadTournamentRequest, _tournament_pb2.DownloadTournamentResponse]
+    """Gives a tournament's standings as CSV."""
     EnterTournament: _grpc.UnaryUnaryMultiCallable[_tournament_pb2.EnterTournamentRequest, _tournament_pb2.EnterTournamentResponse]
     """Enters the caller, from the next heat on. Someone who has withdrawn comes back with their points."""
     WithdrawFromTournament: _grpc.UnaryUnaryMultiCallable[_tournament_pb2.WithdrawFromTournamentRequest, _tournament_pb2.WithdrawFromTournamentResponse]
@@ -284,6 +286,8 @@ class LobbyServiceAsyncStub(LobbyServiceStub):
     """As WatchTournament, but by the projector's key, and with no ids. Needs no token, even at a members-only server.
     It fails as TOURNAMENT_NOT_FOUND once the key has been replaced.
     """
+    DownloadTournament: _aio.UnaryUnaryMultiCallable[_tournament_pb2.DownloadTournamentRequest, _tournament_pb2.DownloadTournamentResponse]  # type: ignore[assignment]
+    """Gives a tournament's standings as CSV."""
     EnterTournament: _aio.UnaryUnaryMultiCallable[_tournament_pb2.EnterTournamentRequest, _tournament_pb2.EnterTournamentResponse]  # type: ignore[assignment]
     """Enters the caller, from the next heat on. Someone who has withdrawn comes back with their points."""
     WithdrawFromTournament: _aio.UnaryUnaryMultiCallable[_tournament_pb2.WithdrawFromTournamentRequest, _tournament_pb2.WithdrawFromTournamentResponse]  # type: ignore[assignment]
@@ -663,6 +667,14 @@ class LobbyServiceServicer(metaclass=_abc_1.ABCMeta):
         """As WatchTournament, but by the projector's key, and with no ids. Needs no token, even at a members-only server.
         It fails as TOURNAMENT_NOT_FOUND once the key has been replaced.
         """
+
+    @_abc_1.abstractmethod
+    def DownloadTournament(
+        self,
+        request: _tournament_pb2.DownloadTournamentRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_tournament_pb2.DownloadTournamentResponse, _abc.Awaitable[_tournament_pb2.DownloadTournamentResponse]]:
+        """Gives a tournament's standings as CSV."""
 
     @_abc_1.abstractmethod
     def EnterTournament(

@@ -842,6 +842,58 @@ class WatchProjectorResponse(_message.Message):
 Global___WatchProjectorResponse: _TypeAlias = WatchProjectorResponse  # noqa: Y015
 
 @_typing.final
+class DownloadTournamentRequest(_message.Message):
+    """The request of DownloadTournament."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TOURNAMENT_ID_FIELD_NUMBER: _builtins.int
+    SEMICOLONS_FIELD_NUMBER: _builtins.int
+    ERASED_NAME_FIELD_NUMBER: _builtins.int
+    tournament_id: _builtins.str
+    """The tournament."""
+    semicolons: _builtins.bool
+    """Separate cells with semicolons and write decimal commas, as Excel expects in Norway."""
+    erased_name: _builtins.str
+    """As in DownloadSeasonRequest."""
+    def __init__(
+        self,
+        *,
+        tournament_id: _builtins.str = ...,
+        semicolons: _builtins.bool = ...,
+        erased_name: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["erased_name", b"erased_name", "semicolons", b"semicolons", "tournament_id", b"tournament_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DownloadTournamentRequest: _TypeAlias = DownloadTournamentRequest  # noqa: Y015
+
+@_typing.final
+class DownloadTournamentResponse(_message.Message):
+    """The answer to DownloadTournament."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CSV_FIELD_NUMBER: _builtins.int
+    csv: _builtins.str
+    """As in DownloadSeasonResponse."""
+    def __init__(
+        self,
+        *,
+        csv: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["csv", b"csv"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DownloadTournamentResponse: _TypeAlias = DownloadTournamentResponse  # noqa: Y015
+
+@_typing.final
 class EnterTournamentRequest(_message.Message):
     """The request of EnterTournament."""
 

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable
 from datetime import datetime
 from typing import BinaryIO
 
-Cell = str | int | bool | datetime | None
+Cell = str | int | float | bool | datetime | None
 Row = tuple[Cell, ...]
 WriteRows = Callable[[Iterable[Row]], object]
 
@@ -34,6 +34,8 @@ def _as_text(cell: Cell, separator: str) -> str | int | None:
         return _FORMULA_STARTS[separator].sub(r"\1'", cell)
     if isinstance(cell, bool):
         return "true" if cell else "false"
+    if isinstance(cell, float):  # Where lists have semicolons, numbers have decimal commas.
+        return f"{cell:z.2f}".rstrip("0").rstrip(".").replace(".", "," if separator == ";" else ".")
     if isinstance(cell, datetime):
         return cell.isoformat(timespec="milliseconds").replace("+00:00", "Z")
     return cell

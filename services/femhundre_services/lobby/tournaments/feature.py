@@ -1,6 +1,7 @@
 """Tournaments: heats of games, with seating and standings."""
 
 from femhundre.v1 import tournament_pb2 as pb
+from femhundre_services.lobby.tournaments.spreadsheet import standings_csv
 from femhundre_services.runtime.feature import Feature
 from femhundre_services.runtime.serving.access import Access
 from femhundre_services.runtime.serving.call import Call
@@ -19,6 +20,13 @@ class Tournaments(Feature):
     @rpc(Access.READER)
     async def get_tournament(self, request: pb.GetTournamentRequest, call: Call) -> pb.GetTournamentResponse:
         raise NotImplementedError
+
+    @rpc(Access.READER, costly=True)
+    async def download_tournament(
+        self, request: pb.DownloadTournamentRequest, call: Call
+    ) -> pb.DownloadTournamentResponse:
+        found = await self.get_tournament(pb.GetTournamentRequest(tournament_id=request.tournament_id), call)
+        return pb.DownloadTournamentResponse(csv=standings_csv(found.tournament, request))
 
     @rpc(Access.READER)
     async def list_tournaments(
