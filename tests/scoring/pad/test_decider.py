@@ -2,6 +2,7 @@
 
 import random
 from contextlib import contextmanager
+from functools import reduce
 
 import pytest
 
@@ -11,7 +12,6 @@ from femhundre.v1.errors_pb2 import ErrorReason
 from femhundre.v1.event_pb2 import GameEnd
 from femhundre.v1.pad_records_pb2 import PadEntry
 from femhundre.v1.setup_pb2 import GameSetup
-from femhundre_engine.state import evolve_all
 from femhundre_log.pad.decider import MAX_ENTRIES, Actor, decide, start
 from femhundre_log.pad.refusals import PadRefused
 from femhundre_log.pad.state import evolve, scrubbed
@@ -80,7 +80,7 @@ def refused(reason, field=None):
 )
 def test_a_game_of_the_engine_that_is_entered_as_cards_scores_the_same(seats, rules):
     table, chance = Table(*"abcde"[:seats], rules=encode_rules(rules)), random.Random(seats)
-    state = evolve_all(None, engine.start(seats, bytes(32), rules))
+    state = reduce(engine.evolve, engine.start(seats, bytes(32), rules), None)
     while not state.ended:
         moves = engine.legal_moves(state, state.turn)
         laying = [move for move in moves if isinstance(move, engine.Meld | engine.LayOff)]
