@@ -48,7 +48,6 @@ FEATURES: list[type[Feature]] = [
     Talk,
     Notifications,  # An import loads it after the devices and their games.
     Reviews,
-    Pads,
     Scoreboards,
     Ratings,
     Seasons,
@@ -56,6 +55,7 @@ FEATURES: list[type[Feature]] = [
     Feed,
     Activity,
     StatusReport,
+    Pads,  # Its erasing needs the archive, so it comes late.
     EventLogKeeping,  # An erasure has the archive follow the logs that the features above have scrubbed.
     Audit,  # An entry is written before its act, so no act in a backup lacks its entry.
     Archiving,  # An archive that is down holds up no other feature's erasing.

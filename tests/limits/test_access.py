@@ -24,13 +24,15 @@ STATED = {
     "sign-in": "CreatePlayer SignIn CheckToken CheckLink",
     "own token": "ReplaceToken",
     "own data": "DownloadAccount EraseAccount WatchInbox",
-    "spectator": "GetTable ListTables WatchTable",
+    "spectator": "CountPadRound GetTable ListTables WatchTable",
     "reader": """
         WatchGame GetView ListEvents DownloadLog ReviewGame ListFeed ListActivity WatchActivity
+        GetPad WatchPad
         GetScoreboard WatchScoreboard ListLeaderboard GetPlayerStats ListPlayerGames ListGames WatchFeed
         ListSeasons ListSeasonStandings WatchSeasonStandings DownloadSeason""",
     "player": """
         MakeMoves Play ListOpenGames GetHint Resign ReturnToSeat HandSeatToBot ClaimWin Say
+        CreatePad ListPads EnterPadRound CorrectPadRound EndPad ConfirmPad RemovePadName
         FindPlayers Challenge SetBlock GetBlocks
         GetPlayer RenamePlayer MarkAsBot GetAccount SetPassword SignOutDevice FindMatch CancelTicket
         CreateTable JoinTable LeaveTable UpdateTable AddBot ClearSeat StartTable Rematch

@@ -30,6 +30,12 @@ EXPECTED = {
     "Say": (MISSING, "NOT_SEATED"),
     "GetScoreboard": ("OK", "OK"),
     "WatchScoreboard": ("OK", "OK"),
+    **dict.fromkeys(("GetPad", "WatchPad", "CountPadRound"), ("INVALID_REQUEST", "INVALID_REQUEST")),
+    **dict.fromkeys(
+        ("CreatePad", "EnterPadRound", "CorrectPadRound", "EndPad", "ConfirmPad", "RemovePadName"),
+        (MISSING, "INVALID_REQUEST"),
+    ),
+    "ListPads": (MISSING, "OK"),
     "ListLeaderboard": ("OK", "OK"),
     "GetPlayerStats": ("OK", "OK"),
     "ListPlayerGames": ("OK", "OK"),

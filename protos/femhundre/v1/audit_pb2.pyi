@@ -49,6 +49,8 @@ class _ActEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Act.ValueType], _
     """Withdrew an invitation."""
     ACT_ABANDON_GAME: _Act.ValueType  # 11
     """Abandoned a game."""
+    ACT_CHANGE_PAD: _Act.ValueType  # 22
+    """Wrote on, confirmed or took a name off a score pad, which is the entry's game."""
     ACT_ERASE: _Act.ValueType  # 12
     """Erased a player."""
     ACT_CREATE_SEASON: _Act.ValueType  # 13
@@ -91,6 +93,8 @@ ACT_WITHDRAW_INVITATION: Act.ValueType  # 10
 """Withdrew an invitation."""
 ACT_ABANDON_GAME: Act.ValueType  # 11
 """Abandoned a game."""
+ACT_CHANGE_PAD: Act.ValueType  # 22
+"""Wrote on, confirmed or took a name off a score pad, which is the entry's game."""
 ACT_ERASE: Act.ValueType  # 12
 """Erased a player."""
 ACT_CREATE_SEASON: Act.ValueType  # 13

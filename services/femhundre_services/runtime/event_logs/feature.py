@@ -6,18 +6,24 @@ from typing import Any
 
 from femhundre.v1.event_log_pb2 import EventLogEntry, EventLogRecord
 from femhundre.v1.export_pb2 import ExportLine
+from femhundre_log import LogError
 from femhundre_services.runtime.backup import Backup, Export, Import, Progress
 from femhundre_services.runtime.feature import Erasing, Feature
 from femhundre_services.runtime.process import Process
 from femhundre_services.store.errors import ArchiveUnavailable
 from femhundre_services.store.event_logs.folded import Folded
 from femhundre_services.store.event_logs.logs import EventLogs
-from femhundre_services.store.event_logs.moving import DAMAGE, move_idle, put_in_archive, save_scrubbed
+from femhundre_services.store.event_logs.moving import move_idle, put_in_archive, save_scrubbed
 from femhundre_services.store.redis.keys import HEX_ID
 
 
 def _kinds(process: Process) -> dict[str, EventLogs[Any, Any]]:
     return {kind.name: process.event_logs(kind) for each in process.features for kind in each.event_logs}
+
+
+def _has_lost_text(logs: EventLogs[Any, Any], log: Folded[Any, Any]) -> bool:
+    """A restore's copy of the accounts is read into memory, and needs only these logs."""
+    return any(logs.removes_text(event) for _, event in log.events)
 
 
 class _Diverged(Exception):
@@ -56,10 +62,10 @@ class EventLogsBackup(Backup[EventLogRecord]):
             for log_id in log_ids:
                 try:
                     found = await logs.find(log_id)
-                except DAMAGE:
-                    export.note(f"The log of {log_id} among the {name} is damaged, and is left out")
+                except LogError:
+                    export.damaged_logs.append(log_id)
                     continue
-                if found.log:
+                if found.log and (not export.may_lack_archive or _has_lost_text(logs, found.log)):
                     entries, archived = found.log.entries(), not found.is_in_redis
                     yield EventLogRecord(kind=name, log_id=log_id, entries=entries, archived=archived)
 
@@ -70,7 +76,7 @@ class EventLogsBackup(Backup[EventLogRecord]):
                 loading.count(record.kind, await self._load(record, loading))
             except _Diverged:
                 loading.count(record.kind, False, f"{problem} has gone another way in this store")
-            except DAMAGE:
+            except (LogError, LookupError, ValueError):
                 loading.count(record.kind, False, f"{problem} cannot be read")
 
     async def _load(self, record: EventLogRecord, loading: Import) -> bool:

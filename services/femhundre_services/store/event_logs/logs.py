@@ -1,6 +1,7 @@
 """Reads, changes and watches the logs of one kind. A subclass says how events fold into a state."""
 
 import asyncio
+import zlib
 from abc import ABC, abstractmethod
 from collections.abc import AsyncGenerator, AsyncIterator, Callable, Collection, Sequence
 from contextlib import suppress
@@ -8,8 +9,12 @@ from dataclasses import dataclass
 from functools import lru_cache, partial
 from typing import ClassVar, Generic
 
+from google.protobuf.message import DecodeError
+from redis.exceptions import ResponseError
+
 from femhundre.v1.event_log_pb2 import EventLogEntry
 from femhundre.v1.lobby_records_pb2 import RequestDigest
+from femhundre_log import LogError
 from femhundre_services.store import clock
 from femhundre_services.store.archive import event_log_rows as rows
 from femhundre_services.store.errors import StoreUnavailable
@@ -22,6 +27,7 @@ from femhundre_services.store.transaction import Transaction
 from femhundre_services.store.wakeups import Wakeups
 
 _READ = Script(__package__, "read_log")
+_DAMAGE = (DecodeError, zlib.error, ResponseError, ValueError, LookupError, TypeError)
 _LOGS_CACHED = 256
 _PAGE = 200
 _IDLE_AFTER = 24 * 3600 * 1000
@@ -129,14 +135,19 @@ class EventLogs(ABC, Generic[State, Event]):
                                 break
 
     async def listed(self, group: str, count: int, after: str = "") -> list[str]:
-        """The positions of a group's logs, the newest first."""
+        """The positions of a group's logs, the newest first. A damaged one is left out."""
         found: list[str] = []
         while len(found) < count and (page := await self._candidates(group, count - len(found), after)):
             # The archive's rows are out of date for a log that has come back.
-            logs = await asyncio.gather(*(self.read(id_at(position)) for position in page))
+            logs = await asyncio.gather(*(self._read_if_sound(id_at(position)) for position in page))
             found += [log.position for log in logs if log and group in self.listed_under(log.state)]
             after = page[-1]
         return found
+
+    async def _read_if_sound(self, log_id: str) -> Folded[State, Event] | None:
+        with suppress(LogError):
+            return await self.read(log_id)
+        return None
 
     async def all_under(self, group: str) -> AsyncIterator[Folded[State, Event]]:
         after = ""
@@ -205,7 +216,13 @@ class EventLogs(ABC, Generic[State, Event]):
         )
 
     async def find(self, log_id: str, known: Found[State, Event] | None = None) -> Found[State, Event]:
-        """Reads what `known` lacks, with no use of the cache."""
+        """Reads what `known` lacks, with no use of the cache. Raises LogError if the log is damaged."""
+        try:
+            return await self._find(log_id, known)
+        except _DAMAGE as error:
+            raise LogError(f"the log {log_id} among the {self.name} is damaged") from error
+
+    async def _find(self, log_id: str, known: Found[State, Event] | None) -> Found[State, Event]:
         log = known.log if known else None
         last = (log.version, log.stored[-1]) if log else (0, b"")
         evictions, kept, rest = await self.store.run(_READ, [self.keys.log(log_id), self.keys.counters], last)

@@ -1,13 +1,12 @@
 """Moves idle logs to the archive. A log is committed there before it leaves Redis, so it is never lost."""
 
-import zlib
 from collections.abc import Sequence
 from functools import partial
 
 import structlog
-from google.protobuf.message import DecodeError
 
 from femhundre.v1.event_log_pb2 import EventLogEntry, EventLogRecord
+from femhundre_log import LogError
 from femhundre_services.store.archive import event_log_rows as rows
 from femhundre_services.store.archive.binding import write_archive
 from femhundre_services.store.archive.connection import WRITE_SECONDS
@@ -16,8 +15,6 @@ from femhundre_services.store.event_logs.folded import Event, Folded, State
 from femhundre_services.store.event_logs.logs import EventLogs
 from femhundre_services.store.transaction import Transaction
 
-DAMAGE = (DecodeError, zlib.error, ValueError, LookupError, TypeError, AttributeError, AssertionError)
-"""What reading or folding a damaged log may raise."""
 _log = structlog.get_logger()
 
 
@@ -66,7 +63,7 @@ async def put_in_archive(
 async def _sound(logs: EventLogs[State, Event], log_id: str) -> Folded[State, Event] | None:
     try:
         return (await logs.find(log_id)).log
-    except DAMAGE:
+    except LogError:
         _log.error("a damaged log stays in Redis", kind=logs.name, log_id=log_id)
         await logs.store.call("ZADD", logs.keys.idle, "XX", 2**53, log_id)
         return None

@@ -21,10 +21,11 @@ function row(named) {
     .map((subjectOf) => subjectOf(named))
     .find(({ id }) => id);
   const words = wordsFor("acts", act === "ACT_SET_ROLE" ? role : act) ?? t.otherAct(String(act));
+  const page = act === "ACT_CHANGE_PAD" ? "pad" : "replay";
   const subject = playerId
     ? who(playerName, playerId)
     : gameId
-      ? h("a", { href: `#/replay/${gameId}` }, who(lineUp(seats), gameId))
+      ? h("a", { href: `#/${page}/${gameId}` }, who(lineUp(seats), gameId))
       : other
         ? who(other.name, other.id)
         : invitationId;
