@@ -7,7 +7,7 @@ PYTHON ?= $(shell for p in python3 python3.14 python3.13 python3.12 python3.11 p
 PY := "$(BIN)/python"
 BASELINE := deploy/api-baseline.binpb
 
-.PHONY: help run test test-slow test-deploy lint lint-python lint-api lint-web format generate baseline pins chaos bench bench-review fuzz
+.PHONY: help run test test-slow test-long test-deploy lint lint-python lint-api lint-web format generate baseline pins chaos bench bench-review fuzz
 
 help: ## List these targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1:/p' Makefile | awk -F: '{ printf "  make %-12s %s\n", $$1, $$2 }'
@@ -19,7 +19,10 @@ test: $(VENV)/.has-test ## Run the tests, but for the slow ones and those of the
 	$(PY) -m pytest -n 3 -m "not slow" --ignore tests/deploy $(ARGS)
 
 test-slow: $(VENV)/.has-test ## Run the slow tests
-	$(PY) -m pytest -n 2 -m slow --ignore tests/deploy $(ARGS)
+	$(PY) -m pytest -n 2 -m "slow and not long" --ignore tests/deploy $(ARGS)
+
+test-long: $(VENV)/.has-test ## Run the tests that play hundreds or thousands of games
+	$(PY) -m pytest -n 2 -m long $(ARGS)
 
 test-deploy: $(VENV)/.has-test ## Test the compose files, which takes a Docker engine
 	$(PY) -m pytest tests/deploy $(ARGS)

@@ -196,6 +196,7 @@ async def test_a_restore_notices_a_file_that_changes_after_it_was_verified(
     assert "Games: 3 loaded" in (await restore()).stdout
 
 
+@pytest.mark.long
 @pytest.mark.slow
 @pytest.mark.timeout(600)
 async def test_a_restore_fits_where_the_store_did(own_redis, tmp_path):

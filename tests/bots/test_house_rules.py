@@ -78,6 +78,7 @@ def test_sharp_does_not_go_out_to_lose_the_last_round_and_ignores_the_target_bef
     assert (str(move) == "meld 2S 3S 4S") == goes_out
 
 
+@pytest.mark.long
 @pytest.mark.slow
 @pytest.mark.timeout(300)
 @pytest.mark.parametrize(("preset", "count", "least"), [("swedish", 40, 26), ("danish", 120, 78)])

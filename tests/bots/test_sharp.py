@@ -121,7 +121,7 @@ def wins_at_least(least, games):
     [
         (["steady", "easy"], 40, 28),
         (["sharp", "steady", "steady", "steady"], 10, 8),
-        pytest.param(["sharp", "steady"], 150, 105, marks=pytest.mark.slow),
+        pytest.param(["sharp", "steady"], 150, 105, marks=[pytest.mark.slow, pytest.mark.long]),
         pytest.param(["sharp", *["steady"] * 7], 20, 16, marks=pytest.mark.slow),
     ],
 )

@@ -42,6 +42,7 @@ def _since_prompt(printed):
         yield line
 
 
+@pytest.mark.slow
 async def test_demo_with_no_server_plays_on_a_stack_of_its_own(tmp_path):
     status, out, err = await run(*FEMHUNDRE, "demo", "--players", 2, "--json", TMPDIR=str(tmp_path))
     assert (status, err) == (0, "")

@@ -59,6 +59,7 @@ async def test_the_terminal_script_plays_its_moves(stack, tmp_path):
     assert "✗" not in out
 
 
+@pytest.mark.slow
 async def test_the_python_bot_plays_a_whole_game(stack, server):
     status, out, err = await run(sys.executable, EXAMPLES / "bot.py", stack.target)
     assert (status, err) == (0, "")

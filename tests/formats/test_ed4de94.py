@@ -169,6 +169,7 @@ async def test_the_data_folder_gives_the_same_answers(serving, folder):
                 await server.sign_in(TOKENS["Eli"]).game(game_id).view()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("check", [check_signing_in, check_invitations, check_seasons, check_games])
 async def test_the_club_goes_on_in_the_data_folder(serving, folder, check):
     async with serving(folder) as server:

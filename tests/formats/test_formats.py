@@ -71,6 +71,7 @@ async def test_an_old_backup_is_restored_and_played_on(samples, expected, redis_
     await check_and_play_on(server, expected)
 
 
+@pytest.mark.slow
 async def test_an_old_data_folder_is_opened_and_played_on(samples, expected, settings, tmp_path):
     with local_redis(shutil.copytree(samples / "data", tmp_path / "data"), create=False) as url:
         archive = local_archive(tmp_path / "data")

@@ -189,6 +189,7 @@ async def test_a_burst_of_moves_is_answered_in_order(web, deal):
         assert answers == [str(number) for number in range(200)]
 
 
+@pytest.mark.slow
 async def test_a_client_that_stops_reading_holds_up_only_itself(gateway, stack, deal):
     web, request = await gateway(local=stack.methods), {"gameId": (await deal(4, moves=None)).game_id}
     async with connect(f"ws://127.0.0.1:{web.port}/socket", proxy=None, close_timeout=0) as stalled:

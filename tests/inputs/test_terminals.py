@@ -124,6 +124,7 @@ def test_json_of_another_layout_gets_one_line(text):
     assert "one JSON object a line" in str(CliRunner().invoke(app, ["verify", "-"], input=text).exception)
 
 
+@pytest.mark.slow
 def test_the_arena_takes_bots_and_numbers_as_other_commands_do():
     assert with_house_rules(Rules(), ["target=1 000"]) == Rules(target=1000)
     words = ["arena", "Easy,STEADY", "--games", "1", "--workers", "1", "--rule", "target=50", "--json"]

@@ -146,6 +146,7 @@ async def test_calls_beyond_max_calls_are_refused_at_once(deal, host, connect, s
     await table.view(stub)
 
 
+@pytest.mark.slow
 async def test_a_club_of_fifty_behind_one_router_meets_no_limit(stack):
     async with Client(stack.target, patience=Patience(overall=0, attempt=60)) as router:
         members = [await router.sign_up(f"Member {n}") for n in range(50)]

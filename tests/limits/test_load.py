@@ -55,6 +55,7 @@ async def test_at_three_times_its_capacity_a_service_sheds_load_and_recovers(dea
     assert await in_turn(50) == ["OK"] * 50
 
 
+@pytest.mark.long
 @pytest.mark.slow
 async def test_memory_stays_flat_over_ten_thousand_games(store, serve, connect):
     # A game's presence is kept for a third of `away_after`, which must be over long before the test is.

@@ -34,6 +34,7 @@ async def scrape(port):
     return text, {(sample.name, *sample.labels.values()): sample.value for sample in samples}
 
 
+@pytest.mark.slow
 async def test_logs_are_json_with_ids_and_neither_they_nor_metrics_hold_a_secret(deal, serve, connect):
     table, port = await deal(), lasting_port()
     service = await serve("game", log_level="debug", metrics_port=port)
@@ -119,6 +120,7 @@ async def test_with_a_certificate_the_port_takes_only_tls(host, tmp_path):
                 await server.sign_up("Åse")
 
 
+@pytest.mark.slow
 async def test_sigterm_ends_streams_at_once_and_lets_a_move_in_progress_finish(deal, serve, connect, store):
     table, service = await deal(), await serve("game", redis_timeout=30)
     stub, seat = await connect(service), await table.turn()

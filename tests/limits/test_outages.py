@@ -145,6 +145,7 @@ async def test_a_subscription_follows_its_partition_to_a_clusters_new_primary(tm
     assert {game_id for game_id, _ in appended(news)} == {setup.game_id}
 
 
+@pytest.mark.slow
 async def test_a_redis_that_is_accepted_to_lose_moves_still_causes_a_warning(own_redis, serve):
     await own_redis.nodes[0].ask(
         "CONFIG", "SET", "appendfsync", "everysec", "maxmemory-policy", "allkeys-lru"

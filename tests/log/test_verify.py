@@ -45,6 +45,7 @@ def test_the_game_to_forge_is_sound_and_has_a_bit_of_everything():
     assert min(kinds[name] for name in ("took", "melded", "laidOff", "roundEnded")) >= 2
 
 
+@pytest.mark.slow
 def test_no_event_can_be_dropped():
     for index in EVERY:
         fault = fault_in(forged(EVENTS[:index] + EVENTS[index + 1 :]))
@@ -52,6 +53,7 @@ def test_no_event_can_be_dropped():
         assert fault.line > index
 
 
+@pytest.mark.slow
 def test_no_event_can_be_repeated():
     for index in EVERY:
         fault = fault_in(forged(EVENTS[: index + 1] + EVENTS[index:]))
@@ -72,6 +74,7 @@ def could_come_first(index):
     return "laidOff" in second and one["meld"] != other["meld"] and one["seat"] in melders
 
 
+@pytest.mark.slow
 def test_two_events_can_be_swapped_only_where_that_is_another_legal_game():
     accepted = set()
     for index in EVERY[:-1]:
@@ -149,6 +152,7 @@ def test_whole_commits_cut_from_the_end_leave_a_sound_unfinished_game():
     assert not read(forged(EVENTS[:4]), verify=True).view().HasField("ended")
 
 
+@pytest.mark.slow
 def test_all_that_the_game_service_can_write_verifies():
     kinds, makers = set(), set()
     long_round = played(setup_of(2), moves=900, choose=lambda v: Discard(v.hand[0]) if v.drawn else Draw())

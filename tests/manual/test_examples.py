@@ -68,7 +68,9 @@ def with_examples(pages):
 @pytest.mark.parametrize(
     ("page", "text"),
     [
-        pytest.param(page, text, id=page, marks=pytest.mark.slow if "parquet" in text else ())
+        pytest.param(
+            page, text, id=page, marks=pytest.mark.slow if re.search("parquet|review\\(", text) else ()
+        )
         for page, text in with_examples(pages_in(ROOT)).items()
     ],
 )

@@ -150,6 +150,7 @@ def test_an_observation_does_not_depend_on_hidden_cards():
     assert len(checked) > 20
 
 
+@pytest.mark.slow
 def test_rewards_follow_the_result():
     rewards, infos = play(env(3, rules=SHORT), 3)
     assert rewards == {agent: 1 if info["place"] == 1 else -0.5 for agent, info in infos.items()}
@@ -209,6 +210,7 @@ def test_actions_and_observations_keep_their_places_for_agents_that_are_already_
     assert digest.hexdigest()[:16] == "6cac071e5681592c"
 
 
+@pytest.mark.long
 @pytest.mark.slow
 @pytest.mark.timeout(600)
 async def test_the_example_learns_to_beat_easy_and_plays_on_a_server(tmp_path, stack):

@@ -98,6 +98,7 @@ async def test_a_dead_replicas_share_is_taken_over(store, redis_url, host, conne
     await assert_counted_once(store, await connect(survivor), players, await season(store, players, 30))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("save", SAVES)
 async def test_a_reply_lost_after_the_commit_doubles_nothing(store, redis_url, settings, connect, save):
     players = await members(store)

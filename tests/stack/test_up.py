@@ -50,6 +50,7 @@ async def test_ctrl_c_or_a_hangup_ends_streams_as_draining_and_leaves_no_process
     assert [child for child in children if not gone(child)] == []
 
 
+@pytest.mark.slow
 async def test_after_kill_9_the_next_up_carries_on_with_the_same_games(up):
     first = up()
     async with Client(first.address) as server:
@@ -99,6 +100,7 @@ async def test_the_page_moves_on_from_a_taken_port_that_was_not_asked_for(redis_
             socket.create_connection(("127.0.0.1", stack.web_port)).close()
 
 
+@pytest.mark.slow
 async def test_tls_covers_both_ports_and_lan_prints_the_address_that_invites_use(up, tmp_path):
     authority = trustme.CA()
     ca_file, pem = tmp_path / "ca.pem", tmp_path / "server.pem"

@@ -63,6 +63,7 @@ async def test_an_admins_grants_end_for_good_with_their_term(admin, new_admin, v
         await visitor.CreatePlayer(name="New", invitation=invitation)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("end", ["role", "ban", "erasure", "own erasure"])
 async def test_a_link_that_was_used_beforehand_takes_over_no_account_afterwards(
     admin, new_admin, visitor, end

@@ -42,6 +42,7 @@ async def sizes(store):
     return {key.decode(): await store.call(count[await store.call("TYPE", key)], key) for key in keys}
 
 
+@pytest.mark.slow
 @on_both
 async def test_every_answer_is_the_same_once_history_has_left_redis(store, stack, femhundre):
     players, today = await members(store, 3), datetime.now(UTC).date()

@@ -40,6 +40,7 @@ def seats_in(output):
     return [each["seat"] for each in json.loads(report)["reviews"]]
 
 
+@pytest.mark.slow
 async def test_a_file_is_reviewed_with_no_server(review, tmp_path):
     (path := tmp_path / "game.jsonl").write_text(text_of(GAME.commits))
     expected = Replay(GAME.commits).review(0)

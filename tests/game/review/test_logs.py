@@ -21,6 +21,7 @@ def own_moves(built, seat):
     return [step.decision.played for step in steps_of(built.commits, seat)]
 
 
+@pytest.mark.slow
 def test_the_hidden_cards_change_nothing():
     built = GameBuilder(2, 15).play(30, careless).abandon()
     assert built.game.state.round == 1

@@ -153,6 +153,7 @@ async def test_damaged_games_are_named_and_the_feed_goes_on(store, server):
     assert await ids(server, found[2].cursor) == [sound]
 
 
+@pytest.mark.slow
 async def test_the_server_reads_no_further_for_a_reader_who_has_stopped(
     store, stack, server, connect, monkeypatch
 ):
