@@ -23,6 +23,8 @@ ALWAYS_SET = {
     "player",
     "rules",
     "season",
+    "settings",
+    "create_time",
     "setup",
     "stats",
     "time",

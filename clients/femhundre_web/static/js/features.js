@@ -26,6 +26,8 @@ import { t as seasonTexts } from "./seasons/texts.js";
 import { friendsForms, newTablePage } from "./tables/new-table.js";
 import { joinPage, tablePage } from "./tables/table.js";
 import { t as tokenTexts } from "./tokens/texts.js";
+import { ownTournaments, tournamentsCard, tournamentsPage } from "./tournaments/list.js";
+import { heatCoach } from "./tournaments/seated.js";
 
 /** @type {Record<string, import("./core/feature.js").Feature>} */
 export const FEATURES = {
@@ -51,6 +53,33 @@ export const FEATURES = {
       { path: /^\/challenge\/((?:[0-9a-f]{32}-?){1,8})$/, page: challengePage },
     ],
     waysToPlay: [challengeForm],
+  },
+  tournaments: {
+    routes: [
+      { path: /^\/tournaments$/, page: tournamentsPage },
+      {
+        path: /^\/new-tournament$/,
+        page: async (visit) => (await import("./tournaments/settings.js")).newTournamentPage(visit),
+      },
+      {
+        path: /^\/tournament\/(\w+)$/,
+        page: async (visit, id) => (await import("./tournaments/page.js")).tournamentPage(visit, id),
+        mayBePrivate: true,
+      },
+      {
+        path: /^\/tournament\/(\w+)\/results$/,
+        page: async (visit, id) => (await import("./tournaments/results.js")).resultsPage(visit, id),
+        mayBePrivate: true,
+      },
+      {
+        path: /^\/projector\/([\w-]+)$/,
+        page: async (visit, key) => (await import("./tournaments/projector.js")).projectorPage(visit, key),
+        needsNoPlayer: true,
+      },
+    ],
+    waysToPlay: [tournamentsCard],
+    frontPageSections: [() => ownTournaments],
+    coaches: [heatCoach],
   },
   inbox: { onDraw: [followPlayer, drawStrip], waiting: [gamesWaiting] },
   play: {

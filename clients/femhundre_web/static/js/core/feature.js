@@ -18,7 +18,8 @@
 
 /**
  * @typedef {object} Coach Accompanies a player through one game.
- * @property {(view: Api.View, round: { event: Api.Event }[]) => { note?: Content, move?: Api.Move }} advise The note lies between the felt and the hand, and the move's button is marked.
+ * @property {(view: Api.View, round: { event: Api.Event }[]) => { note?: Content, move?: Api.Move, subtitle?: Content }} advise The note lies between the felt and the hand, the move's button is marked, and the subtitle follows the round's number.
+ * @property {() => Content} [menu] At the top of the game's menu.
  * @property {(view: Api.View) => Content} result On the final score, in place of the rematch.
  */
 

@@ -7,7 +7,7 @@ import { offerAt } from "../tables/offers.js";
 /**
  * @typedef {object} Notice
  * @property {keyof typeof KINDS} kind
- * @property {string} id Of the game, the table or the player that it is about.
+ * @property {string} id Of the game, table, score pad, tournament or player that it is about.
  * @property {number} time
  * @property {string[]} [names] Of the others, once the inbox no longer has them.
  * @property {Api.GameEnd} [reason]
@@ -20,10 +20,12 @@ const KINDS = {
   turn: 0,
   began: 0,
   beganWithTurn: 0,
+  realCards: 0,
   standIn: 1,
   offered: 2,
   renamed: 3,
   declined: 4,
+  tournamentEnded: 4,
   ended: 5,
 };
 const MOST_ENDINGS = 5;
@@ -36,12 +38,16 @@ const SENT_AS = {
   NOTICE_KIND_RENAMED: "renamed",
   NOTICE_KIND_DECLINED: "declined",
   NOTICE_KIND_GAME_ENDED: "ended",
+  NOTICE_KIND_REAL_CARDS: "realCards",
 };
 
 /** @param {Api.Inbox} inbox @param {string} id */
 export const gameIn = (inbox, id) => inbox.games.find(({ setup }) => setup.gameId === id);
 /** @param {Api.Inbox} inbox @param {string} id */
 export const tableIn = (inbox, id) => inbox.tables.find(({ tableId }) => tableId === id);
+/** @param {Api.Inbox} inbox @param {string} id Of a game or a score pad. */
+export const tournamentAt = (inbox, id) =>
+  inbox.tournaments.find(({ gameId, padId }) => [gameId, padId].includes(id));
 
 /** @param {Api.GameSetup} setup @param {string} playerId */
 export function othersIn({ seats }, playerId) {
@@ -67,10 +73,11 @@ export function stillHolds({ kind, id }, inbox) {
     turn: game?.yourTurn,
     began: game,
     beganWithTurn: game?.yourTurn,
+    realCards: tournamentAt(inbox, id),
     standIn: game?.standIn,
     offered: offerAt(table),
   };
-  return Boolean({ ...facts, renamed: true, declined: true, ended: true }[kind]);
+  return Boolean({ ...facts, renamed: true, declined: true, tournamentEnded: true, ended: true }[kind]);
 }
 
 /** @param {Omit<Notice, "time">} notice */
@@ -78,8 +85,10 @@ const keep = (notice) => remember(KEY + notice.id, { ...notice, time: Date.now()
 
 /** @param {Api.Notice[]} notices @param {Api.Inbox} inbox */
 export function keepNotices(notices, inbox) {
-  for (const { kind: sent, gameId, tableId, result, player } of notices) {
-    const [kind, id] = [SENT_AS[sent], gameId || tableId || inbox.playerId];
+  for (const { kind: sent, gameId, tableId, result, player, tournament } of notices) {
+    const kind = SENT_AS[sent];
+    const inTournament = kind === "realCards" ? tournament?.padId : tournament?.tournamentId;
+    const id = gameId || tableId || inTournament || inbox.playerId;
     if (!kind) continue;
     // An unseen start joins the first turn, and goes with it: the player may take it on another device.
     const isFirstTurn = kind === "turn" && recall(KEY + id)?.kind === "began";
@@ -97,6 +106,6 @@ export function keepNotices(notices, inbox) {
   // A ban only hides the games and tables.
   if (inbox.banned) return;
   const all = unseen();
-  const oldEndings = all.filter(({ kind }) => kind === "declined" || kind === "ended").slice(MOST_ENDINGS);
+  const oldEndings = all.filter(({ kind }) => KINDS[kind] >= KINDS.declined).slice(MOST_ENDINGS);
   [...all.filter((notice) => !stillHolds(notice, inbox)), ...oldEndings].forEach(dismiss);
 }

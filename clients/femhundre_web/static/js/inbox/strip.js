@@ -5,7 +5,7 @@ import { h, render } from "../core/ui/dom.js";
 import { isOnScreen, redraw } from "../core/ui/screen.js";
 import { offerAt } from "../tables/offers.js";
 import { inbox } from "./inbox.js";
-import { dismiss, gameIn, othersIn, stillHolds, tableIn, unseen } from "./notices.js";
+import { dismiss, gameIn, othersIn, stillHolds, tableIn, tournamentAt, unseen } from "./notices.js";
 import { t } from "./texts.js";
 
 /** @import { Notice } from "./notices.js" */
@@ -58,6 +58,10 @@ function told({ kind, id, names, reason, won }, inbox) {
       return [offerAt(table), `/table/${id}`];
     case "declined":
       return [t.declined(others), `/table/${id}`];
+    case "realCards":
+      return [t.realCards(tournamentAt(inbox, id)?.table ?? 0), `/pad/${id}`];
+    case "tournamentEnded":
+      return [t.tournamentEnded, `/tournament/${id}`];
     case "ended":
       return [
         `${(reason && t.endings[reason]) ?? (won ? t.youWon : t.gameOver)} ${t.against(others)}`,

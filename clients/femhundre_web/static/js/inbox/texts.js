@@ -9,6 +9,9 @@ const en = {
   turn: "It is your turn.",
   began: "Your game has begun.",
   beganWithTurn: "Your game has begun. Your turn!",
+  /** @param {number} table */
+  realCards: (table) => `Your heat has begun. Go to table ${table}, with real cards.`,
+  tournamentEnded: "Your tournament is over. See the standings.",
   standIn: "A bot has your seat.",
   youWon: "You won.",
   gameOver: "Your game is over.",
@@ -39,6 +42,8 @@ const nb = {
   turn: "Det er din tur.",
   began: "Spillet ditt har begynt.",
   beganWithTurn: "Spillet har begynt. Din tur!",
+  realCards: (table) => `Omgangen har begynt. Gå til bord ${table}, med ekte kort.`,
+  tournamentEnded: "Turneringen er ferdig. Se stillingen.",
   standIn: "En bot har plassen din.",
   youWon: "Du vant.",
   gameOver: "Spillet ditt er slutt.",

@@ -124,7 +124,7 @@ export async function gamePage({ signal, fail }, mode, gameId) {
     if (playback.score)
       return roundDialog(playback.score, view, playback.dismissScore, runningClock(live.latest));
     if (recap && !view.ended) return recapDialog(recap, live.latest, () => ((recap = undefined), redraw()));
-    if (opened === "menu") return menuDialog(view, close, signal);
+    if (opened === "menu") return menuDialog(view, close, signal, coach?.menu?.());
     return (
       opened && scoresDialog(opened, view, close, view.ended && coach ? coach.result(view) : rematch?.draw())
     );
@@ -133,13 +133,14 @@ export async function gamePage({ signal, fail }, mode, gameId) {
   return () => {
     const { seat, setup } = view;
     const { rounds, target } = setup.rules;
+    const goal = rounds ? t.highestWins : t.firstTo(target);
     const advice = coach?.advise(view, round);
     alertToTurn(live.latest);
     return h(
       "div.game.live",
       { "data-version": view.cursor.version },
       bar(
-        h("h1", {}, t.round(view.round, rounds), h("small", {}, rounds ? t.highestWins : t.firstTo(target))),
+        h("h1", {}, t.round(view.round, rounds), h("small", {}, advice?.subtitle || goal)),
         setup.origin === "ORIGIN_PRACTICE" && h("span.tag", {}, t.practice),
         !controls && talk.button(),
         live.latest.mayClaimWin &&

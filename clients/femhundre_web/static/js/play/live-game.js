@@ -1,10 +1,10 @@
 // Delivers each update once and in order, whether it came from the stream or from a move's answer.
 
 import { changedView } from "../core/api/changes.js";
+import { noteServerTime } from "../core/api/clock.js";
 import { call, hasSocket, stream } from "../core/api/connect.js";
 import { ApiError } from "../core/api/errors.js";
 import { follow } from "../core/api/follow.js";
-import { recall, remember } from "../core/api/stored.js";
 import { sleep } from "../core/api/waiting.js";
 
 /** @typedef {{ event: Api.Event, version: number, maker: Api.Maker }} Happening */
@@ -33,24 +33,12 @@ export async function recentHappenings(game, { cursor, roundVersion }, signal) {
     .filter(({ version }) => roundVersion <= version && version <= cursor.version);
 }
 
-/** The game's time when `performance.now()` was 0. Unlike the device's clock, that cannot be set. */
-let origin = Date.now() + (recall("skew") ?? 0) - performance.now();
-
 /** @param {Api.WatchGameResponse | Api.PlayResponse} message */
 function noteTime({ caughtUp, heartbeat, update }) {
   const position = caughtUp ?? heartbeat;
   const time = (position ?? update)?.time;
-  if (!time) return;
-  const told = Date.parse(time) - performance.now();
-  // An update may be old, so it can only put the time forward. But a step of the server's clock moves the deadline.
-  const isPresent = position || update?.events.some((event) => event.deadlineMoved);
-  origin = isPresent ? told : Math.max(origin, told);
-  if (position) remember("skew", Date.parse(time) - Date.now());
-}
-
-/** By the server's clock, since the device's may be wrong. @param {string} deadline */
-export function secondsLeft(deadline) {
-  return Math.max(0, Math.ceil((Date.parse(deadline) - origin - performance.now()) / 1000));
+  // An update may be old. But a step of the server's clock moves the deadline.
+  if (time) noteServerTime(time, !position && !update?.events.some((event) => event.deadlineMoved));
 }
 
 export class LiveGame {

@@ -34,13 +34,14 @@ function seatButtons(view, close, signal) {
   return h("footer", {}, claim, handOvers, h("button.risky", { onclick: ask(resign) }, t.resign));
 }
 
-/** @param {Api.View} view @param {() => void} close @param {AbortSignal} signal */
-export function menuDialog(view, close, signal) {
+/** @param {Api.View} view @param {() => void} close @param {AbortSignal} signal @param {import("../core/ui/dom.js").Content} [intro] */
+export function menuDialog(view, close, signal, intro) {
   const { setup } = view;
   const kind = setup.origin === "ORIGIN_PRACTICE" ? t.practice : setup.rated ? t.rated : t.unrated;
   return dialog(
     t.menu,
     close,
+    intro,
     h("p", {}, `${kind} · ${inBrief(setup)}`),
     h("p", {}, differences(setup)),
     graceNote(view),

@@ -1,12 +1,12 @@
 // The people and bots around the table.
 
+import { secondsLeft } from "../core/api/clock.js";
 import { picture, spread } from "../core/cards/card.js";
 import { bySuit } from "../core/cards/deck.js";
 import { avatar } from "../core/ui/avatar.js";
 import { h } from "../core/ui/dom.js";
 import { isSlow, timeLeft, timeParts } from "../rules/clocks.js";
 import { isAway } from "./away.js";
-import { secondsLeft } from "./live-game.js";
 import { t } from "./texts.js";
 
 const MOST_BACKS = 12;

@@ -49,15 +49,18 @@ export class RulesForm {
     return checkbox(t.labels[name], { checked: this.rules[name], onchange });
   }
 
-  draw() {
-    const preset = presetOf(this.rules) ?? "own";
+  /** @param {(keyof Api.Rules)[]} [omitted] Rules that the caller decides. */
+  draw(omitted = []) {
+    const preset = presetOf(this.rules, omitted) ?? "own";
     const choices = [...new Set([...Object.keys(settings.presets), preset])];
     const onchange = (/** @type {Input} */ { target }) => {
       this.#presetsChosen++;
       this.#set(settings.presets[target.value]);
     };
     const order = Object.keys(t.labels);
-    const rows = settings.houseRules.toSorted((a, b) => order.indexOf(a.name) - order.indexOf(b.name));
+    const rows = settings.houseRules
+      .filter(({ name }) => !omitted.includes(name))
+      .sort((a, b) => order.indexOf(a.name) - order.indexOf(b.name));
     return h(
       "div.rules-form",
       {},

@@ -5,7 +5,7 @@ import { standingNames } from "../core/api/names.js";
 import { player } from "../core/api/player.js";
 import { figure } from "../core/texts/figure.js";
 import { h } from "../core/ui/dom.js";
-import { saveFile } from "../core/ui/download.js";
+import { saveFile, wantsSemicolons } from "../core/ui/download.js";
 import { frame } from "../core/ui/frame.js";
 import { dataTable, listRow, Paged } from "../core/ui/lists.js";
 import { action } from "../core/ui/notice.js";
@@ -91,11 +91,9 @@ export async function seasonPage({ signal }, seasonId) {
   await lines.load();
 
   const download = action(async () => {
-    // Excel splits a CSV file at semicolons wherever the decimal mark is a comma.
-    const semicolons = t.code === "nb" || (1.5).toLocaleString(navigator.language).includes(",");
     const { csv } = await call(
       "Scoring/DownloadSeason",
-      { seasonId, semicolons, erasedName: t.erasedName },
+      { seasonId, semicolons: wantsSemicolons(), erasedName: t.erasedName },
       signal,
     );
     saveFile(`${latest.season.name}.csv`, "text/csv", [csv], signal);

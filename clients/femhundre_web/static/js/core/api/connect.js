@@ -81,6 +81,16 @@ export function streamInBackground(method, request, signal) {
   return attempt(method, request, signal, { isStream: true, noteLost() {} });
 }
 
+/**
+ * With no token, so that it works the same for a player who is banned or has been signed out.
+ * @template {keyof Api.Streams} Method
+ * @param {Method} method @param {Some<Api.Streams[Method][0]>} request @param {AbortSignal} signal
+ * @returns {AsyncGenerator<Api.Streams[Method][1]>}
+ */
+export function streamAsStranger(method, request, signal) {
+  return attempt(method, request, signal, { isStream: true, token: "" });
+}
+
 /** @param {string} gameId */
 export async function hasSocket(gameId) {
   return Boolean(await openSocket(gameId, true));

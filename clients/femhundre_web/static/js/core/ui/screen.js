@@ -42,10 +42,10 @@ export function markOnScreen(id, signal) {
   marked.set(id, signal);
 }
 
-/** @param {string} id A game's or a table's. */
+/** @param {string} id A game's, a table's, a score pad's or a tournament's. */
 export function isOnScreen(id) {
   return (
     marked.get(id)?.aborted === false ||
-    new RegExp(`^#/(game|watch|table|replay|review)/${id}`).test(location.hash)
+    new RegExp(`^#/(game|watch|table|replay|review|pad|tournament)/${id}`).test(location.hash)
   );
 }

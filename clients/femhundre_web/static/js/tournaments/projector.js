@@ -1,0 +1,142 @@
+// The view for a room's screen. It never scrolls: what does not fit is shown a page at a time.
+
+import { h } from "../core/ui/dom.js";
+import { languageButton, setTitle } from "../core/ui/frame.js";
+import { action } from "../core/ui/notice.js";
+import { redraw } from "../core/ui/screen.js";
+import { LiveTournament } from "./live.js";
+import { t } from "./texts.js";
+import { isOver, nameOf, points, stateInWords, timeInState, titleOf } from "./words.js";
+
+/** @import { Content } from "../core/ui/dom.js" */
+
+/** The most that a column holds. Each half of the screen has two columns. */
+const LINES = { seating: 16, standings: 15 };
+/** Fewer lines than this grow no larger. */
+const FEWEST_LINES = 10;
+const PAGE_MS = 10_000;
+
+/**
+ * Fills columns with items, and then evens out those of a single page.
+ * @template Item @param {Item[]} items @param {number} most @param {(item: Item) => number} linesOf
+ */
+function columnsOf(items, most, linesOf) {
+  /** @param {number} limit */
+  function filled(limit) {
+    /** @type {{ items: Item[], lines: number }[]} */
+    const columns = [];
+    for (const item of items) {
+      if ((columns.at(-1)?.lines ?? Infinity) + linesOf(item) > limit) columns.push({ items: [], lines: 0 });
+      const column = columns[columns.length - 1];
+      column.items.push(item);
+      column.lines += linesOf(item);
+    }
+    return columns;
+  }
+  const count = filled(most).length;
+  let limit = most;
+  while (count <= 2 && limit > FEWEST_LINES && filled(limit - 1).length === count) limit--;
+  return { columns: filled(limit).map((column) => column.items), lines: limit };
+}
+
+/** Keeps the screen from going to sleep, where the browser allows that. */
+const stayAwake = () => navigator.wakeLock?.request().catch(() => undefined);
+
+/** @param {import("../core/ui/screen.js").Visit} visit @param {string} key */
+export async function projectorPage(visit, key) {
+  const live = await new LiveTournament(visit, { key }).watch();
+  let turn = 0;
+  let awake = stayAwake();
+  const turning = setInterval(() => (turn++, redraw()), PAGE_MS);
+  const { signal } = visit;
+  // The browser lets go whenever the tab is hidden.
+  document.addEventListener("visibilitychange", () => document.hidden || (awake = stayAwake()), { signal });
+  signal.addEventListener("abort", async () => {
+    clearInterval(turning);
+    (await awake)?.release();
+  });
+
+  /**
+   * @template Item @param {keyof typeof LINES} kind @param {string} title
+   * @param {Item[]} items @param {(item: Item) => number} linesOf @param {(item: Item) => Content} draw
+   */
+  function half(kind, title, items, linesOf, draw) {
+    const { columns, lines } = columnsOf(items, LINES[kind], linesOf);
+    const pages = Math.ceil(columns.length / 2);
+    const page = turn % (pages || 1);
+    const shown = columns.slice(2 * page, 2 * page + 2).map((column) => h("ol", {}, column.map(draw)));
+    return h(
+      "section",
+      { class: kind, style: { "--lines": lines, "--columns": Math.min(2, columns.length) || 1 } },
+      h("h2", {}, title, pages > 1 && h("small", {}, `${page + 1} / ${pages}`)),
+      h("div", {}, shown),
+    );
+  }
+
+  /** @param {Api.HeatTable} table */
+  function tableItem({ number, seats, finished, realCards }) {
+    const lines = seats.map((seat) =>
+      h("p", {}, h("bdi", {}, nameOf(live.latest, seat)), finished && h("b", {}, points(seat.points))),
+    );
+    const mark = realCards && h("small", { role: "img", "aria-label": t.realCards }, "♠");
+    return h("li", { key: number }, h("strong", {}, number, mark), h("div", {}, lines));
+  }
+
+  /** @param {Api.Entrant} entrant */
+  function entrantItem(entrant) {
+    const hasStarted = live.latest.heats.length > 0;
+    const isWinner = hasStarted && isOver(live.latest) && entrant.place === 1;
+    const isOut = !isOver(live.latest) && (entrant.withdrawn || entrant.absent);
+    return h(
+      "li",
+      { key: entrant.number, class: [isWinner && "first", isOut && "out"] },
+      hasStarted && h("strong", {}, entrant.place),
+      h("bdi", {}, nameOf(live.latest, entrant)),
+      hasStarted && h("b", {}, points(entrant.points)),
+    );
+  }
+
+  const fillScreen = action(() => document.documentElement.requestFullscreen());
+
+  return () => {
+    const tournament = live.latest;
+    const { settings, heats, nextHeat, entrants, entrantCount } = tournament;
+    const heat = isOver(tournament) ? undefined : (nextHeat ?? heats.at(-1));
+    const mayFill = document.fullscreenEnabled && !document.fullscreenElement;
+    const hasCards = heat?.tables.some(({ realCards }) => realCards);
+    const heatTitle = heat && [(nextHeat ? t.nextHeat : t.heat)(heat.number), hasCards && `♠ ${t.realCards}`];
+    setTitle(titleOf(settings));
+    return h(
+      "main.projector",
+      {},
+      h(
+        "header",
+        {},
+        h("h1", {}, titleOf(settings)),
+        h("p", {}, stateInWords(tournament)),
+        h("strong", { role: "timer" }, timeInState(tournament)),
+      ),
+      h(
+        "div",
+        {},
+        heat &&
+          heatTitle &&
+          half(
+            "seating",
+            heatTitle.filter(Boolean).join(" · "),
+            heat.tables,
+            ({ seats }) => seats.length,
+            tableItem,
+          ),
+        half(
+          "standings",
+          heats.length ? t.standings : t.entrantCount(entrantCount),
+          entrants,
+          () => 1,
+          entrantItem,
+        ),
+      ),
+      h("footer", {}, languageButton(), mayFill && h("button.quiet", { onclick: fillScreen }, t.fullScreen)),
+    );
+  };
+}

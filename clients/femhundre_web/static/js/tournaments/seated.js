@@ -1,0 +1,99 @@
+// Takes a player to their table when a heat starts, and from there back to the tournament.
+
+import { secondsLeft } from "../core/api/clock.js";
+import { h } from "../core/ui/dom.js";
+import { announce } from "../core/ui/notice.js";
+import { go } from "../core/ui/screen.js";
+import { inbox, onInbox } from "../inbox/inbox.js";
+import { gameIn, tournamentAt } from "../inbox/notices.js";
+import { tickWhile } from "./countdown.js";
+import { t } from "./texts.js";
+import { timeToPlay, titleOf } from "./words.js";
+
+/** Where the player is to play now. Empty between heats. @param {Api.InboxTournament} entered */
+export function ownTablePath({ gameId, padId }) {
+  const now = inbox();
+  return padId ? `/pad/${padId}` : now && gameIn(now, gameId) ? `/game/${gameId}` : "";
+}
+
+/**
+ * Goes to a table that the player gets while this page is open. Elsewhere, the inbox's notice leads there.
+ * @param {() => boolean} mayLeave Whether nothing would be lost by it. @param {AbortSignal} signal
+ */
+export function goWhenSeated(mayLeave, signal) {
+  const tables = () => inbox()?.tournaments.map(ownTablePath).filter(Boolean);
+  let known = tables();
+  onInbox(() => {
+    const before = known;
+    known = tables();
+    const path = before && known?.find((each) => !before.includes(each));
+    if (path && mayLeave()) go(path);
+  }, signal);
+}
+
+export const isIdle = () => !document.querySelector("dialog[open], input:focus");
+
+/**
+ * A private tournament's game does not name it, and the inbox does so only until the next heat or the end.
+ * @param {Api.GameSetup} setup Of a game or a pad. @param {AbortSignal} signal
+ */
+function wayBack({ gameId: id, tournamentId }, signal) {
+  /** @type {Api.InboxTournament | undefined} */
+  let entered;
+  function look() {
+    const now = inbox();
+    entered ??= now && tournamentAt(now, id);
+  }
+  look();
+  onInbox(look, signal);
+  return {
+    place: () => entered && `${titleOf(entered)} · ${t.heatAndTable(entered.heat, entered.table)}`,
+    /** @param {string} [looks] */
+    link(looks) {
+      const known = tournamentId || entered?.tournamentId;
+      const href = known ? `#/tournament/${known}` : "#/tournaments";
+      return h("a.button", { href, class: looks }, known ? t.toTournament : t.tournaments);
+    },
+  };
+}
+
+/** @param {Api.View} first @param {AbortSignal} signal @returns {import("../core/feature.js").Coach | undefined} */
+export function heatCoach(first, signal) {
+  const { setup } = first;
+  if (setup.origin !== "ORIGIN_TOURNAMENT") return undefined;
+  const back = wayBack(setup, signal);
+  const limit = setup.lastRoundTime;
+  let shown = first;
+  goWhenSeated(() => Boolean(shown.ended) || shown.seat === undefined, signal);
+  tickWhile(() => (shown.ended ? undefined : limit), signal);
+  let hasTime = Boolean(limit && secondsLeft(limit));
+
+  return {
+    advise(view) {
+      shown = view;
+      if (view.ended) return {};
+      if (hasTime && limit && !secondsLeft(limit)) {
+        hasTime = false;
+        setTimeout(() => announce([t.timeIsUp]));
+      }
+      const isLast = view.round === setup.rules.rounds || (limit && !hasTime);
+      return { subtitle: isLast ? h("b.last-round", {}, t.lastRound) : limit && timeToPlay(limit) };
+    },
+    menu: () => h("div.way-back", {}, h("p", {}, back.place()), back.link()),
+    result: () => h("div.way-back", {}, h("p", {}, back.place()), back.link("primary")),
+  };
+}
+
+/** @param {Api.Pad} pad @param {AbortSignal} signal */
+export function heatSection({ inTournament, setup }, signal) {
+  if (!inTournament) return () => null;
+  const back = wayBack(setup, signal);
+  const limit = setup.lastRoundTime;
+  goWhenSeated(isIdle, signal);
+  tickWhile(() => limit, signal);
+  return (/** @type {Api.Pad} */ { ended }) => {
+    const isOver = ended !== "GAME_END_UNSPECIFIED";
+    const time = limit && !isOver && h("strong", { role: "timer" }, timeToPlay(limit));
+    return h("div.paper.way-back", {}, h("p", {}, back.place(), time), back.link(isOver ? "primary" : ""));
+  };
+}

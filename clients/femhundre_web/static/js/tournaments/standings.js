@@ -1,0 +1,51 @@
+// The standings, and the points that the organiser has given or taken.
+
+import { h } from "../core/ui/dom.js";
+import { dataTable } from "../core/ui/lists.js";
+import { t } from "./texts.js";
+import { isOver, nameOf, points, signedPoints } from "./words.js";
+
+/** @import { Content } from "../core/ui/dom.js" */
+
+/** @param {Api.Tournament} tournament @param {Api.Entrant} entrant */
+export function noteOn(tournament, { withdrawn, absent, noDevice }) {
+  if (withdrawn) return t.withdrawn;
+  return !isOver(tournament) && (absent ? t.absent : noDevice && t.noDevice);
+}
+
+/** @param {Api.HeatScore} score */
+const heatCell = (score) => (score.points !== undefined ? points(score.points) : score.table ? "…" : "–");
+
+/** @param {Api.Tournament} tournament @param {(name: string, entrant: Api.Entrant) => Content} [named] */
+export function standingsTable(tournament, named = (name) => h("bdi", {}, name)) {
+  const { entrants, heats, adjustments, yourNumber } = tournament;
+  const isAdjusted = adjustments.length > 0;
+  const rows = entrants.map((entrant) => [
+    h(
+      "span.entrant",
+      { class: entrant.number === yourNumber && "own-line" },
+      h("span.place", {}, entrant.place),
+      h("span", {}, named(nameOf(tournament, entrant), entrant), h("small", {}, noteOn(tournament, entrant))),
+    ),
+    h("b", {}, points(entrant.points)),
+    ...entrant.heats.map(heatCell),
+    ...(isAdjusted ? [entrant.adjustment !== 0 && signedPoints(entrant.adjustment)] : []),
+    signedPoints(entrant.margin),
+  ]);
+  const headings = [t.player, t.sum, ...heats.map(({ number }) => t.heatShort(number))];
+  return dataTable(t.standings, [...headings, ...(isAdjusted ? [t.adjusted] : []), t.margin], rows);
+}
+
+/** @param {Api.Tournament} tournament */
+export function adjustmentList(tournament) {
+  const items = tournament.adjustments.map((each) =>
+    h(
+      "li",
+      {},
+      h("bdi", {}, nameOf(tournament, each)),
+      h("b", { class: each.points < 0 ? "loss" : "gain" }, ` ${signedPoints(each.points)}`),
+      each.reason && [": ", h("bdi", {}, each.reason)],
+    ),
+  );
+  return items.length > 0 && [h("h3", {}, t.adjustments), h("ul.adjustments", {}, items)];
+}
