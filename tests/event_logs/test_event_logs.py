@@ -16,7 +16,7 @@ from femhundre_services.store.event_logs import due
 from femhundre_services.store.event_logs.due import keep_acting, make_due
 from femhundre_services.store.event_logs.folded import id_at
 from femhundre_services.store.event_logs.logs import EventLogs
-from femhundre_services.store.event_logs.moving import move_idle, save_scrubbed
+from femhundre_services.store.event_logs.moving import catch_up_with_archive, move_idle, save_scrubbed
 from tests.support.waiting import eventually
 
 A, B, C = (letter * 32 for letter in "abc")
@@ -93,7 +93,10 @@ async def test_an_idle_log_leaves_redis_is_still_read_and_listed_and_comes_back_
     await move_idle(logs, clock.seconds() + 3600)
     assert len(await logs.ids_in_redis()) == 3
     await move_idle(logs, math.inf)
-    assert await store.call("KEYS", "fh:{pads}:*") == [logs.keys.counters.encode()]
+    assert {key.decode() for key in await store.call("KEYS", "fh:{pads}:*")} == {
+        logs.keys.counters,
+        logs.keys.evicted,
+    }
     assert (await Words(store).say(B, "bo")).state == ("ann", "bo")
     first = await logs.listed("ann", 2)
     assert list(map(id_at, first + await logs.listed("ann", 2, first[-1]))) == [C, B, A]
@@ -150,3 +153,17 @@ async def test_a_due_log_is_acted_on_until_that_succeeds_and_stays_in_redis_mean
         await make_due(store, "pads", A)
         await eventually(is_done)
     assert calls[-1] == ("ring", "rung")
+
+
+async def test_a_redis_that_is_older_than_the_archive_hides_no_log_and_no_event(store):
+    logs = Words(store)
+    await logs.say(A, "one")
+    snapshot = {key: await store.call("DUMP", key) for key in await store.call("KEYS", "fh:{pads}:*")}
+    await logs.say(A, "two")
+    await logs.say(B, "new")
+    await move_idle(logs, math.inf)
+    await store.call("DEL", *await store.call("KEYS", "fh:{pads}:*"))
+    for key, value in snapshot.items():
+        await store.call("RESTORE", key, 0, value)
+    await catch_up_with_archive(logs := Words(store))
+    assert [log.state async for log in logs.all()] == [("one", "two"), ("new",)]

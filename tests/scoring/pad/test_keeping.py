@@ -11,6 +11,7 @@ from femhundre_services.accounts.erasure import erasing
 from femhundre_services.operations.hosting.services import hosting
 from femhundre_services.store.archive.schema import EVENT_LOGS
 from femhundre_services.store.event_logs.moving import move_idle
+from femhundre_services.store.shared.mismatch import find_mismatch
 from femhundre_services.store.shared.pads import PadLogs
 from tests.support.archiving import reopen_archive, sql, wipe
 from tests.support.callers import rest_of
@@ -43,7 +44,7 @@ async def test_an_archived_pad_takes_no_room_in_redis_and_can_still_be_listed_an
     (ann,) = await people(visitor, "Ann")
     pad = await enter(ann, await make_pad(ann, ann, "Gjest"), 1, 500, 0)
     await archive_all(store)
-    assert await store.call("KEYS", "fh:{pads}:*") == [b"fh:{pads}:counters"]
+    assert sorted(await store.call("KEYS", "fh:{pads}:*")) == [b"fh:{pads}:counters", b"fh:{pads}:evicted"]
     assert (await ann.ListPads()).pads == [pad]
     await ann.CorrectPadRound(pad_id=pad.setup.game_id, round=1, written=written(50, 0))
     assert (await enter(ann, pad, 2, 5, 5)).totals == [55, 5]
@@ -121,3 +122,18 @@ async def test_a_player_downloads_their_pads_and_erasure_takes_their_name_and_th
     assert [names_on(await get(bo, pad)) for pad in (hers, his)] == [["", "Bo"], ["(erased)", "Per"]]
     assert b"Tordenskjold" not in await stored_bytes(store)
     assert (await get(bo, hers)).totals == [500, 0]
+
+
+async def test_an_archive_that_has_lost_a_pad_is_noticed_until_a_backup_fills_it_in(
+    visitor, store, femhundre
+):
+    (ann,) = await people(visitor, "Ann")
+    pad = await enter(ann, await make_pad(ann, "A", "B"), 1, 5, 0)
+    backup = (await femhundre("export", "--all")).stdout
+    await archive_all(store)
+    await sql(store, EVENT_LOGS.delete())
+    assert "lacks 2 score pad or tournament events" in (await find_mismatch(store)).problems[0]
+    await femhundre("import", "-", input=backup)
+    await archive_all(store)
+    assert not (await find_mismatch(store)).problems
+    assert await get(ann, pad) == pad

@@ -1,19 +1,23 @@
 """What is done in the same way for every kind of event log: backup, import, restore and archiving."""
 
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Iterable, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Any
+
+from google.protobuf.message import DecodeError
 
 from femhundre.v1.event_log_pb2 import EventLogEntry, EventLogRecord
 from femhundre.v1.export_pb2 import ExportLine
 from femhundre_log import LogError
+from femhundre_services.runtime.background import Loop
 from femhundre_services.runtime.backup import Backup, Export, Import, Progress
 from femhundre_services.runtime.feature import Erasing, Feature
 from femhundre_services.runtime.process import Process
-from femhundre_services.store.errors import ArchiveUnavailable
+from femhundre_services.store.errors import ArchiveUnavailable, StoreUnavailable
+from femhundre_services.store.event_logs import moving
 from femhundre_services.store.event_logs.folded import Folded
 from femhundre_services.store.event_logs.logs import EventLogs
-from femhundre_services.store.event_logs.moving import move_idle, put_in_archive, save_scrubbed
 from femhundre_services.store.redis.keys import HEX_ID
 
 
@@ -70,24 +74,32 @@ class EventLogsBackup(Backup[EventLogRecord]):
                     yield EventLogRecord(kind=name, log_id=log_id, entries=entries, archived=archived)
 
     async def load(self, loading: Import) -> None:
+        if not any(loading.spool.records(EventLogRecord)):
+            return
+        fills_archive = bool(await moving.count_lost(self.store))
         for record in loading.spool.records(EventLogRecord):
             problem = f"{record.log_id} among the {record.kind}: its log"
             try:
-                loading.count(record.kind, await self._load(record, loading))
+                loading.count(record.kind, await self._load(record, loading, fills_archive))
             except _Diverged:
                 loading.count(record.kind, False, f"{problem} has gone another way in this store")
-            except (LogError, LookupError, ValueError):
+            except (LogError, DecodeError, LookupError, ValueError):
                 loading.count(record.kind, False, f"{problem} cannot be read")
+        await moving.count_imported(self.store)
 
-    async def _load(self, record: EventLogRecord, loading: Import) -> bool:
+    async def _load(self, record: EventLogRecord, loading: Import, fills_archive: bool) -> bool:
+        """An archived log goes straight back to the archive, so that history never passes through Redis."""
         logs = _kinds(self.process)[record.kind]
-        if not _lacking(record, stored := await logs.read(record.log_id)):
+        found = await logs.find(record.log_id)
+        if not (lacking := _lacking(record, found.log)):
             return False
-        if record.archived and stored is None:
-            await put_in_archive(logs, record.log_id, record.entries)
+        if is_history := record.archived and not found.is_in_redis:
+            log = logs.extended(record.log_id, found.log, lacking)
         else:
-            await logs.append(record.log_id, partial(_lacking, record))
-        if log := await logs.read(record.log_id):
+            log = await logs.append(record.log_id, partial(_lacking, record))
+        if log and (is_history or fills_archive):
+            await moving.put_in_archive(logs, log)
+        if log:
             loading.erase_again |= await self.process.players.erased_among([*logs.listed_under(log.state)])
         return True
 
@@ -97,7 +109,7 @@ class EventLogsBackup(Backup[EventLogRecord]):
             if replaced := logs.extended(record.log_id, None, record.entries):
                 await logs.change(record.log_id, partial(_outlasting, logs, replaced.state))
         for logs in _kinds(self.process).values():
-            await save_scrubbed(logs)
+            await moving.save_scrubbed(logs)
 
 
 def _outlasting(logs: EventLogs[Any, Any], replaced: object, restored: object) -> Sequence[Any]:
@@ -105,13 +117,21 @@ def _outlasting(logs: EventLogs[Any, Any], replaced: object, restored: object) -
 
 
 class EventLogKeeping(Feature):
+    service = "game"
     stores = ("event_logs", "event_log_groups")
     backup = EventLogsBackup
     personal = "The archived logs of their score pads and tournaments, which those features download."
 
+    async def start(self) -> Iterable[Loop]:
+        if self.store.archive.id:
+            with suppress(StoreUnavailable):  # The next start tries again.
+                for logs in _kinds(self.process).values():
+                    await moving.catch_up_with_archive(logs)
+        return ()
+
     async def archive(self, before: float) -> None:
         for logs in _kinds(self.process).values():
-            await move_idle(logs, before)
+            await moving.move_idle(logs, before)
 
     async def erase(self, erasing: Erasing) -> bool:
-        return any([await save_scrubbed(logs) for logs in _kinds(self.process).values()])
+        return any([await moving.save_scrubbed(logs) for logs in _kinds(self.process).values()])

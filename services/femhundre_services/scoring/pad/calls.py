@@ -25,6 +25,7 @@ from femhundre_services.runtime.serving.paging import Page
 from femhundre_services.runtime.serving.reads import give_way
 from femhundre_services.runtime.serving.receipts import Receipt
 from femhundre_services.scoring.pad.seating import admit_members, checked_setup
+from femhundre_services.store.errors import ArchiveUnavailable
 from femhundre_services.store.event_logs.folded import POSITION, id_at
 from femhundre_services.store.shared.pads import PadLog, PadLogs
 
@@ -75,7 +76,9 @@ class PadCalls(Part):
     @rpc(Access.PLAYER)
     async def create_pad(self, request: pb.CreatePadRequest, call: Call) -> pb.CreatePadResponse:
         maker_id, receipt = call.player.player_id, Receipt.of(call, request)
-        log = await self._pads.read(pad_id := receipt.secret("pad"))
+        pad_id, log = receipt.secret("pad"), None
+        with suppress(ArchiveUnavailable):  # A new pad does not need it.
+            log = await self._pads.read(pad_id)
         if not (log and log.has(receipt.stored)):
             setup = checked_setup(pad_id, request)
             by_lot = secrets.randbelow(len(setup.seats))

@@ -3,35 +3,42 @@
 import zlib
 from collections.abc import Collection
 
-from sqlalchemy import Connection, literal, select, tuple_
+from sqlalchemy import Connection, func, literal, select, tuple_
 
 from femhundre.v1.event_log_pb2 import EventLogEntry, EventLogRecord
 from femhundre_services.store.archive.database import writing
 from femhundre_services.store.archive.schema import EVENT_LOG_GROUPS, EVENT_LOGS
 
 
-def put(connection: Connection, record: EventLogRecord, groups: Collection[str]) -> None:
-    """A longer copy stays, so that a late writer brings back no text that has been removed."""
+def put(connection: Connection, record: EventLogRecord, groups: Collection[str]) -> int:
+    """Gives the number of new entries. A longer copy stays, so a late writer brings back no removed text."""
     key = {"log_id": record.log_id, "kind": record.kind}
     version, packed = len(record.entries), zlib.compress(record.SerializeToString())
     listing = key | {"start_time": record.entries[0].time.ToMilliseconds()}
     with writing(connection):
-        if (connection.scalar(select(EVENT_LOGS.c.version).filter_by(**key)) or 0) <= version:
+        before: int = connection.scalar(select(EVENT_LOGS.c.version).filter_by(**key)) or 0
+        if before <= version:
             for table in (EVENT_LOGS, EVENT_LOG_GROUPS):
                 connection.execute(table.delete().filter_by(**key))
             connection.execute(EVENT_LOGS.insert(), key | {"version": version, "entries": packed})
             if groups:
                 rows = [listing | {"listed_under": group} for group in set(groups)]
                 connection.execute(EVENT_LOG_GROUPS.insert(), rows)
+    return max(version - before, 0)
+
+
+def count_entries(connection: Connection) -> int:
+    return int(connection.scalar(select(func.sum(EVENT_LOGS.c.version))) or 0)
+
+
+def versions(connection: Connection, kind: str) -> dict[str, int]:
+    query = select(EVENT_LOGS.c.log_id, EVENT_LOGS.c.version).filter_by(kind=kind)
+    return {row.log_id: row.version for row in connection.execute(query)}
 
 
 def entries_of(connection: Connection, kind: str, log_id: str) -> list[EventLogEntry]:
     packed = connection.scalar(select(EVENT_LOGS.c.entries).filter_by(kind=kind, log_id=log_id))
     return list(EventLogRecord.FromString(zlib.decompress(packed)).entries) if packed else []
-
-
-def all_ids(connection: Connection, kind: str) -> list[str]:
-    return list(connection.scalars(select(EVENT_LOGS.c.log_id).filter_by(kind=kind)))
 
 
 def listed(connection: Connection, kind: str, group: str, count: int, after: str) -> list[str]:

@@ -11,6 +11,8 @@ class Keys:
         """Every log in Redis, by the time from which it counts as idle."""
         self.scrubbed = f"{prefix}:scrubbed"
         """The logs that have lost a text which a copy in the archive may still hold."""
+        self.evicted = f"{prefix}:evicted"
+        """The last logs to have left Redis."""
         self.counters = f"{prefix}:counters"
         self.channel = f"fh:{name}"
 

@@ -17,7 +17,7 @@ from femhundre.v1.lobby_records_pb2 import RequestDigest
 from femhundre_log import LogError
 from femhundre_services.store import clock
 from femhundre_services.store.archive import event_log_rows as rows
-from femhundre_services.store.errors import StoreUnavailable
+from femhundre_services.store.errors import ArchiveUnavailable, StoreUnavailable
 from femhundre_services.store.event_logs.folded import Event, Folded, State, id_at
 from femhundre_services.store.event_logs.keys import Keys
 from femhundre_services.store.redis.batching import Batcher
@@ -42,6 +42,8 @@ class Found(Generic[State, Event]):
     is_in_redis: bool = False
     evictions: bytes | None = None
     """How many logs had left Redis. While that stays the same, so does any log that is not in Redis."""
+    outage: ArchiveUnavailable | None = None
+    """Why it is not known for sure that there is no such log. One may still be begun."""
 
 
 class EventLogs(ABC, Generic[State, Event]):
@@ -163,7 +165,7 @@ class EventLogs(ABC, Generic[State, Event]):
         """Redis is read first, so a log that moves meanwhile is not missed."""
         ids = set(await self.ids_in_redis())
         if await self._has_archived():
-            ids.update(await self.store.archive.run(partial(rows.all_ids, kind=self.name)))
+            ids.update(await self.store.archive.run(partial(rows.versions, kind=self.name)))
         return sorted(ids)
 
     async def all(self) -> AsyncIterator[Folded[State, Event]]:
@@ -215,12 +217,20 @@ class EventLogs(ABC, Generic[State, Event]):
             log_id, state, (*log.events, *events), log.stored + stored, {**log.requests, **requests}
         )
 
-    async def find(self, log_id: str, known: Found[State, Event] | None = None) -> Found[State, Event]:
+    async def find(
+        self, log_id: str, known: Found[State, Event] | None = None, *, to_begin: bool = False
+    ) -> Found[State, Event]:
         """Reads what `known` lacks, with no use of the cache. Raises LogError if the log is damaged."""
         try:
-            return await self._find(log_id, known)
+            found = await self._find(log_id, known)
         except _DAMAGE as error:
             raise LogError(f"the log {log_id} among the {self.name} is damaged") from error
+        # Only a retry asks for a new log under a used id, and none comes after so many others have left.
+        if found.outage and not (
+            to_begin and await self.store.call("ZSCORE", self.keys.evicted, log_id) is None
+        ):
+            raise found.outage
+        return found
 
     async def _find(self, log_id: str, known: Found[State, Event] | None) -> Found[State, Event]:
         log = known.log if known else None
@@ -229,10 +239,13 @@ class EventLogs(ABC, Generic[State, Event]):
         if kept or rest:
             entries = list(map(EventLogEntry.FromString, rest))
             return Found(self.extended(log_id, log if kept else None, entries), True, evictions)
-        if known and not known.is_in_redis and known.evictions == evictions:
+        if known and not (known.is_in_redis or known.outage) and known.evictions == evictions:
             return known
         read = partial(rows.entries_of, kind=self.name, log_id=log_id)
-        entries = await self.store.archive.run(read) if evictions else []
+        try:
+            entries = await self.store.archive.run(read) if evictions else []
+        except ArchiveUnavailable as outage:
+            return Found(None, False, evictions, outage)
         return Found(self.extended(log_id, None, entries), False, evictions)
 
     def _new_queue(self, log_id: str) -> Batcher[Step[State, Event], Folded[State, Event] | Exception | None]:
@@ -241,13 +254,15 @@ class EventLogs(ABC, Generic[State, Event]):
         async def take(steps: list[Step[State, Event]]) -> list[Folded[State, Event] | Exception | None]:
             nonlocal found
             while True:
-                found = await self.find(log_id, found)
+                found = await self.find(log_id, found, to_begin=True)
                 log, outcomes = found.log, list[Folded[State, Event] | Exception | None]()
                 for step in steps:
                     try:
                         outcomes.append(log := self.extended(log_id, log, step(log)))
                     except Exception as refusal:
                         outcomes.append(refusal)
+                if found.outage:
+                    outcomes = [each if isinstance(each, Folded) else found.outage for each in outcomes]
                 if log is None or log is found.log:
                     return outcomes
                 if await self._write(found, log):

@@ -1,20 +1,24 @@
 """Moves idle logs to the archive. A log is committed there before it leaves Redis, so it is never lost."""
 
-from collections.abc import Sequence
 from functools import partial
 
 import structlog
 
-from femhundre.v1.event_log_pb2 import EventLogEntry, EventLogRecord
+from femhundre.v1.event_log_pb2 import EventLogRecord
 from femhundre_log import LogError
+from femhundre_services.store import clock
 from femhundre_services.store.archive import event_log_rows as rows
 from femhundre_services.store.archive.binding import write_archive
-from femhundre_services.store.archive.connection import WRITE_SECONDS
+from femhundre_services.store.archive.connection import SCAN_SECONDS, WRITE_SECONDS
 from femhundre_services.store.archive.database import drop_old_pages
+from femhundre_services.store.archive.finding import ARCHIVE_KEY
 from femhundre_services.store.event_logs.folded import Event, Folded, State
 from femhundre_services.store.event_logs.logs import EventLogs
+from femhundre_services.store.redis.connection import Store
 from femhundre_services.store.transaction import Transaction
 
+_MOVED_KEY = f"{ARCHIVE_KEY}:events"
+_EVICTIONS_REMEMBERED = 1000
 _log = structlog.get_logger()
 
 
@@ -27,14 +31,35 @@ async def move_idle(logs: EventLogs[State, Event], before: float) -> None:
             log := await _sound(logs, log_id.decode())
         ):
             await _copy(logs, log)
-            writing = logs.unchanged(log, frees_memory=True)
-            writing.expect_score(keys.due, log.id, None)
-            writing.write("UNLINK", keys.log(log.id))
-            writing.write("ZREM", keys.idle, log.id)
-            for entry in logs.index_entries(log):
-                writing.write("ZREM", keys.index, entry)
-            writing.write("HINCRBY", keys.counters, "evictions", 1)
+            (writing := _eviction(logs, log)).expect_score(keys.due, log.id, None)
             await writing.commit()
+
+
+def _eviction(logs: EventLogs[State, Event], log: Folded[State, Event]) -> Transaction:
+    keys, writing = logs.keys, logs.unchanged(log, frees_memory=True)
+    writing.write("UNLINK", keys.log(log.id))
+    writing.write("ZREM", keys.idle, log.id)
+    for entry in logs.index_entries(log):
+        writing.write("ZREM", keys.index, entry)
+    writing.write("HINCRBY", keys.counters, "evictions", 1)
+    writing.write("ZADD", keys.evicted, clock.now(), log.id)
+    writing.write("ZREMRANGEBYRANK", keys.evicted, 0, -1 - _EVICTIONS_REMEMBERED)
+    return writing
+
+
+async def catch_up_with_archive(logs: EventLogs[State, Event]) -> None:
+    """Keep a Redis that is older than the archive from hiding a log, or undoing its later events."""
+    if archived := await logs.store.archive.run(partial(rows.versions, kind=logs.name), SCAN_SECONDS):
+        await logs.store.call("HSETNX", logs.keys.counters, "evictions", 1)
+    for log_id in archived.keys() & await logs.ids_in_redis():
+        if (log := await _sound(logs, log_id)) and log.version < archived[log_id]:
+            await _eviction(logs, log).commit()
+
+
+async def count_lost(store: Store) -> int:
+    """How many events have moved to the archive, and are not there."""
+    moved = int(await store.call("GET", _MOVED_KEY) or 0)
+    return moved and max(moved - await store.archive.run(rows.count_entries, SCAN_SECONDS), 0)
 
 
 async def save_scrubbed(logs: EventLogs[State, Event]) -> bool:
@@ -51,13 +76,16 @@ async def save_scrubbed(logs: EventLogs[State, Event]) -> bool:
     return bool(log_ids)
 
 
-async def put_in_archive(
-    logs: EventLogs[State, Event], log_id: str, entries: Sequence[EventLogEntry]
-) -> None:
-    """For an import, so that history never passes through Redis."""
-    if log := logs.extended(log_id, None, entries):
-        await _copy(logs, log)
-        await logs.store.call("HINCRBY", logs.keys.counters, "evictions", 1)
+async def put_in_archive(logs: EventLogs[State, Event], log: Folded[State, Event]) -> None:
+    """For an import. What it fills in may have been counted, so `count_imported` must follow instead."""
+    await _put(logs, log)
+    await logs.store.call("HINCRBY", logs.keys.counters, "evictions", 1)
+
+
+async def count_imported(store: Store) -> None:
+    held = await store.archive.run(rows.count_entries, SCAN_SECONDS)
+    if held > int(await store.call("GET", _MOVED_KEY) or 0):
+        await store.call("SET", _MOVED_KEY, held)
 
 
 async def _sound(logs: EventLogs[State, Event], log_id: str) -> Folded[State, Event] | None:
@@ -70,5 +98,13 @@ async def _sound(logs: EventLogs[State, Event], log_id: str) -> Folded[State, Ev
 
 
 async def _copy(logs: EventLogs[State, Event], log: Folded[State, Event]) -> None:
+    counting = Transaction(logs.store, _MOVED_KEY, frees_memory=True)
+    counting.write("INCRBY", _MOVED_KEY, await _put(logs, log))
+    await counting.commit()
+
+
+async def _put(logs: EventLogs[State, Event], log: Folded[State, Event]) -> int:
     record = EventLogRecord(kind=logs.name, log_id=log.id, entries=log.entries())
-    await write_archive(logs.store, partial(rows.put, record=record, groups=logs.listed_under(log.state)))
+    return await write_archive(
+        logs.store, partial(rows.put, record=record, groups=logs.listed_under(log.state))
+    )

@@ -7,6 +7,7 @@ from functools import partial
 from femhundre_services.store.archive import log_rows, result_rows, whole
 from femhundre_services.store.archive.connection import SCAN_SECONDS
 from femhundre_services.store.archive.finding import is_bound
+from femhundre_services.store.event_logs import moving
 from femhundre_services.store.projections.projection import ANY_POSITION
 from femhundre_services.store.redis.connection import Store
 from femhundre_services.store.shared.audit_log import AuditLog
@@ -75,6 +76,7 @@ async def find_mismatch(store: Store) -> Mismatch:
         "game": await results.log.count_lost(),
         "old player record": await PlayerLog(store).count_lost(),
         "audit record": await AuditLog(store).count_lost(),
+        "score pad or tournament event": await moving.count_lost(store),
     }
     missing -= waiting.keys() | await set_aside_ids(store)
     return Mismatch(sorted(missing), {noun: count for noun, count in lost.items() if count}, ahead)
