@@ -41,7 +41,6 @@ FEATURES: list[type[Feature]] = [
     Tables,
     Challenges,
     Queue,
-    Tournaments,
     Games,  # An erasure follows a name on its way: from the lobby to a game, and on to its score sheet.
     Matches,
     Inboxes,
@@ -56,6 +55,7 @@ FEATURES: list[type[Feature]] = [
     Activity,
     StatusReport,
     Pads,  # Its erasing needs the archive, so it comes late.
+    Tournaments,  # An import loads its games and pads first, or they would be made anew.
     EventLogKeeping,  # An erasure has the archive follow the logs that the features above have scrubbed.
     Audit,  # An entry is written before its act, so no act in a backup lacks its entry.
     Archiving,  # An archive that is down holds up no other feature's erasing.

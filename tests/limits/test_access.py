@@ -21,16 +21,20 @@ from tests.support.sockets import socket_to
 
 # Stated here as well as beside the handlers, so that opening an RPC up takes two changes.
 STATED = {
-    "sign-in": "CreatePlayer SignIn CheckToken CheckLink",
+    "sign-in": "CreatePlayer SignIn CheckToken CheckLink WatchProjector",
     "own token": "ReplaceToken",
     "own data": "DownloadAccount EraseAccount WatchInbox",
     "spectator": "CountPadRound GetTable ListTables WatchTable",
     "reader": """
+        GetTournament ListTournaments WatchTournament DownloadTournament
         WatchGame GetView ListEvents DownloadLog ReviewGame ListFeed ListActivity WatchActivity
         GetPad WatchPad
         GetScoreboard WatchScoreboard ListLeaderboard GetPlayerStats ListPlayerGames ListGames WatchFeed
         ListSeasons ListSeasonStandings WatchSeasonStandings DownloadSeason""",
     "player": """
+        CreateTournament EnterTournament WithdrawFromTournament UpdateTournament AddEntrant RemoveEntrant
+        SetAttendance DrawHeat SwapEntrants SetRealCards StartHeat EndHeatTable SetTableResult
+        AdjustPoints ReplaceProjectorKey EndTournament
         MakeMoves Play ListOpenGames GetHint Resign ReturnToSeat HandSeatToBot ClaimWin Say
         CreatePad ListPads EnterPadRound CorrectPadRound EndPad ConfirmPad RemovePadName
         FindPlayers Challenge SetBlock GetBlocks
@@ -38,7 +42,7 @@ STATED = {
         CreateTable JoinTable LeaveTable UpdateTable AddBot ClearSeat StartTable Rematch
         WatchRematch CreateOwnLink GetPushKey SetPushSubscription NoteLooking""",
     "admin": """
-        ListMembers RenameMember SetRole BanMember LiftBan SetBotMark
+        TakeOverTournament ListMembers RenameMember SetRole BanMember LiftBan SetBotMark
         EraseMember DownloadMember CreateSignInLink
         CreateSeason UpdateSeason DeleteSeason CreateReadToken ListReadTokens WithdrawReadToken
         CreateInvitation ListInvitations WithdrawInvitation AbandonGame GetStatus ListAuditLog""",

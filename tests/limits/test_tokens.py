@@ -12,6 +12,9 @@ from tests.support.callers import RPCS, path_of, reason_of, refused
 from tests.support.games import played, setup_of, store_game
 
 MISSING = "TOKEN_MISSING"
+ORGANISERS_CALLS = """
+    UpdateTournament AddEntrant RemoveEntrant SetAttendance DrawHeat SwapEntrants SetRealCards
+    StartHeat EndHeatTable SetTableResult AdjustPoints ReplaceProjectorKey EndTournament"""
 # What a caller with no token, and a stranger, get when they name one player's game or private table.
 EXPECTED = {
     "MakeMoves": (MISSING, "NOT_SEATED"),
@@ -79,6 +82,14 @@ EXPECTED = {
     "GetBlocks": (MISSING, "OK"),
     "FindMatch": (MISSING, "OK"),
     "CancelTicket": (MISSING, "OK"),
+    # Whoever has a tournament's id may watch it and enter.
+    **dict.fromkeys(
+        ("GetTournament", "ListTournaments", "WatchTournament", "DownloadTournament"), ("OK", "OK")
+    ),
+    **dict.fromkeys(("CreateTournament", "EnterTournament", "WithdrawFromTournament"), (MISSING, "OK")),
+    **dict.fromkeys(ORGANISERS_CALLS.split(), (MISSING, "NOT_ORGANISER")),
+    "WatchProjector": ("TOURNAMENT_NOT_FOUND", "TOURNAMENT_NOT_FOUND"),
+    "TakeOverTournament": (MISSING, "NOT_ADMIN"),
     **{
         name: (MISSING, "NOT_ADMIN")
         for name, rpc in RPCS.items()
@@ -109,6 +120,8 @@ async def test_no_rpc_lets_anyone_act_or_see_as_another_player(stack, server, st
     setup = setup_of([{"player_id": player.player_id, "name": player.name}, *setup_of(1).seats])
     await store_game(store, commits := played(setup, moves=0))
     view = await owner.game(setup.game_id).view()
+    organiser = (await connect(stack)).with_token(owner.token)
+    cup = (await organiser.CreateTournament(settings={"name": "Cup", "private": True})).tournament
     fields = {
         "game_id": setup.game_id,
         "table_id": table.table_id,
@@ -116,6 +129,10 @@ async def test_no_rpc_lets_anyone_act_or_see_as_another_player(stack, server, st
         "moves": [{"text": "draw"}],
         "include_view": True,
         "name": "Stranger",
+        "tournament_id": cup.tournament_id,
+        "key": cup.tournament_id,
+        "settings": {"name": "Cup"},
+        "reason": "None",
     }
     found, visitor = {}, await connect(stack)
     for name, rpc in RPCS.items():
@@ -123,12 +140,15 @@ async def test_no_rpc_lets_anyone_act_or_see_as_another_player(stack, server, st
         answers = [await first_answer(caller, rpc, fields) for caller in callers]
         found[name] = tuple(reason for reason, _ in answers)
         for _, text in answers:
-            assert not {*view.hand, table.code, owner.token} & set(re.findall(r"[\w-]+", text)), name
+            assert not {*view.hand, table.code, cup.projector_key, owner.token} & set(
+                re.findall(r"[\w-]+", text)
+            ), name
     wrong = dict.fromkeys(RPCS, "TOKEN_INVALID") | {
         "CreatePlayer": "OK",
         "SignIn": "INVALID_REQUEST",
         "CheckToken": "OK",
         "CheckLink": "INVALID_REQUEST",
+        "WatchProjector": "TOURNAMENT_NOT_FOUND",
     }
     assert found == {name: (*EXPECTED.get(name, ()), wrong[name]) for name in RPCS}
     assert await owner.player() == player

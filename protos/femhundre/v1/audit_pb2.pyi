@@ -65,6 +65,8 @@ class _ActEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Act.ValueType], _
     """Made a read-only token."""
     ACT_WITHDRAW_READ_TOKEN: _Act.ValueType  # 18
     """Withdrew a read-only token."""
+    ACT_TAKE_OVER_TOURNAMENT: _Act.ValueType  # 25
+    """Took a tournament over from the entry's player."""
 
 class Act(_Act, metaclass=_ActEnumTypeWrapper):
     """What an admin or an operator did. More may be added: show one that you do not know by its number."""
@@ -109,6 +111,8 @@ ACT_CREATE_READ_TOKEN: Act.ValueType  # 17
 """Made a read-only token."""
 ACT_WITHDRAW_READ_TOKEN: Act.ValueType  # 18
 """Withdrew a read-only token."""
+ACT_TAKE_OVER_TOURNAMENT: Act.ValueType  # 25
+"""Took a tournament over from the entry's player."""
 Global___Act: _TypeAlias = Act  # noqa: Y015
 
 @_typing.final

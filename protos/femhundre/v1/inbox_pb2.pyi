@@ -49,6 +49,8 @@ class _NoticeKindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_NoticeKind
     """The player's challenge has been declined."""
     NOTICE_KIND_REAL_CARDS: _NoticeKind.ValueType  # 8
     """A heat has started, and the player's table plays with real cards. On screens, the notice is GAME_BEGAN."""
+    NOTICE_KIND_TOURNAMENT_ENDED: _NoticeKind.ValueType  # 9
+    """One of the player's tournaments has finished while the inbox was open."""
 
 class NoticeKind(_NoticeKind, metaclass=_NoticeKindEnumTypeWrapper):
     """What a notice tells."""
@@ -71,6 +73,8 @@ NOTICE_KIND_DECLINED: NoticeKind.ValueType  # 7
 """The player's challenge has been declined."""
 NOTICE_KIND_REAL_CARDS: NoticeKind.ValueType  # 8
 """A heat has started, and the player's table plays with real cards. On screens, the notice is GAME_BEGAN."""
+NOTICE_KIND_TOURNAMENT_ENDED: NoticeKind.ValueType  # 9
+"""One of the player's tournaments has finished while the inbox was open."""
 Global___NoticeKind: _TypeAlias = NoticeKind  # noqa: Y015
 
 @_typing.final
@@ -264,7 +268,7 @@ class Notice(_message.Message):
 
     @_builtins.property
     def tournament(self) -> _tournament_pb2.InboxTournament:
-        """For a table with real cards, the tournament, the table and its pad."""
+        """The tournament, if it is about one, with the player's table and its pad."""
 
     def __init__(
         self,

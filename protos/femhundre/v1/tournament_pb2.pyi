@@ -201,6 +201,7 @@ class Entrant(_message.Message):
     MARGIN_FIELD_NUMBER: _builtins.int
     HEATS_FIELD_NUMBER: _builtins.int
     ADJUSTMENT_FIELD_NUMBER: _builtins.int
+    REMOVED_FIELD_NUMBER: _builtins.int
     number: _builtins.int
     """Their number, from 1 in the order of entry. It never changes."""
     name: _builtins.str
@@ -223,6 +224,8 @@ class Entrant(_message.Message):
     """What decides a tie: the sum, over their heats, of their total less the table's mean total."""
     adjustment: _builtins.int
     """The sum of their adjustments."""
+    removed: _builtins.bool
+    """Whether the organiser removed them, and so must let them come back."""
     @_builtins.property
     def heats(self) -> _containers.RepeatedCompositeFieldContainer[Global___HeatScore]:
         """One for each heat that has started."""
@@ -242,10 +245,11 @@ class Entrant(_message.Message):
         margin: _builtins.float = ...,
         heats: _abc.Iterable[Global___HeatScore] | None = ...,
         adjustment: _builtins.int = ...,
+        removed: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["absent", b"absent", "adjustment", b"adjustment", "attendance", b"attendance", "heats", b"heats", "margin", b"margin", "name", b"name", "no_device", b"no_device", "number", b"number", "place", b"place", "player_id", b"player_id", "points", b"points", "withdrawn", b"withdrawn"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["absent", b"absent", "adjustment", b"adjustment", "attendance", b"attendance", "heats", b"heats", "margin", b"margin", "name", b"name", "no_device", b"no_device", "number", b"number", "place", b"place", "player_id", b"player_id", "points", b"points", "removed", b"removed", "withdrawn", b"withdrawn"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -269,7 +273,7 @@ class HeatSeat(_message.Message):
     total: _builtins.int
     """With a result, their total in the game."""
     resigned: _builtins.bool
-    """With a result, whether they resigned or walked out, and so finish last."""
+    """With a result, whether they resigned, and so finish last."""
     points: _builtins.float
     """With a result, the points that the heat gives them."""
     def __init__(
@@ -452,6 +456,7 @@ class Tournament(_message.Message):
     YOU_ORGANISE_FIELD_NUMBER: _builtins.int
     PROJECTOR_KEY_FIELD_NUMBER: _builtins.int
     SERVER_TIME_FIELD_NUMBER: _builtins.int
+    FORMER_ENTRANTS_FIELD_NUMBER: _builtins.int
     tournament_id: _builtins.str
     """32 hexadecimal digits. Whoever knows it may watch and enter. Empty for the projector."""
     state: Global___TournamentState.ValueType
@@ -506,6 +511,10 @@ class Tournament(_message.Message):
     def server_time(self) -> _timestamp_pb2.Timestamp:
         """The server's time when this was sent, to count the time left from."""
 
+    @_builtins.property
+    def former_entrants(self) -> _containers.RepeatedCompositeFieldContainer[Global___Entrant]:
+        """For the organiser, those whom `entrants` leaves out. They have no place."""
+
     def __init__(
         self,
         *,
@@ -526,10 +535,11 @@ class Tournament(_message.Message):
         you_organise: _builtins.bool = ...,
         projector_key: _builtins.str = ...,
         server_time: _timestamp_pb2.Timestamp | None = ...,
+        former_entrants: _abc.Iterable[Global___Entrant] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "next_heat", b"next_heat", "next_start_time", b"next_start_time", "organiser", b"organiser", "server_time", b"server_time", "settings", b"settings"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["adjustments", b"adjustments", "brief", b"brief", "create_time", b"create_time", "entrant_count", b"entrant_count", "entrants", b"entrants", "heats", b"heats", "next_heat", b"next_heat", "next_start_time", b"next_start_time", "organiser", b"organiser", "projector_key", b"projector_key", "server_time", b"server_time", "settings", b"settings", "state", b"state", "tournament_id", b"tournament_id", "version", b"version", "you_organise", b"you_organise", "your_number", b"your_number"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["adjustments", b"adjustments", "brief", b"brief", "create_time", b"create_time", "entrant_count", b"entrant_count", "entrants", b"entrants", "former_entrants", b"former_entrants", "heats", b"heats", "next_heat", b"next_heat", "next_start_time", b"next_start_time", "organiser", b"organiser", "projector_key", b"projector_key", "server_time", b"server_time", "settings", b"settings", "state", b"state", "tournament_id", b"tournament_id", "version", b"version", "you_organise", b"you_organise", "your_number", b"your_number"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

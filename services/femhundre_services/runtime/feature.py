@@ -9,7 +9,7 @@ from femhundre_services.runtime.background import Loop
 from femhundre_services.runtime.backup import Backup
 from femhundre_services.runtime.process import Part
 from femhundre_services.store.event_logs.logs import EventLogs
-from femhundre_services.store.projections.projection import Projection
+from femhundre_services.store.projections.projection import Projection, Report
 
 
 @dataclass
@@ -53,6 +53,9 @@ class Feature(Part):
     async def projections(self) -> Sequence[Projection]:
         """What it works out from the logs. Its replicas keep these current, and `rebuild` redoes them."""
         return ()
+
+    async def rebuild(self, unreadable: Report, differs: Report | None) -> None:
+        """Make again what else follows from its logs. With `differs`, only compare it and report."""
 
     async def archive(self, before: float) -> None:
         """Move its entries from before a Unix time out of Redis, where they would pile up for ever."""

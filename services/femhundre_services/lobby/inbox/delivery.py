@@ -8,6 +8,7 @@ from contextlib import asynccontextmanager
 from cachetools import LRUCache
 
 from femhundre.v1.activity_records_pb2 import HAPPENING_TURN_BEGAN, ActivityRecord
+from femhundre_services.lobby.tournaments.inbox import OwnTournaments
 from femhundre_services.runtime.process import Part, Process
 from femhundre_services.store.redis.keys import INBOX_CHANNEL
 from femhundre_services.store.shared.activity import ActivityLog, Cursor, CursorLost
@@ -24,8 +25,8 @@ _NEVER = 10**9
 class Mailbox:
     """What one open inbox has yet to look at. Its waiter's news says if more than games may have changed."""
 
-    def __init__(self, waiter: Waiter) -> None:
-        self.waiter = waiter
+    def __init__(self, waiter: Waiter, tournaments: OwnTournaments) -> None:
+        self.waiter, self.tournaments = waiter, tournaments
         self.unread: deque[tuple[int, ActivityRecord]] = deque()
         """Each with the player's seat."""
         self.has_missed = True
@@ -57,7 +58,8 @@ class Delivery(Part):
     async def mailbox(self, player_id: str) -> AsyncIterator[Mailbox]:
         """It gets all that happens from now on."""
         with self._wakeups.waiter(player_id) as waiter:
-            (mailboxes := self._mailboxes.setdefault(player_id, set())).add(mailbox := Mailbox(waiter))
+            mailbox = Mailbox(waiter, OwnTournaments(self.process, player_id, waiter.wake))
+            (mailboxes := self._mailboxes.setdefault(player_id, set())).add(mailbox)
             try:
                 if self._cursor is None:
                     newest = await self.activity.newest()
@@ -65,6 +67,7 @@ class Delivery(Part):
                     self._is_wanted.set()
                 yield mailbox
             finally:
+                mailbox.tournaments.close()
                 mailboxes.remove(mailbox)
                 if not mailboxes:
                     del self._mailboxes[player_id]

@@ -46,6 +46,7 @@ class InboxReader:
         if inbox.banned:
             # The cursor stays as it is, so that all is told once the ban is lifted.
             mailbox.unread.clear()
+            mailbox.tournaments.close()
             mailbox.has_missed = True
             return pb.WatchInboxResponse(inbox=inbox, cursor=self._cursor) if self._differs(inbox) else None
         if mailbox.has_missed:
@@ -55,15 +56,20 @@ class InboxReader:
             standing.note_account(self._player)
             await self._read_tables()
             await self._read_declines()
+            await mailbox.tournaments.find_new()
         while mailbox.unread:
             standing.note_game(*mailbox.unread.popleft())
         if beyond_games or self._lacks_results:
             await self._read_results()
+        standing.note_tournaments(mailbox.tournaments.take())
         notices, self._cursor = standing.tell()
-        if not (self._differs((inbox, dict(standing.games), standing.tables)) or notices):
+        if not (
+            self._differs((inbox, dict(standing.games), standing.tables, standing.tournaments)) or notices
+        ):
             return None
         message = pb.WatchInboxResponse(inbox=inbox, notices=notices, cursor=self._cursor)
         message.inbox.tables.extend(standing.tables)
+        message.inbox.tournaments.extend(standing.tournaments)
         for game_id, game in sorted(standing.games.items()):
             if setup := await self._delivery.setups.get(game_id):
                 shown = message.inbox.games.add(

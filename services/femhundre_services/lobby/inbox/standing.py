@@ -18,11 +18,12 @@ from femhundre.v1.log_pb2 import PlayerRecord
 from femhundre.v1.result_pb2 import GameResult
 from femhundre.v1.setup_pb2 import Occupant
 from femhundre.v1.table_pb2 import Table
+from femhundre.v1.tournament_pb2 import TOURNAMENT_STATE_FINISHED, InboxTournament
 from femhundre_services.runtime.errors import invalid
 
 _CURSOR = re.compile(r"([0-9]{1,12})-((?:[0-9a-f]{8})*)")
 _ENDINGS_REMEMBERED = 100
-_ACCOUNT, _TABLES, _DECLINES = "account", "tables", "declines"
+_ACCOUNT, _TABLES, _DECLINES, _TOURNAMENTS = "account", "tables", "declines", "tournaments"
 
 
 class OwnGame(NamedTuple):
@@ -42,13 +43,14 @@ class Standing:
         self.player_id = player_id
         self.games: dict[str, OwnGame] = {}
         self.tables: list[Table] = []
+        self.tournaments: list[InboxTournament] = []
         self.last_result: int | None = int(parts[1]) if parts else None
         """The position in the log of results up to which the player has been told."""
         self._versions: dict[str, int] = {}
         self._ended: deque[str] = deque(maxlen=_ENDINGS_REMEMBERED)
         """A result can be read before its game's last turns have been delivered."""
         self._facts: dict[str, set[str]] = {}
-        """By their subject: a game's id, the account, the tables or the declines."""
+        """By their subject: a game's id, the account, the tables, the declines or the tournaments."""
         self._resumed: Collection[str] | None = set(re.findall(".{8}", parts[2])) if parts else None
         """Until the first message, the cursor's facts. None with no cursor, when nothing counts as new."""
         self._notices: list[pb.Notice] = []
@@ -88,6 +90,19 @@ class Standing:
                 for each, who in reversed(declines.items())
             },
         )
+
+    def note_tournaments(self, tournaments: list[InboxTournament]) -> None:
+        self.tournaments, facts = [], {}
+        for each in tournaments:
+            if each.state == TOURNAMENT_STATE_FINISHED:
+                self._notices.append(pb.Notice(kind=pb.NOTICE_KIND_TOURNAMENT_ENDED, tournament=each))
+                continue
+            self.tournaments.append(each)
+            if each.pad_id:
+                facts[f"real cards {each.pad_id}"] = pb.Notice(
+                    kind=pb.NOTICE_KIND_REAL_CARDS, tournament=each
+                )
+        self._hold(_TOURNAMENTS, facts)
 
     def note_game(self, seat: int, record: ActivityRecord) -> None:
         if record.version <= self._versions.get(game_id := record.game_id, 0) or game_id in self._ended:

@@ -1,123 +1,96 @@
 """Tournaments: heats of games, with seating and standings."""
 
-from femhundre.v1 import tournament_pb2 as pb
-from femhundre_services.lobby.tournaments.spreadsheet import standings_csv
-from femhundre_services.runtime.feature import Feature
-from femhundre_services.runtime.serving.access import Access
-from femhundre_services.runtime.serving.call import Call
-from femhundre_services.runtime.serving.handlers import rpc
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from functools import partial
+
+from femhundre.v1.tournament_pb2 import WithdrawFromTournamentRequest
+from femhundre.v1.tournament_records_pb2 import TableOutcome, TournamentEvent
+from femhundre_log import LogError
+from femhundre_services.lobby.tournaments import decider, pads
+from femhundre_services.lobby.tournaments.calls import TournamentCalls
+from femhundre_services.lobby.tournaments.following import Following
+from femhundre_services.lobby.tournaments.games import TableGames
+from femhundre_services.lobby.tournaments.logs import TournamentLogs, taking_part
+from femhundre_services.lobby.tournaments.reading import TournamentReads
+from femhundre_services.lobby.tournaments.runner import Runner
+from femhundre_services.lobby.tournaments.state import Placed, Tournament
+from femhundre_services.runtime.background import Loop
+from femhundre_services.runtime.errors import ApiError
+from femhundre_services.runtime.feature import Erasing, Feature
+from femhundre_services.store.event_logs.due import keep_acting
+from femhundre_services.store.projections.projection import Problem, Report
+from femhundre_services.store.shared.pads import PadLogs
 
 
 class Tournaments(Feature):
     service = "lobby"
+    calls = (TournamentCalls, TournamentReads)
+    event_logs = (TournamentLogs,)
+    stores = ("fh:{tournaments}:*", "fh:{presence}:tournaments*")
+    backup = "With the event logs."
+    personal = "Their entries and results, by id, and the names and reasons that they typed as an organiser."
 
-    @rpc(Access.PLAYER)
-    async def create_tournament(
-        self, request: pb.CreateTournamentRequest, call: Call
-    ) -> pb.CreateTournamentResponse:
-        raise NotImplementedError
+    @property
+    def _logs(self) -> TournamentLogs:
+        return self.process.event_logs(TournamentLogs)
 
-    @rpc(Access.READER)
-    async def get_tournament(self, request: pb.GetTournamentRequest, call: Call) -> pb.GetTournamentResponse:
-        raise NotImplementedError
+    async def start(self) -> Iterable[Loop]:
+        return [
+            partial(keep_acting, self._logs, self.process.one(Runner).act),
+            self.process.one(Following).presence.keep_exchanging,
+        ]
 
-    @rpc(Access.READER, costly=True)
-    async def download_tournament(
-        self, request: pb.DownloadTournamentRequest, call: Call
-    ) -> pb.DownloadTournamentResponse:
-        found = await self.get_tournament(pb.GetTournamentRequest(tournament_id=request.tournament_id), call)
-        return pb.DownloadTournamentResponse(csv=standings_csv(found.tournament, request))
+    async def download(self, player_id: str) -> Mapping[str, object]:
+        shown, own = self.process.one(TournamentReads).shown, []
+        async for log in self._logs.all_under(player_id):
+            own.append(each := await shown(log.id, player_id))
+            each.projector_key = ""  # A download holds nothing that lets anybody in.
+            each.ClearField("server_time")
+        return {"tournaments": own}
 
-    @rpc(Access.READER)
-    async def list_tournaments(
-        self, request: pb.ListTournamentsRequest, call: Call
-    ) -> pb.ListTournamentsResponse:
-        raise NotImplementedError
+    async def shut_out(self, player_id: str) -> None:
+        withdraw = partial(decider.decide, by=player_id, command=WithdrawFromTournamentRequest())
+        for tournament_id in await self._logs.in_redis_under(taking_part(player_id)):
+            with suppress(ApiError, LogError):  # They have been erased, or its log is damaged.
+                await self._logs.change(tournament_id, lambda cup: withdraw(cup) if cup else ())
 
-    @rpc(Access.READER)
-    async def watch_tournament(
-        self, request: pb.WatchTournamentRequest, call: Call[pb.WatchTournamentResponse]
-    ) -> None:
-        raise NotImplementedError
+    async def rename(self, player_id: str, name: str) -> None:
+        self.process.one(Following).forget_names()
 
-    @rpc(Access.SIGN_IN)
-    async def watch_projector(
-        self, request: pb.WatchProjectorRequest, call: Call[pb.WatchProjectorResponse]
-    ) -> None:
-        raise NotImplementedError
+    async def erase(self, erasing: Erasing) -> bool:
+        def erased(cup: Tournament | None) -> list[TournamentEvent]:
+            known = {*cup.organisers, *cup.numbers} - cup.erased if cup else set()
+            return [TournamentEvent(player_erased=each) for each in erasing.player_ids if each in known]
 
-    @rpc(Access.PLAYER)
-    async def enter_tournament(
-        self, request: pb.EnterTournamentRequest, call: Call
-    ) -> pb.EnterTournamentResponse:
-        raise NotImplementedError
+        is_found = False
+        for player_id in erasing.player_ids:
+            async for log in self._logs.all_under(player_id):
+                is_found |= bool(erased(log.state))
+                if changed := await self._logs.change(log.id, erased):
+                    await self.process.one(Runner).tend_pads(changed)
+        return is_found
 
-    @rpc(Access.PLAYER)
-    async def withdraw_from_tournament(
-        self, request: pb.WithdrawFromTournamentRequest, call: Call
-    ) -> pb.WithdrawFromTournamentResponse:
-        raise NotImplementedError
+    async def rebuild(self, unreadable: Report, differs: Report | None) -> None:
+        async for log in self._logs.all():
+            wrong = [
+                decider.Sighting(placed, outcome)
+                for placed in log.state.tables()
+                if placed.table.played
+                and (outcome := await self._outcome(log.state, placed))
+                and outcome != placed.table.played
+            ]
+            if differs is None:
+                await self.process.one(Runner).record(log, wrong)
+                continue
+            for (heat, table, _), _ in wrong:
+                cause = f"the result of table {table} in heat {heat.number} does not follow from its game"
+                differs(Problem("tournament", log.id, cause))
 
-    @rpc(Access.PLAYER)
-    async def update_tournament(
-        self, request: pb.UpdateTournamentRequest, call: Call
-    ) -> pb.UpdateTournamentResponse:
-        raise NotImplementedError
-
-    @rpc(Access.PLAYER)
-    async def add_entrant(self, request: pb.AddEntrantRequest, call: Call) -> pb.AddEntrantResponse:
-        raise NotImplementedError
-
-    @rpc(Access.PLAYER)
-    async def remove_entrant(self, request: pb.RemoveEntrantRequest, call: Call) -> pb.RemoveEntrantResponse:
-        raise NotImplementedError
-
-    @rpc(Access.PLAYER)
-    async def set_attendance(self, request: pb.SetAttendanceRequest, call: Call) -> pb.SetAttendanceResponse:
-        raise NotImplementedError
-
-    @rpc(Access.PLAYER)
-    async def draw_heat(self, request: pb.DrawHeatRequest, call: Call) -> pb.DrawHeatResponse:
-        raise NotImplementedError
-
-    @rpc(Access.PLAYER)
-    async def swap_entrants(self, request: pb.SwapEntrantsRequest, call: Call) -> pb.SwapEntrantsResponse:
-        raise NotImplementedError
-
-    @rpc(Access.PLAYER)
-    async def set_real_cards(self, request: pb.SetRealCardsRequest, call: Call) -> pb.SetRealCardsResponse:
-        raise NotImplementedError
-
-    @rpc(Access.PLAYER)
-    async def start_heat(self, request: pb.StartHeatRequest, call: Call) -> pb.StartHeatResponse:
-        raise NotImplementedError
-
-    @rpc(Access.PLAYER)
-    async def end_heat_table(self, request: pb.EndHeatTableRequest, call: Call) -> pb.EndHeatTableResponse:
-        raise NotImplementedError
-
-    @rpc(Access.PLAYER)
-    async def set_table_result(
-        self, request: pb.SetTableResultRequest, call: Call
-    ) -> pb.SetTableResultResponse:
-        raise NotImplementedError
-
-    @rpc(Access.PLAYER)
-    async def adjust_points(self, request: pb.AdjustPointsRequest, call: Call) -> pb.AdjustPointsResponse:
-        raise NotImplementedError
-
-    @rpc(Access.PLAYER)
-    async def replace_projector_key(
-        self, request: pb.ReplaceProjectorKeyRequest, call: Call
-    ) -> pb.ReplaceProjectorKeyResponse:
-        raise NotImplementedError
-
-    @rpc(Access.PLAYER)
-    async def end_tournament(self, request: pb.EndTournamentRequest, call: Call) -> pb.EndTournamentResponse:
-        raise NotImplementedError
-
-    @rpc(Access.ADMIN)
-    async def take_over_tournament(
-        self, request: pb.TakeOverTournamentRequest, call: Call
-    ) -> pb.TakeOverTournamentResponse:
-        raise NotImplementedError
+    async def _outcome(self, cup: Tournament, placed: Placed) -> TableOutcome | None:
+        with suppress(LogError, LookupError):  # A damaged game or pad is reported with the others.
+            if not placed.table.real_cards:
+                return await self.process.one(TableGames).outcome(placed)
+            if pad := await self.process.event_logs(PadLogs).read(placed.table.game_id):
+                return pads.outcome_of(cup, placed, pad.state)
+        return None

@@ -87,6 +87,7 @@ async def rebuild(
                     await live.compare(draft, consumer.reach, outcome.differences.add)
                 else:
                     await consumer.replace(live)
+        await feature.rebuild(outcome.unreadable.add, outcome.differences.add if check else None)
     await _read_archived_games(process, outcome, progress)
     return outcome
 

@@ -60,9 +60,9 @@ def is_blank(text: str) -> bool:
     )
 
 
-def checked_name(text: str, field: str = "name") -> str:
+def checked_name(text: str, field: str = "name", most: int = _LONGEST_NAME) -> str:
     """The name as it is stored."""
-    for character in checked_length(text, field, _LONGEST_NAME):
+    for character in checked_length(text, field, most):
         if unicodedata.category(character) in ("Cc", "Cf", "Cs", "Zl", "Zp") and character not in JOINERS:
             message = f"{field} may not hold the control character U+{ord(character):04X}"
             raise invalid(field, FIELD_BAD_CHARACTER, message)
@@ -71,7 +71,7 @@ def checked_name(text: str, field: str = "name") -> str:
         raise invalid(field, FIELD_BAD_CHARACTER, message)
     if is_blank(text):
         raise invalid(field, FIELD_REQUIRED, f"{field} may not be empty or invisible")
-    return tidied(text, field, _LONGEST_NAME)
+    return tidied(text, field, most)
 
 
 def checked_player_name(text: str, field: str = "name") -> str:

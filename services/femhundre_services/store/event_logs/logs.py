@@ -151,6 +151,11 @@ class EventLogs(ABC, Generic[State, Event]):
             return await self.read(log_id)
         return None
 
+    async def in_redis_under(self, group: str) -> list[str]:
+        """The ids of those of a group's logs that are in Redis, as all with a due time are."""
+        entries = await self.store.call("ZRANGE", self.keys.index, f"({group}:", f"({group};", "BYLEX")
+        return [entry.decode().rpartition(":")[2] for entry in entries]
+
     async def all_under(self, group: str) -> AsyncIterator[Folded[State, Event]]:
         after = ""
         while page := await self.listed(group, _PAGE, after):
