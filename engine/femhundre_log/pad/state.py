@@ -71,6 +71,7 @@ class PadState:
     strikers: frozenset[str] = frozenset()  # who have struck rounds out since the last was entered
     confirmers: tuple[str, ...] = ()
     is_confirmed: bool = False
+    was_reopened: bool = False
     withdrawn: frozenset[str] = frozenset()  # the members who have been taken off it
 
     @cached_property
@@ -98,6 +99,10 @@ class PadState:
         return Outcome(self.rounds, totals, ended, self.ended_by_hand[1])
 
     @property
+    def has_had_result(self) -> bool:
+        return self.was_reopened or bool(self.outcome.winners)
+
+    @property
     def writers(self) -> set[str]:
         """Those on whose word the result rests."""
         ender = self.ended_by_hand[:1] if self.ended_by_hand else ()
@@ -116,8 +121,16 @@ def evolve(pad: PadState | None, entry: PadEntry, time: int) -> PadState:
     if pad is None:
         started = entry.started
         return PadState(started.setup, started.first_dealer, started.tournament_id, by, time, time)
-    pad = replace(pad, version=pad.version + 1, time=time)
-    match kind:
+    after = _apply(replace(pad, version=pad.version + 1, time=time), entry)
+    can_reopen = kind == "ended" or after.corrections is not pad.corrections
+    if can_reopen and pad.has_had_result and not after.has_had_result:
+        return replace(after, was_reopened=True)
+    return after
+
+
+def _apply(pad: PadState, entry: PadEntry) -> PadState:
+    by, time = entry.player_id, pad.time
+    match entry.WhichOneof("kind"):
         case "round_written":
             return _write(_unconfirmed(pad), entry.round_written, by)
         case "round_struck":

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from femhundre.v1.setup_pb2 import ORIGIN_REAL_CARDS
 from femhundre_log import LogError
 from femhundre_services.cli.dates import parse_moment
 from femhundre_services.cli.options import JsonOption
@@ -79,6 +80,8 @@ async def _from_server(
     client: "Client", player: str | None, since: datetime | None, only_live: bool
 ) -> AsyncIterator[dict[str, Any]]:
     """The API does not count a game's events."""
+    from femhundre_services.game.search import pad_summary
+
     # Anyone else would get only the public games, and not know that some were missing.
     with unless_read_only():
         await client.admin.status()
@@ -88,6 +91,9 @@ async def _from_server(
         async for game in client.games(live=live, player_id=player_id, since=since):
             started, game_id = game.start_time.ToDatetime(), game.setup.game_id
             if game_id in seen or (since and started.replace(tzinfo=UTC) < since):
+                continue
+            if game.setup.origin == ORIGIN_REAL_CARDS:
+                yield pad_summary(game.result)
                 continue
             if live:
                 seen.add(game_id)
@@ -108,9 +114,10 @@ def _as_line(game: dict[str, Any]) -> str:
         f"{name} {total}{' (won)' * (seat in game['winners'])}"
         for seat, (name, total) in enumerate(zip(game["players"], game["totals"], strict=True))
     )
-    return (
-        f"{game['game_id']}  {game['started'][:16].replace('T', ' ')}  {game['status']:<11}{', '.join(seats)}"
-    )
+    started, note = game["started"][:16].replace("T", " "), ""
+    if game.get("real_cards"):
+        note = f"  [real cards, {'confirmed' if game['confirmed'] else 'not confirmed'}]"
+    return f"{game['game_id']}  {started}  {game['status']:<11}{', '.join(seats)}{note}"
 
 
 @commands.command()

@@ -11,16 +11,17 @@ from femhundre_services.runtime.process import Process
 from femhundre_services.runtime.spreadsheet import Row
 from femhundre_services.scoring.feed.logs import SET_ASIDE
 from femhundre_services.scoring.feed.reading import FeedReader
+from femhundre_services.store.shared.pads import PadLogs
 
 
 async def table_rows(
     process: Process, table: Table, on_game: Callable[[str | None], None]
 ) -> AsyncIterator[list[Row]]:
-    """Each game's rows, in the feed's order. `on_game` hears of each, with the cause if it is left out."""
+    """Each game's rows, the pads' last. `on_game` hears of each in the feed, and why any is left out."""
     async with aclosing(FeedReader(process).watch("", logs=table.needs_log)) as messages:
         async for message in messages:
             if message.caught_up:
-                return
+                break
             if message.HasField("entry"):
                 try:
                     yield _rows(table, message.entry)
@@ -28,6 +29,8 @@ async def table_rows(
                     on_game(f"game {message.entry.game_id or message.entry.cursor} is left out: {error}")
                 else:
                     on_game(None)
+    async for pad, result in process.event_logs(PadLogs).with_results(process.players, on_game):
+        yield list(table.pad_rows(result, pad))
 
 
 def _rows(table: Table, entry: FeedEntry) -> list[Row]:

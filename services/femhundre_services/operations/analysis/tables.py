@@ -1,14 +1,16 @@
 """The columns of each table, and the rows that one ended game gives it. docs/api/feed.md describes them."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
 from femhundre.v1.event_pb2 import ROUND_END_WENT_OUT, GameEnd, Maker, RoundEnd
 from femhundre.v1.log_pb2 import Commit
 from femhundre.v1.result_pb2 import GameResult
-from femhundre.v1.setup_pb2 import BotLevel, Origin
+from femhundre.v1.setup_pb2 import ORIGIN_REAL_CARDS, BotLevel, Origin
 from femhundre_engine.rules import HOUSE_RULES
+from femhundre_log.pad.state import PadState
+from femhundre_log.pad.views import scoreboard
 from femhundre_log.wire.codec import decode_rules
 from femhundre_services.runtime.spreadsheet import Row
 
@@ -32,6 +34,8 @@ class Table(NamedTuple):
     rows: Callable[[GameResult, Sequence[Commit]], Iterator[Row]]
     needs_log: bool = False
     """If not, `rows` is given no commits, and the game's log is never read."""
+    pad_rows: Callable[[GameResult, PadState], Iterable[Row]] = lambda result, pad: ()
+    """The rows of a game with real cards."""
 
 
 def _word(enum: Any, value: int) -> str | None:
@@ -40,7 +44,7 @@ def _word(enum: Any, value: int) -> str | None:
     return str(enum.Name(value)).removeprefix(prefix).lower() if value else None
 
 
-def _game_rows(result: GameResult, _: Sequence[Commit]) -> Iterator[Row]:
+def _game_rows(result: GameResult, _: object) -> Iterator[Row]:
     setup, rules = result.setup, decode_rules(result.setup.rules)
     yield (
         *(setup.game_id, result.start_time.ToDatetime(UTC), result.end_time.ToDatetime(UTC)),
@@ -48,10 +52,11 @@ def _game_rows(result: GameResult, _: Sequence[Commit]) -> Iterator[Row]:
         *(len(setup.seats), result.rounds, setup.turn_seconds),
         *(getattr(rules, rule.name) for rule in HOUSE_RULES),
         setup.no_hints,
+        result.confirmed if setup.origin == ORIGIN_REAL_CARDS else None,
     )
 
 
-def _seat_rows(result: GameResult, _: Sequence[Commit]) -> Iterator[Row]:
+def _seat_rows(result: GameResult, _: object) -> Iterator[Row]:
     for number, (who, seat) in enumerate(zip(result.setup.seats, result.seats, strict=True)):
         yield (
             *(result.setup.game_id, number, who.player_id or None, who.name, _word(BotLevel, who.bot)),
@@ -74,6 +79,26 @@ def _round_rows(result: GameResult, commits: Sequence[Commit]) -> Iterator[Row]:
                     *(seat == dealer, went_out, score.laid, score.in_hand, score.bonus, score.penalties),
                     *(score.points, score.total, " ".join(score.hand) or None),
                 )
+
+
+def _pad_round_rows(result: GameResult, pad: PadState) -> Iterator[Row]:
+    for ended, each in zip(scoreboard(pad, {}).rounds, pad.rounds, strict=False):
+        dealer = (pad.first_dealer + ended.round - 1) % len(ended.scores)
+        for seat, score in enumerate(ended.scores):
+            went_out = ended.reason == ROUND_END_WENT_OUT and ended.seat == seat
+            parts = score.laid, score.in_hand, score.bonus, score.penalties
+            yield (
+                *(
+                    result.setup.game_id,
+                    ended.round,
+                    seat,
+                    _word(RoundEnd, ended.reason),
+                    seat == dealer,
+                    went_out,
+                ),
+                *(parts if each.written.scores[seat].HasField("cards") else (None,) * len(parts)),
+                *(score.points, score.total, " ".join(score.hand) or None),
+            )
 
 
 def _move_rows(result: GameResult, commits: Sequence[Commit]) -> Iterator[Row]:
@@ -107,8 +132,9 @@ TABLES = {
             **dict.fromkeys(["rated", "private"], bool),
         )
         | _RULE_COLUMNS
-        | {"no_hints": bool},
+        | {"no_hints": bool, "confirmed": bool},
         _game_rows,
+        pad_rows=_game_rows,
     ),
     "seats": Table(
         _columns(
@@ -117,6 +143,7 @@ TABLES = {
             **dict.fromkeys(["won", "resigned", "bot_player"], bool),
         ),
         _seat_rows,
+        pad_rows=_seat_rows,
     ),
     "rounds": Table(
         _columns(
@@ -126,6 +153,7 @@ TABLES = {
         ),
         _round_rows,
         needs_log=True,
+        pad_rows=_pad_round_rows,
     ),
     "moves": Table(
         _columns(

@@ -92,6 +92,8 @@ class EventLogsBackup(Backup[EventLogRecord]):
         logs = _kinds(self.process)[record.kind]
         found = await logs.find(record.log_id)
         if not (lacking := _lacking(record, found.log)):
+            if found.log:  # An archive that is older than Redis may lack what follows from it.
+                await logs.derive(found.log.state)
             return False
         if is_history := record.archived and not found.is_in_redis:
             log = logs.extended(record.log_id, found.log, lacking)
@@ -100,6 +102,7 @@ class EventLogsBackup(Backup[EventLogRecord]):
         if log and (is_history or fills_archive):
             await moving.put_in_archive(logs, log)
         if log:
+            await logs.derive(log.state)
             loading.erase_again |= await self.process.players.erased_among([*logs.listed_under(log.state)])
         return True
 

@@ -1,6 +1,6 @@
 """Lists games: from the index of ended games, from a player's history, or from the live games."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from itertools import product
 
 from google.protobuf.timestamp_pb2 import Timestamp
@@ -16,17 +16,19 @@ from femhundre_services.runtime.serving.access import Access
 from femhundre_services.runtime.serving.call import Call
 from femhundre_services.runtime.serving.fields import checked_id
 from femhundre_services.runtime.serving.handlers import rpc
-from femhundre_services.runtime.serving.paging import NUMBER, Page
+from femhundre_services.runtime.serving.paging import Page
 from femhundre_services.runtime.serving.privacy import may_learn_of, may_learn_of_all
-from femhundre_services.runtime.serving.reads import giving_way
+from femhundre_services.runtime.serving.reads import give_way, giving_way
 from femhundre_services.scoring.history.listing import newest, place_of
 from femhundre_services.scoring.history.live_games import LiveGames
+from femhundre_services.scoring.history.pad_games import newest_pads, pad_result
 from femhundre_services.scoring.ratings.feature import player_asked_about
-from femhundre_services.store.shared.game_results import Kind, parse_result
+from femhundre_services.store.shared.game_results import Kind, millis, parse_result
 from femhundre_services.store.shared.live_index import LiveEntry
 from femhundre_services.store.shared.player_results import history
 
 _LIVE_POSITION, _PLACE = r"[0-9a-f]{1,47}", r"[0-9]{27}"
+_IN_HISTORY = rf"[0-9]{{1,12}}(-{_PLACE})?"  # how far the results have come, and the pads
 _END_OF_TIME = 253_402_300_800_000  # the year 10000 in Unix milliseconds, where a Timestamp stops
 _HISTORY_PAGE = 200
 _MOST_HISTORY_PAGES = 25
@@ -55,8 +57,9 @@ class _Filter:
         rated = [request.rated] if request.HasField("rated") else [False, True]
         self.kinds = {Kind(*kind) for kind in product(sizes, rated, {False, with_private})}
 
-    def matches(self, kind: Kind, time: Timestamp) -> bool:
-        return kind in self.kinds and self.since <= time.ToMilliseconds() < self.before
+    def matches(self, result: GameResult) -> bool:
+        is_of_kind = Kind.of(result.setup, result.rated) in self.kinds
+        return is_of_kind and self.since <= millis(result.end_time) < self.before
 
 
 def _ended(result: GameResult) -> ListedGame:
@@ -73,8 +76,10 @@ class GameLists(Part):
     @rpc(Access.READER, costly=True)
     async def list_player_games(self, request: ListPlayerGamesRequest, call: Call) -> ListPlayerGamesResponse:
         player = await player_asked_about(self.process, request.player_id, call)
-        page = Page(request, call, scope=player.player_id)
-        games, last = await self._history(player.player_id, page, call)
+        page = Page(request, call, _IN_HISTORY, player.player_id)
+        wanted = _Filter(ListGamesRequest(), with_private=True)
+        wanted.player_id = player.player_id
+        games, last = await self._history(wanted, page, call)
         response = ListPlayerGamesResponse(next_page_token=page.token_after(last))
         async for game in giving_way(games):
             response.games.append(game)
@@ -86,51 +91,70 @@ class GameLists(Part):
         wanted = _Filter(request, with_private=bool(request.player_id) or may_learn_of_all(call))
         rated = request.rated if request.HasField("rated") else None
         scope = f"{request.live} {wanted.player_id} {wanted.since} {wanted.before} {request.seats} {rated}"
-        page = Page(request, call, _LIVE_POSITION if request.live else NUMBER if by_player else _PLACE, scope)
+        page = Page(
+            request, call, _LIVE_POSITION if request.live else _IN_HISTORY if by_player else _PLACE, scope
+        )
         if request.live:
             games, last = await self._live(wanted, page, call)
         elif by_player:
-            games, last = await self._of_player(wanted, page, call)
+            results, last = await self._history(wanted, page, call)
+            games = map(_ended, results)
         else:
-            games, last = await self._of_everybody(wanted, page)
+            games, last = await self._of_everybody(wanted, page, call)
         response = ListGamesResponse(next_page_token=page.token_after(last))
         async for game in giving_way(games):
             response.games.append(game)
         return response
 
-    async def _of_everybody(self, wanted: _Filter, page: Page) -> Found:
-        below = page.after or place_of(wanted.before)
-        found = await newest(self.store, wanted.kinds, wanted.since, below, page.size + 1)
-        games = (_ended(result) for _, stored in found[: page.size] if (result := parse_result(stored)))
-        return games, found[page.size - 1][0] if len(found) > page.size else ""
+    async def _of_everybody(self, wanted: _Filter, page: Page, call: Call) -> Found:
+        below, count = page.after or place_of(wanted.before), page.size + 1
+        found: list[tuple[str, bytes | str]] = [
+            *await newest(self.store, wanted.kinds, wanted.since, below, count),
+            *await newest_pads(self.process, call, "", wanted.kinds, wanted.since, below, count),
+        ]
+        found.sort(key=lambda each: each[0], reverse=True)
+        results = [
+            parse_result(each) if isinstance(each, bytes) else await pad_result(self.process, call, each)
+            async for _, each in giving_way(found[: page.size])
+        ]
+        return map(_ended, filter(None, results)), found[page.size - 1][0] if len(found) > page.size else ""
 
-    async def _of_player(self, wanted: _Filter, page: Page, call: Call) -> Found:
-        def matches(result: GameResult) -> bool:
-            return wanted.matches(Kind.of(result.setup, result.rated), result.end_time)
+    async def _history(self, wanted: _Filter, page: Page, call: Call) -> tuple[list[GameResult], str]:
+        """What the caller may learn of a player's games, on screens and on pads, merged by their ends."""
+        first, _, pad_place = page.after.partition("-")
+        position, below = int(first or 0), pad_place or place_of(wanted.before)
+        games, unread = await self._on_screens(wanted, position, page.size + 1, call)
+        pads = await newest_pads(
+            self.process, call, wanted.player_id, wanted.kinds, wanted.since, below, page.size + 1
+        )
+        shown = []
+        for _ in range(page.size):
+            if games and not (pads and pads[0][0] > place_of(millis(games[0][1].end_time))):
+                position, result = games.pop(0)
+                shown.append(result)
+            elif pads and (games or not unread):
+                pad_place, pad_id = pads.pop(0)
+                if of_pad := await pad_result(self.process, call, pad_id, wanted.player_id):
+                    shown.append(of_pad)
+                await give_way()
+        position = unread if unread and not games else position
+        return shown, f"{position}-{pad_place}".rstrip("-") if games or pads or unread else ""
 
-        results, last = await self._history(wanted.player_id, page, call, matches)
-        return map(_ended, results), last
-
-    async def _history(
-        self, player_id: str, page: Page, call: Call, matches: Callable[[GameResult], bool] = lambda _: True
-    ) -> tuple[list[GameResult], str]:
-        """What the caller may learn of a player's history, and the next page's position.
-
-        One call reads only so much of it, so the page may come out short.
-        """
-        shown: dict[int, GameResult] = {}
-        last, count = page.offset, page.size + 1
-        for _ in range(_MOST_HISTORY_PAGES):
-            results = await history(self.store, player_id, last, count)
+    async def _on_screens(
+        self, wanted: _Filter, last: int, count: int, call: Call
+    ) -> tuple[list[tuple[int, GameResult]], int]:
+        """One call reads only so much of a history. If it stops short, it also gives the position reached."""
+        shown: list[tuple[int, GameResult]] = []
+        for number in range(_MOST_HISTORY_PAGES):
+            results = await history(self.store, wanted.player_id, last, _HISTORY_PAGE if number else count)
             async for last, result in giving_way(results):
-                if result and matches(result) and may_learn_of(call, result.setup):
-                    if len(shown) == page.size:
-                        return list(shown.values()), str(min(shown))
-                    shown[last] = result
+                if result and wanted.matches(result) and may_learn_of(call, result.setup):
+                    shown.append((last, result))
+                    if len(shown) == count:
+                        return shown, 0
             if not results:
-                return list(shown.values()), ""
-            count = _HISTORY_PAGE
-        return list(shown.values()), str(last)
+                return shown, 0
+        return shown, last
 
     async def _live(self, wanted: _Filter, page: Page, call: Call) -> Found:
         def matches(game: LiveEntry) -> bool:

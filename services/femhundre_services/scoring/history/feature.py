@@ -15,10 +15,14 @@ from femhundre_services.runtime.feature import Feature
 from femhundre_services.runtime.serving.reads import giving_way
 from femhundre_services.scoring.history.calls import GameLists
 from femhundre_services.scoring.history.live_games import LiveGames
+from femhundre_services.scoring.history.pad_rebuilding import rebuild_pad_rows
+from femhundre_services.store.projections.projection import Report
 from femhundre_services.store.redis.keys import stream_key
 from femhundre_services.store.rewriting import first_entries_with
 from femhundre_services.store.shared.game_results import players_of
 from femhundre_services.store.shared.indexes import due_game_ids
+from femhundre_services.store.shared.pad_results import PLAYERS_KEY
+from femhundre_services.store.shared.pads import PadLogs
 from femhundre_services.store.shared.player_results import history
 from femhundre_services.store.shared.recording import Recording
 from femhundre_services.store.shared.results import RECORDED_KEY, ResultLog
@@ -30,8 +34,8 @@ _RESULTS_PAGE = 200
 class History(Feature):
     service = "scoring"
     calls = (GameLists,)
-    stores = (f"{RECORDED_KEY}*", "results", "games", "seats")
-    backup = "Its rows are made again from the results."
+    stores = (f"{RECORDED_KEY}*", "results", "games", "seats", PLAYERS_KEY, "pad_results", "pad_seats")
+    backup = "Its rows are made again from the results and the pads' logs."
     personal = "Nothing of its own, but it finds their games for a download."
 
     async def upgrade(self) -> None:
@@ -39,6 +43,9 @@ class History(Feature):
 
     async def projections(self) -> list[Recording]:
         return [Recording(self.store)]
+
+    async def rebuild(self, unreadable: Report, differs: Report | None) -> None:
+        await rebuild_pad_rows(self.process.event_logs(PadLogs), unreadable, differs)
 
     async def download(self, player_id: str) -> Mapping[str, object]:
         # Read before the results, so that a game that ends meanwhile is in one of the two at least.

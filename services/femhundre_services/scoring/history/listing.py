@@ -19,6 +19,10 @@ def place_of(millis: int, position: int = 0) -> str:
     return f"{max(millis, 0):015d}{position:012d}"
 
 
+def split_place(place: str) -> tuple[int, int]:
+    return int(place[:15]), int(place[15:])
+
+
 @cache
 def _listing(kinds: tuple[int, ...]) -> Select[int, int, bytes]:
     """Each kind's range of the index gives its own newest, and those are merged."""
@@ -56,12 +60,7 @@ async def newest(
     if not (until := await ResultLog(store).recorded()):
         return []
     query = _listing(tuple(sorted(map(int, kinds))))
-    values = {
-        "time": int(below[:15]),
-        "position": int(below[15:]),
-        "since": since,
-        "until": until,
-        "count": count,
-    }
+    time, position = split_place(below)
+    values = {"time": time, "position": position, "since": since, "until": until, "count": count}
     rows = await store.archive.run(lambda connection: connection.execute(query, values).all())
     return [(place_of(time, position), as_bytes(stored)) for time, position, stored in rows]

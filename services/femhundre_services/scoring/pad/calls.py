@@ -12,7 +12,7 @@ from femhundre_log.pad.counting import count_round
 from femhundre_log.pad.decider import Actor, Command, decide, start
 from femhundre_log.pad.refusals import PadRefused
 from femhundre_log.pad.state import PadState
-from femhundre_log.pad.views import people_in, view
+from femhundre_log.pad.views import view
 from femhundre_log.wire.codec import decode_rules
 from femhundre_services.runtime.acts import audited
 from femhundre_services.runtime.errors import ApiError
@@ -27,6 +27,7 @@ from femhundre_services.runtime.serving.receipts import Receipt
 from femhundre_services.scoring.pad.seating import admit_members, checked_setup
 from femhundre_services.store.errors import ArchiveUnavailable
 from femhundre_services.store.event_logs.folded import POSITION, id_at
+from femhundre_services.store.shared.pad_results import names_in
 from femhundre_services.store.shared.pads import PadLog, PadLogs
 
 _MOST_PAGE_BYTES = 2**20
@@ -70,8 +71,7 @@ class PadCalls(Part):
         self._pads = process.event_logs(PadLogs)
 
     async def shown(self, pad: PadState, viewer: Actor) -> pb.Pad:
-        people = people_in(pad)
-        return view(pad, viewer, dict(zip(people, await self.process.players.names(people), strict=True)))
+        return view(pad, viewer, await names_in(self.process.players, pad))
 
     @rpc(Access.PLAYER)
     async def create_pad(self, request: pb.CreatePadRequest, call: Call) -> pb.CreatePadResponse:

@@ -41,6 +41,7 @@ class Pads(Feature):
     async def _pass_result_on(self, log: PadLog) -> None:
         if tournament_id := log.state.tournament_id:
             await make_due(self.store, "tournaments", tournament_id)
+        await self._pads.derive(log.state)
 
     async def download(self, player_id: str) -> Mapping[str, object]:
         async def texts() -> AsyncIterator[str]:

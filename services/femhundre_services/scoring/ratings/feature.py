@@ -14,6 +14,7 @@ from femhundre_services.runtime.serving.paging import Page
 from femhundre_services.runtime.serving.privacy import may_learn_of_all
 from femhundre_services.scoring.ratings.counting import shown_rating, stats_of
 from femhundre_services.scoring.ratings.tallies import KEYS, PUBLIC_KEY, ByPlayer, PublicTallies, Tallies
+from femhundre_services.store.shared.pad_results import add_sums, pad_tally
 from femhundre_services.store.shared.players import shown_name
 
 
@@ -35,6 +36,7 @@ class Ratings(Feature):
 
     async def download(self, player_id: str) -> Mapping[str, object]:
         (tally,) = await Tallies(self.store).read([player_id])
+        add_sums(tally, await pad_tally(self.store, player_id, only_public=False))
         if tally.rating.games:
             tally.rating.CopyFrom(shown_rating(tally))
         return {"tally": tally}
@@ -58,9 +60,10 @@ class Ratings(Feature):
     ) -> pb.GetPlayerStatsResponse:
         player, tallies = await player_asked_about(self.process, request.player_id, call), Tallies(self.store)
         (tally,) = await tallies.read([player.player_id])
-        if not may_learn_of_all(call, player.player_id):
+        if only_public := not may_learn_of_all(call, player.player_id):
             rating, (tally,) = tally.rating, await PublicTallies(self.store).read([player.player_id])
             tally.rating.CopyFrom(rating)  # No private game is rated.
+        add_sums(tally, await pad_tally(self.store, player.player_id, only_public=only_public))
         stats = stats_of(player.player_id, shown_name(player), tally)
         stats.rank = await tallies.rank(player.player_id)
         return pb.GetPlayerStatsResponse(stats=stats)

@@ -19,7 +19,7 @@ from femhundre_services.runtime.serving.call import Call
 from femhundre_services.runtime.serving.fields import checked_id, checked_name
 from femhundre_services.runtime.serving.handlers import rpc
 from femhundre_services.runtime.serving.paging import Page
-from femhundre_services.runtime.serving.reads import costly, give_way
+from femhundre_services.runtime.serving.reads import costly
 from femhundre_services.runtime.serving.receipts import Receipt
 from femhundre_services.runtime.spreadsheet import csv_writer
 from femhundre_services.scoring.seasons.defining import defined
@@ -56,8 +56,9 @@ class SeasonCalls(Part):
     ) -> pb.ListSeasonStandingsResponse:
         page = Page(request, call, scope=request.season_id)
         standings = await self._standings(request.season_id, call)
-        lines, token = page.cut(await standings.lines(page.offset, page.size + 1))
-        if own := await standings.line_of(call.player_id):
+        found, own = await standings.page(page.offset, page.size + 1, call.player_id)
+        lines, token = page.cut(found)
+        if own:
             await self._named([own])
         return pb.ListSeasonStandingsResponse(
             season=standings.season, standings=await self._named(lines), next_page_token=token, own=own
@@ -98,7 +99,6 @@ class SeasonCalls(Part):
             for line in await self._named(lines):
                 line.name = shown_as.get(line.name, line.name)
             write(tuple(getattr(line, column) for column in COLUMNS) for line in lines)
-            await give_way()
         if await standings.is_outdated():  # A change of the season deletes what was being read.
             raise _being_counted()
         return pb.DownloadSeasonResponse(csv=stream.getvalue().decode())

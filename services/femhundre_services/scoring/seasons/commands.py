@@ -31,6 +31,9 @@ _FROM = typer.Option("--from", metavar="DATE", help="The first day, such as 2026
 _TO = typer.Option("--to", metavar="DATE", help="The last day, all of which counts.")
 _TIME_ZONE = typer.Option("--time-zone", metavar="ZONE", help="The time zone of those days.")
 _PRIVATE = typer.Option("--private-tables/--no-private-tables", help="Whether private tables count.")
+_REAL_CARDS = typer.Option(
+    "--real-cards/--no-real-cards", help="Whether confirmed games with real cards count."
+)
 
 
 async def _the_season(client: "Client", which: str | None) -> Season:
@@ -53,6 +56,7 @@ async def _the_season(client: "Client", which: str | None) -> Season:
 
 def _described(season: Season) -> str:
     tables = "private tables included" if season.private_tables else "no private tables"
+    tables += ", real cards included" * season.real_cards
     return plain(
         f"{season.name}: {season.first_day} to {season.last_day} inclusive ({season.time_zone}), {tables}"
     )
@@ -138,13 +142,16 @@ def create(
     last: Annotated[str, _TO],
     time_zone: Annotated[str, _TIME_ZONE] = "Europe/Oslo",
     private_tables: Annotated[bool, _PRIVATE] = False,
+    real_cards: Annotated[bool, _REAL_CARDS] = False,
     as_json: JsonOption = False,
 ) -> None:
     """Define a season. Games that have been played already count too."""
     check_text({"the season's name": name, "the time zone": time_zone})
     days = parse_day(first, "--from"), parse_day(last, "--to")
     made = place.call(
-        lambda c: c.admin.create_season(name, *days, time_zone=time_zone, private_tables=private_tables)
+        lambda c: c.admin.create_season(
+            name, *days, time_zone=time_zone, private_tables=private_tables, real_cards=real_cards
+        )
     )
     report(as_json, made, _as_line(made))
 
@@ -159,11 +166,14 @@ def change(
     last: Annotated[str | None, _TO] = None,
     time_zone: Annotated[str | None, _TIME_ZONE] = None,
     private_tables: Annotated[bool | None, _PRIVATE] = None,
+    real_cards: Annotated[bool | None, _REAL_CARDS] = None,
     as_json: JsonOption = False,
 ) -> None:
     """Change a season. Its games are counted anew."""
-    if (name, first, last, time_zone, private_tables) == (None,) * 5:
-        raise OperatorError("say what to change: --name, --from, --to, --time-zone or --private-tables")
+    if (name, first, last, time_zone, private_tables, real_cards) == (None,) * 6:
+        raise OperatorError(
+            "say what to change: --name, --from, --to, --time-zone, --private-tables or --real-cards"
+        )
     check_text({"the season's name": name, "the time zone": time_zone})
     first_day = None if first is None else parse_day(first, "--from")
     last_day = None if last is None else parse_day(last, "--to")
@@ -176,6 +186,7 @@ def change(
             last_day=last_day,
             time_zone=time_zone,
             private_tables=private_tables,
+            real_cards=real_cards,
         )
 
     changed = place.call(update)

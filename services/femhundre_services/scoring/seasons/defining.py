@@ -25,6 +25,8 @@ def defined(before: Season, request: CreateSeasonRequest | UpdateSeasonRequest) 
     for field, value in request.ListFields():
         if field.name != "request_id":
             setattr(season, field.name, value)
+    if not season.real_cards:
+        season.ClearField("real_cards")
     season.name = checked_name(season.name)
     first, last = _day(season.first_day, "first_day"), _day(season.last_day, "last_day")
     if last < first:

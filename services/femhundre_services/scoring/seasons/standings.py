@@ -2,6 +2,7 @@
 
 import heapq
 from collections.abc import AsyncIterator
+from copy import copy
 from itertools import islice
 from typing import Self
 
@@ -24,11 +25,13 @@ from femhundre_services.store.projections.projection import (
 from femhundre_services.store.redis.connection import Store
 from femhundre_services.store.redis.script import Script
 from femhundre_services.store.shared.game_results import sound_results
+from femhundre_services.store.shared.pad_results import add_sums, confirmed_tallies
 from femhundre_services.store.shared.results import ResultLog
 
 _READ = Script(__package__, "standings")
 _COUNTED_AT_ONCE = 100
 _POINTS_BELOW_A_WIN = 2**32
+_MOST_POINTS = 2**31 - 1  # what a line can hold
 _LINES_AT_ONCE = 100
 
 
@@ -39,8 +42,9 @@ def _order(tally: Tally) -> int:
 
 def _line(rank: int, player_id: bytes, stored: bytes | None) -> SeasonStanding:
     tally = Tally.FromString(stored or b"")
+    points = max(-_MOST_POINTS, min(tally.points, _MOST_POINTS))
     return SeasonStanding(
-        rank=rank, player_id=player_id.decode(), wins=tally.wins, points=tally.points, games=tally.games
+        rank=rank, player_id=player_id.decode(), wins=tally.wins, points=points, games=tally.games
     )
 
 
@@ -95,25 +99,54 @@ class Standings(ByPlayer):
             differs(Problem("season", self.season.season_id, "its standings do not follow from the results"))
 
     async def lines(self, skip: int = 0, count: int | None = None) -> list[SeasonStanding]:
-        """Best first, and without names."""
-        return await self._lines(skip, -1 if count is None else skip + count - 1)
+        return (await self.page(skip, count, ""))[0]
 
     async def line_of(self, player_id: str) -> SeasonStanding | None:
-        return next(iter(await self._lines(player_id)), None)
+        return (await self.page(0, 1, player_id))[1]
+
+    async def page(
+        self, skip: int, count: int | None, player_id: str
+    ) -> tuple[list[SeasonStanding], SeasonStanding | None]:
+        """Some lines, best first and without names, and that player's own."""
+        if with_real_cards := await self._with_real_cards():
+            everyone = [line async for lines in self._ranked(with_real_cards) for line in lines]
+            return everyone[skip:][:count], next(
+                (copy(x) for x in everyone if x.player_id == player_id), None
+            )
+        lines = await self._lines(skip, -1 if count is None else skip + count - 1)
+        return lines, next(iter(await self._lines(player_id)), None)
 
     async def _lines(self, *which: int | str) -> list[SeasonStanding]:
         return [_line(*found) for found in await self.store.run(_READ, self.keys, which)]
 
+    async def _with_real_cards(self) -> dict[str, Tally]:
+        """These can be corrected at any time, so they are added at each read and never stored here."""
+        span = self.season.start_time.seconds, self.season.end_time.seconds
+        return await confirmed_tallies(self.store, *span) if self.season.real_cards else {}
+
     async def all_lines(self) -> AsyncIterator[list[SeasonStanding]]:
+        async for lines in self._ranked(await self._with_real_cards()):
+            yield lines
+
+    async def _ranked(self, more: dict[str, Tally]) -> AsyncIterator[list[SeasonStanding]]:
         """In pages. They are ranked here, since a player who rose between two `lines` would be missed."""
+
+        def entry(player: bytes, stored: bytes) -> tuple[int, bytes, bytes]:
+            tally = add_sums(Tally.FromString(stored), more.get(player.decode()) or Tally())
+            return _order(tally), player, tally.SerializeToString()
+
         cursor, seen, runs = b"", {CHECKPOINT_FIELD.encode()}, []
         while cursor != b"0":
             cursor, fields = await self.store.call(
                 "HSCAN", self.keys[0], cursor or 0, "COUNT", _LINES_AT_ONCE
             )
             new = [each for each in zip(fields[::2], fields[1::2], strict=True) if each[0] not in seen]
-            runs.append(sorted((_order(Tally.FromString(stored)), player, stored) for player, stored in new))
+            runs.append(sorted(entry(*each) for each in new))
             seen.update(fields[::2])
+            await give_way()
+        others = iter({player.encode() for player in more} - seen)
+        while run := sorted(entry(player, b"") for player in islice(others, _LINES_AT_ONCE)):
+            runs.append(run)
             await give_way()
         ranked, rank, last = enumerate(heapq.merge(*runs), 1), 0, None
         while page := list(islice(ranked, _LINES_AT_ONCE)):
@@ -122,3 +155,4 @@ class Standings(ByPlayer):
                 rank, last = rank if order == last else place, order
                 lines.append(_line(rank, player_id, stored))
             yield lines
+            await give_way()

@@ -10,6 +10,7 @@ from femhundre.v1 import scoring_pb2 as pb
 from femhundre.v1.errors_pb2 import ErrorReason
 from femhundre.v1.projection_pb2 import ScoreSheet
 from femhundre.v1.scoring_pb2 import Scoreboard
+from femhundre_log.pad.views import scoreboard
 from femhundre_services.runtime.errors import ApiError, game_not_found
 from femhundre_services.runtime.process import Part, Process
 from femhundre_services.runtime.serving.access import Access
@@ -22,6 +23,8 @@ from femhundre_services.scoring.sheets.sheets import Sheets
 from femhundre_services.store.redis.batching import Batcher
 from femhundre_services.store.redis.keys import MILESTONE_CHANNEL, partition_of
 from femhundre_services.store.shared.indexes import is_live
+from femhundre_services.store.shared.pad_results import names_in
+from femhundre_services.store.shared.pads import PadLogs
 from femhundre_services.store.wakeups import Wakeups, partition_wakeups
 
 _VERSION_WAIT_SECONDS = 3.0
@@ -39,9 +42,10 @@ class ScoreboardCalls(Part):
         super().__init__(process)
         store, self._logs = process.store, process.logs
         self._reads = [Batcher(partial(self._read, Sheets(self._logs, p))) for p in range(store.partitions)]
+        self._pads = process.event_logs(PadLogs)
         self._any_move = partition_wakeups(store, poll_seconds=0.5)
         # Watchers also read at each heartbeat, so they seldom need this poll.
-        self._milestones = Wakeups(store, MILESTONE_CHANNEL, poll_seconds=60)
+        self._milestones = Wakeups(store, MILESTONE_CHANNEL, self._pads.keys.channel, poll_seconds=60)
 
     @rpc(Access.READER)
     async def get_scoreboard(self, request: pb.GetScoreboardRequest, call: Call) -> pb.GetScoreboardResponse:
@@ -59,9 +63,11 @@ class ScoreboardCalls(Part):
         sheet = await self._reads[partition_of(game_id, len(self._reads))].submit(game_id)
         if isinstance(sheet, Exception):
             raise copy(sheet)
-        if not sheet.scoreboard.version:
+        if sheet.scoreboard.version:
+            return sheet.scoreboard
+        if (pad := await self._pads.read(game_id)) is None:
             raise game_not_found()
-        return sheet.scoreboard
+        return scoreboard(pad.state, await names_in(self.process.players, pad.state))
 
     async def awaiting(self, game_id: str, version: int, seconds: float) -> Scoreboard:
         """The first scoreboard that covers the version, or else the last one within so many seconds."""

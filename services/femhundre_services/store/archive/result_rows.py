@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Mapping
 
-from google.protobuf.timestamp_pb2 import Timestamp
 from sqlalchemy import ColumnElement, Connection, Table, select
 
 from femhundre.v1.result_pb2 import GameResult
@@ -11,7 +10,7 @@ from femhundre_services.store.archive.erasing import erased_among
 from femhundre_services.store.archive.log_rows import held_logs
 from femhundre_services.store.archive.schema import GAMES, RESULTS, SEATS, UNLISTED
 from femhundre_services.store.redis.keys import HEX_ID
-from femhundre_services.store.shared.game_results import Kind, players_of, sound_results
+from femhundre_services.store.shared.game_results import Kind, millis, players_of, sound_results
 from femhundre_services.store.shared.scrubbing import scrub_result
 
 Row = dict[str, object]
@@ -105,16 +104,12 @@ def _index_rows(results: Mapping[int, GameResult]) -> dict[Table, list[Row]]:
     }
 
 
-def _millis(time: Timestamp) -> int:
-    return time.seconds * 1000 + time.nanos // 10**6
-
-
 def _game_row(position: int, result: GameResult) -> Row:
     return {
         "game_id": result.setup.game_id,
         "position": position,
-        "start_time": _millis(result.start_time),
-        "end_time": _millis(result.end_time),
+        "start_time": millis(result.start_time),
+        "end_time": millis(result.end_time),
         "seat_count": len(result.seats),
         "origin": result.setup.origin,
         "rated": result.rated,

@@ -128,3 +128,32 @@ EVENT_LOG_GROUPS = Table(
     Column("start_time", BigInteger, nullable=False),  # Unix milliseconds
     Index("event_logs_by_group", "kind", "listed_under", "start_time", "log_id"),
 )
+
+PAD_RESULTS = Table(
+    "pad_results",
+    METADATA,
+    Column("pad_id", String(32), primary_key=True),
+    Column("version", Integer, nullable=False),  # the pad's, that these rows follow from
+    Column("update_time", BigInteger, nullable=False),  # Unix milliseconds
+    Column("end_time", BigInteger),  # NULL while the game is reopened
+    Column("position", BigInteger, nullable=False),  # orders those that ended at one time
+    Column("kind", Integer, nullable=False),  # see `Kind`
+    Column("private", Boolean, nullable=False),
+    Column("confirmed", Boolean, nullable=False),
+    Column("rounds", Integer, nullable=False),
+    Index("pad_results_by_end", "end_time", "position"),
+)
+"""The games with real cards. They follow from the pads' logs, and so does `pad_seats`."""
+
+PAD_SEATS = Table(
+    "pad_seats",
+    METADATA,
+    Column("pad_id", String(32), primary_key=True),
+    Column("player_id", String, primary_key=True),  # a guest has no row
+    Column("bot_player", Boolean, nullable=False),
+    Column("total", Integer, nullable=False),
+    Column("won", Boolean, nullable=False),
+    Column("rounds_gone_out", Integer, nullable=False),
+    Column("pile_penalties", Integer, nullable=False),
+    Index("pad_seats_by_player", "player_id"),
+)

@@ -29,6 +29,7 @@ from femhundre_services.store.wakeups import Wakeups
 _READ = Script(__package__, "read_log")
 _DAMAGE = (DecodeError, zlib.error, ResponseError, ValueError, LookupError, TypeError)
 _LOGS_CACHED = 256
+_DERIVE_SECONDS = 1
 _PAGE = 200
 _IDLE_AFTER = 24 * 3600 * 1000
 
@@ -84,6 +85,9 @@ class EventLogs(ABC, Generic[State, Event]):
         """The events that remove again what a restore has brought back."""
         return ()
 
+    async def derive(self, state: State) -> None:
+        """Write what follows from a log and lies outside it. Called after a change and after an import."""
+
     async def read(self, log_id: str) -> Folded[State, Event] | None:
         return await self.append(log_id, lambda log: ())
 
@@ -111,6 +115,10 @@ class EventLogs(ABC, Generic[State, Event]):
         changed = await self.append(log_id, step)
         if is_repeat:  # The first attempt may have yet to reach Redis's replicas.
             await Transaction(self.store, self.keys.due).commit()
+        if changed:
+            with suppress(StoreUnavailable, TimeoutError):  # The change stands, and its due time tries again.
+                async with asyncio.timeout(_DERIVE_SECONDS):
+                    await self.derive(changed.state)
         return changed
 
     async def append(self, log_id: str, step: Step[State, Event]) -> Folded[State, Event] | None:

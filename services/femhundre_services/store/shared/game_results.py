@@ -5,6 +5,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from google.protobuf.message import DecodeError
+from google.protobuf.timestamp_pb2 import Timestamp
 
 from femhundre.v1.result_pb2 import GameResult
 from femhundre.v1.setup_pb2 import ORIGIN_PRACTICE, GameSetup
@@ -27,6 +28,11 @@ class Kind(NamedTuple):
 
     def __int__(self) -> int:
         return 100 * self.seats + 10 * self.rated + self.private
+
+
+def millis(time: Timestamp) -> int:
+    """Unlike `ToMilliseconds`, it takes a damaged time too."""
+    return time.seconds * 1000 + time.nanos // 10**6
 
 
 def players_of(result: GameResult) -> list[str]:

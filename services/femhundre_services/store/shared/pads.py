@@ -1,11 +1,16 @@
 """The score pads' logs. Scoring serves them, and the lobby makes one for a tournament's table."""
 
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
 
 from femhundre.v1.pad_records_pb2 import PadEntry
+from femhundre.v1.result_pb2 import GameResult
+from femhundre_log import LogError
 from femhundre_log.pad.state import PadState, evolve, scrubbed
+from femhundre_log.pad.views import result_of
 from femhundre_services.store.event_logs.folded import Folded
 from femhundre_services.store.event_logs.logs import EventLogs
+from femhundre_services.store.shared.pad_results import names_in, publish
+from femhundre_services.store.shared.players import Players
 
 PadLog = Folded[PadState, PadEntry]
 
@@ -29,7 +34,7 @@ class PadLogs(EventLogs[PadState, PadEntry]):
         return {*own, *map(concerning, own | (others - {""}))}
 
     def due_at(self, state: PadState) -> int | None:
-        return 0 if state.outcome.ended else None
+        return 0 if state.outcome.ended or state.was_reopened else None
 
     def is_over(self, state: PadState) -> bool:
         return state.outcome.ended is not None
@@ -48,6 +53,22 @@ class PadLogs(EventLogs[PadState, PadEntry]):
             if (then.name or then.player_id) and not (now.name or now.player_id)
         ]
 
+    async def derive(self, state: PadState) -> None:
+        await publish(self.store, state)
+
     async def open(self, first: PadEntry) -> PadLog | None:
         """Make a pad from the decider's `start`, unless there is one with its id."""
         return await self.change(first.started.setup.game_id, lambda pad: () if pad else (first,))
+
+    async def with_results(
+        self, players: Players, on_damage: Callable[[str], None]
+    ) -> AsyncIterator[tuple[PadState, GameResult]]:
+        """Every pad whose game has a winner, for an operator's command."""
+        for pad_id in await self.all_ids():
+            try:
+                log = (await self.find(pad_id)).log
+            except LogError as error:
+                on_damage(f"pad {pad_id} is left out: {error}")
+                continue
+            if log and (result := result_of(log.state, await names_in(players, log.state))):
+                yield log.state, result

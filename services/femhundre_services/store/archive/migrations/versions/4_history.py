@@ -56,3 +56,27 @@ def upgrade() -> None:
     op.create_index(
         "event_logs_by_group", "event_log_groups", ["kind", "listed_under", "start_time", "log_id"]
     )
+    op.create_table(
+        "pad_results",
+        Column("pad_id", String(32), primary_key=True),
+        Column("version", Integer, nullable=False),
+        Column("update_time", BigInteger, nullable=False),
+        Column("end_time", BigInteger),
+        Column("position", BigInteger, nullable=False),
+        Column("kind", Integer, nullable=False),
+        Column("private", Boolean, nullable=False),
+        Column("confirmed", Boolean, nullable=False),
+        Column("rounds", Integer, nullable=False),
+    )
+    op.create_index("pad_results_by_end", "pad_results", ["end_time", "position"])
+    op.create_table(
+        "pad_seats",
+        Column("pad_id", String(32), primary_key=True),
+        Column("player_id", String, primary_key=True),
+        Column("bot_player", Boolean, nullable=False),
+        Column("total", Integer, nullable=False),
+        Column("won", Boolean, nullable=False),
+        Column("rounds_gone_out", Integer, nullable=False),
+        Column("pile_penalties", Integer, nullable=False),
+    )
+    op.create_index("pad_seats_by_player", "pad_seats", ["player_id"])

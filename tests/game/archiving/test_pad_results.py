@@ -1,0 +1,28 @@
+"""The rows of games with real cards, in both kinds of archive."""
+
+from femhundre_services.operations.in_process import operator_client
+from femhundre_services.store.archive.schema import PAD_RESULTS, PAD_SEATS
+from femhundre_services.store.shared.pad_results import PLAYERS_KEY
+from tests.scoring.pad.stored import store_pad, wins_of
+from tests.support import operating
+from tests.support.archiving import on_both, sql
+
+
+@on_both
+async def test_a_check_finds_wrong_rows_and_a_rebuild_mends_them(store):
+    kari = await store_pad(store, 500, 0)
+    operator = operator_client(operating.process_on(store))
+    season = await operator.admin.create_season("All", "2000-01-01", "2200-01-01", real_cards=True)
+    for damage in (
+        lambda: sql(store, PAD_SEATS.update().values(won=False)),
+        lambda: sql(store, PAD_RESULTS.update().values(pad_id="c" * 32, confirmed=True, version=99)),
+        lambda: sql(store, PAD_RESULTS.update().values(confirmed=True, version=99)),
+        lambda: store.call("DEL", PLAYERS_KEY),
+    ):
+        await damage()
+        assert {problem.kind for problem in (await operating.check(store)).differences.first} == {"pad"}
+        await operating.rebuild(store)
+        assert not (await operating.check(store)).differences
+        assert await wins_of(store, kari) == 1
+    assert [len([game async for game in operator.games(player_id=each)]) for each in ("", kari)] == [1, 1]
+    assert not [line async for line in operator.season_standings(season.season_id)]
