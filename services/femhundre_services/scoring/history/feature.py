@@ -1,7 +1,7 @@
 """Lists of games: everybody's, one player's, and those that are being played."""
 
 import json
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Iterable, Mapping
 from contextlib import suppress
 
 from google.protobuf.message import DecodeError
@@ -11,17 +11,19 @@ from femhundre.v1.result_pb2 import GameResult
 from femhundre.v1.setup_pb2 import GameSetup
 from femhundre_log import LogError
 from femhundre_log.files.writing import as_json, game_lines
+from femhundre_services.runtime.background import Loop
 from femhundre_services.runtime.feature import Feature
 from femhundre_services.runtime.serving.reads import giving_way
 from femhundre_services.scoring.history.calls import GameLists
 from femhundre_services.scoring.history.live_games import LiveGames
 from femhundre_services.scoring.history.pad_rebuilding import rebuild_pad_rows
+from femhundre_services.store.errors import StoreUnavailable
 from femhundre_services.store.projections.projection import Report
 from femhundre_services.store.redis.keys import stream_key
 from femhundre_services.store.rewriting import first_entries_with
 from femhundre_services.store.shared.game_results import players_of
 from femhundre_services.store.shared.indexes import due_game_ids
-from femhundre_services.store.shared.pad_results import PLAYERS_KEY
+from femhundre_services.store.shared.pad_results import PLAYERS_KEY, note_players
 from femhundre_services.store.shared.pads import PadLogs
 from femhundre_services.store.shared.player_results import history
 from femhundre_services.store.shared.recording import Recording
@@ -40,6 +42,12 @@ class History(Feature):
 
     async def upgrade(self) -> None:
         await self.process.one(LiveGames).fill_index()
+
+    async def start(self) -> Iterable[Loop]:
+        if self.store.archive.id:
+            with suppress(StoreUnavailable):  # The next start tries again.
+                await note_players(self.store)
+        return ()
 
     async def projections(self) -> list[Recording]:
         return [Recording(self.store)]

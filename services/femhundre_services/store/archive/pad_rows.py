@@ -72,6 +72,10 @@ def all_ids(connection: Connection) -> list[str]:
     return list(connection.scalars(select(_PADS.pad_id).union(select(_SEATS.pad_id))))
 
 
+def all_players(connection: Connection) -> list[str]:
+    return list(connection.scalars(select(_SEATS.player_id).distinct()))
+
+
 def _pads_of(player_id: str) -> Select[Any]:
     return select(_SEATS.pad_id).where(_SEATS.player_id == player_id)
 

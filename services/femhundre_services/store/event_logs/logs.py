@@ -86,7 +86,7 @@ class EventLogs(ABC, Generic[State, Event]):
         return ()
 
     async def derive(self, state: State) -> None:
-        """Write what follows from a log and lies outside it. Called after a change and after an import."""
+        """Write what follows from a log and lies outside it, as it changes, is imported or is archived."""
 
     async def read(self, log_id: str) -> Folded[State, Event] | None:
         return await self.append(log_id, lambda log: ())

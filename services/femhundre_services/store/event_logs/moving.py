@@ -30,6 +30,7 @@ async def move_idle(logs: EventLogs[State, Event], before: float) -> None:
         if await store.call("ZSCORE", keys.due, log_id) is None and (
             log := await _sound(logs, log_id.decode())
         ):
+            await logs.derive(log.state)  # Nothing will ask for that again.
             await _copy(logs, log)
             (writing := _eviction(logs, log)).expect_score(keys.due, log.id, None)
             await writing.commit()

@@ -11,6 +11,7 @@ from femhundre_log.pad.state import PadState
 from femhundre_log.pad.views import people_in
 from femhundre_services.store.archive import pad_rows
 from femhundre_services.store.archive.binding import write_archive
+from femhundre_services.store.archive.connection import SCAN_SECONDS
 from femhundre_services.store.redis.connection import Store
 from femhundre_services.store.shared.players import Players
 from femhundre_services.store.shared.results import RESULTS_CHANNEL
@@ -19,6 +20,7 @@ from femhundre_services.store.transaction import Transaction
 PLAYERS_KEY = "fh:{results}:pad-players"
 """Those who may have rows. Nobody else's statistics need the archive."""
 _ANYONE = "*"
+_AT_ONCE = 1000
 
 
 async def publish(store: Store, pad: PadState, *, over_later: bool = False) -> None:
@@ -26,10 +28,17 @@ async def publish(store: Store, pad: PadState, *, over_later: bool = False) -> N
     if pad.has_had_result:
         pad_id, rows = pad.setup.game_id, pad_rows.rows_of(pad)
         await write_archive(store, partial(pad_rows.put, pad_id=pad_id, rows=rows, over_later=over_later))
-        writing = Transaction(store, PLAYERS_KEY)
+        writing = Transaction(store, PLAYERS_KEY, frees_memory=True)  # Archiving waits for it.
         writing.write("SADD", PLAYERS_KEY, _ANYONE, *pad.members)
         writing.announce(RESULTS_CHANNEL, pad_id)
         await writing.commit()
+
+
+async def note_players(store: Store) -> None:
+    """Keep a Redis that is older than the archive from hiding results."""
+    players = await store.archive.run(pad_rows.all_players, SCAN_SECONDS)
+    for start in range(0, len(players), _AT_ONCE):
+        await store.call("SADD", PLAYERS_KEY, _ANYONE, *players[start : start + _AT_ONCE])
 
 
 async def has_pad_results(store: Store, player_id: str = "") -> bool:
