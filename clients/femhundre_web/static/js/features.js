@@ -16,6 +16,10 @@ import { drawStrip } from "./inbox/strip.js";
 import { noteWhatIsShown } from "./notifications/looking.js";
 import { notificationsOffer, notificationsSection } from "./notifications/sections.js";
 import { applyChoice } from "./notifications/subscription.js";
+import { sendKeptRounds } from "./pad/kept.js";
+import { padOffer } from "./pad/lists.js";
+import { newPadPage } from "./pad/new-pad.js";
+import { padPage } from "./pad/pad.js";
 import { gamePage } from "./play/game.js";
 import { matchForm, queuePage } from "./queue/queue.js";
 import { leaderboardPage } from "./ratings/leaderboard.js";
@@ -85,6 +89,15 @@ export const FEATURES = {
   play: {
     routes: [{ path: /^\/(game|watch)\/(\w+)$/, page: gamePage, mayBePrivate: true }],
   },
+  pad: {
+    routes: [
+      { path: /^\/pad$/, page: newPadPage },
+      { path: /^\/pad\/([\w-]+)$/, page: padPage, mayBePrivate: true },
+      { path: /^\/pad\/([\w-]+)\/again$/, page: newPadPage, mayBePrivate: true },
+    ],
+    frontPageSections: [padOffer],
+    onDraw: [sendKeptRounds],
+  },
   guide: {
     routes: [{ path: /^\/guide$/, page: guidePage }],
     welcomes: [guideOffer],
@@ -117,6 +130,7 @@ export const FEATURES = {
   seasons: {
     routes: [{ path: /^\/season\/(\w+)$/, page: seasonPage }],
     leaderboardSections: [seasonList],
+    confirmationNotes: [() => seasonTexts.onceConfirmed],
     graceNotes: [seasonGraceNote],
     adminTabs: [
       {

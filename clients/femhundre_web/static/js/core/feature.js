@@ -36,6 +36,8 @@
  * @property {Section} leaderboardSections Above the ratings.
  * @property {(view: Api.View) => string | false} graceNotes Sentences in a game's menu, while an absent player may still return.
  * @property {(view: Api.View, signal: AbortSignal) => Coach | undefined} coaches Asked when a game is opened.
+ * @property {(pad: Api.Pad, signal: AbortSignal) => Page} padSections At the top of a score pad. Asked when it is opened.
+ * @property {() => string} confirmationNotes Sentences on what a score pad's confirmation is for.
  * @property {() => Content} rulesIntros At the top of the rules.
  * @property {AdminTab} adminTabs
  * @property {(entry: Api.NamedAuditEntry) => { name: string, id: string }} auditSubjects What an admin's act was done to. The id is empty for another feature's act.

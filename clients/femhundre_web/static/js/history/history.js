@@ -32,19 +32,29 @@ function resultRow({ setup, seats, endTime, rated, reason }, playerId) {
   const outcome = seats.some((seat) => seat.won)
     ? t.place(own.place, seats.length)
     : (t.noWinner[reason] ?? t.abandoned);
+  const isPad = setup.origin === "ORIGIN_REAL_CARDS";
   const kind = rated ? t.rated : setup.origin === "ORIGIN_PRACTICE" && t.practice;
   return listRow(
     lineUp(setup.seats),
     [
       [when(endTime), t.points(own.total), kind].filter(Boolean).join(" · "),
-      h("div", {}, h("span.tag", { class: own.won && "gold" }, own.won ? t.won : outcome)),
+      h(
+        "div",
+        {},
+        h("span.tag", { class: own.won && "gold" }, own.won ? t.won : outcome),
+        isPad && [" ", h("span.tag", {}, t.realCards)],
+      ),
     ],
     setup.gameId &&
       h(
         "span.row-links",
         {},
-        h("a.button", { href: `#/replay/${setup.gameId}` }, t.replay),
-        h("a.button", { href: `#/review/${setup.gameId}/${seat}` }, t.review),
+        isPad
+          ? h("a.button", { href: `#/pad/${setup.gameId}` }, t.scores)
+          : [
+              h("a.button", { href: `#/replay/${setup.gameId}` }, t.replay),
+              h("a.button", { href: `#/review/${setup.gameId}/${seat}` }, t.review),
+            ],
         playerId === player()?.playerId && challengeLink(setup.seats),
       ),
   );

@@ -30,7 +30,7 @@ function totalAt(totals, rounds) {
   return before + ((totals[Math.ceil(rounds)] ?? before) - before) * (rounds % 1);
 }
 
-/** @param {Api.Scoreboard} scoreboard @param {Mark[]} [marks] */
+/** @param {Pick<Api.Scoreboard, "setup" | "rounds">} scoreboard @param {Mark[]} [marks] */
 export function chart({ setup, rounds }, marks = []) {
   const width = Math.min(600, innerWidth - 50);
   // A game of a fixed number of rounds has no target, and its chart has room for them all.

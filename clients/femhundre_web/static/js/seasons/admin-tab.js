@@ -13,7 +13,7 @@ import { t } from "./texts.js";
 
 /** @param {Partial<Api.Season>} season */
 function seasonFields(season) {
-  const { name, firstDay, lastDay, privateTables } = season;
+  const { name, firstDay, lastDay, privateTables, realCards } = season;
   const timeZone = season.timeZone ?? Intl.DateTimeFormat().resolvedOptions().timeZone;
   const zones = [...new Set([timeZone, "UTC", ...Intl.supportedValuesOf("timeZone")])].sort();
   /** @param {string} label @param {string} name @param {string} [value] */
@@ -42,6 +42,7 @@ function seasonFields(season) {
       ),
     ),
     checkbox(t.countPrivateTables, { name: "privateTables", checked: privateTables }),
+    checkbox(t.countRealCards, { name: "realCards", checked: realCards }),
     h("small", {}, t.seasonFormHelp),
   ];
 }
@@ -74,7 +75,8 @@ export async function seasonsTab(signal) {
         lastDay,
         timeZone,
         privateTables: data.has("privateTables"),
-      }).filter(([field, value]) => value !== Reflect.get(before, field));
+        realCards: data.has("realCards"),
+      }).filter(([field, value]) => value !== Reflect.get({ realCards: false, ...before }, field));
       const request = { ...Object.fromEntries(changes), requestId: randomId() };
       if (before.seasonId)
         await call("Admin/UpdateSeason", { ...request, seasonId: before.seasonId }, signal);

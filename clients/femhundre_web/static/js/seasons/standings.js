@@ -1,6 +1,7 @@
 // The list of seasons, and a season's standings.
 
-import { call } from "../core/api/connect.js";
+import { call, stream } from "../core/api/connect.js";
+import { follow } from "../core/api/follow.js";
 import { standingNames } from "../core/api/names.js";
 import { player } from "../core/api/player.js";
 import { figure } from "../core/texts/figure.js";
@@ -9,6 +10,7 @@ import { saveFile, wantsSemicolons } from "../core/ui/download.js";
 import { frame } from "../core/ui/frame.js";
 import { dataTable, listRow, Paged } from "../core/ui/lists.js";
 import { action } from "../core/ui/notice.js";
+import { redraw } from "../core/ui/screen.js";
 import { t } from "./texts.js";
 
 /** @import { Visit } from "../core/ui/screen.js" */
@@ -80,15 +82,25 @@ export async function seasonList(signal) {
 }
 
 /** @param {Visit} visit @param {string} seasonId */
-export async function seasonPage({ signal }, seasonId) {
-  /** @type {Api.ListSeasonStandingsResponse} */
-  let latest;
+export async function seasonPage({ signal, fail }, seasonId) {
+  /** The first page. */
+  let latest = await call("Scoring/ListSeasonStandings", { seasonId }, signal);
   /** @type {Paged<Api.SeasonStanding>} */
   const lines = new Paged(async (pageToken) => {
-    latest = await call("Scoring/ListSeasonStandings", { seasonId, pageToken }, signal);
-    return [latest.standings, latest.nextPageToken];
+    const page = pageToken
+      ? await call("Scoring/ListSeasonStandings", { seasonId, pageToken }, signal)
+      : latest;
+    return [page.standings, page.nextPageToken];
   });
   await lines.load();
+  follow(signal, async (watching) => {
+    for await (const { page } of stream("Scoring/WatchSeasonStandings", { seasonId }, watching)) {
+      // The watch has only the first page, so any later ones are fetched again at each heartbeat too.
+      latest = page ?? latest;
+      await lines.load();
+      redraw();
+    }
+  }).catch(fail);
 
   const download = action(async () => {
     const { csv } = await call(
@@ -118,6 +130,7 @@ export async function seasonPage({ signal }, seasonId) {
     const rules = [
       t.seasonDaysHelp(season.timeZone),
       season.privateTables ? t.privateTablesCount : t.privateTablesDoNotCount,
+      season.realCards ? t.realCardsCount : t.realCardsDoNotCount,
     ];
     return frame(
       season.name,

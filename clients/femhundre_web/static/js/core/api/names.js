@@ -74,5 +74,14 @@ export function withSeatNames(key, value) {
   return value;
 }
 
+/** A seat of a score pad whose name has been removed is called by its number. @param {Api.GameSetup} setup */
+export function withNamelessSeats(setup) {
+  if (setup.origin !== "ORIGIN_REAL_CARDS") return setup;
+  setup.seats.forEach((occupant, seat) => {
+    if (!occupant.name) Object.defineProperty(occupant, "name", { get: () => t.nameless(seat + 1) });
+  });
+  return setup;
+}
+
 /** @param {Api.Occupant[]} seats */
 export const lineUp = (seats) => seats.map((seat) => seat.name).join(", ");

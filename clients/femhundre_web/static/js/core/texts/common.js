@@ -78,6 +78,9 @@ export const en = {
   yourPlace: (rank) => `You are number ${rank}.`,
   rated: "Rated",
   practice: "Practice",
+  realCards: "Real cards",
+  /** @param {number} seat From 1. */
+  nameless: (seat) => `Player ${seat}`,
   signIn: "Sign in",
   haveUserName: "Already have a user name?",
   currentPassword: "Current password",
@@ -155,6 +158,8 @@ export const nb = {
   yourPlace: (rank) => `Du er nr. ${rank}.`,
   rated: "Gir rating",
   practice: "Øving",
+  realCards: "Ekte kort",
+  nameless: (seat) => `Spiller ${seat}`,
   signIn: "Logg inn",
   haveUserName: "Har du allerede et brukernavn?",
   currentPassword: "Nåværende passord",

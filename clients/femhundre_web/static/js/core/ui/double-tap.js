@@ -12,11 +12,11 @@ function isDouble({ down: first }, { down: second }) {
   return second.timeStamp - first.timeStamp < SECOND_TAP_MS && distance < SECOND_TAP_PIXELS;
 }
 
-/** Quick taps are meant on a button marked `data-repeats`, and on neighbouring cards. @param {Tap} first @param {Tap} second */
+/** Quick taps are meant on a button marked `data-repeats`, and on neighbouring cards or keys. @param {Tap} first @param {Tap} second */
 function isMeant({ control: first }, { control: second }) {
   if (!first || !second) return false;
   if (first === second) return first.hasAttribute("data-repeats");
-  return first.parentElement === second.parentElement && second.hasAttribute("aria-pressed");
+  return first.parentElement === second.parentElement && second.matches("[aria-pressed], [data-keypad] > *");
 }
 
 export function ignoreSecondTaps() {

@@ -49,7 +49,8 @@ export function explain(error) {
     return t.unexpected;
   }
   if (error.fieldError && error.fieldError.reason in t.fieldReasons) {
-    const { field, reason, min, max } = error.fieldError;
+    const { reason, min, max } = error.fieldError;
+    const field = error.fieldError.field.replace(/\[\d+\]/g, "");
     const own = wordsFor("fieldErrors", `${field} ${reason}`);
     if (own) return own;
     const subject = wordsFor("fields", field) ?? t.otherField;
