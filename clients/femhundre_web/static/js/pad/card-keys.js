@@ -32,8 +32,8 @@ export class CardKeys {
   /** @param {Tapped} cards It is changed in place. @param {Api.Rules} rules @param {() => void} changed */
   constructor(cards, rules, changed) {
     this.cards = cards;
-this.rules = rules;
-this.changed = changed;
+    this.rules = rules;
+    this.changed = changed;
   }
 
   /** @param {string} words @param {() => unknown} change @param {import("../core/ui/dom.js").Props} [props] */

@@ -12,6 +12,7 @@ import { action, say } from "../core/ui/notice.js";
 import { forward, redraw } from "../core/ui/screen.js";
 import { RulesForm } from "../rules/form.js";
 import { SIZES } from "../rules/terms.js";
+import { asPadError } from "./errors.js";
 import { keepPad } from "./kept.js";
 import { ownPads } from "./lists.js";
 import { toNextField } from "./round-form.js";
@@ -59,7 +60,9 @@ export async function newPadPage({ signal }, earlierId) {
     );
     const firstDealer = seated.findIndex(({ key }) => key === dealer);
     const request = { seats, rules: rulesForm.rules, ...(firstDealer >= 0 && { firstDealer }) };
-    const { pad } = await call("Scoring/CreatePad", { ...request, requestId: randomId() }, signal);
+    const { pad } = await call("Scoring/CreatePad", { ...request, requestId: randomId() }, signal).catch(
+      asPadError,
+    );
     if (pad) keepPad(pad);
     forward(`/pad/${pad?.setup.gameId}`);
   });

@@ -17,6 +17,7 @@ import { foldedRules } from "../rules/rules.js";
 import { chart } from "../scores/chart.js";
 import { who } from "../scores/round.js";
 import { resultTitle } from "../scores/standings.js";
+import { asPadError } from "./errors.js";
 import { keepPad, keptPad, onSent, unsentOf } from "./kept.js";
 import {
   correctionInWords,
@@ -27,7 +28,7 @@ import {
   waitingRounds,
 } from "./sheet.js";
 import { t } from "./texts.js";
-import { asPadError, writing } from "./writing.js";
+import { writing } from "./writing.js";
 
 /** @import { Content } from "../core/ui/dom.js" */
 
@@ -44,7 +45,7 @@ export async function padPage({ signal, fail }, padId) {
   const writer = writing(() => pad, accept, signal);
   const sections = added("padSections").map((each) => each(pad, signal));
   const goesOn = () => pad.ended === "GAME_END_UNSPECIFIED";
-  const isMe = (/** @type {Api.Occupant=} */ person) => Boolean(person?.playerId === player()?.playerId);
+  const isMe = (/** @type {Api.Occupant=} */ person) => person?.playerId === player()?.playerId;
   markOnScreen(padId, signal);
 
   /** @param {{ pad?: Api.Pad }} news @param {boolean} [isFirst] A watch's first message holds even if the server has been restored. */
@@ -104,12 +105,9 @@ export async function padPage({ signal, fail }, padId) {
   function standing() {
     const { setup, may } = pad;
     const round = writer.nextRound();
-    const seat = setup.seats.findIndex(isMe);
     const isPlayedOut = setup.rules.rounds > 0 && round > setup.rules.rounds;
     const mustChoose = unsentOf(padId)[0]?.refusal;
-    const title = goesOn()
-      ? t.round(round - Number(isPlayedOut), setup.rules.rounds)
-      : resultTitle(pad, seat);
+    const title = goesOn() ? t.round(round - Number(isPlayedOut), setup.rules.rounds) : resultTitle(pad);
     const share = () => ((isSharing = true), redraw());
     return h(
       "section.paper.narrow.pad-standing",
@@ -175,17 +173,16 @@ export async function padPage({ signal, fail }, padId) {
       sections.map((each) => each()),
       writer.choice(),
       standing(),
-      writer.nextRound() > 1 &&
-        section(t.rounds, roundsTable(pad, writer), pad.rounds.length > 0 && chart(pad)),
-      pad.corrections.length > 0 && section(t.corrections, correctionsList(pad)),
-      section(t.players, h("ol.rows", {}, setup.seats.map(seatRow)), !player() && signInLink()),
       section(
-        t.houseRules,
-        h("p", {}, differences(setup)),
-        foldedRules(setup.rules),
+        t.rounds,
+        roundsTable(pad, writer),
+        pad.rounds.length > 0 && chart(pad),
         may?.end && goesOn() && !unsentOf(padId).length && h("button", { onclick: end(false) }, t.endGame),
         may?.end && pad.endedByHand && h("button", { onclick: end(true) }, t.resume),
       ),
+      pad.corrections.length > 0 && section(t.corrections, correctionsList(pad)),
+      section(t.players, h("ol.rows", {}, setup.seats.map(seatRow)), !player() && signInLink()),
+      section(t.houseRules, h("p", {}, differences(setup)), foldedRules(setup.rules)),
       writer.dialog(),
       isSharing && shareDialog(),
     );

@@ -52,9 +52,9 @@ export class RoundForm {
   /** @param {() => Api.GameSetup} setup @param {Draft} draft It is changed in place. @param {AbortSignal} signal @param {() => void} [onChange] */
   constructor(setup, draft, signal, onChange) {
     this.#setup = setup;
-this.#draft = draft;
-this.#signal = signal;
-this.#onChange = onChange;
+    this.#draft = draft;
+    this.#signal = signal;
+    this.#onChange = onChange;
     this.#count();
   }
 

@@ -19,7 +19,7 @@ export function pointsOf({ rounds, written }, round) {
 
 /** @param {Api.GameSetup} setup @param {Points} points */
 export function lineOf({ seats }, points) {
-  return points.map((each, seat) => `${seats[seat].name} ${shownPoints(each)}`).join(", ") || t.struckOut;
+  return points.map((each, seat) => `${seats[seat].name}: ${shownPoints(each)}`).join(", ") || t.struckOut;
 }
 
 /** This phone's rounds that follow on from the pad's. @param {Api.Pad} pad */
@@ -116,7 +116,7 @@ export function roundsTable(pad, { correct, changeUnsent }) {
 /** @param {Api.GameSetup} setup @param {Api.PadCorrection} correction */
 export function correctionInWords(setup, { by, round, before, after }) {
   const name = nameOf(by);
-  if (!after.length) return `${t.struck(name, round)}: ${lineOf(setup, before)}`;
+  if (!after.length) return `${t.struck(name, round)} (${lineOf(setup, before)})`;
   const changes = setup.seats.flatMap(({ name }, seat) =>
     before[seat] === after[seat] ? [] : `${name} ${figure(before[seat])} → ${figure(after[seat])}`,
   );

@@ -120,15 +120,16 @@ const en = {
 
   fields: { "seats.name": "A name", pad_id: "The pad's link" },
   fieldErrors: {
-"written.scores.cards.laid FIELD_NOT_ALLOWED": "The round has more of one card than there are in play.",
-"written.scores.cards.hand FIELD_NOT_ALLOWED": "The round has more of one card than there are in play.",
-"round FIELD_OUT_OF_RANGE": "The round before it is not on the pad.",
-},
+    "written.scores.cards.laid FIELD_NOT_ALLOWED": "The round has more of one card than there are in play.",
+    "written.scores.cards.hand FIELD_NOT_ALLOWED": "The round has more of one card than there are in play.",
+    "round FIELD_OUT_OF_RANGE": "The round before it is not on the pad.",
+  },
   reasons: {
     PAD_NOT_FOUND: "There is no such score pad. Check that the link is whole.",
     ROUND_ALREADY_ENTERED: "That round is already on the pad, with other points.",
     OWN_SCORES: "You kept the score, so somebody else must confirm it.",
     PAD_FULL: "This pad cannot take more changes. Start a new one.",
+    PAD_SEAT_REFUSED: "One of those members cannot be put on your pad now. Type a name for them instead.",
     PAD_CHANGED: "The scores changed just then. Look them over, and try again.",
   },
 };
@@ -137,7 +138,7 @@ const en = {
 const nb = {
   pad: "Poengblokk",
   playingWithCards: "Ekte kort?",
-  offer: "Før poengene her, uten å registrere deg.",
+  offer: "Hold styr på poengene her, uten å registrere deg.",
   newPad: "Ny poengblokk",
   yourPads: "Poengblokkene dine",
   open: "Åpne",
@@ -157,7 +158,7 @@ const nb = {
   start: "Start",
   tooFewPlayers: "Skriv inn minst to spillere.",
 
-  deals: "Gir",
+  deals: "Gir kort",
   share: "Del",
   followHere: "Følg poengene",
   link: "Lenke",
@@ -173,7 +174,7 @@ const nb = {
   resume: "Fortsett spillet",
   voidRounds: (round) => `Spillet slutter nå etter runde ${round}, så de senere rundene teller ikke.`,
 
-  enterRound: (round) => `Før runde ${round}`,
+  enterRound: (round) => `Skriv inn runde ${round}`,
   otherSign: "Pluss eller minus",
   cardsKey: "Kort",
   countCards: "Tell kortene",
@@ -201,7 +202,7 @@ const nb = {
   yours: "Din",
   keepTheirs: "Behold den på blokken",
   useMine: "Rett den til min",
-  addAs: (round) => `Før min som runde ${round}`,
+  addAs: (round) => `Legg til min som runde ${round}`,
   notEntered: (round) => `Runde ${round} er ikke ført på blokken`,
   refusedElsewhere: (round) =>
     `Runde ${round} kunne ikke føres på poengblokken din. Åpne blokken for å ordne det.`,
@@ -238,15 +239,16 @@ const nb = {
 
   fields: { "seats.name": "Et navn", pad_id: "Lenken til blokken" },
   fieldErrors: {
-"written.scores.cards.laid FIELD_NOT_ALLOWED": "Runden har flere av ett kort enn det finnes i spillet.",
-"written.scores.cards.hand FIELD_NOT_ALLOWED": "Runden har flere av ett kort enn det finnes i spillet.",
-"round FIELD_OUT_OF_RANGE": "Runden før står ikke på blokken.",
-},
+    "written.scores.cards.laid FIELD_NOT_ALLOWED": "Runden har flere av ett kort enn det finnes i spillet.",
+    "written.scores.cards.hand FIELD_NOT_ALLOWED": "Runden har flere av ett kort enn det finnes i spillet.",
+    "round FIELD_OUT_OF_RANGE": "Runden før står ikke på blokken.",
+  },
   reasons: {
     PAD_NOT_FOUND: "Denne poengblokken finnes ikke. Sjekk at du har hele lenken.",
     ROUND_ALREADY_ENTERED: "Den runden står allerede på blokken, med andre poeng.",
     OWN_SCORES: "Du førte poengene, så noen andre må bekrefte dem.",
     PAD_FULL: "Denne blokken tåler ikke flere endringer. Start en ny.",
+    PAD_SEAT_REFUSED: "Et av medlemmene kan ikke føres på blokken din nå. Skriv inn et navn i stedet.",
     PAD_CHANGED: "Poengene ble endret akkurat da. Se over dem, og prøv igjen.",
   },
 };

@@ -10,6 +10,7 @@ import { action, explain } from "../core/ui/notice.js";
 import { confirmed } from "../core/ui/question.js";
 import { redraw } from "../core/ui/screen.js";
 import { who } from "../scores/round.js";
+import { asPadError } from "./errors.js";
 import { dropRound, sendFrom, sendRound, unsentOf } from "./kept.js";
 import { draftOf, RoundForm } from "./round-form.js";
 import { lineOf, pointsOf, shownPoints, waitingRounds } from "./sheet.js";
@@ -17,12 +18,6 @@ import { t } from "./texts.js";
 
 /** @import { Content } from "../core/ui/dom.js" */
 /** @import { Unsent } from "./kept.js" */
-
-/** The common words for this reason speak of a move. @param {unknown} error @returns {never} */
-export function asPadError(error) {
-  const isConflict = error instanceof ApiError && error.reason === "VERSION_CONFLICT";
-  throw isConflict ? new ApiError({ reason: "PAD_CHANGED" }) : error;
-}
 
 /** @param {() => Api.Pad} pad @param {(answer: { pad?: Api.Pad }) => void} accept @param {AbortSignal} signal */
 export function writing(pad, accept, signal) {
@@ -35,7 +30,7 @@ export function writing(pad, accept, signal) {
   /** @param {string} title @param {RoundForm} form @param {() => Content} content */
   function open(title, form, content) {
     /** Closing the keys leads back to the round. @param {Event} [event] */
-const leave = (event) => (form.back() ? event?.preventDefault() : close());
+    const leave = (event) => (form.back() ? event?.preventDefault() : close());
     opened = () => dialog(title, leave, content());
     redraw();
   }

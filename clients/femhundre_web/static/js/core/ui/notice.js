@@ -50,7 +50,7 @@ export function explain(error) {
   }
   if (error.fieldError && error.fieldError.reason in t.fieldReasons) {
     const { reason, min, max } = error.fieldError;
-    const field = error.fieldError.field.replace(/\[\d+\]/g, "");
+    const field = error.fieldError.field?.replace(/\[\d+\]/g, "");
     const own = wordsFor("fieldErrors", `${field} ${reason}`);
     if (own) return own;
     const subject = wordsFor("fields", field) ?? t.otherField;
