@@ -129,13 +129,13 @@ async def test_a_removed_text_leaves_redis_the_archive_and_other_replicas_caches
         assert [event.value for _, event in log.events] == ["gone", "more", "-secret"]
 
 
-async def test_a_due_log_is_acted_on_until_that_succeeds_and_stays_in_redis_meanwhile(store, monkeypatch):
-    monkeypatch.setattr(due, "_LEASE_MILLISECONDS", 0)
+async def test_a_due_log_is_acted_on_until_that_succeeds_and_stays_in_redis_meanwhile(store):
     logs, calls = Words(store), []
 
     async def act(log):
         calls.append(log.state)
         if len(calls) == 1:
+            await store.call("ZADD", logs.keys.due, "XX", 1, A)  # as when the lease has ended
             raise OSError
         if len(calls) == 2:
             await logs.say(A, "rung")
@@ -167,3 +167,14 @@ async def test_a_redis_that_is_older_than_the_archive_hides_no_log_and_no_event(
         await store.call("RESTORE", key, 0, value)
     await catch_up_with_archive(logs := Words(store))
     assert [log.state async for log in logs.all()] == [("one", "two"), ("new",)]
+
+
+async def test_an_act_that_outlasts_its_lease_leaves_the_next_replica_s_lease_alone(store):
+    logs = Words(store)
+    await logs.say(A, "ring")
+
+    async def act(log):
+        await store.call("ZADD", logs.keys.due, 2000, A)
+
+    await due._act_once(logs, act, A, 1000)
+    assert float(await store.call("ZSCORE", logs.keys.due, A)) == 2000

@@ -11,6 +11,7 @@ from typing import Any, BinaryIO, NamedTuple, TypeVar
 from google.protobuf.json_format import ParseDict, ParseError
 from google.protobuf.message import Message
 
+from femhundre.v1 import pad_records_pb2, tournament_records_pb2  # noqa: F401 (an event log names its types)
 from femhundre.v1.event_pb2 import Event
 from femhundre.v1.export_pb2 import (
     EXPORT_CONTENT_BACKUP,

@@ -27,7 +27,7 @@ from google.protobuf import any_pb2 as google_dot_protobuf_dot_any__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1c\x66\x65mhundre/v1/event_log.proto\x12\x0c\x66\x65mhundre.v1\x1a femhundre/v1/lobby_records.proto\x1a\x19google/protobuf/any.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x8c\x01\n\rEventLogEntry\x12(\n\x04time\x18\x01 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12,\n\x07request\x18\x02 \x01(\x0b\x32\x1b.femhundre.v1.RequestDigest\x12#\n\x05\x65vent\x18\x03 \x01(\x0b\x32\x14.google.protobuf.Any\"n\n\x0e\x45ventLogRecord\x12\x0c\n\x04kind\x18\x01 \x01(\t\x12\x0e\n\x06log_id\x18\x02 \x01(\t\x12,\n\x07\x65ntries\x18\x03 \x03(\x0b\x32\x1b.femhundre.v1.EventLogEntry\x12\x10\n\x08\x61rchived\x18\x04 \x01(\x08\x42\x39\n\x0c\x66\x65mhundre.v1B\rEventLogProtoP\x01Z\x18\x66\x65mhundre/v1;femhundrev1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1c\x66\x65mhundre/v1/event_log.proto\x12\x0c\x66\x65mhundre.v1\x1a femhundre/v1/lobby_records.proto\x1a\x19google/protobuf/any.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x8c\x01\n\rEventLogEntry\x12(\n\x04time\x18\x01 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12,\n\x07request\x18\x02 \x01(\x0b\x32\x1b.femhundre.v1.RequestDigest\x12#\n\x05\x65vent\x18\x03 \x01(\x0b\x32\x14.google.protobuf.Any\"\x86\x01\n\x0e\x45ventLogRecord\x12\x0c\n\x04kind\x18\x01 \x01(\t\x12\x0e\n\x06log_id\x18\x02 \x01(\t\x12,\n\x07\x65ntries\x18\x03 \x03(\x0b\x32\x1b.femhundre.v1.EventLogEntry\x12\x10\n\x08\x61rchived\x18\x04 \x01(\x08\x12\x16\n\x0e\x65ntries_before\x18\x05 \x01(\rB9\n\x0c\x66\x65mhundre.v1B\rEventLogProtoP\x01Z\x18\x66\x65mhundre/v1;femhundrev1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -37,6 +37,6 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._serialized_options = b'\n\014femhundre.v1B\rEventLogProtoP\001Z\030femhundre/v1;femhundrev1'
   _globals['_EVENTLOGENTRY']._serialized_start=141
   _globals['_EVENTLOGENTRY']._serialized_end=281
-  _globals['_EVENTLOGRECORD']._serialized_start=283
-  _globals['_EVENTLOGRECORD']._serialized_end=393
+  _globals['_EVENTLOGRECORD']._serialized_start=284
+  _globals['_EVENTLOGRECORD']._serialized_end=418
 # @@protoc_insertion_point(module_scope)

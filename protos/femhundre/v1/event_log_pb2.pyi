@@ -62,7 +62,7 @@ Global___EventLogEntry: _TypeAlias = EventLogEntry  # noqa: Y015
 
 @_typing.final
 class EventLogRecord(_message.Message):
-    """A whole log, as the archive and a backup hold it."""
+    """A log, as the archive holds it. A backup has a long one in several parts, one after another."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -70,12 +70,15 @@ class EventLogRecord(_message.Message):
     LOG_ID_FIELD_NUMBER: _builtins.int
     ENTRIES_FIELD_NUMBER: _builtins.int
     ARCHIVED_FIELD_NUMBER: _builtins.int
+    ENTRIES_BEFORE_FIELD_NUMBER: _builtins.int
     kind: _builtins.str
     """What it is the log of: "pads" or "tournaments"."""
     log_id: _builtins.str
     """The pad's or the tournament's id."""
     archived: _builtins.bool
     """In a backup: it lay in the archive, so nothing was left to do about it."""
+    entries_before: _builtins.int
+    """In a backup: how many of its entries are in the parts before this one."""
     @_builtins.property
     def entries(self) -> _containers.RepeatedCompositeFieldContainer[Global___EventLogEntry]:
         """Oldest first."""
@@ -87,10 +90,11 @@ class EventLogRecord(_message.Message):
         log_id: _builtins.str = ...,
         entries: _abc.Iterable[Global___EventLogEntry] | None = ...,
         archived: _builtins.bool = ...,
+        entries_before: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["archived", b"archived", "entries", b"entries", "kind", b"kind", "log_id", b"log_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["archived", b"archived", "entries", b"entries", "entries_before", b"entries_before", "kind", b"kind", "log_id", b"log_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -217,7 +217,7 @@ class ExportLine(_message.Message):
 
     @_builtins.property
     def event_log(self) -> _event_log_pb2.EventLogRecord:
-        """In a backup of format 3, after the players: a score pad's or a tournament's whole log."""
+        """In a backup of format 3, after the players: a score pad's or a tournament's log, or a part of it."""
 
     def __init__(
         self,

@@ -9,6 +9,7 @@ from sqlalchemy import select
 
 from femhundre_services.accounts.erasure import erasing
 from femhundre_services.operations.hosting.services import hosting
+from femhundre_services.runtime.event_logs import feature as keeping
 from femhundre_services.store.archive.schema import EVENT_LOGS
 from femhundre_services.store.event_logs.moving import move_idle
 from femhundre_services.store.shared.mismatch import find_mismatch
@@ -71,8 +72,9 @@ async def test_a_removed_name_leaves_the_store_and_no_older_backup_brings_it_bac
 
 
 async def test_a_backup_brings_pads_back_where_they_lay_and_a_later_one_adds_to_them(
-    settings, connect, store, redis_url, femhundre, tmp_path
+    settings, connect, store, redis_url, femhundre, tmp_path, monkeypatch
 ):
+    monkeypatch.setattr(keeping, "_BYTES_ON_A_LINE", 1)
     earlier, later = tmp_path / "earlier.jsonl", tmp_path / "later.jsonl"
     async with hosting(settings(), ("scoring", "lobby")) as stack:
         (ann,) = await people(await connect(stack), "Ann")
@@ -82,6 +84,7 @@ async def test_a_backup_brings_pads_back_where_they_lay_and_a_later_one_adds_to_
         await femhundre("export", "--all", "-o", earlier)
         live = await enter(ann, live, 1, 10, 20, request_id="r")
         await femhundre("export", "--all", "-o", later)
+    assert later.read_text().count('"eventLog"') == 4
     await femhundre("compare", earlier, later, status=1)
     wipe(redis_url)
     assert "Pads: 2 loaded" in (await femhundre("import", earlier)).stdout

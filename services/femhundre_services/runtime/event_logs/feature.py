@@ -1,6 +1,6 @@
 """What is done in the same way for every kind of event log: backup, import, restore and archiving."""
 
-from collections.abc import AsyncIterator, Iterable, Sequence
+from collections.abc import AsyncIterator, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -20,6 +20,8 @@ from femhundre_services.store.event_logs.folded import Folded
 from femhundre_services.store.event_logs.logs import EventLogs
 from femhundre_services.store.redis.keys import HEX_ID
 
+_BYTES_ON_A_LINE = 20_000
+
 
 def _kinds(process: Process) -> dict[str, EventLogs[Any, Any]]:
     return {kind.name: process.event_logs(kind) for each in process.features for kind in each.event_logs}
@@ -28,6 +30,29 @@ def _kinds(process: Process) -> dict[str, EventLogs[Any, Any]]:
 def _has_lost_text(logs: EventLogs[Any, Any], log: Folded[Any, Any]) -> bool:
     """A restore's copy of the accounts is read into memory, and needs only these logs."""
     return any(logs.removes_text(event) for _, event in log.events)
+
+
+def _parts(kind: str, log: Folded[Any, Any], *, archived: bool) -> Iterator[EventLogRecord]:
+    """A backup's lines have a greatest length."""
+    part, size = EventLogRecord(kind=kind, log_id=log.id, archived=archived), 0
+    for number, entry in enumerate(log.stored):
+        if size > _BYTES_ON_A_LINE:
+            yield part
+            part, size = EventLogRecord(kind=kind, log_id=log.id, archived=archived, entries_before=number), 0
+        part.entries.append(EventLogEntry.FromString(entry))
+        size += len(entry)
+    yield part
+
+
+def _joined(parts: Iterable[EventLogRecord]) -> Iterator[EventLogRecord]:
+    whole = None
+    for part in parts:
+        if whole and (whole.log_id, len(whole.entries)) == (part.log_id, part.entries_before):
+            whole.entries.extend(part.entries)
+        else:
+            yield from [whole] if whole else ()
+            whole = part
+    yield from [whole] if whole else ()
 
 
 class _Diverged(Exception):
@@ -53,7 +78,8 @@ class EventLogsBackup(Backup[EventLogRecord]):
     @staticmethod
     def progress_in(line: ExportLine) -> Progress | None:
         record = line.event_log
-        return Progress(record.kind, record.log_id, len(record.entries)) if record.entries else None
+        reached = record.entries_before + len(record.entries)
+        return Progress(record.kind, record.log_id, reached) if reached else None
 
     async def records(self, export: Export) -> AsyncIterator[EventLogRecord]:
         for name, logs in _kinds(self.process).items():
@@ -70,14 +96,14 @@ class EventLogsBackup(Backup[EventLogRecord]):
                     export.damaged_logs.append(log_id)
                     continue
                 if found.log and (not export.may_lack_archive or _has_lost_text(logs, found.log)):
-                    entries, archived = found.log.entries(), not found.is_in_redis
-                    yield EventLogRecord(kind=name, log_id=log_id, entries=entries, archived=archived)
+                    for part in _parts(name, found.log, archived=not found.is_in_redis):
+                        yield part
 
     async def load(self, loading: Import) -> None:
         if not any(loading.spool.records(EventLogRecord)):
             return
         fills_archive = bool(await moving.count_lost(self.store))
-        for record in loading.spool.records(EventLogRecord):
+        for record in _joined(loading.spool.records(EventLogRecord)):
             problem = f"{record.log_id} among the {record.kind}: its log"
             try:
                 loading.count(record.kind, await self._load(record, loading, fills_archive))
@@ -89,6 +115,8 @@ class EventLogsBackup(Backup[EventLogRecord]):
 
     async def _load(self, record: EventLogRecord, loading: Import, fills_archive: bool) -> bool:
         """An archived log goes straight back to the archive, so that history never passes through Redis."""
+        if record.entries_before:
+            raise LogError("a part of it is missing")
         logs = _kinds(self.process)[record.kind]
         found = await logs.find(record.log_id)
         if not (lacking := _lacking(record, found.log)):
@@ -107,7 +135,7 @@ class EventLogsBackup(Backup[EventLogRecord]):
         return True
 
     async def carry_over(self, loading: Import) -> None:
-        for record in loading.replaced_records(EventLogRecord):
+        for record in _joined(loading.replaced_records(EventLogRecord)):
             logs = _kinds(self.process)[record.kind]
             if replaced := logs.extended(record.log_id, None, record.entries):
                 await logs.change(record.log_id, partial(_outlasting, logs, replaced.state))

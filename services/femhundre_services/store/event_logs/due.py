@@ -34,16 +34,19 @@ async def make_due(store: Store, name: str, log_id: str) -> None:
 async def keep_acting(logs: EventLogs[State, Event], act: Act[State, Event]) -> None:
     """A replica's loop. If `act` fails or the replica dies, the log comes up again when its lease ends."""
     acting: dict[str, asyncio.Task[None]] = {}
+    leases: dict[str, int] = {}
 
-    async def act_on(log_id: str, lease: int) -> None:
+    async def act_on(log_id: str) -> None:
         try:
-            await _act_once(logs, act, log_id, lease)
+            while log_id in leases:
+                await _act_once(logs, act, log_id, leases.pop(log_id))
         except StoreUnavailable as error:
             _log.warning("store unavailable", loop=logs.name, cause=str(error))
         except Exception:
             _log.exception("fault", loop=logs.name)
         finally:
             del acting[log_id]
+            leases.pop(log_id, None)
         waiter.wake()
 
     with logs.wakeups.waiter() as waiter:
@@ -52,8 +55,9 @@ async def keep_acting(logs: EventLogs[State, Event], act: Act[State, Event]) -> 
                 lease = clock.now() + _LEASE_MILLISECONDS
                 arguments = [clock.now(), lease, _LEASED_AT_ONCE]
                 for leased in await logs.store.run(_LEASE, [logs.keys.due], arguments, replicated=False):
-                    if (log_id := leased.decode()) not in acting:
-                        acting[log_id] = asyncio.create_task(act_on(log_id, lease))
+                    leases[log_id := leased.decode()] = lease
+                    if log_id not in acting:
+                        acting[log_id] = asyncio.create_task(act_on(log_id))
         finally:
             for task in acting.values():
                 task.cancel()
@@ -74,4 +78,7 @@ async def _act_once(logs: EventLogs[State, Event], act: Act[State, Event], log_i
     else:
         writing.write("ZADD", keys.due, again, log_id)
     if not await writing.commit():
-        await make_due(logs.store, logs.name, log_id)
+        # Whoever has a later lease acts next. Taking it from them would have two replicas alternate for ever.
+        (writing := Transaction(logs.store, keys.due)).expect_score(keys.due, log_id, lease)
+        writing.write("ZADD", keys.due, 0, log_id)
+        await writing.commit()
