@@ -114,3 +114,25 @@ async def test_a_check_finds_damaged_standings_and_a_rebuild_mends_them(admin, s
     await operating.rebuild(store)
     assert await standings(admin, season) == right
     assert not (await operating.check(store)).differences
+
+
+async def test_a_watcher_gets_heartbeats_while_a_season_is_counted_and_then_new_names(
+    admin, store, people, replica, monkeypatch
+):
+    season = await create(admin)
+    await add_result(store, (people[0], 500), (people[1], 0))
+    monkeypatch.setattr(seasons, "_SECONDS_BETWEEN_READS", 0.01)
+    monkeypatch.setattr(seasons, "_COUNTING_SECONDS", 0)
+    watch = (await replica("scoring", heartbeat=0.05)).WatchSeasonStandings(
+        season_id=season.season_id, page_size=1
+    )
+    assert not (await watch.read()).HasField("page")
+    monkeypatch.setattr(seasons, "_COUNTING_SECONDS", 3)
+
+    async def next_names():
+        return [line.name for line in (await watch.read()).page.standings]
+
+    assert await eventually(next_names) == ["Kari"]
+    await operating.rename(store, people[0].player_id, "Karianne")
+    assert await eventually(next_names) == ["Karianne"]
+    watch.cancel()
