@@ -168,7 +168,7 @@ class ScoringServiceServicer:
     """
 
     def GetScoreboard(self, request, context):
-        """Gives a game's scoreboard, which covers every move acknowledged before the call.
+        """Gives a game's scoreboard, which covers every move acknowledged before the call. A score pad's id works too.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -216,7 +216,7 @@ class ScoringServiceServicer:
 
     def WatchFeed(self, request, context):
         """Sends every ended game once, in a fixed order, and then each new one, with heartbeats between.
-        Private and practice games are sent only to their players and to admins.
+        Private and practice games are sent only to their players and to admins, and games with real cards to nobody.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -40,7 +40,7 @@ class ScoringServiceStub:
     @_typing.overload
     def __new__(cls, channel: _aio.Channel) -> ScoringServiceAsyncStub: ...
     GetScoreboard: _grpc.UnaryUnaryMultiCallable[_scoring_pb2.GetScoreboardRequest, _scoring_pb2.GetScoreboardResponse]
-    """Gives a game's scoreboard, which covers every move acknowledged before the call."""
+    """Gives a game's scoreboard, which covers every move acknowledged before the call. A score pad's id works too."""
     WatchScoreboard: _grpc.UnaryStreamMultiCallable[_scoring_pb2.WatchScoreboardRequest, _scoring_pb2.WatchScoreboardResponse]
     """Sends the scoreboard now and whenever a round is scored or a player resigns, with heartbeats between.
     Each holds all the rounds, so a slow reader may skip some and lose nothing. It ends with OK after
@@ -62,7 +62,7 @@ class ScoringServiceStub:
     """
     WatchFeed: _grpc.UnaryStreamMultiCallable[_feed_pb2.WatchFeedRequest, _feed_pb2.WatchFeedResponse]
     """Sends every ended game once, in a fixed order, and then each new one, with heartbeats between.
-    Private and practice games are sent only to their players and to admins.
+    Private and practice games are sent only to their players and to admins, and games with real cards to nobody.
     """
     ListFeed: _grpc.UnaryUnaryMultiCallable[_feed_pb2.ListFeedRequest, _feed_pb2.ListFeedResponse]
     """Gives the same entries as WatchFeed a page at a time, with the same cursors."""
@@ -117,7 +117,7 @@ class ScoringServiceAsyncStub(ScoringServiceStub):
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     GetScoreboard: _aio.UnaryUnaryMultiCallable[_scoring_pb2.GetScoreboardRequest, _scoring_pb2.GetScoreboardResponse]  # type: ignore[assignment]
-    """Gives a game's scoreboard, which covers every move acknowledged before the call."""
+    """Gives a game's scoreboard, which covers every move acknowledged before the call. A score pad's id works too."""
     WatchScoreboard: _aio.UnaryStreamMultiCallable[_scoring_pb2.WatchScoreboardRequest, _scoring_pb2.WatchScoreboardResponse]  # type: ignore[assignment]
     """Sends the scoreboard now and whenever a round is scored or a player resigns, with heartbeats between.
     Each holds all the rounds, so a slow reader may skip some and lose nothing. It ends with OK after
@@ -139,7 +139,7 @@ class ScoringServiceAsyncStub(ScoringServiceStub):
     """
     WatchFeed: _aio.UnaryStreamMultiCallable[_feed_pb2.WatchFeedRequest, _feed_pb2.WatchFeedResponse]  # type: ignore[assignment]
     """Sends every ended game once, in a fixed order, and then each new one, with heartbeats between.
-    Private and practice games are sent only to their players and to admins.
+    Private and practice games are sent only to their players and to admins, and games with real cards to nobody.
     """
     ListFeed: _aio.UnaryUnaryMultiCallable[_feed_pb2.ListFeedRequest, _feed_pb2.ListFeedResponse]  # type: ignore[assignment]
     """Gives the same entries as WatchFeed a page at a time, with the same cursors."""
@@ -197,7 +197,7 @@ class ScoringServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _scoring_pb2.GetScoreboardRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_scoring_pb2.GetScoreboardResponse, _abc.Awaitable[_scoring_pb2.GetScoreboardResponse]]:
-        """Gives a game's scoreboard, which covers every move acknowledged before the call."""
+        """Gives a game's scoreboard, which covers every move acknowledged before the call. A score pad's id works too."""
 
     @_abc_1.abstractmethod
     def WatchScoreboard(
@@ -255,7 +255,7 @@ class ScoringServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_abc.Iterator[_feed_pb2.WatchFeedResponse], _abc.AsyncIterator[_feed_pb2.WatchFeedResponse]]:
         """Sends every ended game once, in a fixed order, and then each new one, with heartbeats between.
-        Private and practice games are sent only to their players and to admins.
+        Private and practice games are sent only to their players and to admins, and games with real cards to nobody.
         """
 
     @_abc_1.abstractmethod
