@@ -87,7 +87,7 @@ class PadCalls(Part):
                     setup, request.first_dealer if request.HasField("first_dealer") else by_lot, maker_id
                 )
             await admit_members(self.process, maker_id, first.started.setup)
-            log = await self._pads.change(pad_id, lambda pad: () if pad else (first,), receipt.stored)
+            log = await self._pads.open(first, receipt.stored)
         return pb.CreatePadResponse(pad=await self.shown(_found(log).state, _actor(call)))
 
     @rpc(Access.READER)

@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator, Callable, Sequence
 
+from femhundre.v1.lobby_records_pb2 import RequestDigest
 from femhundre.v1.pad_records_pb2 import PadEntry
 from femhundre.v1.result_pb2 import GameResult
 from femhundre_log import LogError
@@ -56,9 +57,9 @@ class PadLogs(EventLogs[PadState, PadEntry]):
     async def derive(self, state: PadState) -> None:
         await publish(self.store, state)
 
-    async def open(self, first: PadEntry) -> PadLog | None:
+    async def open(self, first: PadEntry, request: RequestDigest | None = None) -> PadLog | None:
         """Make a pad from the decider's `start`, unless there is one with its id."""
-        return await self.change(first.started.setup.game_id, lambda pad: () if pad else (first,))
+        return await self.change(first.started.setup.game_id, lambda pad: () if pad else (first,), request)
 
     async def with_results(
         self, players: Players, on_damage: Callable[[str], None]
