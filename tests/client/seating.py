@@ -8,6 +8,8 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 
 from femhundre_engine import Rules
+from tests.support.games import add_player
+from tests.support.operating import set_role
 
 ROOT = Path(__file__).parents[2]
 SHORT = Rules(target=50)
@@ -27,6 +29,12 @@ async def two_players(server):
 async def against_a_bot(me, seed="test"):
     table = await me.tables.create(bots=["steady"], rules=SHORT, practice_seed=seed, start=True)
     return me.game(table.game_id)
+
+
+async def new_admin(server, store, name):
+    occupant, token = await add_player(store, name)
+    await set_role(store, occupant.player_id)
+    return server.sign_in(token)
 
 
 async def kinds_in_log(game):

@@ -115,6 +115,11 @@ class Inbox:
         player_id = self.now.player_id
         if notice.kind == pb.NOTICE_KIND_RENAMED:
             return f"The organiser has changed your name to {self.now.name}."
+        if notice.kind == pb.NOTICE_KIND_REAL_CARDS:
+            heat = notice.tournament
+            return f"{heat.name}: you play heat {heat.heat} at table {heat.table}, with real cards."
+        if notice.kind == pb.NOTICE_KIND_TOURNAMENT_ENDED:
+            return f"The tournament {notice.tournament.name} has finished."
         if notice.kind == pb.NOTICE_KIND_DECLINED:
             is_told = notice.table_id == self.waited_at
             return "" if is_told else f"{notice.player.name} declined your challenge."

@@ -11,9 +11,11 @@ from rich.text import Text
 from femhundre.v1.errors_pb2 import ErrorReason
 from femhundre.v1.game_pb2 import OpenGame
 from femhundre.v1.table_pb2 import Table
-from femhundre_log.files.links import game_id_in
+from femhundre.v1.tournament_pb2 import TOURNAMENT_STATE_FINISHED
+from femhundre_log.files.links import game_id_in, tournament_id_in
 from femhundre_log.files.story import plain
 from femhundre_log.table.slow import is_slow
+from femhundre_log.wire.lists import first
 
 from ..client import Client
 from ..errors import FemhundreError
@@ -29,6 +31,7 @@ from .rematch import offer_rematch
 from .screen import Scene, Screen
 from .table_news import table_names
 from .text import command_list, count, error_line, number
+from .tournament import TournamentRoom
 from .waiting import WaitingRoom, queue
 
 COMMANDS = {
@@ -36,6 +39,7 @@ COMMANDS = {
     "queue [SIZE…]": "find a match at a table of one of these sizes",
     "table [SEATS]": "make a private table for friends",
     "join CODE": "join a friend's table, by its code or its invite link",
+    "tournament LINK": "enter a tournament, and play its games",
     **challenges.COMMANDS,
     "name NAME": "change your name",
     "quit": "leave; open games wait for you",
@@ -45,6 +49,7 @@ COMPLETIONS = (
     "queue",
     "table",
     "join ",
+    "tournament ",
     "resume",
     "challenge ",
     "accept",
@@ -54,7 +59,7 @@ COMPLETIONS = (
     "name ",
     "quit",
 )
-MOST_LISTED, MOST_OFFERS_SHOWN = 9, 3
+MOST_LISTED, MOST_OFFERS_SHOWN, MOST_TOURNAMENTS = 9, 3, 3
 
 
 class Choice(NamedTuple):
@@ -72,6 +77,8 @@ class Menu:
         self._screen = screen
         self._listed: list[Choice] = []
         """It stays as it is while the player may be typing one of its numbers."""
+        self._tournament_of: dict[str, str] = {}
+        """By the ids of the games to which a tournament has brought the player."""
 
     async def run(self) -> None:
         for game_id in await self._me.set_aside_games():
@@ -92,16 +99,21 @@ class Menu:
                 self._screen.say(error_line(error))
 
     async def run_command(self, line: str) -> None:
-        """Run one menu command, and play the game and any rematches that it leads to."""
+        """Run one menu command, and play the game and any rematches or further heats that it leads to."""
         game = await self._enter(self._choose(line))
         while game:
             self._screen.say(Text(f"Game {plain(game.id)}. Type help for the moves and commands.", "dim"))
+            heats = {each.game_id: each.tournament_id for each in self._inbox.now.tournaments}
+            tournament_id = (heats | self._tournament_of).get(game.id)
             async with looking_at(game):
                 prompt = GamePrompt(game, self._screen, resume_command=self._options.resume_command)
                 if not await prompt.run():
                     return
                 self._inbox.played_out.add(game.id)
-                game = await self._enter(self._offer_rematch(game))
+                if not tournament_id:
+                    game = await self._enter(self._offer_rematch(game))
+            if tournament_id:
+                game = await self._enter(self._wait_in(tournament_id))
 
     async def _enter(self, choosing: Awaitable[Game | None]) -> Game | None:
         with self._inbox.expecting_a_game():
@@ -148,6 +160,8 @@ class Menu:
                 return await self._wait_at(await create(seats=table_size(size[0]) if size else 4))
             case ["join", *code] if code:
                 return await self._wait_at(await me.tables.join(code="".join(code)))
+            case ["tournament", link]:
+                return await self._wait_in(tournament_id_in(link), enter=True)
             case ["resume"]:
                 games = await self._open_games()
                 if not games:
@@ -188,6 +202,16 @@ class Menu:
             )
             for game in games[:MOST_LISTED]
         ]
+        for mine in (True, False):
+            for tournament in await first(MOST_TOURNAMENTS, self._me.tournaments.list(mine=mine)):
+                is_own = tournament.your_number != 0
+                if tournament.state != TOURNAMENT_STATE_FINISHED and is_own == mine:
+                    label = (
+                        f"{'play in' if is_own else 'enter'} the tournament {plain(tournament.settings.name)}"
+                    )
+                    self._listed.append(
+                        Choice(label, partial(self._wait_in, tournament.tournament_id, enter=True))
+                    )
         seen = set()
         for mine in (True, False):
             async for table in self._me.tables.list(mine=mine):
@@ -225,6 +249,15 @@ class Menu:
         finally:
             if room.awaits_an_answer:
                 self._inbox.waited_at = ""
+
+    async def _wait_in(self, tournament_id: str, *, enter: bool = False) -> Game | None:
+        tournament = await (self._me.tournaments.enter if enter else self._me.tournaments.get)(tournament_id)
+        if not (
+            game_id := await TournamentRoom(self._me, tournament, self._screen).run(self._inbox.played_out)
+        ):
+            return None
+        self._tournament_of[game_id] = tournament_id
+        return await self._resume(game_id)
 
     async def _offer_rematch(self, game: Game) -> Game | None:
         table = await offer_rematch(game, self._screen)

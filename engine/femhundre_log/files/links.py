@@ -16,6 +16,11 @@ def game_id_in(link: str) -> str:
     return _found(f"#/(?:game|watch|replay|review)/({_ID})", link)
 
 
+def tournament_id_in(link: str) -> str:
+    """Text that is no link to a tournament comes back as it is."""
+    return _found(f"#/tournament/({_ID})", link)
+
+
 def code_in(link: str) -> str:
     """Of an invitation or a sign-in link, which may also be given alone."""
     return _found(rf"(?:/(?:invite|link|carry)/|^\W*)({_ID}(?:-{_ID})?)", link)

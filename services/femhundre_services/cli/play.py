@@ -49,6 +49,10 @@ def play(
     join: Annotated[
         str | None, typer.Option("--join", "--code", metavar="CODE", help="Join a private table.")
     ] = None,
+    tournament: Annotated[
+        str | None,
+        typer.Option(metavar="LINK", help="Enter a tournament by its link or id, and play its games."),
+    ] = None,
     resume: Annotated[bool, typer.Option("--resume", help="Go back to your latest open game.")] = False,
     game: Annotated[str | None, GAME, typer.Option(metavar="GAME_ID", help="Go back to this game.")] = None,
     size: Annotated[
@@ -100,11 +104,12 @@ def play(
         " ".join(["queue", *map(str, size or ())]): queue or bool(size),
         f"table {table}": table is not None,
         f"join {join}": join is not None,
+        f"tournament {tournament}": tournament is not None,
         f"resume {game or ''}": resume or game is not None,
     }
     lines = [line for line, wanted in asked.items() if wanted]
     if len(lines) > 1:
-        raise OperatorError("choose one of --bots, --queue, --table, --join and --resume")
+        raise OperatorError("choose one of --bots, --queue, --table, --join, --tournament and --resume")
     if first_line := next(iter(lines), None):
         given = {
             "--preset": preset,
@@ -123,6 +128,7 @@ def play(
             "--seed": seed,
             "--pool": pool,
             "--join": join,
+            "--tournament": tournament,
             "--game": game,
             "--invitation": invitation,
         }

@@ -34,7 +34,18 @@ def _turn_time(text: str) -> str:
     return str(turn_seconds(text)) if text.strip()[-1:].isalpha() else plain_number(text)
 
 
+def _minutes(text: str) -> str:
+    from femhundre_client.terminal.clocks import turn_seconds
+
+    try:
+        return str(turn_seconds(text if text.strip()[-1:].isalpha() else f"{plain_number(text)}m"))
+    except ValueError:
+        raise ValueError(f"give minutes, or a time such as 90s or 2h, not {text!r}") from None
+
+
 NUMBER = _read_by(plain_number)
+MINUTES = _read_by(_minutes)
+"""Gives seconds."""
 TURN_TIME = _read_by(_turn_time)
 PATH = _read_by(_path)
 PATHS = BeforeValidator(lambda texts: [PATH.func(text) for text in texts])  # type: ignore[call-arg]

@@ -2,7 +2,6 @@
 
 import json
 import time
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -16,7 +15,7 @@ from femhundre_services.cli.dates import parse_day
 from femhundre_services.cli.options import JsonOption, check_text
 from femhundre_services.cli.output import as_object, print_list, report
 from femhundre_services.cli.place import Place, with_place
-from femhundre_services.cli.values import PATH
+from femhundre_services.cli.standings_file import CsvOutputOption, SemicolonsOption, save_standings
 from femhundre_services.store.errors import OperatorError
 
 if TYPE_CHECKING:
@@ -113,24 +112,16 @@ def show(
 def export(
     place: Place,
     season: SeasonArgument,
-    output: Annotated[
-        Path | None, PATH, typer.Option("-o", "--output", metavar="FILE", help="Default: standard output.")
-    ] = None,
-    semicolons: Annotated[bool, typer.Option("--semicolons", help="For Excel in Norwegian.")] = False,
+    output: CsvOutputOption = None,
+    semicolons: SemicolonsOption = False,
 ) -> None:
     """Write a season's standings as CSV."""
-    from femhundre_services.runtime.export_file import export_file
-
-    if output and output.suffix.lower() in (".xlsx", ".xls", ".ods", ".parquet", ".json", ".jsonl"):
-        raise OperatorError(f"the standings are written as CSV: name the file {output.with_suffix('.csv')}")
 
     async def fetch(client: "Client") -> str:
         found = await _the_season(client, season)
         return await client.season_csv(found.season_id, semicolons=semicolons)
 
-    text = place.call(fetch, as_admin=False)
-    with export_file(output, secret=False) as write:
-        write(text)
+    save_standings(output, lambda: place.call(fetch, as_admin=False))
 
 
 @_seasons.command()
