@@ -19,6 +19,7 @@ from bench import (
     replicas,
     restore,
     scale,
+    tournament,
 )
 from bench.figures import Figure, table_of
 from femhundre_services.runtime.open_files import allow_many_sockets
@@ -46,6 +47,7 @@ PARTS = {
     "activity": activity.cost,
     "lags": activity.lags,
     "bots": scale.bots,
+    "heat": tournament.heat_start,
 }
 
 
