@@ -143,6 +143,7 @@ async def test_lists_page_through_games_of_both_kinds_by_their_ends(club, store)
     assert await listed(admin.ListGames, before={"seconds": 1_600_000_000}) == ids[4:]
 
 
+@pytest.mark.slow
 async def test_a_season_that_allows_real_cards_counts_confirmed_games_and_tells_its_watchers(club, store):
     kari, ola, admin, stranger = club
     season = await create(admin, real_cards=True, **ALWAYS)
@@ -186,6 +187,7 @@ async def test_a_season_that_allows_real_cards_counts_confirmed_games_and_tells_
         await rest_of(watch)
 
 
+@pytest.mark.slow
 async def test_a_result_that_could_not_be_written_follows_when_the_archive_is_back(club, store):
     kari, ola, *_ = club
     await play(kari, ola, 500, 0, 0)
