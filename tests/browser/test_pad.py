@@ -22,17 +22,23 @@ TYPED |= dict.fromkeys(["", "-", "2 5", "4,5", "1.000", "1e3", "0x10", "--5", "5
 
 
 async def tap(page, *names):
-    """Playwright's finger is quick enough for two taps to pass for a double one, which the page ignores."""
     for name in names:
-        await page.evaluate("dispatchEvent(new Event('beforeinput'))")
         await button(page, name).or_(page.get_by_role("link", name=name, exact=True)).last.tap()
+
+
+async def save(page, *points):
+    for at, text in enumerate(points):
+        await page.locator("dialog input").nth(at).fill(str(text))
+    await tap(page, "Save")
 
 
 async def write(page, opener, *points):
     await tap(page, opener)
-    for at, text in enumerate(points):
-        await page.locator("dialog input").nth(at).fill(str(text))
-    await tap(page, "Save")
+    await save(page, *points)
+
+
+def round_of(*points):
+    return {"scores": [{"points": each} for each in points]}
 
 
 async def shows(page, *totals):
@@ -107,46 +113,96 @@ async def test_a_visitor_keeps_the_score_while_another_phone_follows(visit, audi
     await expect(button(page, "Enter round 1")).to_be_visible()
 
 
-async def test_members_write_with_no_network_and_a_confirmed_game_counts(visit, site, store):
-    (admin, kari_token), (_, ola_token) = [await add_player(store, name) for name in ("Kari", "Ola")]
-    await operating.set_role(store, admin.player_id, ROLE_ADMIN)
-    kari = await visit("/pad", kari_token, **PHONE)
+@pytest.fixture
+async def members(store):
+    """Kari, who is an admin, and Ola, each with a token."""
+    both = [await add_player(store, name) for name in ("Kari", "Ola")]
+    await operating.set_role(store, both[0][0].player_id, ROLE_ADMIN)
+    return both
+
+
+async def test_offline_rounds_are_sent_once_or_wait_for_a_choice(visit, site, connect, members):
+    kari, ola = await visit("/pad", members[0][1], **PHONE), (await connect(site)).with_token(members[1][1])
     await tap(kari, "Pick a member")
     await kari.get_by_role("searchbox").fill("ol")
-    await tap(kari, "Search")
-    await tap(kari, "Pick: Ola", "Start")
+    await tap(kari, "Search", "Pick: Ola", "Start")
     await expect(button(kari, "Enter round 1")).to_be_visible()
-    ola = await visit("/", ola_token, **PHONE)
-    await tap(ola, "Carry on: Kari, Ola")
-    await expect(button(ola, "Enter round 1")).to_be_visible()
+    pad_id = kari.url.rpartition("/")[2]
 
-    # Kari's phone gets the page's files, but no call through.
-    await kari.route("**/femhundre.v1.*/*", lambda route: route.abort())
-    await kari.add_init_script(NO_SOCKET)
-    await kari.evaluate("sessionStorage.cut = 1")
-    await kari.reload()
+    async def has_been_sent():
+        return list((await ola.GetPad(pad_id=pad_id)).pad.totals) == [110, 15]
+
+    await kari.context.set_offline(True)
     await write(kari, "Enter round 1", 50, 5)
     await write(kari, "Enter round 2", 60, 10)
+    await ola.EnterPadRound(pad_id=pad_id, round=1, written=round_of(50, 5))
+    # Now the phone gets the page's files, but no call through.
+    await kari.route("**/femhundre.v1.*/*", lambda route: route.abort())
+    await kari.add_init_script(NO_SOCKET)
+    await kari.evaluate("() => { sessionStorage.cut = 1; WebSocket.prototype.send = () => {} }")
+    await kari.context.set_offline(False)
     await kari.reload()
     await expect(kari.locator(".pad-note")).to_contain_text("2 rounds are kept on this phone")
     await expect(kari.locator(".ranking b")).to_have_text(["110", "15"])
-    await write(ola, "Enter round 1", 50, 5)
-    await shows(ola, 50, 5)
-    await kari.unroute("**/femhundre.v1.*/*")
     await kari.evaluate("delete sessionStorage.cut")
-    await kari.goto(f"{site.url}/?#/rules")
-    await shows(ola, 110, 15)
-    await kari.goto(ola.url)
+    await kari.goto(f"{site.url}/?#/")
+    await kari.unroute("**/femhundre.v1.*/*")
+    await eventually(has_been_sent)
+    await tap(kari, "Carry on: Kari, Ola")
+    await shows(kari, 110, 15)
 
     choices = {"Keep the pad's": (120, 25), "Correct it to mine": (140, 25), "Add mine as round 6": (170, 35)}
     for number, (choice, totals) in enumerate(choices.items(), 3):
-        await expect(button(kari, f"Enter round {number}")).to_be_visible()
-        await kari.context.set_offline(True)
-        await write(kari, f"Enter round {number}", 20, 0)
-        await write(ola, f"Enter round {number}", 10, 10)
-        await expect(ola.locator(".pad-sheet tbody tr:not(.unsent)")).to_have_count(number)
-        await kari.context.set_offline(False)
+        await tap(kari, f"Enter round {number}")
+        await ola.EnterPadRound(pad_id=pad_id, round=number, written=round_of(10, 10))
+        await save(kari, 20, 0)
         await expect(kari.locator(".pad-choice td")).to_have_text(["10", "20", "10", "0"])
         await tap(kari, choice)
-        await expect(kari.locator(".pad-choice")).to_have_count(0)
-        await shows(ola, *totals)
+        await shows(kari, *totals)
+
+    await tap(kari, "Correct round 1")
+    await ola.CorrectPadRound(pad_id=pad_id, round=1, written=round_of(55, 5))
+    await expect(kari.locator("dialog .pad-note")).to_contain_text("Kari: 55, Ola: 5")
+    await save(kari)
+    await expect(kari.get_by_role("alert")).to_contain_text("The scores changed just then")
+    await save(kari)
+    await shows(kari, 170, 35)
+
+    await kari.context.set_offline(True)
+    await write(kari, "Enter round 7", 400, 0)
+    await write(kari, "Enter round 8", 5, 5)
+    await kari.context.set_offline(False)
+    await expect(kari.locator(".pad-choice")).to_contain_text("Round 8 is not on the padThe game is over.")
+    await tap(kari, "Discard", "Confirm the result")
+    await shows(kari, 570, 35)
+    await expect(kari.get_by_role("main")).to_contain_text("Kari has confirmed. Another member")
+
+
+async def test_a_game_is_in_the_history_and_counts_in_a_season_once_confirmed(visit, site, connect, members):
+    writer = (await connect(site)).with_token(members[0][1])
+    made = await writer.CreatePad(seats=[{"player_id": who.player_id} for who, _ in members])
+    pad_id = made.pad.setup.game_id
+    await writer.EnterPadRound(pad_id=pad_id, round=1, written=round_of(570, 35))
+    kari = await visit("/admin/seasons", members[0][1], **PHONE)
+    await tap(kari, "New season")
+    for label, text in {"Name": "Cards", "First day": "2020-01-01", "Last day": "2200-01-01"}.items():
+        await kari.get_by_label(label, exact=True).fill(text)
+    await kari.get_by_label("Count confirmed games with real cards").check()
+    await tap(kari, "Save", "Standings: Cards")
+    await expect(kari.get_by_role("main")).to_contain_text("No game counts")
+
+    ola = await visit("/", members[1][1], **PHONE)
+    await expect(ola.locator(".pad-offer")).to_contain_text("For you to confirm")
+    await tap(ola, "History")
+    await expect(ola.get_by_role("listitem")).to_contain_text("Real cards")
+    await tap(ola, "Scores")
+    await expect(ola).to_have_url(f"{site.url}/#/pad/{pad_id}")
+    await tap(ola, "Confirm the result")
+    await expect(ola.get_by_role("main")).to_contain_text("Confirmed by Ola")
+    await expect(kari.locator("tbody tr")).to_have_text(["1. Kari15701", "2. Ola0351"])
+
+    await tap(ola, "Take me off: Ola", "Take me off")
+    await expect(ola.locator(".ranking")).to_contain_text("Player 2")
+    await expect(kari.get_by_role("main")).not_to_contain_text("Ola")
+    await tap(ola, "History")
+    await expect(ola.get_by_role("main")).to_contain_text("No finished games")

@@ -51,7 +51,6 @@ async def test_a_season_is_made_read_downloaded_changed_and_deleted(visit, store
     await admin.get_by_label("Count private tables too").tap()
     await button(admin, "Save").tap()
     await expect(admin.get_by_role("dialog")).to_have_count(0)
-    await member.reload()
     await expect(member.get_by_role("main")).to_contain_text("Ingen spill teller")
 
     await admin.get_by_role("link", name="Log", exact=True).tap()
@@ -61,7 +60,6 @@ async def test_a_season_is_made_read_downloaded_changed_and_deleted(visit, store
     await button(admin, "Delete").tap()
     await button(admin.get_by_role("dialog", name="Delete"), "Delete").tap()
     await expect(admin.get_by_role("main")).to_contain_text("no seasons yet")
-    await member.reload()
     await expect(member.get_by_role("main")).to_contain_text("Denne sesongen finnes ikke")
 
 

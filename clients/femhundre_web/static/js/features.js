@@ -18,8 +18,6 @@ import { notificationsOffer, notificationsSection } from "./notifications/sectio
 import { applyChoice } from "./notifications/subscription.js";
 import { sendKeptRounds } from "./pad/kept.js";
 import { padOffer } from "./pad/lists.js";
-import { newPadPage } from "./pad/new-pad.js";
-import { padPage } from "./pad/pad.js";
 import { gamePage } from "./play/game.js";
 import { matchForm, queuePage } from "./queue/queue.js";
 import { leaderboardPage } from "./ratings/leaderboard.js";
@@ -91,9 +89,16 @@ export const FEATURES = {
   },
   pad: {
     routes: [
-      { path: /^\/pad$/, page: newPadPage },
-      { path: /^\/pad\/([\w-]+)$/, page: padPage, mayBePrivate: true },
-      { path: /^\/pad\/([\w-]+)\/again$/, page: newPadPage, mayBePrivate: true },
+      {
+        path: /^\/pad\/([\w-]+)$/,
+        page: async (visit, padId) => (await import("./pad/pad.js")).padPage(visit, padId),
+        mayBePrivate: true,
+      },
+      {
+        path: /^\/pad(?:\/([\w-]+)\/again)?$/,
+        page: async (visit, padId) => (await import("./pad/new-pad.js")).newPadPage(visit, padId),
+        mayBePrivate: true,
+      },
     ],
     frontPageSections: [padOffer],
     onDraw: [sendKeptRounds],

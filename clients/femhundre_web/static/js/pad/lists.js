@@ -60,6 +60,8 @@ export function ownPads(signal) {
 
 /** @param {AbortSignal} signal */
 export function padOffer(signal) {
+  // The network may be gone by the time that the kept pad is opened.
+  if (keptPad()) import("./pad.js").catch(() => {});
   const pads = loadPads(signal);
   return () => {
     const open = [...pads.items.filter(duty), ...pads.items.filter((pad) => goesOn(pad) && !duty(pad))];
