@@ -183,8 +183,9 @@ async def test_a_game_is_in_the_history_and_counts_in_a_season_once_confirmed(vi
     made = await writer.CreatePad(seats=[{"player_id": who.player_id} for who, _ in members])
     pad_id = made.pad.setup.game_id
     await writer.EnterPadRound(pad_id=pad_id, round=1, written=round_of(570, 35))
-    kari = await visit("/admin/seasons", members[0][1], **PHONE)
-    await tap(kari, "New season")
+    kari = await visit("/admin/games", members[0][1], **PHONE)
+    await expect(kari.get_by_role("link", name="Real cards")).to_have_attribute("href", f"#/pad/{pad_id}")
+    await tap(kari, "Seasons", "New season")
     for label, text in {"Name": "Cards", "First day": "2020-01-01", "Last day": "2200-01-01"}.items():
         await kari.get_by_label(label, exact=True).fill(text)
     await kari.get_by_label("Count confirmed games with real cards").check()

@@ -65,7 +65,9 @@ export async function gamesTab(signal) {
     return listRow(
       lineUp(setup.seats),
       [detail(game, result?.endTime ?? ""), why && h("div", {}, h("span.tag", {}, why))],
-      h("a.button", { href: `#/replay/${setup.gameId}` }, t.replay),
+      setup.origin === "ORIGIN_REAL_CARDS"
+        ? h("a.button", { href: `#/pad/${setup.gameId}` }, t.realCards)
+        : h("a.button", { href: `#/replay/${setup.gameId}` }, t.replay),
     );
   }
 

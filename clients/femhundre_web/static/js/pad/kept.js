@@ -87,6 +87,7 @@ async function sendNext(signal) {
     answers.dispatchEvent(new CustomEvent("pad", { detail: pad }));
     dropRound(requestId);
   } catch (error) {
+    signal.throwIfAborted();
     if (!(error instanceof ApiError)) throw error;
     const refusal = { reason: error.reason, fieldError: error.fieldError };
     if (isTransient(error)) return sleep(Math.max(BUSY_MS, error.retryAfterMs), signal).then(restart);
