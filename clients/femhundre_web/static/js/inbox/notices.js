@@ -39,6 +39,7 @@ const SENT_AS = {
   NOTICE_KIND_DECLINED: "declined",
   NOTICE_KIND_GAME_ENDED: "ended",
   NOTICE_KIND_REAL_CARDS: "realCards",
+  NOTICE_KIND_TOURNAMENT_ENDED: "tournamentEnded",
 };
 
 /** @param {Api.Inbox} inbox @param {string} id */

@@ -1,10 +1,12 @@
 // The dialogs of a tournament's page. Each is made when it is opened, so that no update changes what is being typed.
 
+import { ApiError } from "../core/api/errors.js";
+import { ERASED_NAME } from "../core/api/names.js";
 import { dialog } from "../core/ui/dialog.js";
 import { h } from "../core/ui/dom.js";
 import { checkbox, select } from "../core/ui/fields.js";
 import { linkField } from "../core/ui/links.js";
-import { action, announce } from "../core/ui/notice.js";
+import { action, announce, say } from "../core/ui/notice.js";
 import { qrCode } from "../core/ui/qr-code.js";
 import { confirmed } from "../core/ui/question.js";
 import { SettingsForm } from "./settings.js";
@@ -81,7 +83,14 @@ export function addDialog(live, close) {
   const onsubmit = action(async (/** @type {HTMLFormElement} */ form) => {
     const field = /** @type {HTMLInputElement} */ (form.elements[0]);
     const name = field.value;
-    await live.changeField("Lobby/AddEntrant", { name });
+    try {
+      await live.changeField("Lobby/AddEntrant", { name });
+    } catch (error) {
+      // The server gives the same reason for a name with a mark such as (bot), which has words of its own.
+      const isRefused = error instanceof ApiError && error.fieldError?.reason === "FIELD_NOT_ALLOWED";
+      if (isRefused && !/\p{Ps}/u.test(name)) return say(t.nameTaken);
+      throw error;
+    }
     if (field.value === name) form.reset();
     field.focus();
     announce([t.added(name.trim())]);
@@ -99,7 +108,9 @@ export function addDialog(live, close) {
 /** @param {Api.Entrant} first @returns {Dialog} */
 export const entrantDialog = (first) => (live, close) => {
   const entrant = first.number;
-  const now = () => live.latest.entrants.find(({ number }) => number === entrant) ?? first;
+  const now = () =>
+    [...live.latest.entrants, ...live.latest.formerEntrants].find(({ number }) => number === entrant) ??
+    first;
   const name = () => nameOf(live.latest, now());
 
   const attend = action(async (/** @type {HTMLSelectElement} */ field) => {
@@ -151,7 +162,8 @@ export const entrantDialog = (first) => (live, close) => {
     );
 
   return () => {
-    const { attendance, withdrawn, noDevice } = now();
+    const { attendance, withdrawn, removed, noDevice } = now();
+    const isErased = now().name === ERASED_NAME;
     const goesOn = !isOver(live.latest);
     return dialog(
       name(),
@@ -168,8 +180,8 @@ export const entrantDialog = (first) => (live, close) => {
       h(
         "footer",
         {},
-        noDevice && h("button", { onclick: remove(true) }, t.eraseName),
-        goesOn && withdrawn && h("button", { onclick: readmit }, t.readmit),
+        noDevice && !isErased && h("button", { onclick: remove(true) }, t.eraseName),
+        goesOn && removed && !isErased && h("button", { onclick: readmit }, t.readmit),
         goesOn && !withdrawn && h("button.risky", { onclick: remove(false) }, t.remove),
       ),
     );

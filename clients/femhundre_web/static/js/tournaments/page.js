@@ -193,22 +193,24 @@ export async function tournamentPage(visit, tournamentId) {
 
   function standings() {
     const tournament = live.latest;
-    const { entrants, entrantCount, heats, youOrganise, brief } = tournament;
+    const { entrants, formerEntrants, entrantCount, heats, youOrganise, brief } = tournament;
     /** @param {string} name @param {Api.Entrant} entrant */
     const named = (name, entrant) =>
       youOrganise ? opener(entrantDialog(entrant), name, { class: "name" }) : h("bdi", {}, name);
-    const entered = entrants.map((each) =>
+    /** @param {Api.Entrant} each */
+    const item = (each) =>
       h(
         "li",
         { key: each.number },
         named(nameOf(tournament, each), each),
         h("small", {}, noteOn(tournament, each)),
-      ),
-    );
+      );
     return [
       h("h2", {}, heats.length ? t.standings : t.entrantCount(entrantCount)),
       youOrganise && entrants.length > 0 && h("small", {}, t.entrantHelp),
-      heats.length ? standingsTable(tournament, named) : h("ul.entered", {}, entered),
+      heats.length ? standingsTable(tournament, named) : h("ul.entered", {}, entrants.map(item)),
+      formerEntrants.length > 0 &&
+        h("details", {}, h("summary", {}, t.formerEntrants), h("ul.entered", {}, formerEntrants.map(item))),
       adjustmentList(tournament),
       (heats.length > 0 || brief) &&
         h(

@@ -8,8 +8,8 @@ import { isOver, nameOf, points, signedPoints } from "./words.js";
 /** @import { Content } from "../core/ui/dom.js" */
 
 /** @param {Api.Tournament} tournament @param {Api.Entrant} entrant */
-export function noteOn(tournament, { withdrawn, absent, noDevice }) {
-  if (withdrawn) return t.withdrawn;
+export function noteOn(tournament, { withdrawn, removed, absent, noDevice }) {
+  if (withdrawn) return removed ? t.removed : t.withdrawn;
   return !isOver(tournament) && (absent ? t.absent : noDevice && t.noDevice);
 }
 

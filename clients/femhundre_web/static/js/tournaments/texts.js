@@ -113,6 +113,7 @@ const en = {
   addEntrantHelp: "For someone who has no device. Their tables play with real cards.",
   theirName: "Name",
   add: "Add",
+  nameTaken: "You have added that name already. Add a letter to tell them apart.",
   /** @param {string} name */
   added: (name) => `${name} is entered.`,
   projector: "Projector",
@@ -188,6 +189,8 @@ const en = {
   adjustments: "Adjustments",
   absent: "Absent",
   withdrawn: "Withdrawn",
+  removed: "Removed",
+  formerEntrants: "Left without playing",
   noDevice: "No device",
   results: "Results",
   showAll: "Show all, print or download",
@@ -220,6 +223,8 @@ const en = {
     heat: "That heat",
     table: "That table",
   },
+
+  acts: { ACT_TAKE_OVER_TOURNAMENT: "Tournament taken over from" },
 
   reasons: {
     TOURNAMENT_NOT_FOUND:
@@ -325,6 +330,7 @@ const nb = {
   addEntrantHelp: "For en som ikke har mobil eller PC. Bordet de sitter ved, spiller med ekte kort.",
   theirName: "Navn",
   add: "Legg til",
+  nameTaken: "Du har allerede lagt til det navnet. Føy til en bokstav for å skille dem.",
   added: (name) => `${name} er påmeldt.`,
   projector: "Storskjerm",
   projectorLink: "Lenke til storskjermen",
@@ -392,6 +398,8 @@ const nb = {
   adjustments: "Justeringer",
   absent: "Borte",
   withdrawn: "Trukket",
+  removed: "Fjernet",
+  formerEntrants: "Gikk uten å spille",
   noDevice: "Uten mobil",
   results: "Resultater",
   showAll: "Vis alle, skriv ut eller last ned",
@@ -423,6 +431,8 @@ const nb = {
     heat: "Den omgangen",
     table: "Det bordet",
   },
+
+  acts: { ACT_TAKE_OVER_TOURNAMENT: "Turnering overtatt fra" },
 
   reasons: {
     TOURNAMENT_NOT_FOUND:

@@ -1,0 +1,260 @@
+"""A tournament's evening by touch on small phones, and on the room's screen."""
+
+import re
+
+import pytest
+from playwright.async_api import expect
+
+from tests.browser.clicks import button, hand, out_of_view, token_of
+from tests.browser.test_accessibility import audit  # noqa: F401
+from tests.browser.test_inbox import PHONE, go, has_inbox, link, notice
+from tests.support import operating
+from tests.support.games import add_player
+
+pytestmark = pytest.mark.slow
+MARKUP = "<b>Tove</b>"
+NAMES = [
+    f"{first} {last}"
+    for last in ("Berg", "Kristoffersen-Ødegård", "Lie", "Aas")
+    for first in ("Åse", "Bjørn", "Cecilie", "Dag", "Eli", "Frode", "Gro", "Hans", "Ingrid", "Jon")
+]
+
+
+def table(page, number):
+    return page.get_by_role("group", name=f"Table {number}", exact=True)
+
+
+def line(page, name):
+    return page.get_by_role("row").filter(has_text=name)
+
+
+async def agree(page):
+    await page.locator("dialog .answer").tap()
+
+
+async def close(page):
+    await page.locator("dialog > header .close").tap()
+
+
+async def entrants(client, store, tournament_id, names):
+    players = [client.sign_in((await add_player(store, name))[1]) for name in names]
+    for player in players:
+        await player.tournaments.enter(tournament_id)
+    return players
+
+
+def seated(heat):
+    return [[seat.name for seat in each.seats] for each in heat.tables]
+
+
+async def test_an_evening_for_fourteen(visit, client, store, audit, tmp_path):  # noqa: F811
+    async def look(page, name, sign):
+        await audit(page, sign)
+        await page.screenshot(path=tmp_path / f"{name}.png", full_page="dialog" not in sign)
+
+    page = await visit(**PHONE)
+    await link(page, "Enter or organise").tap()
+    await link(page, "Organise a tournament").tap()
+    await page.get_by_label("Your name").fill("Olga")
+    await page.get_by_label("Name of the tournament").fill("Høstcup <i>")
+    await page.get_by_label("Heats", exact=True).fill("2")
+    await page.get_by_label("Clock").select_option("300")
+    await page.get_by_label("Time limit for a heat").select_option("1200")
+    await page.get_by_label("Rules").first.select_option("danish")
+    await page.get_by_label("Private").tap()
+    await look(page, "new", "form")
+    await button(page, "Create the tournament").tap()
+    await expect(page.get_by_role("heading", name="Høstcup <i>")).to_be_visible()
+    await expect(page.locator(".cup-summary")).to_contain_text(
+        "2 heats · 3 rounds · 300 s a turn · Danish rules · time limit 20 minutes"
+    )
+    cup, olga = page.url.rpartition("/")[2], client.sign_in(await token_of(page)).tournaments
+    assert (await olga.get(cup)).settings.private
+
+    # A newcomer enters by the link.
+    await button(page, "Invite").tap()
+    await expect(page.locator(".qr-code[width]")).to_be_visible()
+    nils = await visit(await page.get_by_role("textbox").input_value(), **PHONE, locale="nb-NO")
+    await close(page)
+    await nils.get_by_label("Navnet ditt").fill("Nils")
+    await look(nils, "enter", ".entry")
+    await button(nils, "Meld deg på").tap()
+    await expect(nils.locator(".own-place")).to_contain_text("Du er påmeldt")
+
+    # Others enter while the organiser types.
+    await button(page, "Add by name").tap()
+    await page.get_by_label("Name", exact=True).fill(MARKUP)
+    await entrants(client, store, cup, NAMES[:12])
+    await expect(page.locator(".entered li")).to_have_count(13)
+    await button(page, "Add").tap()
+    await expect(page.locator(".entered li").last).to_have_text(f"{MARKUP}No device")
+    await close(page)
+    await button(page, "Dag Berg").tap()
+    await page.get_by_label("Attendance").select_option("ATTENDANCE_ABSENT")
+    await look(page, "entrant", "dialog")
+    await close(page)
+
+    await expect(page.locator(".absentees")).to_contain_text("Dag Berg")
+    await button(page, "Draw the seating").tap()
+    await expect(page.locator(".swap button")).to_have_count(13)
+    await look(page, "seating", ".swap")
+    await button(page, "Is here: Dag Berg").tap()
+    await expect(page.locator(".swap button")).to_have_count(14)
+
+    # Nils gets a table on screens, and the two tables that are left get real cards and screens.
+    drawn = seated((await olga.get(cup)).next_heat)
+    cards = next(number for number, names in enumerate(drawn, 1) if MARKUP in names)
+    own, marked, ended = [
+        number for number in sorted(range(1, 5), key=lambda n: "Nils" in drawn[n - 1]) if number != cards
+    ]
+    await page.locator(".swap").get_by_role("button", name="Nils").tap()
+    await table(page, own).get_by_role("button").first.tap()
+    await expect(table(page, own)).to_contain_text("Nils")
+    await expect(nils.locator(".own-place")).to_contain_text(f"bord {own}")
+    await expect(table(page, cards).get_by_role("checkbox")).to_be_disabled()
+    await table(page, marked).get_by_label("Plays with real cards").tap()
+    await expect(table(page, marked).locator(".tag")).to_have_text("Real cards")
+    await has_inbox(nils)
+    await button(page, "Start heat 1").tap()
+
+    await expect(hand(nils).first).to_be_visible()
+    await expect(nils.locator("h1 small")).to_have_text(re.compile(r"^19:\d\d igjen$"))
+    await nils.screenshot(path=tmp_path / "table.png")
+    await expect(page.get_by_role("link", name="Score pad")).to_have_count(2)
+    await look(page, "playing", ".cup-heat")
+
+    # A table ends while the organiser types another's result.
+    await table(page, cards).get_by_role("button", name="Enter result").tap()
+    names = seated((await olga.get(cup)).heats[0])[cards - 1]
+    for at, name in enumerate(names):
+        await page.get_by_role("spinbutton", name=name).fill("200" if name == MARKUP else str(-5 * at))
+    for number in marked, ended:
+        await olga.end_table(cup, 1, number)
+    await expect(page.locator(".cup-heat")).to_contain_text("Still playing: 2 of 4 tables")
+    await look(page, "result", "dialog")
+    await button(page, "Save the result").tap()
+    await expect(line(page, MARKUP).locator("td").first).to_have_text("100")
+
+    (late,) = await entrants(client, store, cup, ["Latecomer"])
+    await table(page, own).get_by_role("button", name="End").tap()
+    await agree(page)
+    await expect(link(nils, "Til turneringen")).to_be_visible()
+    await expect(nils.locator(".rematch")).to_have_count(0)
+    await nils.screenshot(path=tmp_path / "ended.png")
+    await link(nils, "Til turneringen").tap()
+    await expect(line(nils, "Latecomer").locator("td")).to_have_text(["0", "–", "0"])
+
+    await button(page, "Nils").tap()
+    await page.get_by_label("How many").fill("15")
+    await page.get_by_label("Reason, which all can see").fill("Peeked <img src=x>")
+    await button(page, "Adjust").tap()
+    await expect(nils.locator(".adjustments")).to_have_text("Nils −15: Peeked <img src=x>")
+    await expect(line(nils, "Nils").locator("td")).to_have_text(["35", "50", "−15", "0"])
+    await page.locator(".cup-past summary").tap()
+    await table(page, cards).get_by_role("button", name="Correct").tap()
+    await page.get_by_role("checkbox", name=f"Resigned: {MARKUP}").tap()
+    await button(page, "Save the result").tap()
+    await expect(line(nils, MARKUP).locator("td").first).to_have_text("0")
+    await look(nils, "standings", ".data")
+
+    await button(nils, "Trekk deg").tap()
+    await agree(nils)
+    await expect(line(page, "Nils")).to_contain_text("Withdrawn")
+    await expect(button(nils, "Meld deg på igjen")).to_be_visible()
+    await button(page, "Draw the seating").tap()
+    await button(page, "Start heat 2").tap()
+    await expect(page.locator(".cup-heat")).to_contain_text("Latecomer")
+    await expect(page.locator(".cup-heat")).not_to_contain_text("Nils")
+    await button(page, "Settings").tap()
+    await look(page, "settings", "dialog")
+    await button(page, "End the tournament").tap()
+    await agree(page)
+    await expect(nils.locator(".cup-winner")).to_contain_text("vant")
+
+    await link(page, "Print or download").tap()
+    async with page.expect_download() as saving:
+        await button(page, "Download as CSV").tap()
+    with open(await (await saving.value).path(), encoding="utf-8", newline="") as file:  # noqa: ASYNC230
+        assert file.read() == await late.tournaments.csv(cup)
+    await look(page, "results", ".cup-results")
+    await page.emulate_media(media="print")
+    await page.set_viewport_size({"width": 700, "height": 1000})
+    await expect(page.locator(":is(a, button):visible")).to_have_count(0)
+    await expect(page.locator(".heat-table:visible")).to_have_count(8)
+    await expect(page.locator("h1")).to_have_css("color", "rgb(0, 0, 0)")
+    await page.screenshot(path=tmp_path / "print.png", full_page=True)
+
+
+async def test_the_inbox_leads_to_each_table_and_an_admin_takes_over(visit, client, store, tmp_path):
+    olga = client.sign_in((await add_player(store, "Olga"))[1]).tournaments
+    cup = (await olga.create("Cup", private=True, time_limit_seconds=600, pause_seconds=600)).tournament_id
+    ase, _ = await entrants(client, store, cup, NAMES[:2])
+    page = await visit("/rules", ase.token, **PHONE)
+    await has_inbox(page)
+    await olga.draw_heat(cup)
+    await olga.set_real_cards(cup, 1)
+    await olga.start_heat(cup)
+    await expect(notice(page)).to_contain_text("Go to table 1, with real cards")
+    await notice(page).get_by_role("link").tap()
+    await expect(page.locator(".way-back")).to_contain_text(re.compile(r"Cup · Heat 1, table 1.*\d:\d\d left"))
+    await page.screenshot(path=tmp_path / "pad.png")
+    await link(page, "To the tournament").tap()
+    await olga.set_result(cup, 1, 1, [10, 20])
+    await expect(page.get_by_role("timer")).to_have_text(re.compile(r"Starts in \d+:\d\d"))
+
+    # The heat starts by itself, and its time runs out.
+    await olga.update(cup, pause_seconds=1, time_limit_seconds=3)
+    await expect(hand(page).first).to_be_visible()
+    await expect(page.locator("h1 small")).to_have_text("Last round")
+    await go(page, "/")
+    await expect(link(page, "Go to table")).to_be_visible()
+
+    admin, token = await add_player(store, "Admin")
+    await operating.set_role(store, admin.player_id)
+    desk = await visit("/tournaments", token, **PHONE)
+    await link(desk, "Open: Cup").tap()
+    await button(desk, "Take over").tap()
+    await agree(desk)
+    await button(desk, "Settings").tap()
+    await button(desk, "End the tournament").tap()
+    await agree(desk)
+    await notice(page).get_by_role("link", name="Your tournament is over").tap()
+    await expect(page.locator(".cup-about")).to_contain_text("Organised by Admin")
+
+
+async def test_the_projector_shows_thirty_to_a_room_with_no_sign_in(visit, site, client, store, tmp_path):
+    token = (await add_player(store, "Olga"))[1]
+    olga = client.sign_in(token).tournaments
+    cup = (await olga.create("Klubbmesterskapet", time_limit_seconds=1800)).tournament_id
+    for name in NAMES[:30]:
+        await olga.add_entrant(cup, name)
+    await site.stop()
+    await site.start(access="members")
+    desk = await visit(f"/tournament/{cup}", token, **PHONE)
+    await button(desk, "Projector").tap()
+    page = await visit(await desk.get_by_role("textbox").input_value())
+    await expect(page.locator(".standings li")).to_have_count(30)
+
+    await olga.start_heat(cup)
+    await olga.set_result(cup, 1, 1, [40, 30, 20, 10])
+    await expect(page.locator(".standings b").nth(1)).to_have_text("66.7")
+    await expect(page.locator(".seating bdi")).to_have_count(30)
+    await expect(page.get_by_role("timer")).to_have_text(re.compile(r"29:\d\d left"))
+    for width, height in (1920, 1080), (1280, 720), (1024, 768):
+        await page.set_viewport_size({"width": width, "height": height})
+        await page.screenshot(path=tmp_path / f"projector-{width}.png")
+        assert await out_of_view(page, ".projector :is(header > *, bdi, strong)") == []
+        sizes = await page.locator("bdi").evaluate_all("all => all.map((e) => getComputedStyle(e).fontSize)")
+        assert min(float(size.removesuffix("px")) for size in sizes) >= width / 55
+
+    # With more it turns the page.
+    await page.clock.install()
+    await page.reload()
+    await olga.add_entrant(cup, "Latecomer")
+    await expect(page.locator(".standings h2")).to_contain_text("/ 2")
+    await page.clock.fast_forward(10_000)
+    await expect(page.locator(".standings li")).to_have_count(1)
+
+    await button(desk, "Replace the link").tap()
+    await agree(desk)
+    await expect(page.get_by_role("alert").first).to_contain_text("There is no such tournament")
