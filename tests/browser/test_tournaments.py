@@ -79,7 +79,7 @@ async def test_an_evening_for_fourteen(visit, client, store, audit, tmp_path):  
     await nils.get_by_label("Navnet ditt").fill("Nils")
     await look(nils, "enter", ".entry")
     await button(nils, "Meld deg på").tap()
-    await expect(nils.locator(".own-place")).to_contain_text("Du er påmeldt")
+    await expect(nils.locator(".own-place")).to_contain_text("Du er med")
 
     # Others enter while the organiser types.
     await button(page, "Add by name").tap()
@@ -196,7 +196,9 @@ async def test_the_inbox_leads_to_each_table_and_an_admin_takes_over(visit, clie
     await olga.start_heat(cup)
     await expect(notice(page)).to_contain_text("Go to table 1, with real cards")
     await notice(page).get_by_role("link").tap()
-    await expect(page.locator(".way-back")).to_contain_text(re.compile(r"Cup · Heat 1, table 1.*\d:\d\d left"))
+    await expect(page.locator(".way-back")).to_contain_text(
+        re.compile(r"Cup · Heat 1, table 1.*\d:\d\d left")
+    )
     await page.screenshot(path=tmp_path / "pad.png")
     await link(page, "To the tournament").tap()
     await olga.set_result(cup, 1, 1, [10, 20])
@@ -223,13 +225,13 @@ async def test_the_inbox_leads_to_each_table_and_an_admin_takes_over(visit, clie
 
 
 async def test_the_projector_shows_thirty_to_a_room_with_no_sign_in(visit, site, client, store, tmp_path):
+    await site.stop()
+    await site.start(access="members")
     token = (await add_player(store, "Olga"))[1]
     olga = client.sign_in(token).tournaments
     cup = (await olga.create("Klubbmesterskapet", time_limit_seconds=1800)).tournament_id
     for name in NAMES[:30]:
         await olga.add_entrant(cup, name)
-    await site.stop()
-    await site.start(access="members")
     desk = await visit(f"/tournament/{cup}", token, **PHONE)
     await button(desk, "Projector").tap()
     page = await visit(await desk.get_by_role("textbox").input_value())

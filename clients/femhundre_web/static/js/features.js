@@ -29,7 +29,7 @@ import { friendsForms, newTablePage } from "./tables/new-table.js";
 import { joinPage, tablePage } from "./tables/table.js";
 import { t as tokenTexts } from "./tokens/texts.js";
 import { ownTournaments, tournamentsCard, tournamentsPage } from "./tournaments/list.js";
-import { heatCoach } from "./tournaments/seated.js";
+import { heatCoach, heatSection } from "./tournaments/seated.js";
 
 /** @type {Record<string, import("./core/feature.js").Feature>} */
 export const FEATURES = {
@@ -82,6 +82,7 @@ export const FEATURES = {
     waysToPlay: [tournamentsCard],
     frontPageSections: [() => ownTournaments],
     coaches: [heatCoach],
+    padSections: [heatSection],
   },
   inbox: { onDraw: [followPlayer, drawStrip], waiting: [gamesWaiting] },
   play: {

@@ -36,7 +36,7 @@
  * @property {Section} leaderboardSections Above the ratings.
  * @property {(view: Api.View) => string | false} graceNotes Sentences in a game's menu, while an absent player may still return.
  * @property {(view: Api.View, signal: AbortSignal) => Coach | undefined} coaches Asked when a game is opened.
- * @property {(pad: Api.Pad, signal: AbortSignal) => Page} padSections At the top of a score pad. Asked when it is opened.
+ * @property {(pad: Api.Pad, signal: AbortSignal) => (latest: Api.Pad) => Content} padSections At the top of a score pad. Asked when it is opened.
  * @property {() => string} confirmationNotes Sentences on what a score pad's confirmation is for.
  * @property {() => Content} rulesIntros At the top of the rules.
  * @property {AdminTab} adminTabs

@@ -170,7 +170,7 @@ export async function padPage({ signal, fail }, padId) {
     const { setup, may } = pad;
     const page = frame(
       "",
-      sections.map((each) => each()),
+      sections.map((each) => each(pad)),
       writer.choice(),
       standing(),
       section(

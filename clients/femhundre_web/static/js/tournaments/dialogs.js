@@ -141,7 +141,7 @@ export const entrantDialog = (first) => (live, close) => {
   const reason = { name: "reason", required: true, maxlength: 200, autocomplete: "off" };
   const adjustment = () =>
     h(
-      "form",
+      "form.adjusting",
       { onsubmit: adjust },
       h(
         "div.fields",

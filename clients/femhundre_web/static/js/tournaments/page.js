@@ -10,6 +10,7 @@ import { action } from "../core/ui/notice.js";
 import { confirmed } from "../core/ui/question.js";
 import { redraw } from "../core/ui/screen.js";
 import { foldedRules } from "../rules/rules.js";
+import { stayAwake } from "./awake.js";
 import {
   addDialog,
   entrantDialog,
@@ -66,6 +67,7 @@ export async function tournamentPage(visit, tournamentId) {
       await live.watch();
     }
     await live.change("Lobby/EnterTournament");
+    stayAwake(visit.signal);
   });
   const withdraw = action(async () => {
     if (await confirmed(t.withdraw, t.withdrawHelp, t.withdraw))
@@ -74,15 +76,18 @@ export async function tournamentPage(visit, tournamentId) {
   const takeOver = action(async () => {
     if (!(await confirmed(t.takeOver, t.takeOverHelp, t.takeOver))) return;
     await live.change("Lobby/TakeOverTournament");
-    await live.watch();
+    scrollTo(0, 0);
   });
 
   const ownLine = () => live.latest.entrants.find(({ number }) => number === live.latest.yourNumber);
   const isEntered = () => ownLine()?.withdrawn === false;
   const hasHeatToCome = () => !isOver(live.latest) && live.latest.heats.length < live.latest.settings.heats;
 
+  if (isEntered() && hasHeatToCome()) stayAwake(visit.signal);
+
   function entryForm() {
     const { heats, settings, youOrganise, yourNumber } = live.latest;
+    if (ownLine()?.removed && !youOrganise) return h("p", {}, t.youAreRemoved);
     if (settings.entriesClosed && !yourNumber && !youOrganise) return h("p", {}, t.entriesClosed);
     return h(
       "form.entry",

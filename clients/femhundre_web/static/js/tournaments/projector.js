@@ -4,6 +4,7 @@ import { h } from "../core/ui/dom.js";
 import { languageButton, setTitle } from "../core/ui/frame.js";
 import { action } from "../core/ui/notice.js";
 import { redraw } from "../core/ui/screen.js";
+import { stayAwake } from "./awake.js";
 import { LiveTournament } from "./live.js";
 import { t } from "./texts.js";
 import { isOver, nameOf, points, stateInWords, timeInState, titleOf } from "./words.js";
@@ -15,6 +16,7 @@ const LINES = { seating: 16, standings: 15 };
 /** Fewer lines than this grow no larger. */
 const FEWEST_LINES = 10;
 const PAGE_MS = 10_000;
+const BUTTONS_MS = 3000;
 
 /**
  * Fills columns with items, and then evens out those of a single page.
@@ -39,22 +41,22 @@ function columnsOf(items, most, linesOf) {
   return { columns: filled(limit).map((column) => column.items), lines: limit };
 }
 
-/** Keeps the screen from going to sleep, where the browser allows that. */
-const stayAwake = () => navigator.wakeLock?.request().catch(() => undefined);
-
 /** @param {import("../core/ui/screen.js").Visit} visit @param {string} key */
 export async function projectorPage(visit, key) {
   const live = await new LiveTournament(visit, { key }).watch();
   let turn = 0;
-  let awake = stayAwake();
   const turning = setInterval(() => (turn++, redraw()), PAGE_MS);
-  const { signal } = visit;
-  // The browser lets go whenever the tab is hidden.
-  document.addEventListener("visibilitychange", () => document.hidden || (awake = stayAwake()), { signal });
-  signal.addEventListener("abort", async () => {
-    clearInterval(turning);
-    (await awake)?.release();
-  });
+  visit.signal.addEventListener("abort", () => clearInterval(turning));
+  stayAwake(visit.signal);
+
+  /** The buttons show for a moment after the pointer has moved, and so not on the wall. */
+  let hiding = 0;
+  function showButtons() {
+    const wereShown = hiding;
+    clearTimeout(hiding);
+    hiding = setTimeout(() => ((hiding = 0), redraw()), BUTTONS_MS);
+    if (!wereShown) redraw();
+  }
 
   /**
    * @template Item @param {keyof typeof LINES} kind @param {string} title
@@ -104,11 +106,12 @@ export async function projectorPage(visit, key) {
     const heat = isOver(tournament) ? undefined : (nextHeat ?? heats.at(-1));
     const mayFill = document.fullscreenEnabled && !document.fullscreenElement;
     const hasCards = heat?.tables.some(({ realCards }) => realCards);
-    const heatTitle = heat && [(nextHeat ? t.nextHeat : t.heat)(heat.number), hasCards && `♠ ${t.realCards}`];
+    const legend = hasCards ? ` · ♠ ${t.realCards}` : "";
+    const title = (nextHeat ? t.nextHeat : t.heat)(heat?.number ?? 0) + legend;
     setTitle(titleOf(settings));
     return h(
       "main.projector",
-      {},
+      { onpointermove: showButtons, onclick: showButtons },
       h(
         "header",
         {},
@@ -119,15 +122,7 @@ export async function projectorPage(visit, key) {
       h(
         "div",
         {},
-        heat &&
-          heatTitle &&
-          half(
-            "seating",
-            heatTitle.filter(Boolean).join(" · "),
-            heat.tables,
-            ({ seats }) => seats.length,
-            tableItem,
-          ),
+        heat && half("seating", title, heat.tables, ({ seats }) => seats.length, tableItem),
         half(
           "standings",
           heats.length ? t.standings : t.entrantCount(entrantCount),
@@ -136,7 +131,12 @@ export async function projectorPage(visit, key) {
           entrantItem,
         ),
       ),
-      h("footer", {}, languageButton(), mayFill && h("button.quiet", { onclick: fillScreen }, t.fullScreen)),
+      h(
+        "footer",
+        { class: hiding > 0 && "shown" },
+        languageButton(),
+        mayFill && h("button.quiet", { onclick: fillScreen }, t.fullScreen),
+      ),
     );
   };
 }

@@ -6,6 +6,7 @@ import { announce } from "../core/ui/notice.js";
 import { go } from "../core/ui/screen.js";
 import { inbox, onInbox } from "../inbox/inbox.js";
 import { gameIn, tournamentAt } from "../inbox/notices.js";
+import { stayAwake } from "./awake.js";
 import { tickWhile } from "./countdown.js";
 import { t } from "./texts.js";
 import { timeToPlay, titleOf } from "./words.js";
@@ -31,7 +32,7 @@ export function goWhenSeated(mayLeave, signal) {
   }, signal);
 }
 
-export const isIdle = () => !document.querySelector("dialog[open], input:focus");
+export const isIdle = () => !document.querySelector("dialog[open]");
 
 /**
  * A private tournament's game does not name it, and the inbox does so only until the next heat or the end.
@@ -64,6 +65,7 @@ export function heatCoach(first, signal) {
   const back = wayBack(setup, signal);
   const limit = setup.lastRoundTime;
   let shown = first;
+  if (first.seat !== undefined && !first.ended) stayAwake(signal);
   goWhenSeated(() => Boolean(shown.ended) || shown.seat === undefined, signal);
   tickWhile(() => (shown.ended ? undefined : limit), signal);
   let hasTime = Boolean(limit && secondsLeft(limit));
@@ -94,6 +96,11 @@ export function heatSection({ inTournament, setup }, signal) {
   return (/** @type {Api.Pad} */ { ended }) => {
     const isOver = ended !== "GAME_END_UNSPECIFIED";
     const time = limit && !isOver && h("strong", { role: "timer" }, timeToPlay(limit));
-    return h("div.paper.way-back", {}, h("p", {}, back.place(), time), back.link(isOver ? "primary" : ""));
+    return h(
+      "div.paper.narrow.way-back",
+      {},
+      h("p", {}, back.place(), time),
+      back.link(isOver ? "primary" : ""),
+    );
   };
 }

@@ -87,7 +87,8 @@ const en = {
   /** @param {number} heat */
   fromHeat: (heat) => `You play from heat ${heat}.`,
   entriesClosed: "The organiser has closed it to newcomers.",
-  youAreIn: "You are entered. Keep this page open, and it takes you to your table.",
+  youAreRemoved: "The organiser has removed you from the heats to come.",
+  youAreIn: "You are in the next heat. Keep this page open, and it takes you to your table.",
   youSitOut: "You are marked as absent. Tell the organiser if you want to play the next heat.",
   othersPlay: "The other tables are still playing.",
   /** @param {number} place @param {string} points */
@@ -141,7 +142,7 @@ const en = {
   needsRealCards: "Someone here has no device",
   /** @param {number} count */
   absentees: (count) => `Absent: ${count}`,
-  absentHelp: "They sit the heat out, unless they open the page before it starts.",
+  absentHelp: "They sit the heat out, unless they come back in time or you seat them.",
   isHere: "Is here",
   /** @param {number} heat */
   startHeat: (heat) => `Start heat ${heat}`,
@@ -224,7 +225,7 @@ const en = {
     table: "That table",
   },
 
-  acts: { ACT_TAKE_OVER_TOURNAMENT: "Tournament taken over from" },
+  acts: { ACT_TAKE_OVER_TOURNAMENT: "Tournament taken over from:" },
 
   reasons: {
     TOURNAMENT_NOT_FOUND:
@@ -308,7 +309,8 @@ const nb = {
   playToo: "Jeg spiller også",
   fromHeat: (heat) => `Du spiller fra omgang ${heat}.`,
   entriesClosed: "Arrangøren har stengt for nye deltakere.",
-  youAreIn: "Du er påmeldt. La siden stå åpen, så tar den deg til bordet ditt.",
+  youAreRemoved: "Arrangøren har tatt deg ut av omgangene som kommer.",
+  youAreIn: "Du er med i neste omgang. La siden stå åpen, så tar den deg til bordet ditt.",
   youSitOut: "Du står som borte. Si fra til arrangøren om du vil spille neste omgang.",
   othersPlay: "De andre bordene spiller ennå.",
   yourStanding: (place, points) => `Du er nr. ${place}, med ${points} poeng.`,
@@ -354,7 +356,7 @@ const nb = {
   playsRealCards: "Spiller med ekte kort",
   needsRealCards: "Noen her har ikke mobil",
   absentees: (count) => `Borte: ${count}`,
-  absentHelp: "De står over omgangen, om de ikke åpner siden før den starter.",
+  absentHelp: "De står over omgangen, om de ikke kommer i tide eller du gir dem plass.",
   isHere: "Er her",
   startHeat: (heat) => `Start omgang ${heat}`,
 
@@ -432,7 +434,7 @@ const nb = {
     table: "Det bordet",
   },
 
-  acts: { ACT_TAKE_OVER_TOURNAMENT: "Turnering overtatt fra" },
+  acts: { ACT_TAKE_OVER_TOURNAMENT: "Turnering overtatt fra:" },
 
   reasons: {
     TOURNAMENT_NOT_FOUND:
