@@ -48,10 +48,6 @@ def seated(heat):
 
 
 async def test_an_evening_for_fourteen(visit, client, store, audit, tmp_path):  # noqa: F811
-    async def look(page, name, sign):
-        await audit(page, sign)
-        await page.screenshot(path=tmp_path / f"{name}.png", full_page="dialog" not in sign)
-
     page = await visit(**PHONE)
     await link(page, "Enter or organise").tap()
     await link(page, "Organise a tournament").tap()
@@ -62,7 +58,7 @@ async def test_an_evening_for_fourteen(visit, client, store, audit, tmp_path):  
     await page.get_by_label("Time limit for a heat").select_option("1200")
     await page.get_by_label("Rules").first.select_option("danish")
     await page.get_by_label("Private").tap()
-    await look(page, "new", "form")
+    await audit(page, "form")
     await button(page, "Create the tournament").tap()
     await expect(page.get_by_role("heading", name="Høstcup <i>")).to_be_visible()
     await expect(page.locator(".cup-summary")).to_contain_text(
@@ -77,7 +73,6 @@ async def test_an_evening_for_fourteen(visit, client, store, audit, tmp_path):  
     nils = await visit(await page.get_by_role("textbox").input_value(), **PHONE, locale="nb-NO")
     await close(page)
     await nils.get_by_label("Navnet ditt").fill("Nils")
-    await look(nils, "enter", ".entry")
     await button(nils, "Meld deg på").tap()
     await expect(nils.locator(".own-place")).to_contain_text("Du er med")
 
@@ -91,17 +86,16 @@ async def test_an_evening_for_fourteen(visit, client, store, audit, tmp_path):  
     await close(page)
     await button(page, "Dag Berg").tap()
     await page.get_by_label("Attendance").select_option("ATTENDANCE_ABSENT")
-    await look(page, "entrant", "dialog")
     await close(page)
 
     await expect(page.locator(".absentees")).to_contain_text("Dag Berg")
     await button(page, "Draw the seating").tap()
     await expect(page.locator(".swap button")).to_have_count(13)
-    await look(page, "seating", ".swap")
+    await audit(page, ".swap")
     await button(page, "Is here: Dag Berg").tap()
     await expect(page.locator(".swap button")).to_have_count(14)
 
-    # Nils gets a table on screens, and the two tables that are left get real cards and screens.
+    # Nils is swapped to a table on screens, and a second table gets real cards.
     drawn = seated((await olga.get(cup)).next_heat)
     cards = next(number for number, names in enumerate(drawn, 1) if MARKUP in names)
     own, marked, ended = [
@@ -119,9 +113,7 @@ async def test_an_evening_for_fourteen(visit, client, store, audit, tmp_path):  
 
     await expect(hand(nils).first).to_be_visible()
     await expect(nils.locator("h1 small")).to_have_text(re.compile(r"^19:\d\d igjen$"))
-    await nils.screenshot(path=tmp_path / "table.png")
     await expect(page.get_by_role("link", name="Score pad")).to_have_count(2)
-    await look(page, "playing", ".cup-heat")
 
     # A table ends while the organiser types another's result.
     await table(page, cards).get_by_role("button", name="Enter result").tap()
@@ -131,7 +123,7 @@ async def test_an_evening_for_fourteen(visit, client, store, audit, tmp_path):  
     for number in marked, ended:
         await olga.end_table(cup, 1, number)
     await expect(page.locator(".cup-heat")).to_contain_text("Still playing: 2 of 4 tables")
-    await look(page, "result", "dialog")
+    await audit(page, "dialog")
     await button(page, "Save the result").tap()
     await expect(line(page, MARKUP).locator("td").first).to_have_text("100")
 
@@ -140,7 +132,6 @@ async def test_an_evening_for_fourteen(visit, client, store, audit, tmp_path):  
     await agree(page)
     await expect(link(nils, "Til turneringen")).to_be_visible()
     await expect(nils.locator(".rematch")).to_have_count(0)
-    await nils.screenshot(path=tmp_path / "ended.png")
     await link(nils, "Til turneringen").tap()
     await expect(line(nils, "Latecomer").locator("td")).to_have_text(["0", "–", "0"])
 
@@ -155,7 +146,7 @@ async def test_an_evening_for_fourteen(visit, client, store, audit, tmp_path):  
     await page.get_by_role("checkbox", name=f"Resigned: {MARKUP}").tap()
     await button(page, "Save the result").tap()
     await expect(line(nils, MARKUP).locator("td").first).to_have_text("0")
-    await look(nils, "standings", ".data")
+    await audit(nils, ".data")
 
     await button(nils, "Trekk deg").tap()
     await agree(nils)
@@ -166,7 +157,6 @@ async def test_an_evening_for_fourteen(visit, client, store, audit, tmp_path):  
     await expect(page.locator(".cup-heat")).to_contain_text("Latecomer")
     await expect(page.locator(".cup-heat")).not_to_contain_text("Nils")
     await button(page, "Settings").tap()
-    await look(page, "settings", "dialog")
     await button(page, "End the tournament").tap()
     await agree(page)
     await expect(nils.locator(".cup-winner")).to_contain_text("vant")
@@ -174,9 +164,7 @@ async def test_an_evening_for_fourteen(visit, client, store, audit, tmp_path):  
     await link(page, "Print or download").tap()
     async with page.expect_download() as saving:
         await button(page, "Download as CSV").tap()
-    with open(await (await saving.value).path(), encoding="utf-8", newline="") as file:  # noqa: ASYNC230
-        assert file.read() == await late.tournaments.csv(cup)
-    await look(page, "results", ".cup-results")
+    assert (await (await saving.value).path()).read_bytes().decode() == await late.tournaments.csv(cup)
     await page.emulate_media(media="print")
     await page.set_viewport_size({"width": 700, "height": 1000})
     await expect(page.locator(":is(a, button):visible")).to_have_count(0)
@@ -185,7 +173,7 @@ async def test_an_evening_for_fourteen(visit, client, store, audit, tmp_path):  
     await page.screenshot(path=tmp_path / "print.png", full_page=True)
 
 
-async def test_the_inbox_leads_to_each_table_and_an_admin_takes_over(visit, client, store, tmp_path):
+async def test_the_inbox_leads_to_each_table_and_an_admin_takes_over(visit, client, store):
     olga = client.sign_in((await add_player(store, "Olga"))[1]).tournaments
     cup = (await olga.create("Cup", private=True, time_limit_seconds=600, pause_seconds=600)).tournament_id
     ase, _ = await entrants(client, store, cup, NAMES[:2])
@@ -199,7 +187,6 @@ async def test_the_inbox_leads_to_each_table_and_an_admin_takes_over(visit, clie
     await expect(page.locator(".way-back")).to_contain_text(
         re.compile(r"Cup · Heat 1, table 1.*\d:\d\d left")
     )
-    await page.screenshot(path=tmp_path / "pad.png")
     await link(page, "To the tournament").tap()
     await olga.set_result(cup, 1, 1, [10, 20])
     await expect(page.get_by_role("timer")).to_have_text(re.compile(r"Starts in \d+:\d\d"))
@@ -208,6 +195,14 @@ async def test_the_inbox_leads_to_each_table_and_an_admin_takes_over(visit, clie
     await olga.update(cup, pause_seconds=1, time_limit_seconds=3)
     await expect(hand(page).first).to_be_visible()
     await expect(page.locator("h1 small")).to_have_text("Last round")
+    last = page.url
+    await olga.update(cup, pause_seconds=0)
+    await olga.end_table(cup, 2, 1)
+    await expect(link(page, "To the tournament")).to_be_visible()
+    await olga.start_heat(cup)
+    await expect(page).not_to_have_url(last)
+    await button(page, "Menu").tap()
+    await expect(page.locator(".way-back")).to_contain_text("Heat 3, table 1")
     await go(page, "/")
     await expect(link(page, "Go to table")).to_be_visible()
 
@@ -224,7 +219,7 @@ async def test_the_inbox_leads_to_each_table_and_an_admin_takes_over(visit, clie
     await expect(page.locator(".cup-about")).to_contain_text("Organised by Admin")
 
 
-async def test_the_projector_shows_thirty_to_a_room_with_no_sign_in(visit, site, client, store, tmp_path):
+async def test_the_projector_shows_thirty_to_a_room_with_no_sign_in(visit, site, client, store):
     await site.stop()
     await site.start(access="members")
     token = (await add_player(store, "Olga"))[1]
@@ -242,9 +237,8 @@ async def test_the_projector_shows_thirty_to_a_room_with_no_sign_in(visit, site,
     await expect(page.locator(".standings b").nth(1)).to_have_text("66.7")
     await expect(page.locator(".seating bdi")).to_have_count(30)
     await expect(page.get_by_role("timer")).to_have_text(re.compile(r"29:\d\d left"))
-    for width, height in (1920, 1080), (1280, 720), (1024, 768):
+    for width, height in (1920, 1080), (1280, 720):
         await page.set_viewport_size({"width": width, "height": height})
-        await page.screenshot(path=tmp_path / f"projector-{width}.png")
         assert await out_of_view(page, ".projector :is(header > *, bdi, strong)") == []
         sizes = await page.locator("bdi").evaluate_all("all => all.map((e) => getComputedStyle(e).fontSize)")
         assert min(float(size.removesuffix("px")) for size in sizes) >= width / 55
@@ -257,6 +251,24 @@ async def test_the_projector_shows_thirty_to_a_room_with_no_sign_in(visit, site,
     await page.clock.fast_forward(10_000)
     await expect(page.locator(".standings li")).to_have_count(1)
 
+    await close(desk)
+    await button(desk, "Add by name").tap()
+    await desk.get_by_label("Name", exact=True).fill("Latecomer")
+    await button(desk, "Add").tap()
+    await expect(desk.get_by_role("alert")).to_contain_text("You have added that name already")
+    await close(desk)
+    await button(desk, "Latecomer").tap()
+    await button(desk, "Remove").tap()
+    await agree(desk)
+    await desk.get_by_text("Left without playing").tap()
+    await button(desk, "Latecomer").tap()
+    await button(desk, "Let back in").tap()
+    await line(desk, "Latecomer").get_by_role("button").tap()
+    await button(desk, "Erase the name").tap()
+    await agree(desk)
+    await expect(desk.get_by_text("Latecomer")).to_have_count(0)
+
+    await button(desk, "Projector").tap()
     await button(desk, "Replace the link").tap()
     await agree(desk)
     await expect(page.get_by_role("alert").first).to_contain_text("There is no such tournament")

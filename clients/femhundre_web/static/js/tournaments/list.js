@@ -1,7 +1,7 @@
 // The ways to a tournament: from the front page, and from the list of one's own and the public ones.
 
 import { call } from "../core/api/connect.js";
-import { isAdmin, player } from "../core/api/player.js";
+import { isAdmin, loadAccount, player } from "../core/api/player.js";
 import { when } from "../core/texts/formats.js";
 import { h } from "../core/ui/dom.js";
 import { frame } from "../core/ui/frame.js";
@@ -57,6 +57,8 @@ export async function tournamentsPage({ signal }) {
       const page = await call("Lobby/ListTournaments", { ...which, pageToken }, signal);
       return [page.tournaments, page.nextPageToken];
     });
+  // Whether the player is an admin must be known first.
+  if (player()) await loadAccount(signal);
   const [own, open] = [paged({ mine: true }), paged({ includePrivate: isAdmin() })];
   await Promise.all([player() && own.load(), open.load()]);
 

@@ -158,6 +158,7 @@ export async function tournamentPage(visit, tournamentId) {
   /** @param {Api.Heat} heat */
   function tablesOf(heat) {
     const tournament = live.latest;
+    const own = ownTable(tournament, heat);
     return tableCards(heat, (table) => {
       const { number, finished, realCards } = table;
       const path = pathOf(table);
@@ -165,8 +166,7 @@ export async function tournamentPage(visit, tournamentId) {
         if (await confirmed(t.endTableTitle(number), t.endTableHelp, t.endTable))
           await live.change("Lobby/EndHeatTable", { heat: heat.number, table: number });
       });
-      const isOwn = table === ownTable(tournament, heat);
-      const way = realCards ? t.toPad : finished ? t.scores : isOwn ? t.play : t.watchLive;
+      const way = realCards ? t.toPad : finished ? t.scores : table === own ? t.play : t.watchLive;
       return [
         seatLines(tournament, table),
         h(

@@ -7,7 +7,7 @@ import { redraw } from "../core/ui/screen.js";
 import { stayAwake } from "./awake.js";
 import { LiveTournament } from "./live.js";
 import { t } from "./texts.js";
-import { isOver, nameOf, points, stateInWords, timeInState, titleOf } from "./words.js";
+import { isOver, nameOf, points, signedPoints, stateInWords, timeInState, titleOf } from "./words.js";
 
 /** @import { Content } from "../core/ui/dom.js" */
 
@@ -88,6 +88,7 @@ export async function projectorPage(visit, key) {
   function entrantItem(entrant) {
     const hasStarted = live.latest.heats.length > 0;
     const isWinner = hasStarted && isOver(live.latest) && entrant.place === 1;
+    const hasRoom = isOver(live.latest) || live.latest.entrants.length <= LINES.standings;
     const isOut = !isOver(live.latest) && (entrant.withdrawn || entrant.absent);
     return h(
       "li",
@@ -95,6 +96,7 @@ export async function projectorPage(visit, key) {
       hasStarted && h("strong", {}, entrant.place),
       h("bdi", {}, nameOf(live.latest, entrant)),
       hasStarted && h("b", {}, points(entrant.points)),
+      hasStarted && hasRoom && h("small", {}, signedPoints(entrant.margin)),
     );
   }
 
