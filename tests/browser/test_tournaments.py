@@ -113,7 +113,9 @@ async def test_an_evening_for_fourteen(visit, client, store, audit, tmp_path):  
 
     await expect(hand(nils).first).to_be_visible()
     await expect(nils.locator("h1 small")).to_have_text(re.compile(r"^19:\d\d igjen$"))
-    await expect(page.get_by_role("link", name="Score pad")).to_have_count(2)
+    await table(page, marked).get_by_role("link", name="Score pad").tap()
+    await expect(button(page, "Enter round 1")).to_be_visible()
+    await link(page, "To the tournament").tap()
 
     # A table ends while the organiser types another's result.
     await table(page, cards).get_by_role("button", name="Enter result").tap()

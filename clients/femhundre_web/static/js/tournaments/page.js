@@ -21,7 +21,7 @@ import {
 } from "./dialogs.js";
 import { ownTable, pathOf, seatLines, tableCards } from "./heats.js";
 import { LiveTournament } from "./live.js";
-import { goWhenSeated, isIdle } from "./seated.js";
+import { goWhenSeated, isIdle, noteLeft } from "./seated.js";
 import { seatingSection } from "./seating.js";
 import { adjustmentList, noteOn, standingsTable } from "./standings.js";
 import { t } from "./texts.js";
@@ -51,6 +51,8 @@ export async function tournamentPage(visit, tournamentId) {
   /** @type {Page | undefined} */
   let opened;
   goWhenSeated(isIdle, visit.signal);
+  let viewer = player()?.playerId;
+  visit.signal.addEventListener("abort", () => noteLeft(live.latest, viewer));
 
   function close() {
     opened = undefined;
@@ -64,6 +66,7 @@ export async function tournamentPage(visit, tournamentId) {
   const enter = action(async () => {
     if (!player()) {
       await name.save(visit.signal);
+      viewer = player()?.playerId;
       await live.watch();
     }
     await live.change("Lobby/EnterTournament");

@@ -1,6 +1,7 @@
 // Takes a player to their table when a heat starts, and from there back to the tournament.
 
 import { secondsLeft } from "../core/api/clock.js";
+import { player } from "../core/api/player.js";
 import { h } from "../core/ui/dom.js";
 import { announce } from "../core/ui/notice.js";
 import { go } from "../core/ui/screen.js";
@@ -34,13 +35,31 @@ export function goWhenSeated(mayLeave, signal) {
 
 export const isIdle = () => !document.querySelector("dialog[open]");
 
+/** @type {{ tournament: Api.Tournament, viewer?: string } | undefined} */
+let left;
+
+/** Called on leaving a tournament's page, so that any of its tables can lead back there. @param {Api.Tournament} tournament @param {string} [viewer] */
+export function noteLeft(tournament, viewer) {
+  left = { tournament, viewer };
+}
+
+/** @param {string} id Of a game or a pad. */
+function inLastVisited(id) {
+  if (!left || left.viewer !== player()?.playerId) return undefined;
+  const { tournamentId, settings, heats } = left.tournament;
+  for (const { number: heat, tables } of heats) {
+    const table = tables.find(({ gameId, padId }) => [gameId, padId].includes(id))?.number;
+    if (table) return { tournamentId, name: settings.name, heat, table };
+  }
+  return undefined;
+}
+
 /**
  * A private tournament's game does not name it, and the inbox does so only until the next heat or the end.
  * @param {Api.GameSetup} setup Of a game or a pad. @param {AbortSignal} signal
  */
 function wayBack({ gameId: id, tournamentId }, signal) {
-  /** @type {Api.InboxTournament | undefined} */
-  let entered;
+  let entered = inLastVisited(id);
   function look() {
     const now = inbox();
     entered ??= now && tournamentAt(now, id);
