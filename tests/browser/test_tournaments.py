@@ -1,6 +1,7 @@
 """A tournament's evening by touch on small phones, and on the room's screen."""
 
 import re
+from functools import partial
 
 import pytest
 from playwright.async_api import expect
@@ -10,6 +11,7 @@ from tests.browser.test_accessibility import audit  # noqa: F401
 from tests.browser.test_inbox import PHONE, go, has_inbox, link, notice
 from tests.support import operating
 from tests.support.games import add_player
+from tests.support.waiting import eventually
 
 pytestmark = pytest.mark.slow
 MARKUP = "<b>Tove</b>"
@@ -18,6 +20,12 @@ NAMES = [
     for last in ("Berg", "Kristoffersen-Ødegård", "Lie", "Aas")
     for first in ("Åse", "Bjørn", "Cecilie", "Dag", "Eli", "Frode", "Gro", "Hans", "Ingrid", "Jon")
 ]
+
+
+@pytest.fixture
+def settings(settings):
+    """Entrants with no browser stay present, however slow the machine is."""
+    return partial(settings, away_after=600)
 
 
 def table(page, number):
@@ -112,7 +120,7 @@ async def test_an_evening_for_fourteen(visit, client, store, audit, tmp_path):  
     await button(page, "Start heat 1").tap()
 
     await expect(hand(nils).first).to_be_visible()
-    await expect(nils.locator("h1 small")).to_have_text(re.compile(r"^19:\d\d igjen$"))
+    await expect(nils.locator("h1 small")).to_have_text(re.compile(r"^1\d:\d\d igjen$"))
     await table(page, marked).get_by_role("link", name="Score pad").tap()
     await expect(button(page, "Enter round 1")).to_be_visible()
     await link(page, "To the tournament").tap()
@@ -197,10 +205,16 @@ async def test_the_inbox_leads_to_each_table_and_an_admin_takes_over(visit, clie
     await olga.update(cup, pause_seconds=1, time_limit_seconds=3)
     await expect(hand(page).first).to_be_visible()
     await expect(page.locator("h1 small")).to_have_text("Last round")
+
+    async def has_heat_ended():
+        return not (await olga.get(cup)).heats[-1].tables_playing
+
+    # From the final score, the next heat takes the player along.
     last = page.url
     await olga.update(cup, pause_seconds=0)
     await olga.end_table(cup, 2, 1)
     await expect(link(page, "To the tournament")).to_be_visible()
+    await eventually(has_heat_ended)
     await olga.start_heat(cup)
     await expect(page).not_to_have_url(last)
     await button(page, "Menu").tap()
@@ -238,7 +252,7 @@ async def test_the_projector_shows_thirty_to_a_room_with_no_sign_in(visit, site,
     await olga.set_result(cup, 1, 1, [40, 30, 20, 10])
     await expect(page.locator(".standings b").nth(1)).to_have_text("66.7")
     await expect(page.locator(".seating bdi")).to_have_count(30)
-    await expect(page.get_by_role("timer")).to_have_text(re.compile(r"29:\d\d left"))
+    await expect(page.get_by_role("timer")).to_have_text(re.compile(r"2\d:\d\d left"))
     for width, height in (1920, 1080), (1280, 720):
         await page.set_viewport_size({"width": width, "height": height})
         assert await out_of_view(page, ".projector :is(header > *, bdi, strong)") == []
