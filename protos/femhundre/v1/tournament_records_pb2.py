@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from femhundre.v1 import tournament_pb2 as femhundre_dot_v1_dot_tournament__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n%femhundre/v1/tournament_records.proto\x12\x0c\x66\x65mhundre.v1\x1a\x1d\x66\x65mhundre/v1/tournament.proto\"\xab\x06\n\x0fTournamentEvent\x12\x11\n\tplayer_id\x18\x01 \x01(\t\x12\x34\n\x08settings\x18\x02 \x01(\x0b\x32 .femhundre.v1.TournamentSettingsH\x00\x12\x17\n\rprojector_key\x18\x03 \x01(\tH\x00\x12\x14\n\ntaken_over\x18\x04 \x01(\x08H\x00\x12\x11\n\x07\x65ntered\x18\x05 \x01(\x08H\x00\x12\x15\n\x0bguest_added\x18\x06 \x01(\tH\x00\x12\x13\n\twithdrawn\x18\x07 \x01(\rH\x00\x12\x11\n\x07removed\x18\x08 \x01(\rH\x00\x12\x12\n\x08returned\x18\t \x01(\rH\x00\x12\x31\n\nattendance\x18\n \x01(\x0b\x32\x1b.femhundre.v1.AttendanceSetH\x00\x12*\n\x05\x64rawn\x18\x0b \x01(\x0b\x32\x19.femhundre.v1.HeatSeatingH\x00\x12\x30\n\x07swapped\x18\x0c \x01(\x0b\x32\x1d.femhundre.v1.EntrantsSwappedH\x00\x12\x30\n\nreal_cards\x18\r \x01(\x0b\x32\x1a.femhundre.v1.RealCardsSetH\x00\x12\x31\n\x0cheat_started\x18\x0e \x01(\x0b\x32\x19.femhundre.v1.HeatStartedH\x00\x12\x31\n\rtables_opened\x18\x0f \x01(\x0b\x32\x18.femhundre.v1.HeatTablesH\x00\x12\x32\n\x0etables_stopped\x18\x10 \x01(\x0b\x32\x18.femhundre.v1.HeatTablesH\x00\x12,\n\x06played\x18\x11 \x01(\x0b\x32\x1a.femhundre.v1.TableOutcomeH\x00\x12\x34\n\x0eresult_entered\x18\x12 \x01(\x0b\x32\x1a.femhundre.v1.TableOutcomeH\x00\x12\x30\n\x08\x61\x64justed\x18\x13 \x01(\x0b\x32\x1c.femhundre.v1.PointsAdjustedH\x00\x12\x0f\n\x05\x65nded\x18\x14 \x01(\x08H\x00\x12\x15\n\x0bname_erased\x18\x15 \x01(\rH\x00\x12\x17\n\rplayer_erased\x18\x16 \x01(\tH\x00\x42\x06\n\x04kind\"N\n\rAttendanceSet\x12\x0f\n\x07\x65ntrant\x18\x01 \x01(\r\x12,\n\nattendance\x18\x02 \x01(\x0e\x32\x18.femhundre.v1.Attendance\"I\n\x0bHeatSeating\x12*\n\x06tables\x18\x01 \x03(\x0b\x32\x1a.femhundre.v1.TableSeating\x12\x0e\n\x06\x65\x64ited\x18\x02 \x01(\x08\"4\n\x0cTableSeating\x12\x10\n\x08\x65ntrants\x18\x01 \x03(\r\x12\x12\n\nreal_cards\x18\x02 \x01(\x08\"1\n\x0f\x45ntrantsSwapped\x12\x0f\n\x07\x65ntrant\x18\x01 \x01(\r\x12\r\n\x05other\x18\x02 \x01(\r\"1\n\x0cRealCardsSet\x12\r\n\x05table\x18\x01 \x01(\r\x12\x12\n\nreal_cards\x18\x02 \x01(\x08\"I\n\x0bHeatStarted\x12*\n\x06tables\x18\x01 \x03(\x0b\x32\x1a.femhundre.v1.TableSeating\x12\x0e\n\x06secret\x18\x02 \x01(\t\"*\n\nHeatTables\x12\x0c\n\x04heat\x18\x01 \x01(\r\x12\x0e\n\x06tables\x18\x02 \x03(\r\"p\n\x0cTableOutcome\x12\x0c\n\x04heat\x18\x01 \x01(\r\x12\r\n\x05table\x18\x02 \x01(\r\x12\x0e\n\x06totals\x18\x03 \x03(\x11\x12\x0e\n\x06places\x18\x04 \x03(\r\x12\x10\n\x08resigned\x18\x05 \x03(\r\x12\x11\n\tstand_ins\x18\x06 \x03(\r\"A\n\x0ePointsAdjusted\x12\x0f\n\x07\x65ntrant\x18\x01 \x01(\r\x12\x0e\n\x06points\x18\x02 \x01(\x11\x12\x0e\n\x06reason\x18\x03 \x01(\tBB\n\x0c\x66\x65mhundre.v1B\x16TournamentRecordsProtoP\x01Z\x18\x66\x65mhundre/v1;femhundrev1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n%femhundre/v1/tournament_records.proto\x12\x0c\x66\x65mhundre.v1\x1a\x1d\x66\x65mhundre/v1/tournament.proto\"\xc1\x06\n\x0fTournamentEvent\x12\x11\n\tplayer_id\x18\x01 \x01(\t\x12\x34\n\x08settings\x18\x02 \x01(\x0b\x32 .femhundre.v1.TournamentSettingsH\x00\x12\x17\n\rprojector_key\x18\x03 \x01(\tH\x00\x12\x14\n\ntaken_over\x18\x04 \x01(\x08H\x00\x12\x11\n\x07\x65ntered\x18\x05 \x01(\x08H\x00\x12\x15\n\x0bguest_added\x18\x06 \x01(\tH\x00\x12\x13\n\twithdrawn\x18\x07 \x01(\rH\x00\x12\x11\n\x07removed\x18\x08 \x01(\rH\x00\x12\x12\n\x08returned\x18\t \x01(\rH\x00\x12\x31\n\nattendance\x18\n \x01(\x0b\x32\x1b.femhundre.v1.AttendanceSetH\x00\x12*\n\x05\x64rawn\x18\x0b \x01(\x0b\x32\x19.femhundre.v1.HeatSeatingH\x00\x12\x30\n\x07swapped\x18\x0c \x01(\x0b\x32\x1d.femhundre.v1.EntrantsSwappedH\x00\x12\x30\n\nreal_cards\x18\r \x01(\x0b\x32\x1a.femhundre.v1.RealCardsSetH\x00\x12\x31\n\x0cheat_started\x18\x0e \x01(\x0b\x32\x19.femhundre.v1.HeatStartedH\x00\x12\x31\n\rtables_opened\x18\x0f \x01(\x0b\x32\x18.femhundre.v1.HeatTablesH\x00\x12\x32\n\x0etables_stopped\x18\x10 \x01(\x0b\x32\x18.femhundre.v1.HeatTablesH\x00\x12,\n\x06played\x18\x11 \x01(\x0b\x32\x1a.femhundre.v1.TableOutcomeH\x00\x12\x34\n\x0eresult_entered\x18\x12 \x01(\x0b\x32\x1a.femhundre.v1.TableOutcomeH\x00\x12\x30\n\x08\x61\x64justed\x18\x13 \x01(\x0b\x32\x1c.femhundre.v1.PointsAdjustedH\x00\x12\x0f\n\x05\x65nded\x18\x14 \x01(\x08H\x00\x12\x15\n\x0bname_erased\x18\x15 \x01(\rH\x00\x12\x17\n\rplayer_erased\x18\x16 \x01(\tH\x00\x12\x14\n\nreadmitted\x18\x17 \x01(\rH\x00\x42\x06\n\x04kind\"N\n\rAttendanceSet\x12\x0f\n\x07\x65ntrant\x18\x01 \x01(\r\x12,\n\nattendance\x18\x02 \x01(\x0e\x32\x18.femhundre.v1.Attendance\"I\n\x0bHeatSeating\x12*\n\x06tables\x18\x01 \x03(\x0b\x32\x1a.femhundre.v1.TableSeating\x12\x0e\n\x06\x65\x64ited\x18\x02 \x01(\x08\"4\n\x0cTableSeating\x12\x10\n\x08\x65ntrants\x18\x01 \x03(\r\x12\x12\n\nreal_cards\x18\x02 \x01(\x08\"1\n\x0f\x45ntrantsSwapped\x12\x0f\n\x07\x65ntrant\x18\x01 \x01(\r\x12\r\n\x05other\x18\x02 \x01(\r\"1\n\x0cRealCardsSet\x12\r\n\x05table\x18\x01 \x01(\r\x12\x12\n\nreal_cards\x18\x02 \x01(\x08\"I\n\x0bHeatStarted\x12*\n\x06tables\x18\x01 \x03(\x0b\x32\x1a.femhundre.v1.TableSeating\x12\x0e\n\x06secret\x18\x02 \x01(\t\"*\n\nHeatTables\x12\x0c\n\x04heat\x18\x01 \x01(\r\x12\x0e\n\x06tables\x18\x02 \x03(\r\"p\n\x0cTableOutcome\x12\x0c\n\x04heat\x18\x01 \x01(\r\x12\r\n\x05table\x18\x02 \x01(\r\x12\x0e\n\x06totals\x18\x03 \x03(\x11\x12\x0e\n\x06places\x18\x04 \x03(\r\x12\x10\n\x08resigned\x18\x05 \x03(\r\x12\x11\n\tstand_ins\x18\x06 \x03(\r\"A\n\x0ePointsAdjusted\x12\x0f\n\x07\x65ntrant\x18\x01 \x01(\r\x12\x0e\n\x06points\x18\x02 \x01(\x11\x12\x0e\n\x06reason\x18\x03 \x01(\tBB\n\x0c\x66\x65mhundre.v1B\x16TournamentRecordsProtoP\x01Z\x18\x66\x65mhundre/v1;femhundrev1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -34,23 +34,23 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\014femhundre.v1B\026TournamentRecordsProtoP\001Z\030femhundre/v1;femhundrev1'
   _globals['_TOURNAMENTEVENT']._serialized_start=87
-  _globals['_TOURNAMENTEVENT']._serialized_end=898
-  _globals['_ATTENDANCESET']._serialized_start=900
-  _globals['_ATTENDANCESET']._serialized_end=978
-  _globals['_HEATSEATING']._serialized_start=980
-  _globals['_HEATSEATING']._serialized_end=1053
-  _globals['_TABLESEATING']._serialized_start=1055
-  _globals['_TABLESEATING']._serialized_end=1107
-  _globals['_ENTRANTSSWAPPED']._serialized_start=1109
-  _globals['_ENTRANTSSWAPPED']._serialized_end=1158
-  _globals['_REALCARDSSET']._serialized_start=1160
-  _globals['_REALCARDSSET']._serialized_end=1209
-  _globals['_HEATSTARTED']._serialized_start=1211
-  _globals['_HEATSTARTED']._serialized_end=1284
-  _globals['_HEATTABLES']._serialized_start=1286
-  _globals['_HEATTABLES']._serialized_end=1328
-  _globals['_TABLEOUTCOME']._serialized_start=1330
-  _globals['_TABLEOUTCOME']._serialized_end=1442
-  _globals['_POINTSADJUSTED']._serialized_start=1444
-  _globals['_POINTSADJUSTED']._serialized_end=1509
+  _globals['_TOURNAMENTEVENT']._serialized_end=920
+  _globals['_ATTENDANCESET']._serialized_start=922
+  _globals['_ATTENDANCESET']._serialized_end=1000
+  _globals['_HEATSEATING']._serialized_start=1002
+  _globals['_HEATSEATING']._serialized_end=1075
+  _globals['_TABLESEATING']._serialized_start=1077
+  _globals['_TABLESEATING']._serialized_end=1129
+  _globals['_ENTRANTSSWAPPED']._serialized_start=1131
+  _globals['_ENTRANTSSWAPPED']._serialized_end=1180
+  _globals['_REALCARDSSET']._serialized_start=1182
+  _globals['_REALCARDSSET']._serialized_end=1231
+  _globals['_HEATSTARTED']._serialized_start=1233
+  _globals['_HEATSTARTED']._serialized_end=1306
+  _globals['_HEATTABLES']._serialized_start=1308
+  _globals['_HEATTABLES']._serialized_end=1350
+  _globals['_TABLEOUTCOME']._serialized_start=1352
+  _globals['_TABLEOUTCOME']._serialized_end=1464
+  _globals['_POINTSADJUSTED']._serialized_start=1466
+  _globals['_POINTSADJUSTED']._serialized_end=1531
 # @@protoc_insertion_point(module_scope)

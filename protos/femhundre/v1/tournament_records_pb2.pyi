@@ -50,6 +50,7 @@ class TournamentEvent(_message.Message):
     ENDED_FIELD_NUMBER: _builtins.int
     NAME_ERASED_FIELD_NUMBER: _builtins.int
     PLAYER_ERASED_FIELD_NUMBER: _builtins.int
+    READMITTED_FIELD_NUMBER: _builtins.int
     player_id: _builtins.str
     """The player who caused it. Empty for the server."""
     projector_key: _builtins.str
@@ -65,13 +66,15 @@ class TournamentEvent(_message.Message):
     removed: _builtins.int
     """The organiser removed this entrant."""
     returned: _builtins.int
-    """This entrant came back."""
+    """This entrant came back of their own will."""
     ended: _builtins.bool
     """No more heats are played."""
     name_erased: _builtins.int
     """The name of this entrant with no device was erased."""
     player_erased: _builtins.str
     """This player was erased, and with them all that they wrote."""
+    readmitted: _builtins.int
+    """The organiser took back this entrant's removal."""
     @_builtins.property
     def settings(self) -> _tournament_pb2.TournamentSettings:
         """The settings were chosen or changed. The first event is one, and its player is the organiser."""
@@ -141,12 +144,13 @@ class TournamentEvent(_message.Message):
         ended: _builtins.bool = ...,
         name_erased: _builtins.int = ...,
         player_erased: _builtins.str = ...,
+        readmitted: _builtins.int = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["adjusted", b"adjusted", "attendance", b"attendance", "drawn", b"drawn", "ended", b"ended", "entered", b"entered", "guest_added", b"guest_added", "heat_started", b"heat_started", "kind", b"kind", "name_erased", b"name_erased", "played", b"played", "player_erased", b"player_erased", "projector_key", b"projector_key", "real_cards", b"real_cards", "removed", b"removed", "result_entered", b"result_entered", "returned", b"returned", "settings", b"settings", "swapped", b"swapped", "tables_opened", b"tables_opened", "tables_stopped", b"tables_stopped", "taken_over", b"taken_over", "withdrawn", b"withdrawn"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["adjusted", b"adjusted", "attendance", b"attendance", "drawn", b"drawn", "ended", b"ended", "entered", b"entered", "guest_added", b"guest_added", "heat_started", b"heat_started", "kind", b"kind", "name_erased", b"name_erased", "played", b"played", "player_erased", b"player_erased", "projector_key", b"projector_key", "readmitted", b"readmitted", "real_cards", b"real_cards", "removed", b"removed", "result_entered", b"result_entered", "returned", b"returned", "settings", b"settings", "swapped", b"swapped", "tables_opened", b"tables_opened", "tables_stopped", b"tables_stopped", "taken_over", b"taken_over", "withdrawn", b"withdrawn"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["adjusted", b"adjusted", "attendance", b"attendance", "drawn", b"drawn", "ended", b"ended", "entered", b"entered", "guest_added", b"guest_added", "heat_started", b"heat_started", "kind", b"kind", "name_erased", b"name_erased", "played", b"played", "player_erased", b"player_erased", "player_id", b"player_id", "projector_key", b"projector_key", "real_cards", b"real_cards", "removed", b"removed", "result_entered", b"result_entered", "returned", b"returned", "settings", b"settings", "swapped", b"swapped", "tables_opened", b"tables_opened", "tables_stopped", b"tables_stopped", "taken_over", b"taken_over", "withdrawn", b"withdrawn"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["adjusted", b"adjusted", "attendance", b"attendance", "drawn", b"drawn", "ended", b"ended", "entered", b"entered", "guest_added", b"guest_added", "heat_started", b"heat_started", "kind", b"kind", "name_erased", b"name_erased", "played", b"played", "player_erased", b"player_erased", "player_id", b"player_id", "projector_key", b"projector_key", "readmitted", b"readmitted", "real_cards", b"real_cards", "removed", b"removed", "result_entered", b"result_entered", "returned", b"returned", "settings", b"settings", "swapped", b"swapped", "tables_opened", b"tables_opened", "tables_stopped", b"tables_stopped", "taken_over", b"taken_over", "withdrawn", b"withdrawn"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["settings", "projector_key", "taken_over", "entered", "guest_added", "withdrawn", "removed", "returned", "attendance", "drawn", "swapped", "real_cards", "heat_started", "tables_opened", "tables_stopped", "played", "result_entered", "adjusted", "ended", "name_erased", "player_erased"]  # noqa: Y015
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["settings", "projector_key", "taken_over", "entered", "guest_added", "withdrawn", "removed", "returned", "attendance", "drawn", "swapped", "real_cards", "heat_started", "tables_opened", "tables_stopped", "played", "result_entered", "adjusted", "ended", "name_erased", "player_erased", "readmitted"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
 

@@ -79,9 +79,7 @@ def decide(cup: Tournament, by: str, command: Command) -> list[Event]:
             events = _enter(cup, cup.entry_of(by), by)
         case pb.WithdrawFromTournamentRequest():
             own = cup.entry_of(by)
-            events = (
-                [Event(withdrawn=own.number)] if own and not (own.is_withdrawn or cup.is_finished) else []
-            )
+            events = [Event(withdrawn=own.number)] if own and not (own.has_left or cup.is_finished) else []
         case pb.TakeOverTournamentRequest():
             events = [] if by == cup.organiser else [Event(taken_over=True)]
         case _:
@@ -205,7 +203,7 @@ def _add_guest(cup: Tournament, name: str) -> list[Event]:
     looks = appearance(name)
     if same := next((each for each in cup.entrants if each.name and appearance(each.name) == looks), None):
         if same.is_withdrawn and same.name == name:
-            return [Event(returned=same.number)]
+            return [Event(readmitted=same.number)]
         raise invalid("name", FIELD_NOT_ALLOWED, f"Entrant number {same.number} has that name: add a letter")
     return [Event(guest_added=name)]
 
@@ -213,9 +211,9 @@ def _add_guest(cup: Tournament, name: str) -> list[Event]:
 def _readmit(cup: Tournament, number: int) -> list[Event]:
     entrant = _entrant(cup, number)
     _check_heats_to_come(cup)
-    if entrant.is_withdrawn and (entrant.is_erased or not entrant.is_removed):
-        raise invalid("entrant", FIELD_NOT_ALLOWED, "That entrant has left, and was not removed")
-    return [Event(returned=number)] if entrant.is_removed else []
+    if entrant.has_left and not entrant.is_removed:
+        raise invalid("entrant", FIELD_NOT_ALLOWED, "That entrant has withdrawn, and only they can come back")
+    return [Event(readmitted=number)] if entrant.is_removed else []
 
 
 def _remove(cup: Tournament, entrant: Entrant, *, erase_name: bool) -> list[Event]:

@@ -23,10 +23,14 @@ class Entrant(NamedTuple):
     name: str = ""
     """A guest's."""
     added_by: str = ""
-    is_withdrawn: bool = False
+    has_left: bool = False
     is_removed: bool = False
     is_erased: bool = False
     attendance: pb.Attendance.ValueType = pb.ATTENDANCE_UNSPECIFIED
+
+    @property
+    def is_withdrawn(self) -> bool:
+        return self.has_left or self.is_removed
 
 
 class Table(NamedTuple):
@@ -190,12 +194,14 @@ def evolve(cup: Tournament | None, event: TournamentEvent, time: int) -> Tournam
             new = Entrant(len(cup.entrants) + 1, "", time, event.guest_added, by)
             return replace(cup, entrants=(*cup.entrants, new))
         case "withdrawn":
-            return _with_entrant(cup, cup.entrant(event.withdrawn)._replace(is_withdrawn=True))
+            return _with_entrant(cup, cup.entrant(event.withdrawn)._replace(has_left=True))
         case "removed":
-            return _with_entrant(cup, cup.entrant(event.removed)._replace(is_withdrawn=True, is_removed=True))
+            return _with_entrant(cup, cup.entrant(event.removed)._replace(is_removed=True))
         case "returned":
-            back = cup.entrant(event.returned)._replace(is_withdrawn=False, is_removed=False, entered=time)
+            back = cup.entrant(event.returned)._replace(has_left=False, is_removed=False, entered=time)
             return _with_entrant(cup, back)
+        case "readmitted":
+            return _with_entrant(cup, cup.entrant(event.readmitted)._replace(is_removed=False))
         case "attendance":
             word = event.attendance
             return _with_entrant(cup, cup.entrant(word.entrant)._replace(attendance=word.attendance))
@@ -295,7 +301,7 @@ def _with_result(cup: Tournament, result: TableOutcome, **fields: object) -> Tou
 def _without_player(cup: Tournament, player_id: str) -> Tournament:
     def without(entrant: Entrant) -> Entrant:
         if entrant.player_id == player_id:
-            return entrant._replace(is_withdrawn=True, is_erased=True)
+            return entrant._replace(has_left=True, is_erased=True)
         return entrant._replace(is_erased=True) if entrant.added_by == player_id else entrant
 
     return replace(cup, entrants=tuple(map(without, cup.entrants)), erased=cup.erased | {player_id})
