@@ -168,6 +168,7 @@ async def test_an_admin_takes_over_from_a_banned_organiser_with_their_pads(
     assert (await PadLogs(store).read(table.pad_id)).state.keeper == shown.organiser.player_id
 
 
+@pytest.mark.slow
 async def test_a_pads_correction_counts_but_a_late_one_only_once_it_is_vouched_for(
     organiser, sign_up, stack, store
 ):

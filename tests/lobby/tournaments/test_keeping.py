@@ -6,6 +6,7 @@ import math
 from dataclasses import replace
 
 import pytest
+from sqlalchemy import text
 
 from femhundre.v1.tournament_records_pb2 import TournamentEvent
 from femhundre_services.accounts.erasure import erasing
@@ -15,9 +16,10 @@ from femhundre_services.lobby.tournaments.logs import TournamentLogs
 from femhundre_services.operations.hosting.services import hosting
 from femhundre_services.store.event_logs.moving import move_idle
 from femhundre_services.store.shared.indexes import count_games
+from femhundre_services.store.shared.pads import PadLogs
 from tests.lobby.seating import pending_matches
 from tests.support import operating, pads
-from tests.support.archiving import reopen_archive
+from tests.support.archiving import ended_games, move_all, reopen_archive, sql
 from tests.support.callers import rest_of
 from tests.support.erasing import erase
 from tests.support.games import add_player
@@ -98,6 +100,30 @@ async def test_a_damaged_game_stalls_no_heat(organiser, sign_up, store):
     assert state_of(await cup.EndHeatTable(heat=1, table=1)) == "BETWEEN_HEATS"
 
 
+@pytest.mark.slow
+async def test_heats_start_while_the_archive_is_down(organiser, sign_up, store):
+    async def are_pads_archived():
+        await move_idle(PadLogs(store), math.inf)
+        return not await PadLogs(store).ids_in_redis()
+
+    players = await sign_up(2)
+    cup = await Cup.create(organiser, players)
+    await cup.AddEntrant(name="Per")
+    await cup.start()
+    await cup.EndHeatTable(heat=1, table=1)
+    await eventually(are_pads_archived)
+    await ended_games(store, 1)
+    await move_all(store)
+    for table in ("logs", "event_logs"):
+        await sql(store, text(f"ALTER TABLE {table} RENAME TO away_{table}"))
+    await cup.RemoveEntrant(entrant=3)
+    await cup.UpdateTournament(settings={"name": "Cup", "pause_seconds": 1})
+    assert (await cup.opened(2))[0].game_id
+    for table in ("logs", "event_logs"):
+        await sql(store, text(f"ALTER TABLE away_{table} RENAME TO {table}"))
+
+
+@pytest.mark.slow
 async def test_rebuilding_finds_and_mends_a_result_that_does_not_follow_from_its_game(
     organiser, sign_up, store
 ):
@@ -164,9 +190,12 @@ async def test_a_player_downloads_their_tournaments_and_erasure_takes_their_name
     await hers.EndTournament()
     await his.start()
     await his.AdjustPoints(entrant=1, points=-5, reason="Gunnhild came late")
-    text = "".join(each.text for each in await rest_of(she.DownloadAccount()))
-    assert [each["settings"]["name"] for each in json.loads(text)["tournaments"]] == ["Bos", "Gunnhilds cup"]
-    assert (await hers.GetTournament()).projector_key not in text
+    download = "".join(each.text for each in await rest_of(she.DownloadAccount()))
+    assert [each["settings"]["name"] for each in json.loads(download)["tournaments"]] == [
+        "Bos",
+        "Gunnhilds cup",
+    ]
+    assert (await hers.GetTournament()).projector_key not in download
     await femhundre("export", "--all", "-o", backup := tmp_path / "backup.jsonl")
     await erase(store, she.id)
     await femhundre("import", backup)

@@ -24,7 +24,7 @@ from femhundre_services.runtime.serving.handlers import rpc
 from femhundre_services.runtime.serving.limits import HourlyLimit
 from femhundre_services.runtime.serving.receipts import Receipt
 from femhundre_services.store import clock
-from femhundre_services.store.errors import StoreUnavailable
+from femhundre_services.store.errors import ArchiveUnavailable, StoreUnavailable
 from femhundre_services.store.redis.keys import INBOX_CHANNEL
 
 MOST_UNFINISHED = 20
@@ -101,7 +101,10 @@ class TournamentCalls(Part):
             self._checked(request.settings),
             call.player_id,
         )
-        if not await self._logs.read(tournament_id := receipt.secret("tournament")):
+        tournament_id, earlier = receipt.secret("tournament"), None
+        with suppress(ArchiveUnavailable):  # A new tournament does not need it.
+            earlier = await self._logs.read(tournament_id)
+        if earlier is None:
             await self._check_room_for(tournament_id, organiser)
             await count_new_game(self.process, organiser)
         created = decider.create(organiser, settings, secrets.token_hex(16))
@@ -147,7 +150,10 @@ class TournamentCalls(Part):
 
     @rpc(Access.PLAYER)
     async def remove_entrant(self, request: pb.RemoveEntrantRequest, call: Call) -> pb.RemoveEntrantResponse:
-        shown = await self._organise(request, call, request, tend=request.erase_name)
+        shown = await self._organise(request, call, request)
+        if request.erase_name:
+            log = await self._read(request)
+            await self._runner.tend_pads(log, log.state.tables())
         return pb.RemoveEntrantResponse(tournament=shown)
 
     @rpc(Access.PLAYER)

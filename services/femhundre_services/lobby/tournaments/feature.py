@@ -68,7 +68,7 @@ class Tournaments(Feature):
             async for log in self._logs.all_under(player_id):
                 is_found |= bool(erased(log.state))
                 if changed := await self._logs.change(log.id, erased):
-                    await self.process.one(Runner).tend_pads(changed)
+                    await self.process.one(Runner).tend_pads(changed, changed.state.tables())
         return is_found
 
     async def rebuild(self, unreadable: Report, differs: Report | None) -> None:

@@ -20,11 +20,12 @@ from femhundre_services.lobby.tournaments.logs import TournamentLog
 from femhundre_services.lobby.tournaments.state import Placed
 from femhundre_services.runtime.errors import ApiError
 from femhundre_services.runtime.process import Part
+from femhundre_services.store import clock
 from femhundre_services.store.shared.activity import ActivityLog
 from femhundre_services.store.shared.matches import MATCHES_KEY, add_match, pending_matches
 from femhundre_services.store.transaction import Transaction
 
-_MATCHES_AT_ONCE = 50
+_MATCHES_AT_ONCE, _SECONDS_NEW = 50, 30
 _SECONDS_TO_OPEN, _LEAST_PAUSE, _PAUSE_PER_GAME = 1.5, 0.02, 0.001
 
 
@@ -49,6 +50,10 @@ class TableGames(Part):
     async def _look_at(self, placed: Placed) -> Sighting | None:
         table = placed.table
         record = await ActivityLog(self.store).latest(table.game_id)
+        # So new a game cannot have moved to the archive, which a heat's start then does not need.
+        age = clock.seconds() - placed.heat.started / 1000
+        if not (record or table.is_open) and age < min(_SECONDS_NEW, self.settings.archive_after):
+            return None
         try:
             if table.is_stopped:
                 with suppress(ApiError):  # It has yet to be made, or has ended.

@@ -5,7 +5,7 @@ Each step follows from the log and can be repeated, so any replica may finish wh
 
 import asyncio
 import secrets
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import partial
 
@@ -18,9 +18,11 @@ from femhundre_services.lobby.tournaments.following import Following
 from femhundre_services.lobby.tournaments.games import TableGames
 from femhundre_services.lobby.tournaments.logs import TournamentLog, TournamentLogs
 from femhundre_services.lobby.tournaments.pads import TablePads
+from femhundre_services.lobby.tournaments.state import Placed
 from femhundre_services.runtime.errors import ApiError
 from femhundre_services.runtime.process import Part, Process
 from femhundre_services.store import clock
+from femhundre_services.store.errors import ArchiveUnavailable
 
 _POLL, _LONGEST_WAIT = 500, 60_000
 _SECONDS_BETWEEN_PAD_READS = 2
@@ -39,8 +41,14 @@ class Runner(Part):
         """Gives the time at which to act again. After a change that happens at once."""
         cup, now = log.state, clock.now()
         is_polling = any(not table.played for _, _, table in cup.tables())
-        # A pad says when it changes. The polls need not read those that have a result each time.
-        await self.tend_tables(log, all_pads=not (is_polling and log.id in self._pads_read))
+        await self.tend_tables(log)
+        # An ended pad says when it is corrected, so not every poll need read it.
+        if not (is_polling and log.id in self._pads_read):
+            self._pads_read[log.id] = True
+            try:
+                await self.tend_pads(log, (each for each in cup.tables() if each.table.played))
+            except ArchiveUnavailable:  # An earlier heat's pad must not hold up the next heat.
+                is_polling = True
         if cup.is_playing or not cup.heats_to_come:
             return now + _POLL if is_polling else None
         start, forgotten = cup.next_start, max(cup.changed, cup.next_start) + FORGOTTEN_AFTER
@@ -52,16 +60,15 @@ class Runner(Part):
         again = start if start > now else now + min(_POLL + (now - start) // 10, _LONGEST_WAIT)
         return now + _POLL if is_polling else again if start else forgotten
 
-    async def tend_tables(self, log: TournamentLog, *, all_pads: bool = True) -> None:
-        games = [each for each in log.state.tables() if not (each.table.played or each.table.real_cards)]
+    async def tend_tables(self, log: TournamentLog) -> None:
+        """Those whose games and pads have yet to end."""
+        live = [each for each in log.state.tables() if not each.table.played]
+        games = [each for each in live if not each.table.real_cards]
         await self.record(log, await self.process.one(TableGames).tend(log, games))
-        await self.tend_pads(log, all_pads=all_pads)
+        await self.tend_pads(log, live)
 
-    async def tend_pads(self, log: TournamentLog, *, all_pads: bool = True) -> None:
-        if all_pads:
-            self._pads_read[log.id] = True
-        pads = [each for each in log.state.tables() if each.table.real_cards]
-        tending = (self.process.one(TablePads).tend(log, p) for p in pads if all_pads or not p.table.played)
+    async def tend_pads(self, log: TournamentLog, tables: Iterable[Placed]) -> None:
+        tending = (self.process.one(TablePads).tend(log, each) for each in tables if each.table.real_cards)
         await self.record(log, await asyncio.gather(*tending))
 
     async def record(self, log: TournamentLog, sightings: Sequence[Sighting]) -> None:
