@@ -102,7 +102,7 @@ async def test_an_idle_log_leaves_redis_is_still_read_and_listed_and_comes_back_
     assert list(map(id_at, first + await logs.listed("ann", 2, first[-1]))) == [C, B, A]
     await logs.say(C, "-ann")
     assert list(map(id_at, await logs.listed("ann", 2))) == [B, A]
-    assert [log.id async for log in logs.all()] == [A, B, C]
+    assert [log.id async for log in logs.all(pytest.fail)] == [A, B, C]
 
 
 async def test_a_replica_that_read_the_archive_before_another_changed_it_decides_again(store):
@@ -166,7 +166,7 @@ async def test_a_redis_that_is_older_than_the_archive_hides_no_log_and_no_event(
     for key, value in snapshot.items():
         await store.call("RESTORE", key, 0, value)
     await catch_up_with_archive(logs := Words(store))
-    assert [log.state async for log in logs.all()] == [("one", "two"), ("new",)]
+    assert [log.state async for log in logs.all(pytest.fail)] == [("one", "two"), ("new",)]
 
 
 async def test_an_act_that_outlasts_its_lease_leaves_the_next_replica_s_lease_alone(store):

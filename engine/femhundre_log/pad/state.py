@@ -109,6 +109,11 @@ class PadState:
         return {*(each.writer for each in self.rounds), *self.strikers, *ender}
 
     @property
+    def contributors(self) -> set[str]:
+        """Those who made it, wrote on it or vouch for it."""
+        return {self.keeper, *self.writers, *self.confirmers, *(each.writer for each in self.corrections)}
+
+    @property
     def is_accepted(self) -> bool:
         """Whether a tournament may go by the result. Unlike a season, it takes its organiser's word."""
         return self.is_confirmed or (self.keeper in self.confirmers and self.keeper not in self.members)
@@ -179,8 +184,9 @@ def _corrected(pad: PadState, by: str, number: int, after: tuple[int, ...]) -> P
 
 def _is_vouched(pad: PadState) -> bool:
     """Whether every score, and the win, has the word of a member at the table besides whoever gains by it."""
-    members, writers = pad.members, pad.writers
-    vouching = [player for player in pad.confirmers if player in members]
+    # A program does what its owner says, so its word counts for nothing.
+    members = {player: seat for player, seat in pad.members.items() if not pad.setup.seats[seat].bot_player}
+    vouching, writers = [player for player in pad.confirmers if player in members], pad.writers
     # Anyone can sign up and keep a pad, so a writer with no seat may be the winner under another name.
     return len(vouching) > 1 or any(
         player not in writers and (members[player] not in pad.outcome.winners or writers <= members.keys())

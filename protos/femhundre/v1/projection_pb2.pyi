@@ -157,3 +157,37 @@ class EarlyWin(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___EarlyWin: _TypeAlias = EarlyWin  # noqa: Y015
+
+@_typing.final
+class PadTallies(_message.Message):
+    """One player's sums over their games with real cards."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    OWN_FIELD_NUMBER: _builtins.int
+    PUBLIC_FIELD_NUMBER: _builtins.int
+    REVISION_FIELD_NUMBER: _builtins.int
+    revision: _builtins.str
+    """Random and new at each write, so that a writer notices any other."""
+    @_builtins.property
+    def own(self) -> Global___Tally:
+        """What they and admins see."""
+
+    @_builtins.property
+    def public(self) -> Global___Tally:
+        """What others see."""
+
+    def __init__(
+        self,
+        *,
+        own: Global___Tally | None = ...,
+        public: Global___Tally | None = ...,
+        revision: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["own", b"own", "public", b"public"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["own", b"own", "public", b"public", "revision", b"revision"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PadTallies: _TypeAlias = PadTallies  # noqa: Y015

@@ -39,8 +39,6 @@ class Export:
     may_lack_archive: bool = False
     """Whether to do with what Redis has of the accounts, if the archive cannot be read."""
     left_out: set[str] = field(default_factory=set)
-    damaged_logs: list[str] = field(default_factory=list)
-    """The ids of the score pads and tournaments that are left out."""
     lines: ExportLines = field(default_factory=ExportLines)
 
     def line(self, record: Any) -> str:

@@ -20,8 +20,10 @@ async def test_a_new_pad_can_be_kept_while_the_archive_is_down_and_no_old_one_is
     await move_idle(PadLogs(store), math.inf)
     first = await ann.at(await replica("scoring")).ListPads(page_size=1)
     assert [*first.pads, *(await ann.ListPads(page_token=first.next_page_token)).pads] == old[::-1]
+    await enter(ann, await make_pad(ann, ann, "B"), 1, 500, 0)
     ann = ann.at(await replica("scoring"))
     postgres.kill()
+    assert (await ann.GetPlayerStats()).stats.wins == 1
     assert (await enter(ann, await make_pad(ann, ann, "C"), 1, 10, 20)).totals == [10, 20]
     for call in (get(ann, old[0]), make_pad(ann, ann, "B", request_id="1"), ann.GetPad(pad_id="0" * 32)):
         assert await refusal(call) == "STORE_UNAVAILABLE"

@@ -25,9 +25,11 @@ async def test_a_check_finds_wrong_rows_and_a_rebuild_mends_them(store):
         lambda: sql(store, PAD_RESULTS.update().values(pad_id="c" * 32, confirmed=True, version=99)),
         lambda: sql(store, PAD_RESULTS.update().values(confirmed=True, version=99)),
         lambda: store.call("DEL", PLAYERS_KEY),
+        lambda: store.call("HSET", PLAYERS_KEY, kari, b"\xff"),
     ):
         await damage()
-        assert {problem.kind for problem in (await operating.check(store)).differences.first} == {"pad"}
+        kinds = {problem.kind for problem in (await operating.check(store)).differences.first}
+        assert kinds & {"pad", "player"} == kinds != set()
         await operating.rebuild(store)
         assert not (await operating.check(store)).differences
         assert await wins_of(store, kari) == 1

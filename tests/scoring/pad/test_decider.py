@@ -235,6 +235,14 @@ def test_the_winner_cannot_confirm_a_win_alone(writers, confirmers, is_enough):
     assert shown.confirmed == result_of(table.pad, {}).confirmed == is_enough
 
 
+@pytest.mark.parametrize(("writer", "confirmer"), [(ADA, BO), (BO, ADA)])
+def test_a_program_cannot_vouch_for_its_owners_win(writer, confirmer):
+    table = Table(ADA, BO)
+    table.pad.setup.seats[1].bot_player = True
+    table.enter(writer, 500, 0)
+    assert not table.confirm(confirmer).confirmed
+
+
 def test_a_confirmation_holds_only_for_the_scores_that_were_seen():
     table = Table(ADA, BO)
     with refused("GAME_NOT_OVER"):

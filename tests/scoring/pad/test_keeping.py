@@ -7,32 +7,28 @@ import zlib
 import pytest
 from sqlalchemy import select
 
-from femhundre_services.accounts.erasure import erasing
+from femhundre.v1.pad_records_pb2 import PadEntry
+from femhundre_services.accounts.erasure import erasing, typed_names
 from femhundre_services.operations.hosting.services import hosting
+from femhundre_services.operations.local.data_folder import local_redis
 from femhundre_services.runtime.event_logs import feature as keeping
 from femhundre_services.store.archive.schema import EVENT_LOGS
+from femhundre_services.store.event_logs.aside import take_out
 from femhundre_services.store.event_logs.moving import move_idle
+from femhundre_services.store.opening import open_store
 from femhundre_services.store.shared.mismatch import find_mismatch
 from femhundre_services.store.shared.pads import PadLogs
+from tests.scoring.pad.stored import archive_all, store_pad
+from tests.support import operating
 from tests.support.archiving import reopen_archive, sql, wipe
-from tests.support.callers import rest_of
+from tests.support.callers import refusal, rest_of
 from tests.support.erasing import erase
 from tests.support.pads import enter, get, make_pad, names_on, people, written
-from tests.support.waiting import eventually
 
 
 @pytest.fixture
 async def visitor(replica):
     return await replica("scoring", "lobby")
-
-
-async def archive_all(store):
-    async def is_done():
-        await move_idle(pads, math.inf)
-        return not await pads.ids_in_redis()
-
-    pads = PadLogs(store)
-    await eventually(is_done)
 
 
 async def stored_bytes(store):
@@ -96,16 +92,72 @@ async def test_a_backup_brings_pads_back_where_they_lay_and_a_later_one_adds_to_
         assert await enter(ann, live, 1, 10, 20, request_id="r") == live
 
 
-async def test_a_damaged_pad_makes_a_backup_partial_and_holds_up_no_other(visitor, store, femhundre):
+@pytest.mark.slow
+@pytest.mark.parametrize("is_archived", [False, True])
+async def test_a_damaged_pad_makes_backups_partial_until_it_is_set_aside_and_an_import_brings_it_back(
+    visitor, store, femhundre, tmp_path, is_archived
+):
     (ann,) = await people(visitor, "Ann")
-    damaged, sound = [(await make_pad(ann, "A", "B")).setup.game_id for _ in range(2)]
-    await store.call("HSET", (pads := PadLogs(store)).keys.log(damaged), 1, b"\xff")
+    pad, pads = await enter(ann, await make_pad(ann, ann, "B"), 1, 500, 0), PadLogs(store)
+    damaged, backup = pad.setup.game_id, tmp_path / "backup.jsonl"
+    await femhundre("export", "--all", "-o", backup)
+    earlier = backup.read_text()
+    assert "not damaged" in (await femhundre("set-aside", damaged, status=1)).failure
+    if is_archived:
+        await archive_all(store)
+        await sql(store, EVENT_LOGS.update().values(entries=b"\xff"))
+    else:
+        await store.call("HSET", pads.keys.log(damaged), 1, b"\xff")
+    sound = await make_pad(ann, "A", "B")
     await move_idle(pads, math.inf)
-    assert await pads.ids_in_redis() == [damaged]
-    done = await femhundre("export", "--all", status=1)
-    assert damaged in done.failure
-    assert sound in done.stdout
-    assert [pad.setup.game_id for pad in (await ann.ListPads()).pads] == [sound]
+    assert await pads.ids_in_redis() == [damaged] * (not is_archived)
+    assert (await ann.ListPads()).pads[0] == sound
+    await femhundre("export", "--all", "-o", backup, status=1)
+    assert sound.setup.game_id in (partial := tmp_path / "backup.partial.jsonl").read_text()
+    assert "PARTIAL" in (await femhundre("verify", partial)).stdout
+
+    await femhundre("set-aside", damaged)
+    assert await store.call("EXISTS", *pads.keys.kept(damaged))
+    assert await refusal(get(ann, pad)) == "PAD_NOT_FOUND"
+    assert (await ann.GetPlayerStats()).stats.games == 0
+    await femhundre("export", "--all", "-o", backup)
+    await femhundre("rebuild", "--check")
+
+    await femhundre("import", "-", input=earlier)
+    assert (await get(ann, pad), (await ann.GetPlayerStats()).stats.games) == (pad, 1)
+    assert "leftOut" not in (await femhundre("export", "--all")).stdout
+
+
+async def test_a_backup_of_a_redis_that_is_older_than_the_archive_has_the_archives_pads(store, femhundre):
+    await store_pad(store, 500, 0)
+    whole = [line for line in (await femhundre("export", "--all")).stdout.splitlines() if "eventLog" in line]
+    pads = PadLogs(store)
+    (log,) = [each async for each in pads.all(pytest.fail)]
+    await store.call("DEL", *await store.call("KEYS", "fh:{pads}:*"))
+    assert whole[0] in (await femhundre("export", "--all")).stdout
+    await pads.append(log.id, lambda _: log.entries()[:1])
+    assert whole[0] in (await femhundre("export", "--all")).stdout
+
+
+@pytest.mark.slow
+async def test_removed_names_leave_the_journal_together_after_a_wait(tmp_path, monkeypatch):
+    def is_in_files():
+        return any(b"=Per" in file.read_bytes() for file in tmp_path.rglob("*.aof*"))
+
+    with local_redis(tmp_path) as url:
+        async with open_store(url, archive=f"sqlite:///{tmp_path}/archive.sqlite") as store:
+            await store_pad(store, 500, 0)
+            pads, process = PadLogs(store), operating.process_on(store)
+            (pad_id,) = await pads.all_ids()
+            await pads.change(pad_id, lambda pad: [PadEntry(name_removed=1)])
+            monkeypatch.setattr(erasing, "_FILES_POLL_SECONDS", 0)
+            await process.replicas.check_in()
+            await process.one(erasing.Eraser).keep_clearing_files()
+            assert is_in_files()
+            monkeypatch.setattr(typed_names, "WAIT_SECONDS", 0)
+            await process.one(erasing.Eraser).keep_clearing_files()
+            assert not is_in_files()
+            assert not await store.call("EXISTS", pads.keys.in_files)
 
 
 @pytest.mark.slow
@@ -120,7 +172,9 @@ async def test_a_player_downloads_their_pads_and_erasure_takes_their_name_and_th
     download = json.loads("".join(each.text for each in await rest_of(she.DownloadAccount())))
     assert [pad["setup"]["gameId"] for pad in download["pads"]] == [his.setup.game_id, hers.setup.game_id]
     await femhundre("export", "--all", "-o", backup := tmp_path / "backup.jsonl")
+    await take_out(pads := PadLogs(store), (await make_pad(she, "Tordenskjold", "B")).setup.game_id)
     await erase(store, she.id)
+    assert not await store.call("KEYS", f"{pads.keys.aside}*")
     await femhundre("import", backup)
     assert [names_on(await get(bo, pad)) for pad in (hers, his)] == [["", "Bo"], ["(erased)", "Per"]]
     assert b"Tordenskjold" not in await stored_bytes(store)

@@ -1,5 +1,6 @@
 """A game with real cards in scoreboards, histories, statistics, seasons and the operator's commands."""
 
+import asyncio
 import csv
 import io
 import json
@@ -12,7 +13,7 @@ from femhundre_log.pad.decider import start
 from femhundre_services.store.shared.pad_results import publish
 from femhundre_services.store.shared.pads import PadLogs
 from femhundre_services.store.shared.recording import record_results
-from tests.scoring.pad.stored import points, store_pad, wins_of
+from tests.scoring.pad.stored import archive_all, points, store_pad, wins_of
 from tests.scoring.seasons.results import add_result, create, standings
 from tests.support import operating
 from tests.support.archiving import reopen_archive, wipe
@@ -85,7 +86,9 @@ async def test_histories_and_statistics_have_a_game_once_as_it_now_stands(club, 
     (game,) = (await ola.ListPlayerGames()).games
     assert (game.setup.origin, game.rated, game.confirmed) == (ORIGIN_REAL_CARDS, False, False)
     assert await record(kari) == await record(admin, kari) == (1, 1, 500)
+    assert await record(ola) == (0, 0, 0), "anyone could have put him there"
     await confirm(ola, pad_id)
+    assert await record(ola) == (1, 0, 20)
     assert (await ola.ListPlayerGames()).games[0].confirmed
     assert (await history(stranger, kari), await record(stranger, kari)) == ([], (0, 0, 0))
     assert [len((await caller.ListGames()).games) for caller in (admin, stranger)] == [1, 0]
@@ -187,6 +190,27 @@ async def test_a_season_that_allows_real_cards_counts_confirmed_games_and_tells_
         await rest_of(watch)
 
 
+async def test_a_seasons_readers_share_one_reading_of_the_archive_for_each_change(club, store):
+    kari, ola, admin, stranger = club
+    season = await create(admin, real_cards=True, **ALWAYS)
+    await confirm(ola, await play(kari, ola, 500, 0, 0))
+    await archive_all(store)
+    assert (await standings(kari, season))[0] == (1, "Kari", 1, 500, 1)
+    await store.archive.run(lambda db: db.exec_driver_sql("ALTER TABLE pad_seats RENAME TO away"))
+    await add_result(store, (kari.who, 510), (ola.who, 10))
+    assert (await standings(stranger, season))[0] == (1, "Kari", 2, 1010, 2)
+
+
+async def test_games_that_end_at_once_all_reach_a_players_statistics(club):
+    kari, ola, *_ = club
+    await asyncio.gather(*(play(kari, ola, 500, 0, 0) for _ in range(4)))
+
+    async def has_all():
+        return await record(kari) == (4, 4, 500)
+
+    await eventually(has_all)
+
+
 @pytest.mark.slow
 async def test_a_result_that_could_not_be_written_follows_when_the_archive_is_back(club, store):
     kari, ola, *_ = club
@@ -197,7 +221,7 @@ async def test_a_result_that_could_not_be_written_follows_when_the_archive_is_ba
     await store.call("ZADD", PadLogs(store).keys.due, "XX", 0, pad_id)  # as when the lease has ended
 
     async def has_both():
-        return await record(ola) == (2, 1, 250)
+        return await record(ola) == (1, 1, 500)
 
     await eventually(has_both)
 
@@ -209,6 +233,9 @@ async def test_commands_list_export_and_restore_a_game_with_real_cards(store, fe
     wipe(redis_url)
     reopen_archive(store)
     await femhundre("import", tmp_path / "backup.jsonl")
+    assert await wins_of(store, kari) == 1
+    await femhundre("restore", tmp_path / "backup.jsonl", "--aside", tmp_path / "aside")
+    reopen_archive(store)
     assert await wins_of(store, kari) == 1
     await femhundre("rebuild", "--check")
     listed = (await femhundre("games", "--player", "Kari")).stdout

@@ -14,6 +14,7 @@ import structlog
 
 from femhundre.v1.erasure_pb2 import Erasure
 from femhundre_services.accounts.erasure.redis_files import rewrite_redis_files
+from femhundre_services.accounts.erasure.typed_names import clear_files_if_due
 from femhundre_services.runtime.background import in_background
 from femhundre_services.runtime.feature import Erasing
 from femhundre_services.runtime.process import Part
@@ -26,6 +27,7 @@ SETTLE_SECONDS = 1.5
 """By then every replica refuses the player's tokens, and has read their games again."""
 _WARNINGS = f"{ERASING}:warnings"
 _POLL_SECONDS = 0.5
+_FILES_POLL_SECONDS = 60
 _LONGEST_REST_SECONDS = 15
 _log = structlog.get_logger()
 
@@ -51,6 +53,12 @@ class Eraser(Part):
             else:
                 # Anyone can sign up and be erased, so those who come during a rest share the next run.
                 await asyncio.sleep(min((monotonic() - began) / 2, _LONGEST_REST_SECONDS))
+
+    async def keep_clearing_files(self) -> None:
+        """A replica's loop. An erasure that is under way goes first."""
+        await asyncio.sleep(_FILES_POLL_SECONDS)
+        if self.process.replicas.holds() and not await self.store.call("EXISTS", ERASING):
+            await clear_files_if_due(self.process)
 
     async def finished(self, player_id: str) -> Erasure:
         """For an operator: do the work, or wait until the process that is doing it succeeds or warns."""

@@ -55,7 +55,8 @@ class Erasure(AccountPart, Feature):
     outlives_restore = (ERASING,)
 
     async def start(self) -> Iterable[Loop]:
-        return [self.process.one(Eraser).keep_erasing]
+        eraser = self.process.one(Eraser)
+        return [eraser.keep_erasing, eraser.keep_clearing_files]
 
     @rpc(Access.OWN_DATA, costly=True)
     async def download_account(

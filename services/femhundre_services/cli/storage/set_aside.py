@@ -18,7 +18,9 @@ commands = typer.Typer()
 def set_aside(
     place: StorePlace,
     game_id: Annotated[
-        str | None, GAME, typer.Argument(metavar="[GAME_ID]", help="The damaged game.")
+        str | None,
+        GAME,
+        typer.Argument(metavar="[GAME_ID]", help="The damaged game, score pad or tournament."),
     ] = None,
     result: Annotated[
         int | None,

@@ -72,7 +72,7 @@ class Tournaments(Feature):
         return is_found
 
     async def rebuild(self, unreadable: Report, differs: Report | None) -> None:
-        async for log in self._logs.all():
+        async for log in self._logs.all(unreadable):
             wrong = [
                 decider.Sighting(placed, outcome)
                 for placed in log.state.tables()

@@ -23,7 +23,8 @@ class Contents:
     def __init__(self) -> None:
         self._progress: dict[tuple[str, str], float] = {}
         """By kind and id, how far each thing has come."""
-        self._given_up: set[tuple[str, str]] = set()
+        self._given_up: set[str] = set()
+        """By id alone, since a pad or a tournament is given up in the same way as a game."""
         self.is_whole = False
         """Whether it was read as far as its footer."""
 
@@ -46,7 +47,7 @@ class Contents:
         self.is_whole |= line.HasField("footer")
         for kind, name, reached in filter(None, (part.progress_in(line) for part in BACKUPS)):
             if reached is None:
-                self._given_up.add((kind, name))
+                self._given_up.add(name)
             else:
                 self._progress[kind, name] = reached
 
@@ -55,7 +56,7 @@ class Contents:
         kinds = Counter(
             kind
             for (kind, name), progress in self._progress.items()
-            if other._progress.get((kind, name), -1) < progress and (kind, name) not in other._given_up
+            if other._progress.get((kind, name), -1) < progress and name not in other._given_up
         )
         return ", ".join(f"{kind}: {count}" for kind, count in kinds.items())
 

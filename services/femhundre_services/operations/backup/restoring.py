@@ -42,6 +42,7 @@ from femhundre_services.store.archive.binding import record_url, refuse_if_copy
 from femhundre_services.store.archive.connection import Archive
 from femhundre_services.store.archive.erasing import mark_erased
 from femhundre_services.store.errors import OperatorError, StoreUnavailable
+from femhundre_services.store.event_logs.keys import Keys
 from femhundre_services.store.opening import check_durability, open_store
 from femhundre_services.store.redis.connection import Store
 from femhundre_services.store.redis.rights import check_rights
@@ -51,6 +52,7 @@ from femhundre_services.store.shared.mismatch import has_archive
 
 _TIMEOUT_SECONDS = 60
 _KEPT = {key for feature in FEATURES for key in feature.outlives_restore}
+_KEPT |= {Keys(kind.name).in_files for feature in FEATURES for kind in feature.event_logs}
 
 
 @dataclass

@@ -32,7 +32,7 @@ async def save_backup(process: Process, path: Path | None, export: Export) -> tu
         nonlocal saved
         if not (more := contents_of(file).beyond(contents)):
             return file
-        if export.left_out or export.damaged_logs or mismatch.ahead:
+        if export.left_out or mismatch.ahead:
             stem, dot, suffixes = file.name.partition(".")
             if not contents_of(saved := file.with_name(f"{stem}.partial{dot}{suffixes}")).beyond(contents):
                 return saved
@@ -51,6 +51,4 @@ async def save_backup(process: Process, path: Path | None, export: Export) -> tu
             f"It lacks the unreadable games named above: {len(export.left_out)}. "
             "`femhundre set-aside GAME_ID` takes one out of use"
         )
-    if export.damaged_logs:
-        problems.append(f"It lacks these damaged score pads or tournaments: {', '.join(export.damaged_logs)}")
     return saved, problems

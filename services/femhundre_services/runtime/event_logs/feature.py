@@ -8,22 +8,27 @@ from typing import Any
 from google.protobuf.message import DecodeError
 
 from femhundre.v1.event_log_pb2 import EventLogEntry, EventLogRecord
-from femhundre.v1.export_pb2 import ExportLine
+from femhundre.v1.export_pb2 import ExportLine, LeftOutGame
 from femhundre_log import LogError
 from femhundre_services.runtime.background import Loop
 from femhundre_services.runtime.backup import Backup, Export, Import, Progress
 from femhundre_services.runtime.feature import Erasing, Feature
 from femhundre_services.runtime.process import Process
-from femhundre_services.store.errors import ArchiveUnavailable, StoreUnavailable
-from femhundre_services.store.event_logs import moving
+from femhundre_services.store.archive import event_log_rows as rows
+from femhundre_services.store.archive.connection import SCAN_SECONDS
+from femhundre_services.store.archive.finding import is_bound
+from femhundre_services.store.errors import ArchiveUnavailable, OperatorError, StoreUnavailable
+from femhundre_services.store.event_logs import aside, moving
 from femhundre_services.store.event_logs.folded import Folded
-from femhundre_services.store.event_logs.logs import EventLogs
+from femhundre_services.store.event_logs.logs import EventLogs, Found
 from femhundre_services.store.redis.keys import HEX_ID
+from femhundre_services.store.shared.left_out import record_mended
+from femhundre_services.store.shared.set_aside import make_way, set_aside_ids
 
 _BYTES_ON_A_LINE = 20_000
 
 
-def _kinds(process: Process) -> dict[str, EventLogs[Any, Any]]:
+def kinds_in(process: Process) -> dict[str, EventLogs[Any, Any]]:
     return {kind.name: process.event_logs(kind) for each in process.features for kind in each.event_logs}
 
 
@@ -81,27 +86,45 @@ class EventLogsBackup(Backup[EventLogRecord]):
         reached = record.entries_before + len(record.entries)
         return Progress(record.kind, record.log_id, reached) if reached else None
 
-    async def records(self, export: Export) -> AsyncIterator[EventLogRecord]:
-        for name, logs in _kinds(self.process).items():
-            try:
-                log_ids = await logs.all_ids()
-            except ArchiveUnavailable:
-                if not export.may_lack_archive:
-                    raise
-                log_ids = await logs.ids_in_redis()
-            for log_id in log_ids:
+    async def lines(self, export: Export) -> AsyncIterator[str]:
+        for name, logs in kinds_in(self.process).items():
+            # Redis is read first, so a log that moves meanwhile is not missed.
+            in_redis, archived = await logs.ids_in_redis(), await self._archived_versions(logs, export)
+            for log_id in sorted({*in_redis, *archived}):
                 try:
                     found = await logs.find(log_id)
-                except LogError:
-                    export.damaged_logs.append(log_id)
+                    if (found.log.version if found.log else 0) < archived.get(log_id, 0):
+                        found = Found(await logs.archived(log_id))  # Redis is older than the archive.
+                except LogError as error:
+                    export.left_out.add(log_id)
+                    export.on_game(OperatorError(str(error)))
+                    yield export.line(LeftOutGame(game_id=log_id))
                     continue
                 if found.log and (not export.may_lack_archive or _has_lost_text(logs, found.log)):
                     for part in _parts(name, found.log, archived=not found.is_in_redis):
-                        yield part
+                        yield export.line(part)
+
+    async def _archived_versions(self, logs: EventLogs[Any, Any], export: Export) -> dict[str, int]:
+        try:
+            if await is_bound(self.store):
+                return await self.store.archive.run(partial(rows.versions, kind=logs.name), SCAN_SECONDS)
+        except ArchiveUnavailable:
+            if not export.may_lack_archive and await logs.has_archived():
+                raise
+        return {}
 
     async def load(self, loading: Import) -> None:
-        if not any(loading.spool.records(EventLogRecord)):
-            return
+        if any(loading.spool.records(EventLogRecord)):
+            await self._load_all(loading)
+        # The list of what is set aside is the games', and their import knows nothing of these logs.
+        for log_id in await set_aside_ids(self.store):
+            for logs in kinds_in(self.process).values():
+                with suppress(LogError):
+                    if (await logs.find(log_id)).log:
+                        await make_way(self.store, log_id)
+                        await record_mended(self.store, log_id)
+
+    async def _load_all(self, loading: Import) -> None:
         fills_archive = bool(await moving.count_lost(self.store))
         for record in _joined(loading.spool.records(EventLogRecord)):
             problem = f"{record.log_id} among the {record.kind}: its log"
@@ -117,7 +140,7 @@ class EventLogsBackup(Backup[EventLogRecord]):
         """An archived log goes straight back to the archive, so that history never passes through Redis."""
         if record.entries_before:
             raise LogError("a part of it is missing")
-        logs = _kinds(self.process)[record.kind]
+        logs = kinds_in(self.process)[record.kind]
         found = await logs.find(record.log_id)
         if not (lacking := _lacking(record, found.log)):
             if found.log:  # An archive that is older than Redis may lack what follows from it.
@@ -136,10 +159,10 @@ class EventLogsBackup(Backup[EventLogRecord]):
 
     async def carry_over(self, loading: Import) -> None:
         for record in _joined(loading.replaced_records(EventLogRecord)):
-            logs = _kinds(self.process)[record.kind]
+            logs = kinds_in(self.process)[record.kind]
             if replaced := logs.extended(record.log_id, None, record.entries):
                 await logs.change(record.log_id, partial(_outlasting, logs, replaced.state))
-        for logs in _kinds(self.process).values():
+        for logs in kinds_in(self.process).values():
             await moving.save_scrubbed(logs)
 
 
@@ -148,7 +171,6 @@ def _outlasting(logs: EventLogs[Any, Any], replaced: object, restored: object) -
 
 
 class EventLogKeeping(Feature):
-    service = "game"
     stores = ("event_logs", "event_log_groups")
     backup = EventLogsBackup
     personal = "The archived logs of their score pads and tournaments, which those features download."
@@ -156,13 +178,15 @@ class EventLogKeeping(Feature):
     async def start(self) -> Iterable[Loop]:
         if self.store.archive.id:
             with suppress(StoreUnavailable):  # The next start tries again.
-                for logs in _kinds(self.process).values():
+                for logs in kinds_in(self.process).values():
                     await moving.catch_up_with_archive(logs)
         return ()
 
     async def archive(self, before: float) -> None:
-        for logs in _kinds(self.process).values():
+        for logs in kinds_in(self.process).values():
             await moving.move_idle(logs, before)
 
     async def erase(self, erasing: Erasing) -> bool:
-        return any([await moving.save_scrubbed(logs) for logs in _kinds(self.process).values()])
+        for logs in kinds_in(self.process).values():
+            await aside.drop_bytes(logs, erasing.player_ids)
+        return any([await moving.save_scrubbed(logs) for logs in kinds_in(self.process).values()])

@@ -23,7 +23,7 @@ from femhundre_services.store.redis.keys import stream_key
 from femhundre_services.store.rewriting import first_entries_with
 from femhundre_services.store.shared.game_results import players_of
 from femhundre_services.store.shared.indexes import due_game_ids
-from femhundre_services.store.shared.pad_results import PLAYERS_KEY, note_players
+from femhundre_services.store.shared.pad_results import PLAYERS_KEY, mend_sums
 from femhundre_services.store.shared.pads import PadLogs
 from femhundre_services.store.shared.player_results import history
 from femhundre_services.store.shared.recording import Recording
@@ -46,7 +46,7 @@ class History(Feature):
     async def start(self) -> Iterable[Loop]:
         if self.store.archive.id:
             with suppress(StoreUnavailable):  # The next start tries again.
-                await note_players(self.store)
+                await mend_sums(self.store)
         return ()
 
     async def projections(self) -> list[Recording]:

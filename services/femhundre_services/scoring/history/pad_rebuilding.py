@@ -1,5 +1,6 @@
 """Makes the rows of the pads' results again from their logs, or compares them."""
 
+from contextlib import suppress
 from functools import partial
 
 from femhundre_log import LogError
@@ -8,14 +9,23 @@ from femhundre_services.store.archive import pad_rows
 from femhundre_services.store.archive.binding import write_archive
 from femhundre_services.store.archive.connection import SCAN_SECONDS
 from femhundre_services.store.archive.finding import is_bound
+from femhundre_services.store.event_logs.moving import catch_up_with_archive
 from femhundre_services.store.projections.projection import Problem, Report
-from femhundre_services.store.shared.pad_results import has_pad_results, publish
+from femhundre_services.store.shared.pad_results import (
+    mend_sums,
+    note_change,
+    players_with_wrong_sums,
+    publish,
+)
 from femhundre_services.store.shared.pads import PadLogs
 
 
 async def rebuild_pad_rows(pads: PadLogs, unreadable: Report, differs: Report | None) -> None:
-    store = pads.store
-    with_rows = set(await store.archive.run(pad_rows.all_ids, SCAN_SECONDS) if await is_bound(store) else ())
+    store, with_rows = pads.store, set[str]()
+    if has_archive := await is_bound(store):
+        with_rows.update(await store.archive.run(pad_rows.all_ids, SCAN_SECONDS))
+        if differs is None:
+            await catch_up_with_archive(pads)
     for pad_id in sorted({*await pads.all_ids(), *with_rows}):
         try:
             pad = await _state(pads, pad_id)
@@ -32,6 +42,28 @@ async def rebuild_pad_rows(pads: PadLogs, unreadable: Report, differs: Report | 
                 if differs and not is_due and not await _agrees(pads, pad_id, pad):
                     differs(Problem("pad", pad_id, "its rows do not follow from its log"))
                 break
+    if has_archive and differs is None:
+        await mend_sums(store)
+    elif has_archive and differs:
+        await _compare_sums(pads, differs)
+
+
+async def _compare_sums(pads: PadLogs, differs: Report) -> None:
+    """A pad is due until its players' sums are written too."""
+    lagging = await _due_players(pads)
+    if wrong := set(await players_with_wrong_sums(pads.store)):
+        lagging |= await _due_players(pads)
+        for player_id in sorted(wrong.intersection(await players_with_wrong_sums(pads.store)) - lagging):
+            differs(Problem("player", player_id, "their statistics do not follow from their pads"))
+
+
+async def _due_players(pads: PadLogs) -> set[str]:
+    players = set[str]()
+    for pad_id in await pads.store.call("ZRANGE", pads.keys.due, 0, -1):
+        with suppress(LogError):
+            if pad := await _state(pads, pad_id.decode()):
+                players.update(pad.members, pad.withdrawn)
+    return players
 
 
 async def _state(pads: PadLogs, pad_id: str) -> PadState | None:
@@ -40,11 +72,8 @@ async def _state(pads: PadLogs, pad_id: str) -> PadState | None:
 
 
 async def _agrees(pads: PadLogs, pad_id: str, pad: PadState | None) -> bool:
-    right = pad_rows.rows_of(pad)
-    players = ["", *pad.members] if pad and right.results else []
-    if not all([await has_pad_results(pads.store, player_id) for player_id in players]):
-        return False
-    return await pads.store.archive.run(partial(pad_rows.stored_rows, pad_id=pad_id)) == right
+    stored = await pads.store.archive.run(partial(pad_rows.stored_rows, pad_id=pad_id))
+    return stored == pad_rows.rows_of(pad)
 
 
 async def _replace(pads: PadLogs, pad_id: str, pad: PadState | None) -> None:
@@ -54,3 +83,4 @@ async def _replace(pads: PadLogs, pad_id: str, pad: PadState | None) -> None:
         await write_archive(
             pads.store, partial(pad_rows.put, pad_id=pad_id, rows=pad_rows.rows_of(None), over_later=True)
         )
+        await note_change(pads.store)

@@ -67,5 +67,7 @@ class Pads(Feature):
 
     async def name_subjects(self, entries: Sequence[NamedAuditEntry]) -> None:
         for named in entries:
-            if named.entry.act == Act.ACT_CHANGE_PAD and (log := await self._pads.read(named.entry.game_id)):
+            if named.entry.act == Act.ACT_CHANGE_PAD and (
+                log := await self._pads.read_if_sound(named.entry.game_id)
+            ):
                 named.seats.extend((await self.process.one(PadCalls).shown(log.state, Actor())).setup.seats)

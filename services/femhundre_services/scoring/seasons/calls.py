@@ -23,6 +23,7 @@ from femhundre_services.runtime.serving.reads import costly
 from femhundre_services.runtime.serving.receipts import Receipt
 from femhundre_services.runtime.spreadsheet import csv_writer
 from femhundre_services.scoring.seasons.defining import defined
+from femhundre_services.scoring.seasons.real_cards import Rankings
 from femhundre_services.scoring.seasons.records import SeasonRecords, season_not_found
 from femhundre_services.scoring.seasons.standings import Standings
 from femhundre_services.store.shared.results import RESULTS_CHANNEL
@@ -56,7 +57,9 @@ class SeasonCalls(Part):
     ) -> pb.ListSeasonStandingsResponse:
         page = Page(request, call, scope=request.season_id)
         standings = await self._standings(request.season_id, call)
-        found, own = await standings.page(page.offset, page.size + 1, call.player_id)
+        found, own = await self.process.one(Rankings).page(
+            standings, page.offset, page.size + 1, call.player_id
+        )
         lines, token = page.cut(found)
         if own:
             await self._named([own])
@@ -95,7 +98,7 @@ class SeasonCalls(Part):
         shown_as = {ERASED_NAME: checked_name(request.erased_name or ERASED_NAME, "erased_name")}
         standings = await self._standings(request.season_id, call)
         write = csv_writer(stream := io.BytesIO(), COLUMNS, ";" if request.semicolons else ",")
-        async for lines in standings.all_lines():
+        async for lines in standings.all_lines(await standings.real_cards()):
             for line in await self._named(lines):
                 line.name = shown_as.get(line.name, line.name)
             write(tuple(getattr(line, column) for column in COLUMNS) for line in lines)

@@ -8,6 +8,7 @@ from femhundre.v1.season_pb2 import SeasonRecord
 from femhundre_services.runtime.backup import Backup, Export, Progress
 from femhundre_services.runtime.feature import Feature
 from femhundre_services.scoring.seasons.calls import SeasonCalls
+from femhundre_services.scoring.seasons.real_cards import Rankings
 from femhundre_services.scoring.seasons.records import SeasonRecords
 from femhundre_services.scoring.seasons.standings import Standings
 from femhundre_services.store.redis.keys import HEX_ID
@@ -62,7 +63,8 @@ class Seasons(Feature):
         return [Standings(self.store, season) for season in await SeasonRecords(self.store).seasons()]
 
     async def download(self, player_id: str) -> Mapping[str, object]:
-        lines = [(each.season, await each.line_of(player_id)) for each in await self.projections()]
+        page = self.process.one(Rankings).page
+        lines = [(each.season, (await page(each, 0, 1, player_id))[1]) for each in await self.projections()]
         return {"seasons": [{"season": season, "standing": line} for season, line in lines if line]}
 
     async def name_subjects(self, entries: Sequence[NamedAuditEntry]) -> None:

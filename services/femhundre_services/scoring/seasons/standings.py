@@ -2,7 +2,7 @@
 
 import heapq
 from collections.abc import AsyncIterator
-from copy import copy
+from functools import partial
 from itertools import islice
 from typing import Self
 
@@ -12,6 +12,7 @@ from femhundre_services.runtime.serving.reads import give_way
 from femhundre_services.scoring.ratings.tallies import ByPlayer
 from femhundre_services.scoring.seasons.counting import count_in_season, counts_in, people_of
 from femhundre_services.scoring.seasons.records import SeasonRecords, standings_keys
+from femhundre_services.store.archive import pad_rows
 from femhundre_services.store.projections.consumer import Consumer
 from femhundre_services.store.projections.projection import (
     CHECKPOINT_FIELD,
@@ -25,7 +26,7 @@ from femhundre_services.store.projections.projection import (
 from femhundre_services.store.redis.connection import Store
 from femhundre_services.store.redis.script import Script
 from femhundre_services.store.shared.game_results import sound_results
-from femhundre_services.store.shared.pad_results import add_sums, confirmed_tallies
+from femhundre_services.store.shared.pad_results import add_sums, has_pad_results
 from femhundre_services.store.shared.results import ResultLog
 
 _READ = Script(__package__, "standings")
@@ -101,34 +102,24 @@ class Standings(ByPlayer):
     async def lines(self, skip: int = 0, count: int | None = None) -> list[SeasonStanding]:
         return (await self.page(skip, count, ""))[0]
 
-    async def line_of(self, player_id: str) -> SeasonStanding | None:
-        return (await self.page(0, 1, player_id))[1]
-
     async def page(
         self, skip: int, count: int | None, player_id: str
     ) -> tuple[list[SeasonStanding], SeasonStanding | None]:
-        """Some lines, best first and without names, and that player's own."""
-        if with_real_cards := await self._with_real_cards():
-            everyone = [line async for lines in self._ranked(with_real_cards) for line in lines]
-            return everyone[skip:][:count], next(
-                (copy(x) for x in everyone if x.player_id == player_id), None
-            )
+        """Some lines, best first and without names, and that player's own. They lack real cards."""
         lines = await self._lines(skip, -1 if count is None else skip + count - 1)
         return lines, next(iter(await self._lines(player_id)), None)
 
     async def _lines(self, *which: int | str) -> list[SeasonStanding]:
         return [_line(*found) for found in await self.store.run(_READ, self.keys, which)]
 
-    async def _with_real_cards(self) -> dict[str, Tally]:
-        """These can be corrected at any time, so they are added at each read and never stored here."""
-        span = self.season.start_time.seconds, self.season.end_time.seconds
-        return await confirmed_tallies(self.store, *span) if self.season.real_cards else {}
+    async def real_cards(self) -> dict[str, Tally]:
+        """These games can be corrected at any time, so their sums are never stored here."""
+        if not (self.season.real_cards and await has_pad_results(self.store)):
+            return {}
+        since, before = self.season.start_time.seconds, self.season.end_time.seconds
+        return await self.store.archive.run(partial(pad_rows.confirmed_sums, since=since, before=before))
 
-    async def all_lines(self) -> AsyncIterator[list[SeasonStanding]]:
-        async for lines in self._ranked(await self._with_real_cards()):
-            yield lines
-
-    async def _ranked(self, more: dict[str, Tally]) -> AsyncIterator[list[SeasonStanding]]:
+    async def all_lines(self, more: dict[str, Tally]) -> AsyncIterator[list[SeasonStanding]]:
         """In pages. They are ranked here, since a player who rose between two `lines` would be missed."""
 
         def entry(player: bytes, stored: bytes) -> tuple[int, bytes, bytes]:

@@ -50,3 +50,17 @@ def listed(connection: Connection, kind: str, group: str, count: int, after: str
         query = query.where(tuple_(start, log_id) < tuple_(literal(int(time), start.type), literal(last_id)))
     found = connection.execute(query.order_by(start.desc(), log_id.desc()).limit(count))
     return [f"{time:013}:{each}" for time, each in found]
+
+
+def as_stored(connection: Connection, kind: str, log_id: str) -> tuple[int, bytes, list[str]]:
+    """A log's version, its bytes however damaged, and its groups."""
+    key = {"log_id": log_id, "kind": kind}
+    row = connection.execute(select(EVENT_LOGS.c.version, EVENT_LOGS.c.entries).filter_by(**key)).first()
+    groups = list(connection.scalars(select(EVENT_LOG_GROUPS.c.listed_under).filter_by(**key)))
+    return (row.version, row.entries, groups) if row else (0, b"", groups)
+
+
+def remove(connection: Connection, kind: str, log_id: str) -> None:
+    with writing(connection):
+        for table in (EVENT_LOGS, EVENT_LOG_GROUPS):
+            connection.execute(table.delete().filter_by(kind=kind, log_id=log_id))

@@ -6,7 +6,7 @@ from zlib import crc32
 
 from sqlalchemy import Connection, Integer, Select, cast, func, select, tuple_
 
-from femhundre.v1.projection_pb2 import Tally
+from femhundre.v1.projection_pb2 import PadTallies, Tally
 from femhundre_log.pad.state import PadState
 from femhundre_log.pad.views import result_of
 from femhundre_services.store.archive.database import replace_rows, writing
@@ -40,6 +40,7 @@ def rows_of(pad: PadState | None) -> Rows:
     }
     seats: list[Row] = [
         {"pad_id": pad_id, "player_id": player_id, "bot_player": pad.setup.seats[seat].bot_player}
+        | {"took_part": bool(pad.tournament_id) or player_id in pad.contributors}
         | {
             name: getattr(result.seats[seat], name)
             for name in ("total", "won", "rounds_gone_out", "pile_penalties")
@@ -102,10 +103,13 @@ def newest(
     return [(time, position, pad_id) for time, position, pad_id in connection.execute(query)]
 
 
-def sums_of_player(connection: Connection, player_id: str, *, only_public: bool) -> dict[str, Tally]:
-    """What others are shown must be confirmed too, or a player could give themself wins."""
-    shown = [~_PADS.private, _PADS.confirmed] if only_public else []
-    return _sums(connection, _SEATS.player_id == player_id, *shown)
+def statistics(connection: Connection, player_ids: Collection[str]) -> dict[str, PadTallies]:
+    """Anyone can put a member on a pad, or a win on their own, so being on one is not enough to count."""
+    seats = _SEATS.player_id.in_(player_ids)
+    own = _sums(connection, seats, _PADS.confirmed | _SEATS.took_part)
+    public = _sums(connection, seats, _PADS.confirmed, ~_PADS.private)
+    seated = connection.scalars(select(_SEATS.player_id).where(seats).distinct())
+    return {each: PadTallies(own=own.get(each), public=public.get(each)) for each in seated}
 
 
 def confirmed_sums(connection: Connection, since: int, before: int) -> dict[str, Tally]:

@@ -150,6 +150,7 @@ PAD_SEATS = Table(
     METADATA,
     Column("pad_id", String(32), primary_key=True),
     Column("player_id", String, primary_key=True),  # a guest has no row
+    Column("took_part", Boolean, nullable=False),  # in keeping the pad, or in its tournament
     Column("bot_player", Boolean, nullable=False),
     Column("total", Integer, nullable=False),
     Column("won", Boolean, nullable=False),

@@ -3,8 +3,8 @@
 import asyncio
 import zlib
 from abc import ABC, abstractmethod
-from collections.abc import AsyncGenerator, AsyncIterator, Callable, Collection, Sequence
-from contextlib import suppress
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from typing import ClassVar, Generic
@@ -15,11 +15,13 @@ from redis.exceptions import ResponseError
 from femhundre.v1.event_log_pb2 import EventLogEntry
 from femhundre.v1.lobby_records_pb2 import RequestDigest
 from femhundre_log import LogError
+from femhundre_log.errors import UpgradeNeeded
 from femhundre_services.store import clock
 from femhundre_services.store.archive import event_log_rows as rows
 from femhundre_services.store.errors import ArchiveUnavailable, StoreUnavailable
 from femhundre_services.store.event_logs.folded import Event, Folded, State, id_at
 from femhundre_services.store.event_logs.keys import Keys
+from femhundre_services.store.projections.projection import Problem, Report
 from femhundre_services.store.redis.batching import Batcher
 from femhundre_services.store.redis.connection import Store
 from femhundre_services.store.redis.script import Script
@@ -149,12 +151,12 @@ class EventLogs(ABC, Generic[State, Event]):
         found: list[str] = []
         while len(found) < count and (page := await self._candidates(group, count - len(found), after)):
             # The archive's rows are out of date for a log that has come back.
-            logs = await asyncio.gather(*(self._read_if_sound(id_at(position)) for position in page))
+            logs = await asyncio.gather(*(self.read_if_sound(id_at(position)) for position in page))
             found += [log.position for log in logs if log and group in self.listed_under(log.state)]
             after = page[-1]
         return found
 
-    async def _read_if_sound(self, log_id: str) -> Folded[State, Event] | None:
+    async def read_if_sound(self, log_id: str) -> Folded[State, Event] | None:
         with suppress(LogError):
             return await self.read(log_id)
         return None
@@ -177,23 +179,28 @@ class EventLogs(ABC, Generic[State, Event]):
     async def all_ids(self) -> list[str]:
         """Redis is read first, so a log that moves meanwhile is not missed."""
         ids = set(await self.ids_in_redis())
-        if await self._has_archived():
+        if await self.has_archived():
             ids.update(await self.store.archive.run(partial(rows.versions, kind=self.name)))
         return sorted(ids)
 
-    async def all(self) -> AsyncIterator[Folded[State, Event]]:
+    async def all(self, unreadable: Report) -> AsyncIterator[Folded[State, Event]]:
         for log_id in await self.all_ids():
-            if log := (await self.find(log_id)).log:
-                yield log
+            try:
+                log = (await self.find(log_id)).log
+            except LogError:
+                unreadable(Problem(self.name.removesuffix("s"), log_id, "its log is damaged"))
+            else:
+                if log:
+                    yield log
 
-    async def _has_archived(self) -> bool:
+    async def has_archived(self) -> bool:
         return bool(await self.store.call("HEXISTS", self.keys.counters, "evictions"))
 
     async def _candidates(self, group: str, count: int, after: str) -> list[str]:
         bounds = (f"({group}:{after}" if after else f"({group};", f"({group}:")
         entries = await self.store.call("ZRANGE", self.keys.index, *bounds, "BYLEX", "REV", "LIMIT", 0, count)
         found = {entry.decode().partition(":")[2] for entry in entries}
-        if await self._has_archived():
+        if await self.has_archived():
             query = partial(rows.listed, kind=self.name, group=group, count=count, after=after)
             found.update(await self.store.archive.run(query))
         return sorted(found, reverse=True)[:count]
@@ -234,16 +241,29 @@ class EventLogs(ABC, Generic[State, Event]):
         self, log_id: str, known: Found[State, Event] | None = None, *, to_begin: bool = False
     ) -> Found[State, Event]:
         """Reads what `known` lacks, with no use of the cache. Raises LogError if the log is damaged."""
-        try:
+        with self._reporting_damage(log_id):
             found = await self._find(log_id, known)
-        except _DAMAGE as error:
-            raise LogError(f"the log {log_id} among the {self.name} is damaged") from error
         # Only a retry asks for a new log under a used id, and none comes after so many others have left.
         if found.outage and not (
             to_begin and await self.store.call("ZSCORE", self.keys.evicted, log_id) is None
         ):
             raise found.outage
         return found
+
+    async def archived(self, log_id: str) -> Folded[State, Event] | None:
+        """The archive's copy, whatever Redis has or believes."""
+        with self._reporting_damage(log_id):
+            read = partial(rows.entries_of, kind=self.name, log_id=log_id)
+            return self.extended(log_id, None, await self.store.archive.run(read))
+
+    @contextmanager
+    def _reporting_damage(self, log_id: str) -> Iterator[None]:
+        try:
+            yield
+        except UpgradeNeeded:
+            raise
+        except _DAMAGE as error:
+            raise LogError(f"the log {log_id} among the {self.name} is damaged") from error
 
     async def _find(self, log_id: str, known: Found[State, Event] | None) -> Found[State, Event]:
         log = known.log if known else None
@@ -254,12 +274,10 @@ class EventLogs(ABC, Generic[State, Event]):
             return Found(self.extended(log_id, log if kept else None, entries), True, evictions)
         if known and not (known.is_in_redis or known.outage) and known.evictions == evictions:
             return known
-        read = partial(rows.entries_of, kind=self.name, log_id=log_id)
         try:
-            entries = await self.store.archive.run(read) if evictions else []
+            return Found(await self.archived(log_id) if evictions else None, False, evictions)
         except ArchiveUnavailable as outage:
             return Found(None, False, evictions, outage)
-        return Found(self.extended(log_id, None, entries), False, evictions)
 
     def _new_queue(self, log_id: str) -> Batcher[Step[State, Event], Folded[State, Event] | Exception | None]:
         found = Found[State, Event]()
@@ -304,6 +322,7 @@ class EventLogs(ABC, Generic[State, Event]):
                 writing.write("HSET", key, index + 1, entry)
         if any(self.removes_text(event) for _, event in log.events[found.log.version if found.log else 0 :]):
             writing.write("SADD", keys.scrubbed, log.id)
+            writing.write("ZADD", keys.in_files, clock.now(), f"{log.id}:{log.version}")
         listed, unlisted = self.index_entries(log), self.index_entries(old) if old else set()
         for each in unlisted - listed:
             writing.write("ZREM", keys.index, each)

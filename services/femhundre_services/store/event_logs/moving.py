@@ -83,6 +83,13 @@ async def put_in_archive(logs: EventLogs[State, Event], log: Folded[State, Event
     await logs.store.call("HINCRBY", logs.keys.counters, "evictions", 1)
 
 
+async def remove_from_archive(logs: EventLogs[State, Event], log_id: str, version: int) -> None:
+    """It is counted down first, so that the archive never seems to have lost it."""
+    await logs.store.call("INCRBY", _MOVED_KEY, -version)
+    await write_archive(logs.store, partial(rows.remove, kind=logs.name, log_id=log_id))
+    await logs.store.archive.run(drop_old_pages, WRITE_SECONDS)
+
+
 async def count_imported(store: Store) -> None:
     held = await store.archive.run(rows.count_entries, SCAN_SECONDS)
     if held > int(await store.call("GET", _MOVED_KEY) or 0):

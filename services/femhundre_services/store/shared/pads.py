@@ -5,7 +5,6 @@ from collections.abc import AsyncIterator, Callable, Sequence
 from femhundre.v1.lobby_records_pb2 import RequestDigest
 from femhundre.v1.pad_records_pb2 import PadEntry
 from femhundre.v1.result_pb2 import GameResult
-from femhundre_log import LogError
 from femhundre_log.pad.state import PadState, evolve, scrubbed
 from femhundre_log.pad.views import result_of
 from femhundre_services.store.event_logs.folded import Folded
@@ -30,9 +29,7 @@ class PadLogs(EventLogs[PadState, PadEntry]):
     def listed_under(self, state: PadState) -> set[str]:
         """An organiser finds their tables' pads in the tournament."""
         own = {*state.members, "" if state.tournament_id else state.keeper} - {""}
-        others = {state.keeper, *state.withdrawn, *state.writers, *state.confirmers}
-        others.update(each.writer for each in state.corrections)
-        return {*own, *map(concerning, own | (others - {""}))}
+        return {*own, *map(concerning, {*own, *state.withdrawn, *state.contributors} - {""})}
 
     def due_at(self, state: PadState) -> int | None:
         return 0 if state.outcome.ended or state.was_reopened else None
@@ -65,11 +62,6 @@ class PadLogs(EventLogs[PadState, PadEntry]):
         self, players: Players, on_damage: Callable[[str], None]
     ) -> AsyncIterator[tuple[PadState, GameResult]]:
         """Every pad whose game has a winner, for an operator's command."""
-        for pad_id in await self.all_ids():
-            try:
-                log = (await self.find(pad_id)).log
-            except LogError as error:
-                on_damage(f"pad {pad_id} is left out: {error}")
-                continue
-            if log and (result := result_of(log.state, await names_in(players, log.state))):
+        async for log in self.all(lambda it: on_damage(f"pad {it.id} is left out: {it.cause}")):
+            if result := result_of(log.state, await names_in(players, log.state)):
                 yield log.state, result

@@ -73,6 +73,7 @@ def upgrade() -> None:
         "pad_seats",
         Column("pad_id", String(32), primary_key=True),
         Column("player_id", String, primary_key=True),
+        Column("took_part", Boolean, nullable=False),
         Column("bot_player", Boolean, nullable=False),
         Column("total", Integer, nullable=False),
         Column("won", Boolean, nullable=False),
