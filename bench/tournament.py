@@ -46,8 +46,9 @@ class _Field:
         return perf_counter() - began
 
     async def end_heat(self) -> None:
-        for entrant in self.entrants:
-            await entrant.at_games.game(entrant.game_id).resign()
+        for first in range(0, len(self.entrants), _PLAYERS_A_CONNECTION):
+            some = self.entrants[first : first + _PLAYERS_A_CONNECTION]
+            await asyncio.gather(*(each.at_games.game(each.game_id).resign() for each in some))
         async with aclosing(self.organiser.tournaments.watch(self.tournament_id)) as changes:
             await anext(each async for each in changes if each.state != TOURNAMENT_STATE_PLAYING)
 
