@@ -20,6 +20,7 @@ from tests.chaos.past import in_past
 from tests.chaos.promptness import in_promptness
 from tests.chaos.ratings import in_ratings
 from tests.chaos.replay import Replay
+from tests.chaos.tournaments import in_tournaments
 
 RESUME_SECONDS = 2
 
@@ -44,6 +45,7 @@ def violations_in(history, tally=None):
         *timekeeper.in_run(),
         *in_past(history, tally),
         *in_promptness(history, tally),
+        *in_tournaments(history, tally),
     ]
     if not any(violation.kind == "unverified" for violation in found):  # such a log may not replay
         in_run += in_ratings(history, tally)

@@ -12,6 +12,7 @@ from femhundre.v1.inbox_pb2 import WatchInboxResponse
 from femhundre.v1.log_pb2 import Commit
 from femhundre.v1.result_pb2 import GameResult
 from femhundre.v1.scoring_pb2 import PlayerStats, Scoreboard, Standing
+from femhundre.v1.tournament_pb2 import Heat, Tournament
 
 
 class Answer(NamedTuple):
@@ -73,6 +74,18 @@ class GameRecord:
 
 
 @dataclass
+class TournamentRecord:
+    shown: Tournament = field(default_factory=Tournament)
+    """As its organiser last saw it."""
+    asked_at: dict[int, float] = field(default_factory=dict)
+    """By heat, when its start was first asked for."""
+    started: list[Heat] = field(default_factory=list)
+    """The heats as they were acknowledged."""
+    open_games: list[str] = field(default_factory=list)
+    """Those that its entrants still had once the run's last tournament had finished."""
+
+
+@dataclass
 class Fault:
     name: str
     began: float
@@ -102,6 +115,7 @@ class History:
     shown_is_durable: bool
     """False under failovers, where only what was acknowledged is promised to last."""
     games: list[GameRecord] = field(default_factory=list)
+    tournaments: list[TournamentRecord] = field(default_factory=list)
     moves: int = 0
     """The players' acknowledged moves, each counted once. Bots and clocks add to the logs besides."""
     last_news: float = 0

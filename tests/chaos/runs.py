@@ -108,8 +108,10 @@ async def play_under_faults(system, seed, count, moves):
         )
         async with _store_of(system) as store:
             historian = await stack.enter_async_context(reading_the_past(workload, store, seed))
+        organiser = workload.hold_tournaments(f"{seed} tournaments")
+        of_services = [*faults.of_services(system), organiser.kill_lobbies_as_a_heat_starts]
         async with asyncio.TaskGroup() as lanes:
-            lanes.create_task(lane(faults.of_services(system), count // 2, random.Random(f"{seed} services")))
+            lanes.create_task(lane(of_services, count // 2, random.Random(f"{seed} services")))
             lanes.create_task(
                 lane(faults.of_redis(system), count - count // 2, random.Random(f"{seed} redis"))
             )

@@ -5,6 +5,7 @@ import re
 import time
 from collections import Counter
 from contextlib import AsyncExitStack
+from copy import deepcopy
 from dataclasses import replace
 from itertools import count
 
@@ -12,6 +13,7 @@ import pytest
 
 import femhundre_engine as engine
 from femhundre.v1.event_pb2 import MAKER_CLOCK
+from femhundre.v1.tournament_pb2 import TOURNAMENT_STATE_PLAYING
 from femhundre_log.table import commands, decider, schedule
 from femhundre_log.table.game import fold
 from femhundre_log.wire import public
@@ -35,6 +37,7 @@ from femhundre_services.store.shared.games import GameLogs
 from tests.chaos import viewers
 from tests.chaos.checker import violations_in
 from tests.chaos.history import History
+from tests.chaos.tournaments import in_tournaments
 from tests.chaos.workload import SETTINGS, playing
 from tests.support.children import lasting_port
 from tests.support.waiting import eventually
@@ -225,6 +228,7 @@ def extend_turns(patch, store):
 
 
 async def recorded(store, host, patience=30, with_sockets=False, kinds=("bots", "players"), rated_games=0):
+    """With no `kinds` of table, it holds a tournament."""
     hosted = [await host(**SETTINGS | {"bot_pause": 0}), await host("game", **SETTINGS | {"bot_pause": 0})]
     targets = {
         "game": [one.target for one in hosted],
@@ -238,6 +242,11 @@ async def recorded(store, host, patience=30, with_sockets=False, kinds=("bots", 
         workload = await stack.enter_async_context(
             playing(history, targets, ports, tables=len(kinds), seed=0, kinds=kinds, target=50)
         )
+        if not kinds:
+            workload.hold_tournaments(seed=0)
+            await eventually(
+                lambda: any(line.points for t in history.tournaments for line in t.shown.entrants), 120
+            )
         await eventually(lambda: history.games and all(game.watches for game in history.games))
         await eventually(lambda: workload.rated_games >= rated_games, 120)
         await workload.finish(store, patience)
@@ -289,6 +298,20 @@ async def test_the_checker_catches(kind, sabotage, store, host):
 async def test_the_checker_catches_an_inbox_that_misses_a_turn(store, host, monkeypatch):
     wrap(monkeypatch, Mailbox, "put", lambda put, box, seat, news: news.version > 8 or put(box, seat, news))
     assert "untold" in kinds_in(await recorded(store, host, patience=2, kinds=("told",)))
+
+
+async def test_the_checker_catches_a_heat_that_goes_wrong(store, host):
+    history = await recorded(store, host, kinds=())
+    assert violations_in(history, checked := Counter()) == []
+    assert checked["heats"]
+    for kind, spoil in {
+        "doubled": lambda record: record.shown.heats[0].tables.pop(),
+        "lost": lambda record: record.started[0].tables[0].seats.reverse(),
+        "standings": lambda record: setattr(record.shown.entrants[0], "points", -1),
+        "stuck": lambda record: setattr(record.shown, "state", TOURNAMENT_STATE_PLAYING),
+    }.items():
+        spoil((spoilt := deepcopy(history.tournaments))[0])
+        assert kind in dict(in_tournaments(replace(history, tournaments=spoilt), Counter()))
 
 
 async def test_the_checker_catches_ratings_that_a_rebuild_gets_wrong_too(store, host, monkeypatch):

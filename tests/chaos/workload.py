@@ -7,6 +7,7 @@ import time
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
+from itertools import zip_longest
 
 import grpc
 
@@ -23,6 +24,7 @@ from femhundre_services.store.shared.results import ResultLog
 from tests.chaos.history import GameRecord
 from tests.chaos.inboxes import ToldPlayer
 from tests.chaos.sockets import SocketStub
+from tests.chaos.tournaments import Organiser
 from tests.chaos.viewers import HEARTBEAT, EventSpectator, LateSpectator, Player, Spectator, StreamPlayer
 from tests.support.house_rules import short_rules
 from tests.support.operating import check, process_on
@@ -58,11 +60,15 @@ class Workload:
         self._kinds, self._target = kinds, target
         self._tables, self._regulars, self._ended = [], [], []
         self._rated_queue = asyncio.Lock()
-        self._closing = False
+        self.is_closing = False
 
     def open_tables(self, count, seed):
         for number in range(count):
             self._tables.append(asyncio.create_task(self._keep_playing(number, f"{seed} {number}")))
+
+    def hold_tournaments(self, seed):
+        self._tables.append(asyncio.create_task((organiser := Organiser(self, seed)).run()))
+        return organiser
 
     async def keep_time(self):
         while True:
@@ -73,7 +79,7 @@ class Workload:
 
     async def _keep_playing(self, number, seed):
         kind, games = self._kinds[number % len(self._kinds)], 0
-        while not (games and self._closing):
+        while not (games and self.is_closing):
             games += 1
             dice = random.Random(f"{seed} {games}")
             self.history.games.append(record := GameRecord(asked_for_at=time.monotonic()))
@@ -85,13 +91,13 @@ class Workload:
             except* FemhundreError as failures:
                 self.history.surprises += [f"{record.game_id}: {error}" for error in failures.exceptions]
 
-    async def _sign_up(self):
+    async def sign_up(self):
         me = await self.clients["lobby"].sign_up(f"Player {len(self.history.tokens)}")
         self.history.tokens.append(me.token)
         return me
 
     async def _play(self, record, kind, dice):
-        people = [await self._sign_up() for _ in range(1 if kind == "bots" else 2)]
+        people = [await self.sign_up() for _ in range(1 if kind == "bots" else 2)]
         inboxes = [me.inbox() for me in people] if kind == "told" else []
         for inbox in inboxes:
             await anext(inbox)
@@ -102,35 +108,35 @@ class Workload:
         record.is_timed = kind in ("bots", "absent")
         stepping = {"steps_away": dice.randrange(40), "returns": dice.random() < 0.7}
         leaving = {"absent": [{"walks_away": 0}], "stepping": [stepping]}.get(kind, [])
-        await self._seat(record, people, leaving, dice, inboxes)
+        await self.seat(record, people, leaving, dice, inboxes)
 
     async def _play_rated(self, record, dice):
         """Most end early, in any of the ways that docs/api/scoring.md tells apart."""
         size = dice.choice((2, 2, 3))
         async with self._rated_queue:  # one table at a time, since all share the unnamed pool
             while len(self._regulars) < size:
-                self._regulars.append(_Regular(await self._sign_up()))
+                self._regulars.append(_Regular(await self.sign_up()))
             dice.shuffle(self._regulars)
             regulars, self._regulars = self._regulars[:size], self._regulars[size:]
             people = [regular.client for regular in regulars]
             record.game_id = await self._match(people, "")
         resigning = [{"resigns": dice.randrange(40)} for _ in range(dice.randint(1, size - 1))]
         leaving = dice.choice(([], resigning, resigning, [{"walks_away": dice.randrange(20)}]))
-        for regular, view in zip(regulars, await self._seat(record, people, leaving, dice), strict=True):
+        for regular, view in zip(regulars, await self.seat(record, people, leaving, dice), strict=True):
             is_called_off = view.ended.reason == GAME_END_CALLED_OFF
             regular.walkouts += is_called_off or view.seats[view.seat].control != CONTROL_PLAYER
             if regular.walkouts < 2:  # the queue holds back the others
                 self._regulars.append(regular)
         self.rated_games += bool(view.ended.winners)
 
-    async def _seat(self, record, people, leaving, dice, inboxes=()):
+    async def seat(self, record, people, leaving, dice, inboxes=()):
         """Play to the end, and give the players' last views. `leaving` says how the first few leave."""
 
         def joining(stubs=self._stubs):
             return stubs, self.history, record, random.Random(dice.random())
 
         players = []
-        for me, leaves in zip(people, [*leaving, {}, {}, {}], strict=False):
+        for me, leaves in zip_longest(people, leaving, fillvalue={}):
             seat = (await self.clients["game"].sign_in(me.token).game(record.game_id).view()).seat
             manner = dice.choice((Player, StreamPlayer, StreamPlayer))
             manner = partial(ToldPlayer, inboxes[len(players)]) if inboxes else manner
@@ -171,7 +177,7 @@ class Workload:
 
     async def finish(self, store, patience):
         """Let the games end, unless nothing happens for `patience` seconds, and record what is stored."""
-        self._closing, history = True, self.history
+        self.is_closing, history = True, self.history
         history.last_news = time.monotonic()
         while time.monotonic() < history.last_news + patience:
             if not (await asyncio.wait(self._tables, timeout=0.2))[1]:
