@@ -155,6 +155,19 @@ async def test_a_due_log_is_acted_on_until_that_succeeds_and_stays_in_redis_mean
     assert calls[-1] == ("ring", "rung")
 
 
+async def test_a_due_time_comes_earlier_when_the_clock_has_been_set_back(store):
+    logs, acted, before_the_step = Words(store), asyncio.Event(), clock.now() + 3_600_000
+
+    async def act(log):
+        acted.set()
+
+    await logs.say(A, "ring")
+    await store.call("ZADD", logs.keys.due, before_the_step, A)
+    await store.call("SET", f"{logs.keys.due}:clock", before_the_step)
+    async with in_background(partial(keep_acting, logs, act)):
+        await eventually(acted.is_set)
+
+
 async def test_a_redis_that_is_older_than_the_archive_hides_no_log_and_no_event(store):
     logs = Words(store)
     await logs.say(A, "one")

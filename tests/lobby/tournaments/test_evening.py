@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+import threading
 from dataclasses import replace
 
 import pytest
@@ -13,6 +14,7 @@ from femhundre.v1.setup_pb2 import ORIGIN_TOURNAMENT
 from femhundre.v1.tournament_pb2 import ATTENDANCE_PRESENT
 from femhundre_client import Client, play_bot
 from femhundre_engine.bots import steady
+from femhundre_services.lobby.tournaments import drawing
 from femhundre_services.lobby.tournaments.calls import MOST_UNFINISHED
 from femhundre_services.lobby.tournaments.logs import TournamentLogs
 from femhundre_services.lobby.tournaments.runner import Runner
@@ -22,6 +24,7 @@ from tests.support.callers import refused, rest_of
 from tests.support.games import add_player
 from tests.support.inboxes import InboxWatch
 from tests.support.tournaments import Cup, next_where, points_of, seating_of, state_of
+from tests.support.waiting import eventually
 
 
 async def inbox_of(player, after=""):
@@ -278,3 +281,21 @@ async def test_bad_input_is_refused_by_name_and_a_repeated_request_acts_once(org
         await Cup.create(organiser)
     await cup.EndTournament()
     await Cup.create(organiser)
+
+
+async def test_a_draw_that_outlasts_its_call_serves_the_retry(organiser, sign_up, store, monkeypatch):
+    cup, process = await Cup.create(organiser, await sign_up(2)), operating.process_on(store)
+    log, runner = await process.event_logs(TournamentLogs).read(cup.id), process.one(Runner)
+    begun, may_finish, new_draw = [], threading.Event(), drawing.new_draw
+
+    def slow_draw(*arguments):
+        begun.append(arguments)
+        may_finish.wait(60)
+        return new_draw(*arguments)
+
+    monkeypatch.setattr(drawing, "new_draw", slow_draw)
+    timed_out = asyncio.create_task(runner.seating(log, start=True))
+    await eventually(lambda: begun)
+    timed_out.cancel()
+    may_finish.set()
+    assert len((await runner.seating(log, start=True)).draw.tables) == len(begun) == 1

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import partial
 
-from cachetools import TTLCache
+from cachetools import LRUCache, TTLCache
 
 from femhundre.v1.tournament_pb2 import EndTournamentRequest
 from femhundre_services.lobby.tournaments import decider, drawing
@@ -19,6 +19,7 @@ from femhundre_services.lobby.tournaments.games import TableGames
 from femhundre_services.lobby.tournaments.logs import TournamentLog, TournamentLogs
 from femhundre_services.lobby.tournaments.pads import TablePads
 from femhundre_services.lobby.tournaments.state import Placed
+from femhundre_services.lobby.tournaments.state import Draw
 from femhundre_services.runtime.errors import ApiError
 from femhundre_services.runtime.process import Part, Process
 from femhundre_services.store import clock
@@ -35,6 +36,7 @@ class Runner(Part):
         super().__init__(process)
         self._logs = process.event_logs(TournamentLogs)
         self._drawing = asyncio.Lock()
+        self._draws: LRUCache[object, asyncio.Task[Draw]] = LRUCache(100)
         self._pads_read: TTLCache[str, bool] = TTLCache(10_000, _SECONDS_BETWEEN_PAD_READS)
 
     async def act(self, log: TournamentLog) -> int | None:
@@ -80,11 +82,23 @@ class Runner(Part):
         cup, silence = log.state, await self.process.one(Following).silence(log, fresh=True)
         decider.check_seatable(cup, field := drawing.field_of(cup, silence))
         if afresh or cup.draw is None or not drawing.holds(cup, field):
-            async with self._drawing:  # Each thread takes time from the event loop.
-                draw = await asyncio.to_thread(drawing.new_draw, cup, field, secrets.token_hex(8))
+            draw = await self._new_draw(log, field)
         else:
             draw = cup.draw
         return Seat(len(cup.heats) + 1, draw, silence, afresh, secrets.token_hex(16) if start else "")
+
+    async def _new_draw(self, log: TournamentLog, field: list[int]) -> Draw:
+        """On a busy machine a draw may outlast its call. It goes on, and the retry gets it."""
+
+        async def compute() -> Draw:
+            async with self._drawing:  # Each thread takes time from the event loop.
+                return await asyncio.to_thread(drawing.new_draw, log.state, field, secrets.token_hex(8))
+
+        if (task := self._draws.get(key := (log.id, log.version, tuple(field)))) is None:
+            task = self._draws[key] = asyncio.create_task(compute())
+        draw = await asyncio.shield(task)
+        self._draws.pop(key, None)
+        return draw
 
     async def _do(self, log: TournamentLog, command: decider.Command) -> None:
         """Unless the organiser has changed the settings that called for it."""

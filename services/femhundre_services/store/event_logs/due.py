@@ -18,6 +18,7 @@ Act = Callable[[Folded[State, Event]], Awaitable[int | None]]
 """Must be safe to repeat, and to call early. It may give the time at which to be called again."""
 
 _LEASE = Script("femhundre_services.store.shared", "lease")
+_BRING_FORWARD = Script("femhundre_services.store.shared", "bring_forward")
 _LEASE_MILLISECONDS = 3000
 _LEASED_AT_ONCE = 50
 _log = structlog.get_logger()
@@ -49,9 +50,15 @@ async def keep_acting(logs: EventLogs[State, Event], act: Act[State, Event]) -> 
             leases.pop(log_id, None)
         waiter.wake()
 
+    async def after_step(step: int) -> None:
+        if step < 0:  # Otherwise a poll that was due in a second would wait for as long as the step.
+            await logs.store.run(_BRING_FORWARD, [logs.keys.due], [-step], replicated=False)
+
+    steps = clock.StepWatch(logs.store, logs.keys.due, after_step)
     with logs.wakeups.waiter() as waiter:
         try:
             async for _ in waiter:
+                await steps.look(clock.now())
                 lease = clock.now() + _LEASE_MILLISECONDS
                 arguments = [clock.now(), lease, _LEASED_AT_ONCE]
                 for leased in await logs.store.run(_LEASE, [logs.keys.due], arguments, replicated=False):
