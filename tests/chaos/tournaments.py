@@ -4,6 +4,7 @@ import asyncio
 import random
 import time
 from collections import Counter, defaultdict
+from contextlib import aclosing
 from fractions import Fraction
 
 from femhundre.v1.setup_pb2 import ORIGIN_TOURNAMENT
@@ -59,7 +60,8 @@ class Organiser:
         for me in self._people.values():
             await calls.set_attendance(cup, (await me.tournaments.enter(cup)).your_number, present=True)
         while True:
-            record.shown = shown = await calls.get(cup)
+            async with aclosing(calls.watch(cup)) as watch:  # `get` is a costly read, which waits for play.
+                record.shown = shown = await anext(watch)
             self._seat_players(record, games)
             if shown.state == TOURNAMENT_STATE_FINISHED:
                 return
