@@ -18,8 +18,7 @@ from femhundre_services.lobby.tournaments.following import Following
 from femhundre_services.lobby.tournaments.games import TableGames
 from femhundre_services.lobby.tournaments.logs import TournamentLog, TournamentLogs
 from femhundre_services.lobby.tournaments.pads import TablePads
-from femhundre_services.lobby.tournaments.state import Placed
-from femhundre_services.lobby.tournaments.state import Draw
+from femhundre_services.lobby.tournaments.state import Draw, Placed
 from femhundre_services.runtime.errors import ApiError
 from femhundre_services.runtime.process import Part, Process
 from femhundre_services.store import clock

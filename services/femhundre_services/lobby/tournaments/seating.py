@@ -62,6 +62,8 @@ class _Search:
     def __init__(self, sizes: list[int], heats: int, dice: random.Random) -> None:
         self._dice, self._players = dice, range(sum(sizes))
         self._is_smaller = [size < sizes[0] for size in sizes]
+        # With fewer tables than seats at one, some meet again in any plan, and there is little to search.
+        self._patience = _PATIENCE if len(sizes) >= sizes[0] else _PATIENCE // 5
         self._met: list[Counter[int]] = [Counter() for _ in self._players]
         self._smaller = [0 for _ in self._players]
         self._heats: list[Heat[int]] = []
@@ -100,7 +102,7 @@ class _Search:
                 since_best.append(swap)
                 if cost < least:
                     least, since_best = cost, []
-                elif len(since_best) == _PATIENCE:
+                elif len(since_best) == self._patience:
                     break
         for swap in reversed(since_best):
             self._swap(*swap)
