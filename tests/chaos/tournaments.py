@@ -4,7 +4,7 @@ import asyncio
 import random
 import time
 from collections import Counter, defaultdict
-from contextlib import aclosing
+from contextlib import aclosing, suppress
 from fractions import Fraction
 
 from femhundre.v1.setup_pb2 import ORIGIN_TOURNAMENT
@@ -28,10 +28,8 @@ class Organiser:
     async def kill_lobbies_as_a_heat_starts(self, system, dice):
         """A fault. Every replica that could be making the heat's games dies, and one that could deal them."""
         self._next_start = started = asyncio.Event()
-        try:
+        with suppress(TimeoutError):  # Redis may be away for as long. A tournament that is stuck stays so.
             await asyncio.wait_for(started.wait(), _SECONDS_TO_WAIT_FOR_A_HEAT)
-        except TimeoutError:
-            self._history.surprises.append("no heat started")
         await asyncio.sleep(dice.uniform(0, 0.03))
         victims = [*system.services["lobby"], dice.choice(system.services["game"])]
         for service in victims:
