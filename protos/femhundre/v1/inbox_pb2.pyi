@@ -50,7 +50,7 @@ class _NoticeKindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_NoticeKind
     NOTICE_KIND_REAL_CARDS: _NoticeKind.ValueType  # 8
     """A heat has started, and the player's table plays with real cards. On screens, the notice is GAME_BEGAN."""
     NOTICE_KIND_TOURNAMENT_ENDED: _NoticeKind.ValueType  # 9
-    """One of the player's tournaments has finished while the inbox was open."""
+    """One of the player's tournaments has finished."""
 
 class NoticeKind(_NoticeKind, metaclass=_NoticeKindEnumTypeWrapper):
     """What a notice tells."""
@@ -74,7 +74,7 @@ NOTICE_KIND_DECLINED: NoticeKind.ValueType  # 7
 NOTICE_KIND_REAL_CARDS: NoticeKind.ValueType  # 8
 """A heat has started, and the player's table plays with real cards. On screens, the notice is GAME_BEGAN."""
 NOTICE_KIND_TOURNAMENT_ENDED: NoticeKind.ValueType  # 9
-"""One of the player's tournaments has finished while the inbox was open."""
+"""One of the player's tournaments has finished."""
 Global___NoticeKind: _TypeAlias = NoticeKind  # noqa: Y015
 
 @_typing.final

@@ -137,12 +137,13 @@ class NoticeRecord(_message.Message):
     FAILURES_FIELD_NUMBER: _builtins.int
     NUDGES_FIELD_NUMBER: _builtins.int
     IDLE_FIELD_NUMBER: _builtins.int
+    PAD_TABLE_FIELD_NUMBER: _builtins.int
     player_id: _builtins.str
     """The player."""
     device_id: _builtins.str
     """The device."""
     subject_id: _builtins.str
-    """The game's id, or the table's."""
+    """The id of the game, table or pad."""
     is_table: _builtins.bool
     """Whether it is about a table, to which the player is invited."""
     since: _builtins.int
@@ -161,6 +162,8 @@ class NoticeRecord(_message.Message):
     """Grows whenever the game or table may have changed."""
     idle: _builtins.bool
     """Whether it had nothing more to wait for when it was last examined."""
+    pad_table: _builtins.int
+    """If it is about the score pad of a table in a tournament, that table's number."""
     def __init__(
         self,
         *,
@@ -176,10 +179,11 @@ class NoticeRecord(_message.Message):
         failures: _builtins.int = ...,
         nudges: _builtins.int = ...,
         idle: _builtins.bool = ...,
+        pad_table: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["device_id", b"device_id", "due", b"due", "failures", b"failures", "idle", b"idle", "is_table", b"is_table", "leased_until", b"leased_until", "nudges", b"nudges", "player_id", b"player_id", "reminded", b"reminded", "since", b"since", "start_known", b"start_known", "subject_id", b"subject_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["device_id", b"device_id", "due", b"due", "failures", b"failures", "idle", b"idle", "is_table", b"is_table", "leased_until", b"leased_until", "nudges", b"nudges", "pad_table", b"pad_table", "player_id", b"player_id", "reminded", b"reminded", "since", b"since", "start_known", b"start_known", "subject_id", b"subject_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

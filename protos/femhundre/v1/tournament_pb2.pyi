@@ -60,8 +60,9 @@ class _Attendance:
 class _AttendanceEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Attendance.ValueType], _builtins.type):
     DESCRIPTOR: _descriptor.EnumDescriptor
     ATTENDANCE_UNSPECIFIED: _Attendance.ValueType  # 0
-    """None is given. A player is then there while they watch their inbox or the tournament, and for a minute after.
-    Someone with no device is there, and so is whoever played the last heat with real cards.
+    """None is given. A player is then there while they watch their inbox or the tournament, and for half an hour
+    after that, their entry, or the pause that follows their heat. One who left their game must have been seen since
+    its end. Someone with no device is there.
     """
     ATTENDANCE_PRESENT: _Attendance.ValueType  # 1
     """They are seated in every heat."""
@@ -72,8 +73,9 @@ class Attendance(_Attendance, metaclass=_AttendanceEnumTypeWrapper):
     """The organiser's word on whether an entrant is there."""
 
 ATTENDANCE_UNSPECIFIED: Attendance.ValueType  # 0
-"""None is given. A player is then there while they watch their inbox or the tournament, and for a minute after.
-Someone with no device is there, and so is whoever played the last heat with real cards.
+"""None is given. A player is then there while they watch their inbox or the tournament, and for half an hour
+after that, their entry, or the pause that follows their heat. One who left their game must have been seen since
+its end. Someone with no device is there.
 """
 ATTENDANCE_PRESENT: Attendance.ValueType  # 1
 """They are seated in every heat."""

@@ -52,11 +52,12 @@ class Venue:
 
 
 class Presence:
-    def __init__(self, store: Store, kind: str, away_after: float) -> None:
+    def __init__(self, store: Store, kind: str, away_after: float, *, patience: int = 1) -> None:
+        """With `patience`, a player is away only after so many times as long. Exchanges are as frequent."""
         self._store = store
         self._keys = [f"fh:{{presence}}:{kind}", f"fh:{{presence}}:{kind}:period"]
         self._channel = f"fh:presence:{kind}"
-        self._away_after = away_after
+        self._away_after = patience * away_after
         self._renew_after = away_after / _RENEWALS
         self._venues: dict[str, Venue] = {}
         self._exchanges = Batcher(self._exchange)
@@ -100,6 +101,13 @@ class Presence:
         else:
             await self.flush(roster.venue_id)
         return venue.away
+
+    async def last_seen(self, roster: Roster, *, fresh: bool = False) -> dict[str, int]:
+        """In Unix milliseconds, and 0 for those who are away. An open stream's time may lie ahead."""
+        away, venue = await self.away(roster, fresh=fresh), self._venue(roster.venue_id)
+        epoch = clock.seconds() - monotonic()
+        seen = {player: moment - self._away_after for player, moment in venue.away_at.items()} | venue.calls
+        return {player: 0 if player in away else round(1000 * (epoch + at)) for player, at in seen.items()}
 
     async def flush(self, venue_id: str) -> None:
         """Exchange the venue now if that is due. A failure is left for the loop to report and retry."""

@@ -114,7 +114,7 @@ async def test_an_ending_is_told_after_any_absence(ase, store, inbox_of, monkeyp
 
 
 def test_a_turn_that_is_delivered_after_its_games_result_does_not_bring_the_game_back():
-    standing = Standing("me", "0-")
+    standing = Standing("me", "0-", now=0)
     standing.note_results([GameResult(setup={"game_id": "ended"})])
     standing.note_game(0, ActivityRecord(game_id="ended", version=9, turn_time=1))
     assert ([notice.kind for notice in standing.tell()[0]], standing.games) == ([NOTICE_KIND_GAME_ENDED], {})

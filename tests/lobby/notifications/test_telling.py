@@ -19,6 +19,7 @@ from tests.client.test_prompt import Typist
 from tests.support.games import FollowedGame
 from tests.support.operating import process_on
 from tests.support.push_service import push_service
+from tests.support.tournaments import Cup
 from tests.support.waiting import eventually
 
 HOUR, DAY = 3600, 24 * 3600
@@ -250,3 +251,17 @@ async def test_a_failure_is_tried_again_and_a_redirect_is_not_followed(replica, 
     await settled()
     assert failing.notices == [failing.notices[0]] * 3
     assert len(redirecting.notices) == 1
+
+
+async def test_a_heat_with_real_cards_sends_each_player_to_their_table_once(lobby, service, two, settled):
+    ase, bjorn = two.at(lobby)
+    hers, his = await service.subscribe(ase), await service.subscribe(bjorn, language="nb")
+    cup = await Cup.create(ase, [ase, bjorn])
+    await cup.AddEntrant(name="Bestemor")
+    (table,) = await cup.start()
+    await cup.AddEntrant(name="Latecomer")
+    await settled()
+    assert [(each["path"], each["body"]) for each in (*hers.notices, *his.notices)] == [
+        (f"/pad/{table.pad_id}", "Go to table 1, which plays with real cards."),
+        (f"/pad/{table.pad_id}", "Gå til bord 1, som spiller med ekte kort."),
+    ]

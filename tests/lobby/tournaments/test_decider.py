@@ -46,7 +46,7 @@ class Evening:
 
     def seat(self, *tables, silent=(), start=True):
         """Gives the seating. With no tables, they are drawn."""
-        silence = Silence({f"p{number}" for number in silent}, since=len(self.events))
+        silence = Silence({f"p{number}": 0 for number in silent}, since=len(self.events))
         draw = (
             Draw(tuple(map(Table, tables))) if tables else new_draw(self.cup, field_of(self.cup, silence), "")
         )
@@ -120,24 +120,28 @@ def test_a_missed_heat_gives_nothing_and_a_latecomer_enters_from_the_next():
     assert evening.cup.is_finished
 
 
-def test_a_silent_player_is_there_if_they_just_entered_or_played_or_the_organiser_says_so():
-    evening = Evening(6)
+def test_a_locked_phone_is_there_if_it_was_seen_entered_or_played_lately_but_not_one_that_left_its_game():
+    evening = Evening(8, pause_seconds=1)
     evening.do(pb.AddEntrantRequest(name="Guest"))
-    evening.seat((1, 2, 3, 7), (4, 5, 6))
+    evening.seat((1, 2, 9), (3, 4, 5, 6), silent=[7, 8])
     cards, screens = evening.cup.tables()
-    (outcome := screens.outcome([0] * 3, [1] * 3)).stand_ins.append(0)
+    (outcome := screens.outcome([0] * 4, [1] * 4)).stand_ins.append(0)
+    outcome.resigned.append(1)
     evening.add(decider.record(evening.cup, [Sighting(cards, cards.tie()), Sighting(screens, outcome)]))
-    evening.do(ENTER, "p8")
+    evening.do(ENTER, "p10")
+    began, ended = screens.heat.started, evening.cup.heats[0].ended
 
-    def there(since):
-        return field_of(evening.cup, Silence({f"p{n}" for n in range(9)}, since))
+    def there(since, **seen):
+        return field_of(evening.cup, Silence({f"p{n}": 0 for n in range(11)} | seen, since))
 
-    assert (there(screens.heat.started), there(99)) == ([1, 2, 3, 5, 6, 7, 8], [1, 2, 3, 7])
+    assert there(began - 1, p3=began, p4=began, p7=began) == [1, 2, 5, 6, 7, 9, 10]
+    assert there(ended + 999) == [1, 2, 5, 6, 9]
+    assert there(ended + 1000, p3=ended + 1001) == [3, 9]
     evening.do(pb.SetAttendanceRequest(entrant=4, attendance=pb.ATTENDANCE_PRESENT))
-    evening.do(pb.SetAttendanceRequest(entrant=7, attendance=pb.ATTENDANCE_ABSENT))
-    assert there(99) == [1, 2, 3, 4]
-    evening.seat((1, 2, 3, 4))
-    assert 7 in there(99)
+    evening.do(pb.SetAttendanceRequest(entrant=9, attendance=pb.ATTENDANCE_ABSENT))
+    assert there(9999) == [4]
+    evening.seat((1, 2, 4), silent=[3, 5, 6, 7, 8, 10])
+    assert there(0, p3=began) == [1, 2, 4, 5, 6, 7, 8, 9, 10]
 
 
 @pytest.mark.parametrize(

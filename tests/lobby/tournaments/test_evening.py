@@ -14,7 +14,7 @@ from femhundre.v1.setup_pb2 import ORIGIN_TOURNAMENT
 from femhundre.v1.tournament_pb2 import ATTENDANCE_PRESENT
 from femhundre_client import Client, play_bot
 from femhundre_engine.bots import steady
-from femhundre_services.lobby.tournaments import drawing
+from femhundre_services.lobby.tournaments import drawing, following
 from femhundre_services.lobby.tournaments.calls import MOST_UNFINISHED
 from femhundre_services.lobby.tournaments.logs import TournamentLogs
 from femhundre_services.lobby.tournaments.runner import Runner
@@ -129,7 +129,8 @@ async def test_with_no_organiser_there_heats_start_are_played_and_count(stack, c
 
 
 @pytest.mark.slow
-async def test_whoever_has_no_page_open_is_shown_as_absent_and_left_out(replica):
+async def test_whoever_has_no_page_open_is_shown_as_absent_and_left_out(replica, monkeypatch):
+    monkeypatch.setattr(following, "PATIENCE", 2)
     visitor = await replica("game", "lobby", away_after=0.5)
     other = await replica("lobby", away_after=0.5)
     organiser, *players = await pads.people(visitor, "Organiser", "Inbox", "Watching", "Gone", "Vouched for")
@@ -142,6 +143,36 @@ async def test_whoever_has_no_page_open_is_shown_as_absent_and_left_out(replica)
     assert sorted(*seating_of((await cup.StartHeat()).heats[0])) == [1, 2, 4]
     assert points_of(await cup.enter_results()) == {"Inbox": 100, "Watching": 50, "Gone": 0, "Vouched for": 0}
     del streams
+
+
+@pytest.mark.slow
+async def test_a_heat_that_starts_by_itself_seats_those_whose_phones_are_locked(replica):
+    visitor = await replica("game", "lobby", away_after=0.5)
+    organiser, *players = await pads.people(visitor, "Organiser", "Åse", "Bjørn", "Kari")
+    cup = await Cup.create(organiser, players, pause_seconds=1)
+    await cup.start()
+    await cup.EndHeatTable(heat=1, table=1)
+    (table,) = await cup.opened(2)
+    assert len(table.seats) == 3
+
+
+async def test_whoever_was_away_is_told_once_that_a_tournament_has_ended(organiser, sign_up):
+    (player,) = await sign_up(1)
+    await (await Cup.create(organiser, [player])).EndTournament()
+    (inbox := await inbox_of(player)).close()
+    assert not inbox.notices
+    cup, left = await Cup.create(organiser, [player]), await Cup.create(organiser, [player])
+    await left.by(player).WithdrawFromTournament()
+    for each in (cup, left):
+        await each.EndTournament()
+    inbox = await inbox_of(player, inbox.cursor)
+    assert (await inbox.notice("TOURNAMENT_ENDED")).tournament.tournament_id == cup.id
+    assert not inbox.notices
+    cup = await Cup.create(organiser, [player])
+    await inbox.until(lambda now: now.tournaments)
+    await cup.EndTournament()
+    await inbox.notice("TOURNAMENT_ENDED")
+    assert not (await inbox_of(player, inbox.cursor)).notices
 
 
 async def test_an_admin_takes_over_from_a_banned_organiser_with_their_pads(

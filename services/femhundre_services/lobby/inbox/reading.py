@@ -19,6 +19,7 @@ from femhundre_services.lobby.tables.records import TableRecords
 from femhundre_services.runtime.process import Process
 from femhundre_services.runtime.serving.access import token_invalid
 from femhundre_services.runtime.serving.call import Call
+from femhundre_services.store import clock
 from femhundre_services.store.errors import ArchiveUnavailable
 from femhundre_services.store.shared.devices import device_with
 from femhundre_services.store.shared.happenings import record_of
@@ -33,8 +34,9 @@ _MOST_ENDINGS = 100
 class InboxReader:
     def __init__(self, process: Process, call: Call, cursor: str) -> None:
         self._process, self._call, self._delivery = process, call, process.one(Delivery)
-        self._player, self._standing = call.player, Standing(call.player.player_id, cursor)
+        self._player, self._standing = call.player, Standing(call.player.player_id, cursor, clock.now())
         self._cursor, self._lacks_results = cursor, True
+        self._lacks_finishes = bool(cursor)
         self._sent: object = None
 
     async def next_message(self, mailbox: Mailbox, *, beyond_games: bool) -> pb.WatchInboxResponse | None:
@@ -61,7 +63,13 @@ class InboxReader:
             standing.note_game(*mailbox.unread.popleft())
         if beyond_games or self._lacks_results:
             await self._read_results()
-        standing.note_tournaments(mailbox.tournaments.take())
+        if self._lacks_finishes:
+            with suppress(ArchiveUnavailable):
+                standing.note_finishes(await mailbox.tournaments.finished_after(standing.last_finish))
+                self._lacks_finishes = False
+        tournaments, finished = mailbox.tournaments.take()
+        standing.note_tournaments(tournaments)
+        standing.note_finishes(finished)
         notices, self._cursor = standing.tell()
         if not (
             self._differs((inbox, dict(standing.games), standing.tables, standing.tournaments)) or notices

@@ -18,10 +18,10 @@ from femhundre.v1.log_pb2 import PlayerRecord
 from femhundre.v1.result_pb2 import GameResult
 from femhundre.v1.setup_pb2 import Occupant
 from femhundre.v1.table_pb2 import Table
-from femhundre.v1.tournament_pb2 import TOURNAMENT_STATE_FINISHED, InboxTournament
+from femhundre.v1.tournament_pb2 import InboxTournament
 from femhundre_services.runtime.errors import invalid
 
-_CURSOR = re.compile(r"([0-9]{1,12})-((?:[0-9a-f]{8})*)")
+_CURSOR = re.compile(r"([0-9]{1,12})-((?:[0-9a-f]{8})*)(?:-([0-9]{1,15}))?")
 _ENDINGS_REMEMBERED = 100
 _ACCOUNT, _TABLES, _DECLINES, _TOURNAMENTS = "account", "tables", "declines", "tournaments"
 
@@ -37,7 +37,7 @@ class OwnGame(NamedTuple):
 
 
 class Standing:
-    def __init__(self, player_id: str, cursor: str) -> None:
+    def __init__(self, player_id: str, cursor: str, now: int) -> None:
         if not (parts := _CURSOR.fullmatch(cursor)) and cursor:
             raise invalid("after", FIELD_MALFORMED, "after must be a cursor of the inbox, or empty")
         self.player_id = player_id
@@ -46,6 +46,8 @@ class Standing:
         self.tournaments: list[InboxTournament] = []
         self.last_result: int | None = int(parts[1]) if parts else None
         """The position in the log of results up to which the player has been told."""
+        self.last_finish = min(int(parts[3]), now) if parts and parts[3] else now
+        """The player has been told of each tournament that finished by this time."""
         self._versions: dict[str, int] = {}
         self._ended: deque[str] = deque(maxlen=_ENDINGS_REMEMBERED)
         """A result can be read before its game's last turns have been delivered."""
@@ -92,17 +94,14 @@ class Standing:
         )
 
     def note_tournaments(self, tournaments: list[InboxTournament]) -> None:
-        self.tournaments, facts = [], {}
-        for each in tournaments:
-            if each.state == TOURNAMENT_STATE_FINISHED:
-                self._notices.append(pb.Notice(kind=pb.NOTICE_KIND_TOURNAMENT_ENDED, tournament=each))
-                continue
-            self.tournaments.append(each)
-            if each.pad_id:
-                facts[f"real cards {each.pad_id}"] = pb.Notice(
-                    kind=pb.NOTICE_KIND_REAL_CARDS, tournament=each
-                )
+        self.tournaments, notice = tournaments, partial(pb.Notice, kind=pb.NOTICE_KIND_REAL_CARDS)
+        facts = {f"real cards {each.pad_id}": notice(tournament=each) for each in tournaments if each.pad_id}
         self._hold(_TOURNAMENTS, facts)
+
+    def note_finishes(self, endings: Iterable[tuple[int, InboxTournament]]) -> None:
+        for time, tournament in endings:
+            self.last_finish = max(self.last_finish, time)
+            self._notices.append(pb.Notice(kind=pb.NOTICE_KIND_TOURNAMENT_ENDED, tournament=tournament))
 
     def note_game(self, seat: int, record: ActivityRecord) -> None:
         if record.version <= self._versions.get(game_id := record.game_id, 0) or game_id in self._ended:
@@ -144,4 +143,4 @@ class Standing:
         """The notices that are due, and the cursor after them."""
         notices, self._notices, self._resumed = self._notices, [], ()
         facts = sorted(fact for each in self._facts.values() for fact in each)
-        return notices, f"{self.last_result}-{''.join(facts)}"
+        return notices, f"{self.last_result}-{''.join(facts)}-{self.last_finish}"

@@ -54,6 +54,12 @@ class Following(Part):
         if await self._follow_offers(since) or str(cursor) != text:
             await self.store.call("SET", _CHECKPOINT, f"{began} {cursor}")
 
+    async def note_pad(self, pad_id: str, table: int, player_ids: Iterable[str]) -> None:
+        """A heat has seated these players at a table with real cards. It is safe to repeat."""
+        for record in (records := await self._records_for(player_ids, pad_id, clock.now())):
+            record.pad_table = table
+        await self._nudge(records)
+
     async def _follow_games(self, cursor: Cursor) -> Cursor:
         while True:
             page = await self._activity.read(cursor, _PAGE)

@@ -8,12 +8,13 @@ from femhundre.v1.push_records_pb2 import NoticeRecord
 from femhundre.v1.table_pb2 import TABLE_STATE_OPEN
 from femhundre.v1.view_pb2 import CONTROL_PLAYER
 from femhundre_log.files.names import seat_names
+from femhundre_log.pad.state import PadState
 from femhundre_log.table.game import Game
 from femhundre_log.table.schedule import millis
 from femhundre_log.table.slow import DAY_SECONDS, is_slow
 from femhundre_services.lobby.tables.seating import invited_ids
 
-Kind = Literal["turn", "start", "start and turn", "reminder", "challenge", "rematch"]
+Kind = Literal["turn", "start", "start and turn", "reminder", "challenge", "rematch", "real cards"]
 
 _MINUTE, _DAY = 60_000, DAY_SECONDS * 1000
 _START_IS_NEWS = 10 * _MINUTE
@@ -77,6 +78,18 @@ def for_game(record: NoticeRecord, game: Game, now: int, settle: int) -> Plan:
         wait = left  # The record must outlast the turn, or a moved deadline could bring a second reminder.
     kind: Kind = "start and turn" if is_new_game else "turn"
     return Plan(after, Notice(kind, others, turn_began, left) if turn_began > record.since else None, wait)
+
+
+def for_pad(record: NoticeRecord, pad: PadState, now: int, settle: int) -> Plan:
+    started = pad.start_time
+    lasts = started + _START_IS_NEWS - now
+    if record.start_known or pad.rounds or pad.outcome.ended or lasts <= 0:
+        return Plan(record)
+    if started <= now < started + settle:
+        return Plan(record, wait=started + settle - now)
+    after = copy(record)
+    after.start_known = True
+    return Plan(after, Notice("real cards", [], started, lasts))
 
 
 def for_table(record: NoticeRecord, stored: TableRecord, now: int, settle: int) -> Plan:

@@ -3,6 +3,7 @@
 import asyncio
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from copy import copy
 from importlib import import_module
 from typing import TYPE_CHECKING
@@ -26,8 +27,9 @@ from femhundre_services.runtime.process import Part, Process
 from femhundre_services.runtime.serving.receipts import digest
 from femhundre_services.runtime.telemetry import metrics
 from femhundre_services.store import clock
-from femhundre_services.store.errors import StoreUnavailable
+from femhundre_services.store.errors import ArchiveUnavailable, StoreUnavailable
 from femhundre_services.store.shared.indexes import is_live
+from femhundre_services.store.shared.pads import PadLogs
 
 if TYPE_CHECKING:
     from femhundre_services.lobby.notifications.web_push import WebPush
@@ -133,6 +135,11 @@ class Sending(Part):
         if record.is_table:
             table = await self.process.one(TableRecords).get(record.subject_id)
             return planning.for_table(record, table, clock.now(), renewal // 2) if table else Plan(record)
+        if record.pad_table:
+            with suppress(LogError, ArchiveUnavailable):  # It is damaged, or too old to be news.
+                if pad := await self.process.event_logs(PadLogs).read(record.subject_id):
+                    return planning.for_pad(record, pad.state, clock.now(), renewal // 2)
+            return Plan(record)
         game = await self._live_game(record.subject_id)
         return planning.for_game(record, game, clock.now(), renewal // 2) if game else Plan(record)
 

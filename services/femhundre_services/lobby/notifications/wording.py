@@ -17,6 +17,7 @@ _TEXTS: dict[str, dict[Kind, tuple[str, str]]] = {
         ),
         "challenge": ("A challenge", "{names} challenges you to a game."),
         "rematch": ("A rematch?", "{names} would like to play again."),
+        "real cards": ("The heat has begun", "Go to table {table}, which plays with real cards."),
     },
     "nb": {
         "turn": ("Din tur", "I spillet med {names}."),
@@ -25,6 +26,7 @@ _TEXTS: dict[str, dict[Kind, tuple[str, str]]] = {
         "reminder": ("Tiden er snart ute", "Du har {left} igjen av turen din i spillet med {names}."),
         "challenge": ("En utfordring", "{names} utfordrer deg til et spill."),
         "rematch": ("Omkamp?", "{names} vil gjerne spille igjen."),
+        "real cards": ("Omgangen har begynt", "Gå til bord {table}, som spiller med ekte kort."),
     },
 }
 LANGUAGES = tuple(_TEXTS)
@@ -37,11 +39,13 @@ def payload(notice: Notice, record: NoticeRecord, language: str) -> bytes:
     (title, body), (hours_left, little_left) = _TEXTS[language][notice.kind], _HOURS_LEFT[language]
     hours = round(notice.lasts / 3_600_000)
     names = ", ".join(notice.names).replace(ERASED_NAME, _ERASED[language])
+    left = hours_left.format(hours) if hours > 1 else little_left
+    page = "pad" if record.pad_table else "table" if record.is_table else "game"
     fields = {
         "title": title,
-        "body": body.format(names=names, left=hours_left.format(hours) if hours > 1 else little_left),
+        "body": body.format(names=names, left=left, table=record.pad_table),
         "lang": language,
-        "path": f"/{'table' if record.is_table else 'game'}/{record.subject_id}",
+        "path": f"/{page}/{record.subject_id}",
         "id": f"{notice.kind} {notice.time}",
     }
     return json.dumps(fields, ensure_ascii=False).encode()

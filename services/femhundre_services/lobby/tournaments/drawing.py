@@ -2,7 +2,7 @@
 
 import random
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from itertools import permutations
 from typing import NamedTuple
 
@@ -13,33 +13,31 @@ from femhundre_services.lobby.tournaments.state import Draw, Entrant, Table, Tou
 
 
 class Silence(NamedTuple):
-    """The players whose devices have not been heard from since some time."""
+    """When each player's device was last heard from, and since when that shows them to be there."""
 
-    players: Collection[str] = ()
+    last_seen: Mapping[str, int] = {}
     since: int = 0
 
 
 def field_of(cup: Tournament, silence: Silence) -> list[int]:
     """The entrants who are there."""
-
-    def is_there(entrant: Entrant) -> bool:
-        if entrant.attendance:
-            return entrant.attendance == ATTENDANCE_PRESENT
-        if entrant.player_id not in silence.players or entrant.entered > silence.since:
-            return True
-        return _is_at_table(cup, entrant.number, silence.since)
-
-    return [each.number for each in cup.entrants if not each.is_withdrawn and is_there(each)]
+    return [each.number for each in cup.entrants if not each.is_withdrawn and _is_there(cup, each, silence)]
 
 
-def _is_at_table(cup: Tournament, number: int, since: int) -> bool:
-    """Whether they were playing until a moment ago, or have had their phone in a pocket over real cards."""
-    if not (cup.heats and (at := cup.heats[-1].table_of.get(number))):
-        return False
-    table = cup.heats[-1].tables[at - 1]
-    if table.real_cards or table.played is None:
+def _is_there(cup: Tournament, entrant: Entrant, silence: Silence) -> bool:
+    if entrant.attendance:
+        return entrant.attendance == ATTENDANCE_PRESENT
+    if entrant.player_id not in silence.last_seen:
         return True
-    return table.ended > since and table.seats.index(number) not in table.played.stand_ins
+    seen = max(silence.last_seen[entrant.player_id], entrant.entered)
+    for heat in reversed(cup.heats):
+        if at := heat.table_of.get(entrant.number):
+            if (table := heat.tables[at - 1]).was_left_by(entrant.number):
+                return seen > max(silence.since, table.ended)
+            if heat is cup.heats[-1]:  # Nobody need look at their phone before the pause is over.
+                return cup.is_playing or max(seen, heat.ended, cup.next_start) > silence.since
+            break
+    return seen > silence.since
 
 
 def is_by_standings(cup: Tournament) -> bool:

@@ -20,6 +20,8 @@ from femhundre_services.store.redis.batching import Batcher
 
 _KEPT, _SECONDS_NAMES_KEPT = 64, 5
 _LEAST_PAUSE, _PAUSE_PER_LISTENER = 0.02, 0.001
+PATIENCE = 30
+"""Times `away_after`, so half an hour. The phones in a room are mostly locked between heats."""
 _log = structlog.get_logger()
 
 
@@ -27,7 +29,7 @@ class Following(Part):
     def __init__(self, process: Process) -> None:
         super().__init__(process)
         self.logs = process.event_logs(TournamentLogs)
-        self.presence = Presence(self.store, "tournaments", self.settings.away_after)
+        self.presence = Presence(self.store, "tournaments", self.settings.away_after, patience=PATIENCE)
         self._in_use: WeakValueDictionary[str, Followed] = WeakValueDictionary()
         self._recent: LRUCache[str, Followed] = LRUCache(_KEPT)
 
@@ -44,8 +46,9 @@ class Following(Part):
         cup = log.state
         if not (cup.heats_to_come and cup.numbers):
             return Silence()
-        away = await self.presence.away(Roster(log.id, list(cup.numbers), cup.created / 1000), fresh=fresh)
-        return Silence(away, clock.now() - round(1000 * self.settings.away_after))
+        roster = Roster(log.id, list(cup.numbers), cup.created / 1000)
+        last_seen = await self.presence.last_seen(roster, fresh=fresh)
+        return Silence(last_seen, clock.now() - round(1000 * PATIENCE * self.settings.away_after))
 
 
 class Followed:

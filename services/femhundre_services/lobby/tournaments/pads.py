@@ -10,6 +10,7 @@ from femhundre_log import LogError
 from femhundre_log.pad import decider as pad_decider
 from femhundre_log.pad.state import PadState
 from femhundre_log.table.schedule import set_time
+from femhundre_services.lobby.notifications.following import Following
 from femhundre_services.lobby.tournaments.decider import Sighting
 from femhundre_services.lobby.tournaments.logs import TournamentLog
 from femhundre_services.lobby.tournaments.state import Placed, Tournament
@@ -31,6 +32,8 @@ class TablePads(Part):
             pad = await pads.change(placed.table.game_id, partial(_entries, log, placed))
         except LogError:
             return Sighting(placed, placed.table.played or placed.tie())
+        if pad and not placed.table.is_open:  # Until the log says that it is, this is repeated.
+            await self.process.one(Following).note_pad(pad.id, placed.number, pad.state.members)
         return Sighting(placed, outcome_of(log.state, placed, pad.state) if pad else None)
 
 

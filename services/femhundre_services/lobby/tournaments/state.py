@@ -50,6 +50,11 @@ class Table(NamedTuple):
     def result(self) -> TableOutcome | None:
         return self.entered or self.played
 
+    def was_left_by(self, entrant: int) -> bool:
+        """Whether they resigned from its game, or a bot had their seat at the end."""
+        played = self.played
+        return played is not None and self.seats.index(entrant) in (*played.resigned, *played.stand_ins)
+
 
 class Draw(NamedTuple):
     tables: tuple[Table, ...]
@@ -126,7 +131,8 @@ class Tournament:
     draw: Draw | None = None
     heats: tuple[Heat, ...] = ()
     adjustments: tuple[Adjustment, ...] = ()
-    is_ended: bool = False
+    closed: int = 0
+    """When the heats to come were called off, or 0."""
     erased: frozenset[str] = frozenset()
 
     @property
@@ -139,7 +145,7 @@ class Tournament:
 
     @property
     def heats_to_come(self) -> int:
-        return 0 if self.is_ended else self.settings.heats - len(self.heats)
+        return 0 if self.closed else self.settings.heats - len(self.heats)
 
     @property
     def state(self) -> pb.TournamentState.ValueType:
@@ -152,6 +158,13 @@ class Tournament:
     @property
     def is_finished(self) -> bool:
         return self.state == pb.TOURNAMENT_STATE_FINISHED
+
+    @property
+    def finished(self) -> int:
+        """When it finished, or 0."""
+        if not self.is_finished:
+            return 0
+        return max(self.closed, self.heats[-1].ended if self.heats else 0)
 
     @property
     def next_start(self) -> int:
@@ -230,7 +243,7 @@ def evolve(cup: Tournament | None, event: TournamentEvent, time: int) -> Tournam
             given = Adjustment(event.adjusted.entrant, event.adjusted.points, event.adjusted.reason, by, time)
             return replace(cup, adjustments=(*cup.adjustments, given))
         case "ended":
-            return replace(cup, is_ended=True, draw=None)
+            return replace(cup, closed=time, draw=None)
         case "name_erased":
             return _with_entrant(cup, cup.entrant(event.name_erased)._replace(is_erased=True))
         case "player_erased":
@@ -263,6 +276,8 @@ def _with_settings(cup: Tournament, new: pb.TournamentSettings) -> Tournament:
     old = cup.settings
     seats_alike = (old.pairs, old.last_heat_by_standings) == (new.pairs, new.last_heat_by_standings)
     is_kept = cup.draw and seats_alike and (old.heats == new.heats or cup.draw.is_edited)
+    if new.heats == len(cup.heats) < old.heats and not cup.is_playing:
+        cup = replace(cup, closed=cup.closed or cup.changed)
     return replace(cup, settings=new, draw=cup.draw if is_kept and new.heats > len(cup.heats) else None)
 
 

@@ -1,4 +1,4 @@
-// Tells the server which game this tab shows, so that no device of the player's is notified of it meanwhile.
+// Tells the server which game or pad this tab shows, so that the player is not notified of it meanwhile.
 
 import { call, randomId } from "../core/api/connect.js";
 import { isTransient } from "../core/api/errors.js";
@@ -33,8 +33,8 @@ export function noteWhatIsShown() {
   leaving.abort();
   leaving = new AbortController();
   // The screen's own calls report whatever is wrong.
-  if (/^\/(game|table)\//.test(path)) closeNotices(path).catch(() => {});
-  const gameId = /^\/game\/([0-9a-f]{32})$/.exec(path)?.[1];
+  if (/^\/(game|table|pad)\//.test(path)) closeNotices(path).catch(() => {});
+  const gameId = /^\/(?:game|pad)\/([0-9a-f]{32})$/.exec(path)?.[1];
   if (gameId) keepTelling(gameId, leaving.signal).catch(() => {});
 }
 

@@ -1,4 +1,4 @@
-/** Keeps the screen on, where the browser allows that. A phone that sleeps makes its entrant absent. @param {AbortSignal} signal */
+/** Keeps the screen on, where the browser allows that. A phone that sleeps is not taken to its table. @param {AbortSignal} signal */
 export function stayAwake(signal) {
   const request = () => navigator.wakeLock?.request().catch(() => undefined);
   let lock = request();
