@@ -156,6 +156,14 @@ async def test_a_heat_that_starts_by_itself_seats_those_whose_phones_are_locked(
     assert len(table.seats) == 3
 
 
+async def test_many_watchers_hear_of_a_heat_once_its_games_exist(organiser, sign_up, monkeypatch):
+    monkeypatch.setattr(following, "MANY_LISTENERS", 0)
+    cup = await Cup.create(organiser, players := await sign_up(2))
+    await (watch := players[0].WatchTournament(tournament_id=cup.id)).read()
+    await cup.StartHeat()
+    assert (await next_where(watch, lambda now: now.heats)).heats[0].tables[0].game_id
+
+
 async def test_whoever_was_away_is_told_once_that_a_tournament_has_ended(organiser, sign_up):
     (player,) = await sign_up(1)
     await (await Cup.create(organiser, [player])).EndTournament()

@@ -20,6 +20,7 @@ from femhundre_services.store.redis.batching import Batcher
 
 _KEPT, _SECONDS_NAMES_KEPT = 64, 5
 _LEAST_PAUSE, _PAUSE_PER_LISTENER = 0.02, 0.001
+MANY_LISTENERS, _LONGEST_HOLD = 100, 10_000
 PATIENCE = 30
 """Times `away_after`, so half an hour. The phones in a room are mostly locked between heats."""
 _log = structlog.get_logger()
@@ -91,12 +92,19 @@ class Followed:
                         await self.current()
                 except Exception:
                     _log.exception("fault", loop="tournament")
-                if self.latest is not told:
+                if self.latest is not told and not self._is_held_back():
                     told = self.latest
                     for listener in list(self._listeners):
                         listener()
                     # A large field changes often and has many watchers, so its changes are sent together.
                     await asyncio.sleep(_LEAST_PAUSE + _PAUSE_PER_LISTENER * len(self._listeners))
+
+    def _is_held_back(self) -> bool:
+        """While a heat's games are being made, telling many listeners of each step would delay them."""
+        if len(self._listeners) <= MANY_LISTENERS or not (self.latest and self.latest.log.state.heats):
+            return False
+        heat = self.latest.log.state.heats[-1]
+        return clock.now() < heat.started + _LONGEST_HOLD and not all(table.is_open for table in heat.tables)
 
     async def _read(self, asked: list[None]) -> list[Snapshot | None]:
         if log := await self._following.logs.read(self._id):

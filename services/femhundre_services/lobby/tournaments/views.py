@@ -1,7 +1,7 @@
 """What a tournament shows to each of its viewers. No I/O."""
 
 from collections.abc import Collection, Iterable, Mapping
-from copy import copy
+from copy import deepcopy
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -82,12 +82,12 @@ class Snapshot:
     def view(self, viewer: str, *, whole: bool = False) -> pb.Tournament:
         cup = self.log.state
         if whole or viewer == cup.organiser or len(self._lines) <= _BRIEF_LINES:
-            shown = _for_viewer(copy(self._whole), cup, viewer)
+            shown = _for_viewer(deepcopy(self._whole), cup, viewer)
             if shown.you_organise:
                 former = (each.number for each in cup.entrants if each.number not in self._lines)
                 shown.former_entrants.extend(self._entrant(Line(number, 0, 0, 0, 0)) for number in former)
             return shown
-        shown, own = copy(self._brief), cup.numbers.get(viewer, 0)
+        shown, own = deepcopy(self._brief), cup.numbers.get(viewer, 0)
         if own in self._lines and all(each.number != own for each in shown.entrants):
             shown.entrants.append(self._entrant(self._lines[own]))
         for heat, each in zip(cup.heats, shown.heats, strict=True):
@@ -99,7 +99,7 @@ class Snapshot:
 
     def projected(self) -> pb.Tournament:
         """With no id that would open anything else."""
-        shown = copy(self._whole)
+        shown = deepcopy(self._whole)
         shown.tournament_id = shown.organiser.player_id = ""
         for entrant in shown.entrants:
             entrant.player_id = ""
