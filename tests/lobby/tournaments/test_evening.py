@@ -164,6 +164,27 @@ async def test_many_watchers_hear_of_a_heat_once_its_games_exist(organiser, sign
     assert (await next_where(watch, lambda now: now.heats)).heats[0].tables[0].game_id
 
 
+@pytest.mark.slow
+async def test_an_entrant_at_their_limit_of_open_games_is_seated_but_guests_count_against_the_organiser(
+    replica,
+):
+    visitor = await replica("game", "lobby", open_games_per_player=1, games_per_player=3)
+    organiser, *players = await pads.people(visitor, "Organiser", "Åse", "Bjørn")
+    await (await Cup.create(organiser, players)).start()
+    with refused("TOO_MANY_GAMES"):
+        await players[0].CreateTable()
+    (table,) = await (await Cup.create(organiser, players)).start()
+    assert (await players[0].GetView(game_id=table.game_id)).view.HasField("seat")
+
+    cup = await Cup.create(organiser, pairs=True)
+    for name in "ABCDEF":
+        await cup.AddEntrant(name=name)
+    await cup.start()
+    await cup.enter_results()
+    with refused("RATE_LIMITED", "score pads"):
+        await cup.StartHeat()
+
+
 async def test_whoever_was_away_is_told_once_that_a_tournament_has_ended(organiser, sign_up):
     (player,) = await sign_up(1)
     await (await Cup.create(organiser, [player])).EndTournament()

@@ -21,6 +21,7 @@ from femhundre_services.lobby.tournaments.pads import TablePads
 from femhundre_services.lobby.tournaments.state import Draw, Placed
 from femhundre_services.runtime.errors import ApiError
 from femhundre_services.runtime.process import Part, Process
+from femhundre_services.runtime.serving.limits import HourlyLimit
 from femhundre_services.store import clock
 from femhundre_services.store.errors import ArchiveUnavailable
 
@@ -84,6 +85,10 @@ class Runner(Part):
             draw = await self._new_draw(log, field)
         else:
             draw = cup.draw
+        # Guests have no limits of their own, so their tables count against the organiser's.
+        if start and (pads := sum(not any(cup.entrant(n).player_id for n in t.seats) for t in draw.tables)):
+            limit = HourlyLimit(self.store, "new score pads", self.settings.games_per_player)
+            await limit.spend(cup.organiser, pads)
         return Seat(len(cup.heats) + 1, draw, silence, afresh, secrets.token_hex(16) if start else "")
 
     async def _new_draw(self, log: TournamentLog, field: list[int]) -> Draw:
