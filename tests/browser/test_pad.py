@@ -1,5 +1,7 @@
 """The score pad, by touch on small phones."""
 
+from functools import partial
+
 import pytest
 from playwright.async_api import expect
 
@@ -50,7 +52,10 @@ async def test_a_visitor_keeps_the_score_while_another_phone_follows(visit, audi
     page = await visit(**PHONE)
     read = "async (all) => all.map((await import('./js/pad/points.js')).readPoints)"
     assert dict(zip(TYPED, await page.evaluate(read, list(TYPED)), strict=True)) == TYPED
-    await tap(page, "Score pad")
+    for other_language in "Norsk", "English":
+        await tap(page, other_language)
+        assert await out_of_view(page, ".hero :is(a[href='#/pad'], button)") == []
+    await tap(page, "Score pad for real cards")
     await page.get_by_label("Player 2", exact=True).fill("<b>Åse</b>")
     await tap(page, "Start")
     await expect(page.get_by_role("alert")).to_have_text("Name at least two players.")
@@ -109,7 +114,9 @@ async def test_a_visitor_keeps_the_score_while_another_phone_follows(visit, audi
     await audit(page, ".pad-corrections")
     await tap(page, "Play", "Carry on: Kari, Player 2, <b>Åse</b>", "End the game", "End the game")
     await expect(follower.get_by_role("heading", level=1)).to_have_text("Kari vant")
-    await tap(page, "Play again", "Start")
+    await tap(page, "Go on with the game")
+    await expect(follower.get_by_role("heading", level=1)).to_have_text("Runde 3")
+    await tap(page, "End the game", "End the game", "Play again", "Start")
     await expect(button(page, "Enter round 1")).to_be_visible()
 
 
@@ -125,7 +132,12 @@ async def test_offline_rounds_are_sent_once_or_wait_for_a_choice(visit, site, co
     kari, ola = await visit("/pad", members[0][1], **PHONE), (await connect(site)).with_token(members[1][1])
     await tap(kari, "Pick a member")
     await kari.get_by_role("searchbox").fill("ol")
+    block = partial(ola.SetBlock, player_id=members[0][0].player_id)
+    await block(blocked=True)
     await tap(kari, "Search", "Pick: Ola", "Start")
+    await expect(kari.get_by_role("alert")).to_contain_text("Type a name for them instead")
+    await block(blocked=False)
+    await tap(kari, "Start")
     await expect(button(kari, "Enter round 1")).to_be_visible()
     pad_id = kari.url.rpartition("/")[2]
 
@@ -134,7 +146,10 @@ async def test_offline_rounds_are_sent_once_or_wait_for_a_choice(visit, site, co
 
     await kari.context.set_offline(True)
     await write(kari, "Enter round 1", 50, 5)
-    await write(kari, "Enter round 2", 60, 10)
+    await write(kari, "Enter round 2", 66, 10)
+    await write(kari, "Correct round 2", 60)
+    await write(kari, "Enter round 3", 60, 10)
+    await tap(kari, "Correct round 3", "Strike out", "Strike out")
     await ola.EnterPadRound(pad_id=pad_id, round=1, written=round_of(50, 5))
     # Now the phone gets the page's files, but no call through.
     await kari.route("**/femhundre.v1.*/*", lambda route: route.abort())
@@ -164,17 +179,29 @@ async def test_offline_rounds_are_sent_once_or_wait_for_a_choice(visit, site, co
     await ola.CorrectPadRound(pad_id=pad_id, round=1, written=round_of(55, 5))
     await expect(kari.locator("dialog .pad-note")).to_contain_text("Kari: 55, Ola: 5")
     await save(kari)
-    await expect(kari.get_by_role("alert")).to_contain_text("The scores changed just then")
-    await save(kari)
+    await expect(kari.locator(".pad-choice td")).to_have_text(["55", "50", "5", "5"])
+    await tap(kari, "Correct it to mine")
     await shows(kari, 170, 35)
 
     await kari.context.set_offline(True)
+    await write(kari, "Correct round 2", 1, 1)
+    await write(kari, "Correct round 2", 70, 0)
+    await expect(kari.locator(".ranking b")).to_have_text(["180", "25"])
+    await tap(kari, "Rules")
+    await kari.go_back()
     await write(kari, "Enter round 7", 400, 0)
     await write(kari, "Enter round 8", 5, 5)
     await kari.context.set_offline(False)
     await expect(kari.locator(".pad-choice")).to_contain_text("Round 8 is not on the padThe game is over.")
+    await ola.CorrectPadRound(pad_id=pad_id, round=7, written=round_of(0, 0))
+    await tap(kari, "Try again")
+    await shows(kari, 185, 30)
+    await tap(kari, "Enter round 9")
+    await ola.EndPad(pad_id=pad_id)
+    await save(kari, 1, 1)
     await tap(kari, "Discard", "Confirm the result")
-    await shows(kari, 570, 35)
+    await shows(kari, 185, 30)
+    assert len((await ola.GetPad(pad_id=pad_id)).pad.corrections) == 5
     await expect(kari.get_by_role("main")).to_contain_text("Kari has confirmed. Another member")
 
 
@@ -193,7 +220,7 @@ async def test_a_game_is_in_the_history_and_counts_in_a_season_once_confirmed(vi
     await expect(kari.get_by_role("main")).to_contain_text("No game counts")
 
     ola = await visit("/", members[1][1], **PHONE)
-    await expect(ola.locator(".pad-offer")).to_contain_text("For you to confirm")
+    await expect(ola.get_by_role("main")).to_contain_text("For you to confirm")
     await tap(ola, "History")
     await expect(ola.get_by_role("listitem")).to_contain_text("Real cards")
     await tap(ola, "Scores")

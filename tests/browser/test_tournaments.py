@@ -1,7 +1,9 @@
 """A tournament's evening by touch on small phones, and on the room's screen."""
 
 import re
+from datetime import datetime, timedelta
 from functools import partial
+from zoneinfo import ZoneInfo
 
 import pytest
 from playwright.async_api import expect
@@ -55,7 +57,7 @@ def seated(heat):
     return [[seat.name for seat in each.seats] for each in heat.tables]
 
 
-async def test_an_evening_for_fourteen(visit, client, store, audit, tmp_path):  # noqa: F811
+async def test_an_evening_for_fourteen(visit, client, store, audit):  # noqa: F811
     page = await visit(**PHONE)
     await link(page, "Enter or organise").tap()
     await link(page, "Organise a tournament").tap()
@@ -151,6 +153,7 @@ async def test_an_evening_for_fourteen(visit, client, store, audit, tmp_path):  
     await button(page, "Adjust").tap()
     await expect(nils.locator(".adjustments")).to_have_text("Nils −15: Peeked <img src=x>")
     await expect(line(nils, "Nils").locator("td")).to_have_text(["35", "50", "−15", "0"])
+    await expect(line(nils, "Nils").get_by_text("50 · −15")).to_be_visible()
     await page.locator(".cup-past summary").tap()
     await table(page, cards).get_by_role("button", name="Correct").tap()
     await page.get_by_role("checkbox", name=f"Resigned: {MARKUP}").tap()
@@ -180,14 +183,15 @@ async def test_an_evening_for_fourteen(visit, client, store, audit, tmp_path):  
     await expect(page.locator(":is(a, button):visible")).to_have_count(0)
     await expect(page.locator(".heat-table:visible")).to_have_count(8)
     await expect(page.locator("h1")).to_have_css("color", "rgb(0, 0, 0)")
-    await page.screenshot(path=tmp_path / "print.png", full_page=True)
+    await expect(page.get_by_role("columnheader", name="H2")).to_be_visible()
 
 
 async def test_the_inbox_leads_to_each_table_and_an_admin_takes_over(visit, client, store):
     olga = client.sign_in((await add_player(store, "Olga"))[1]).tournaments
     cup = (await olga.create("Cup", private=True, time_limit_seconds=600, pause_seconds=600)).tournament_id
     ase, _ = await entrants(client, store, cup, NAMES[:2])
-    page = await visit("/rules", ase.token, **PHONE)
+    page = await visit("/challenge", ase.token, **PHONE)
+    await page.get_by_role("searchbox").fill("Whoever types is not interrupted")
     await has_inbox(page)
     await olga.draw_heat(cup)
     await olga.set_real_cards(cup, 1)
@@ -201,8 +205,9 @@ async def test_the_inbox_leads_to_each_table_and_an_admin_takes_over(visit, clie
     await olga.set_result(cup, 1, 1, [10, 20])
     await expect(page.get_by_role("timer")).to_have_text(re.compile(r"Starts in \d+:\d\d"))
 
-    # The heat starts by itself, and its time runs out.
-    await olga.update(cup, pause_seconds=1, time_limit_seconds=3)
+    # The heat starts by itself, takes the player from another page, and its time runs out.
+    await link(page, "Rules").tap()
+    await olga.update(cup, pause_seconds=1, time_limit_seconds=1)
     await expect(hand(page).first).to_be_visible()
     await expect(page.locator("h1 small")).to_have_text("Last round")
 
@@ -235,18 +240,45 @@ async def test_the_inbox_leads_to_each_table_and_an_admin_takes_over(visit, clie
     await expect(page.locator(".cup-about")).to_contain_text("Organised by Admin")
 
 
+async def test_settings_are_saved_and_many_heats_fit_a_phone(visit, client, store):
+    token = (await add_player(store, "Olga"))[1]
+    olga = client.sign_in(token).tournaments
+    cup = (await olga.create("Cup", private=True)).tournament_id
+    for name in NAMES[8:12]:
+        await olga.add_entrant(cup, name)
+    page = await visit(f"/tournament/{cup}", token, **PHONE, timezone_id="Europe/Oslo")
+    await button(page, "Settings").tap()
+    await page.get_by_label("Heats", exact=True).fill("6")
+    await page.get_by_text("More choices").tap()
+    await page.get_by_label("Tables of two").tap()
+    start = datetime.now(ZoneInfo("Europe/Oslo")).replace(hour=19, minute=30) + timedelta(days=2)
+    await page.get_by_label("Start the first heat").fill(f"{start:%Y-%m-%dT%H:%M}")
+    await button(page, "Save").tap()
+    await expect(page.get_by_role("timer")).to_contain_text("19:30")
+    saved = (await olga.get(cup)).settings
+    assert (saved.heats, saved.private, saved.start_time.seconds // 60) == (6, True, start.timestamp() // 60)
+
+    for heat in range(1, 7):
+        await olga.start_heat(cup)
+        for number in 1, 2:
+            await olga.set_result(cup, heat, number, [1000, -1000])
+    await expect(page.locator(".cup-winner")).to_be_visible()
+    assert await page.locator(".data").evaluate("(table) => table.scrollWidth <= table.clientWidth")
+
+
 async def test_the_projector_shows_thirty_to_a_room_with_no_sign_in(visit, site, client, store):
     await site.stop()
     await site.start(access="members")
     token = (await add_player(store, "Olga"))[1]
     olga = client.sign_in(token).tournaments
     cup = (await olga.create("Klubbmesterskapet", time_limit_seconds=1800)).tournament_id
-    for name in NAMES[:30]:
+    for name in *NAMES[:28], "Anne Marie Olsen", "Anne Marie Lie":
         await olga.add_entrant(cup, name)
     desk = await visit(f"/tournament/{cup}", token, **PHONE)
     await button(desk, "Projector").tap()
     page = await visit(await desk.get_by_role("textbox").input_value())
     await expect(page.locator(".standings li")).to_have_count(30)
+    await expect(page.get_by_text("A. M.")).to_have_text(["A. M. Olsen", "A. M. Lie"])
 
     await olga.start_heat(cup)
     await olga.set_result(cup, 1, 1, [40, 30, 20, 10])

@@ -17,7 +17,7 @@ import { noteWhatIsShown } from "./notifications/looking.js";
 import { notificationsOffer, notificationsSection } from "./notifications/sections.js";
 import { applyChoice } from "./notifications/subscription.js";
 import { sendKeptRounds } from "./pad/kept.js";
-import { padOffer } from "./pad/lists.js";
+import { openPads, padLink } from "./pad/lists.js";
 import { gamePage } from "./play/game.js";
 import { matchForm, queuePage } from "./queue/queue.js";
 import { leaderboardPage } from "./ratings/leaderboard.js";
@@ -29,7 +29,7 @@ import { friendsForms, newTablePage } from "./tables/new-table.js";
 import { joinPage, tablePage } from "./tables/table.js";
 import { t as tokenTexts } from "./tokens/texts.js";
 import { ownTournaments, tournamentsCard, tournamentsPage } from "./tournaments/list.js";
-import { heatCoach, heatSection } from "./tournaments/seated.js";
+import { goWhenSeated, heatCoach, heatSection } from "./tournaments/seated.js";
 
 /** @type {Record<string, import("./core/feature.js").Feature>} */
 export const FEATURES = {
@@ -83,6 +83,7 @@ export const FEATURES = {
     frontPageSections: [() => ownTournaments],
     coaches: [heatCoach],
     padSections: [heatSection],
+    onDraw: [goWhenSeated],
   },
   inbox: { onDraw: [followPlayer, drawStrip], waiting: [gamesWaiting] },
   play: {
@@ -101,7 +102,8 @@ export const FEATURES = {
         mayBePrivate: true,
       },
     ],
-    frontPageSections: [padOffer],
+    welcomes: [() => padLink],
+    frontPageSections: [openPads],
     onDraw: [sendKeptRounds],
   },
   guide: {

@@ -58,7 +58,11 @@ export function homePage({ signal }) {
         { onsubmit: playBots },
         h("h1", {}, "Fem hundre"),
         h("p", {}, t.tagline),
-        welcomes.map((welcome) => welcome()),
+        h(
+          "div.welcomes",
+          {},
+          welcomes.map((welcome) => welcome()),
+        ),
         name.draw(),
         h("label", {}, t.opponents, select({ name: "count", value: count }, counts)),
         h("label", {}, t.level, select({ name: "level", value: level }, Object.entries(t.levels))),

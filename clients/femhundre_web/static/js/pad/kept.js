@@ -1,4 +1,4 @@
-// What this phone keeps for when it has no network: the pad that it writes on, and the rounds that it has yet to send.
+// What this phone keeps for when it has no network: the pad that it writes on, and the rounds and corrections that it has yet to send.
 //
 // A round is stored with its request id before the server hears of it, so any tab may send it, any number of times.
 
@@ -9,6 +9,7 @@ import { forget, onChange, recall, remember } from "../core/api/stored.js";
 import { sleep } from "../core/api/waiting.js";
 import { report, say } from "../core/ui/notice.js";
 import { redraw } from "../core/ui/screen.js";
+import { asPadError } from "./errors.js";
 import { t } from "./texts.js";
 
 /**
@@ -17,6 +18,7 @@ import { t } from "./texts.js";
  * @property {number} round
  * @property {Api.PadRound} written
  * @property {string} requestId
+ * @property {number} [seenVersion] Set for a correction: the pad's version that the writer saw.
  * @property {number[]} [points] Unset for cards that the server has not counted.
  * @property {ConstructorParameters<typeof ApiError>[0]} [refusal] It waits for the writer's choice, and so do the pad's later rounds.
  */
@@ -64,10 +66,12 @@ export function dropRound(requestId) {
   update((rounds) => rounds.filter((each) => each.requestId !== requestId));
 }
 
-/** Sends a pad's rounds again, numbered from `first`. @param {string} padId @param {number} first */
+/** Sends a pad's new rounds again, numbered from `first`. @param {string} padId @param {number} first */
 export function sendFrom(padId, first) {
   update((rounds) =>
-    rounds.map((each) => (each.padId === padId ? { ...each, round: first++, refusal: undefined } : each)),
+    rounds.map((each) =>
+      each.padId === padId && !each.seenVersion ? { ...each, round: first++, refusal: undefined } : each,
+    ),
   );
 }
 
@@ -80,9 +84,12 @@ export function onSent(hear, signal) {
 async function sendNext(signal) {
   const next = allUnsent().find(({ padId }) => !unsentOf(padId)[0].refusal);
   if (!next) return;
-  const { padId, round, written, requestId } = next;
+  const { padId, round, written, requestId, seenVersion } = next;
+  const request = { padId, round, written, requestId };
   try {
-    const { pad } = await call("Scoring/EnterPadRound", { padId, round, written, requestId }, signal);
+    const { pad } = await (seenVersion
+      ? call("Scoring/CorrectPadRound", { ...request, seenVersion }, signal).catch(asPadError)
+      : call("Scoring/EnterPadRound", request, signal));
     if (pad && keptPad()?.setup.gameId === padId) keepPad(pad);
     answers.dispatchEvent(new CustomEvent("pad", { detail: pad }));
     dropRound(requestId);

@@ -1,4 +1,4 @@
-// The ways to a pad: the front page's section, and the list of one's own.
+// The ways to a pad: the front page's link and section, and the list of one's own.
 
 import { call } from "../core/api/connect.js";
 import { lineUp } from "../core/api/names.js";
@@ -58,23 +58,18 @@ export function ownPads(signal) {
     );
 }
 
-/** @param {AbortSignal} signal */
-export function padOffer(signal) {
+export const padLink = () => h("a.guide-link", { href: "#/pad" }, t.offer);
+
+/** Those that go on, or wait for the player. @param {AbortSignal} signal */
+export function openPads(signal) {
   // The network may be gone by the time that the kept pad is opened.
   if (keptPad()) import("./pad.js").catch(() => {});
   const pads = loadPads(signal);
   return () => {
     const open = [...pads.items.filter(duty), ...pads.items.filter((pad) => goesOn(pad) && !duty(pad))];
-    return h(
-      "section.paper.pad-offer",
-      {},
-      h(
-        "header",
-        {},
-        h("div", {}, h("h2", {}, t.playingWithCards), h("small", {}, t.offer)),
-        h("a.button.primary", { href: "#/pad" }, t.pad),
-      ),
-      open.length > 0 && h("ul.rows", {}, open.slice(0, MOST_ON_FRONT_PAGE).map(padRow)),
+    const rows = open.slice(0, MOST_ON_FRONT_PAGE).map(padRow);
+    return (
+      rows.length > 0 && h("section.paper", { key: "pads" }, h("h2", {}, t.yourPads), h("ul.rows", {}, rows))
     );
   };
 }

@@ -25,6 +25,7 @@ import {
   nameOf,
   roundsTable,
   totalsList,
+  waitingCorrections,
   waitingRounds,
 } from "./sheet.js";
 import { t } from "./texts.js";
@@ -84,7 +85,7 @@ export async function padPage({ signal, fail }, padId) {
       ),
     );
     return [
-      pad.may?.confirm && h("button.primary.large", { onclick }, t.confirm),
+      pad.may?.confirm && !unsentOf(padId).length && h("button.primary.large", { onclick }, t.confirm),
       h(
         "small",
         {},
@@ -96,7 +97,7 @@ export async function padPage({ signal, fail }, padId) {
   }
 
   function unsentNote() {
-    const waiting = waitingRounds(pad);
+    const waiting = [...waitingCorrections(pad), ...waitingRounds(pad)];
     if (!waiting.length || !connection.lost) return null;
     const uncounted = waiting.some(({ points }) => !points);
     return h("p.pad-note", { role: "status" }, t.keptHere(waiting.length), uncounted && ` ${t.countedLater}`);
@@ -175,7 +176,7 @@ export async function padPage({ signal, fail }, padId) {
       standing(),
       section(
         t.rounds,
-        roundsTable(pad, writer),
+        roundsTable(pad, writer.correct),
         pad.rounds.length > 0 && chart(pad),
         may?.end && goesOn() && !unsentOf(padId).length && h("button", { onclick: end(false) }, t.endGame),
         may?.end && pad.endedByHand && h("button", { onclick: end(true) }, t.resume),

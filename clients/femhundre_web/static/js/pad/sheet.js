@@ -8,6 +8,7 @@ import { who } from "../scores/round.js";
 import { unsentOf } from "./kept.js";
 import { t } from "./texts.js";
 
+/** @import { Unsent } from "./kept.js" */
 /** @typedef {(number | undefined)[]} Points By seat. Cards that have not been counted have none. */
 
 export const shownPoints = (/** @type {number | undefined} */ points) => figure(points ?? "?");
@@ -22,17 +23,32 @@ export function lineOf({ seats }, points) {
   return points.map((each, seat) => `${seats[seat].name}: ${shownPoints(each)}`).join(", ") || t.struckOut;
 }
 
+/** @param {Unsent} unsent @returns {Points} */
+export const unsentPoints = ({ points, written }) => points ?? written.scores.map((score) => score.points);
+
 /** This phone's rounds that follow on from the pad's. @param {Api.Pad} pad */
 export function waitingRounds({ setup, written, ended }) {
   const goesOn = ended === "GAME_END_UNSPECIFIED";
-  return unsentOf(setup.gameId).filter(({ round }) => goesOn && round > written.length);
+  return unsentOf(setup.gameId).filter(
+    ({ round, seenVersion }) => goesOn && !seenVersion && round > written.length,
+  );
 }
 
-/** With the rounds that wait on this phone. @param {Api.Pad} pad */
+/** This phone's corrections that are on their way. @param {Api.Pad} pad */
+export const waitingCorrections = ({ setup }) =>
+  unsentOf(setup.gameId).filter(({ seenVersion, refusal }) => seenVersion && !refusal);
+
+/** With what waits on this phone. @param {Api.Pad} pad */
 function totalsOf(pad) {
-  const waiting = waitingRounds(pad);
+  const waiting = [
+    ...waitingCorrections(pad).filter(({ round }) => round <= pad.rounds.length),
+    ...waitingRounds(pad),
+  ];
   return pad.totals.map((total, seat) =>
-    waiting.reduce((sum, { points }) => sum + (points?.[seat] ?? 0), total),
+    waiting.reduce((sum, unsent) => {
+      const before = pointsOf(pad, unsent.round)[seat] ?? 0;
+      return sum + (unsentPoints(unsent)[seat] ?? before) - before;
+    }, total),
   );
 }
 
@@ -55,21 +71,20 @@ export function totalsList(pad) {
   return h("ol.ranking", { class: rows.length > 4 && "long" }, rows);
 }
 
-/**
- * @param {Api.Pad} pad
- * @param {{ correct: (round: number) => void, changeUnsent: (round: import("./kept.js").Unsent) => void }} writer
- */
-export function roundsTable(pad, { correct, changeUnsent }) {
+/** @param {Api.Pad} pad @param {(round: number, unsent?: Unsent) => void} correct */
+export function roundsTable(pad, correct) {
   const { setup, written, rounds, corrections, may } = pad;
-  /** @param {number} round @param {Points} points @param {() => void} onclick @param {string | false} kind */
-  function row(round, points, onclick, kind) {
+  /** @param {number} round @param {Unsent} [unsent] */
+  function row(round, unsent) {
+    const points = unsent ? unsentPoints(unsent) : pointsOf(pad, round);
+    const onclick = () => correct(round, unsent);
     const label = t.correctRound(round);
     const was = corrections.findLast((each) => each.round === round);
     const isCorrected = (/** @type {number} */ seat) =>
       was?.after.length && was.before[seat] !== was.after[seat];
     return h(
       "tr",
-      { key: round, class: kind },
+      { key: round, class: unsent ? "unsent" : round > rounds.length && "void" },
       h(
         "th",
         { scope: "row" },
@@ -87,14 +102,10 @@ export function roundsTable(pad, { correct, changeUnsent }) {
   const heads = setup.seats.map(({ name }, seat) =>
     h("th", { scope: "col" }, avatar(setup.seats, seat), h("bdi", {}, name)),
   );
+  const corrected = new Map(waitingCorrections(pad).map((unsent) => [unsent.round, unsent]));
   const rows = [
-    written.map((_, at) =>
-      row(at + 1, pointsOf(pad, at + 1), () => correct(at + 1), at >= rounds.length && "void"),
-    ),
-    waitingRounds(pad).map((unsent) => {
-      const points = unsent.points ?? unsent.written.scores.map((score) => score.points);
-      return row(unsent.round, points, () => changeUnsent(unsent), "unsent");
-    }),
+    written.map((_, at) => row(at + 1, corrected.get(at + 1))),
+    waitingRounds(pad).map((unsent) => row(unsent.round, unsent)),
   ];
   const totals = totalsOf(pad).map((total) => h("td", {}, total));
   return [

@@ -2,8 +2,7 @@ import { translated } from "../core/texts/language.js";
 
 const en = {
   pad: "Score pad",
-  playingWithCards: "Real cards?",
-  offer: "Keep the score here, with no sign-up.",
+  offer: "Score pad for real cards",
   newPad: "New score pad",
   yourPads: "Your score pads",
   open: "Open",
@@ -69,6 +68,8 @@ const en = {
   writtenMeanwhile: (line) => `Another phone has just written this round: ${line}.`,
   /** @param {number} round */
   clash: (round) => `Another phone has entered round ${round}`,
+  /** @param {number} round */
+  correctionClash: (round) => `Round ${round} was changed before your correction arrived`,
   onThePad: "On the pad",
   yours: "Yours",
   keepTheirs: "Keep the pad's",
@@ -78,6 +79,8 @@ const en = {
   /** @param {number} round */
   notEntered: (round) => `Round ${round} is not on the pad`,
   /** @param {number} round */
+  notCorrected: (round) => `Round ${round} is not corrected`,
+  /** @param {number} round */
   refusedElsewhere: (round) =>
     `Round ${round} could not be put on your score pad. Open the pad to settle it.`,
   discard: "Discard",
@@ -86,8 +89,6 @@ const en = {
 
   /** @param {number} round */
   correctRound: (round) => `Correct round ${round}`,
-  correctionWaits:
-    "A correction needs the network. Save it and stay on this page, and it is sent when that is back.",
   strike: "Strike out",
   /** @param {number} round */
   strikeHelp: (round) => `Round ${round} is taken off the pad. Everyone can see that it was.`,
@@ -137,8 +138,7 @@ const en = {
 /** @type {typeof en} */
 const nb = {
   pad: "Poengblokk",
-  playingWithCards: "Ekte kort?",
-  offer: "Hold styr på poengene her, uten å registrere deg.",
+  offer: "Poengblokk for ekte kort",
   newPad: "Ny poengblokk",
   yourPads: "Poengblokkene dine",
   open: "Åpne",
@@ -198,12 +198,14 @@ const nb = {
   countedLater: "Da blir kortene også telt.",
   writtenMeanwhile: (line) => `En annen telefon har nettopp ført denne runden: ${line}.`,
   clash: (round) => `En annen telefon har ført runde ${round}`,
+  correctionClash: (round) => `Runde ${round} ble endret før rettelsen din kom fram`,
   onThePad: "På blokken",
   yours: "Din",
   keepTheirs: "Behold den på blokken",
   useMine: "Rett den til min",
   addAs: (round) => `Legg til min som runde ${round}`,
   notEntered: (round) => `Runde ${round} er ikke ført på blokken`,
+  notCorrected: (round) => `Runde ${round} er ikke rettet`,
   refusedElsewhere: (round) =>
     `Runde ${round} kunne ikke føres på poengblokken din. Åpne blokken for å ordne det.`,
   discard: "Forkast",
@@ -211,8 +213,6 @@ const nb = {
   tryAgain: "Prøv igjen",
 
   correctRound: (round) => `Rett runde ${round}`,
-  correctionWaits:
-    "En rettelse trenger nett. Lagre den og bli på denne siden, så sendes den når nettet er tilbake.",
   strike: "Stryk",
   strikeHelp: (round) => `Runde ${round} tas av blokken. Alle kan se at den er strøket.`,
   struckOut: "strøket",
@@ -228,10 +228,10 @@ const nb = {
   needsOneMore: (names) =>
     `${names} har bekreftet. Et annet medlem ved bordet, eller en admin, må også gjøre det.`,
   confirmedBy: (names) => `Bekreftet${names && ` av ${names}`}`,
-  takeMeOff: "Ta meg av",
+  takeMeOff: "Fjern meg",
   takeMeOffHelp:
     "Plassen din mister navnet, og spillet forsvinner fra historikken din. Dette kan ikke angres.",
-  takeOff: "Ta av",
+  takeOff: "Fjern",
   takeOffHelp: (name) =>
     `Plassen mister navnet, og spillet forsvinner fra historikken til ${name}. Dette kan ikke angres.`,
   removeName: "Fjern navnet",

@@ -13,7 +13,7 @@ import { who } from "../scores/round.js";
 import { asPadError } from "./errors.js";
 import { dropRound, sendFrom, sendRound, unsentOf } from "./kept.js";
 import { draftOf, RoundForm } from "./round-form.js";
-import { lineOf, pointsOf, shownPoints, waitingRounds } from "./sheet.js";
+import { lineOf, pointsOf, shownPoints, unsentPoints, waitingRounds } from "./sheet.js";
 import { t } from "./texts.js";
 
 /** @import { Content } from "../core/ui/dom.js" */
@@ -59,84 +59,84 @@ export function writing(pad, accept, signal) {
     );
   }
 
-  /** @param {Unsent} unsent */
-  function changeUnsent({ round, written, requestId }) {
-    const form = new RoundForm(setup, draftOf(written), signal);
+  /** @param {number} round @param {Unsent} [unsent] What this phone has yet to send for that round. */
+  function correct(round, unsent) {
+    const before = pad();
+    const form = new RoundForm(setup, draftOf(unsent?.written ?? before.written[round - 1]), signal);
+    const isUnsent = () => unsentOf(padId).some(({ requestId }) => requestId === unsent?.requestId);
+    /** What was unsent may go through while the form is open, and is then what is corrected. */
+    const seen = () => (isUnsent() ? unsent?.seenVersion : (unsent ? pad() : before).version);
     /** @param {Api.PadRound} written @param {number[]} [points] */
     const save = (written, points) => {
-      sendRound({ padId, round, written, points }, requestId);
+      sendRound({ padId, round, written, points, seenVersion: seen() }, unsent?.requestId);
       close();
     };
-    open(t.round(round), form, () => form.draw(save, null, null));
-  }
-
-  /** @param {number} round @param {{ written: Api.PadRound } | { strike: true }} change @param {number} seenVersion */
-  async function sendCorrection(round, change, seenVersion) {
-    const request = { padId, round, ...change, seenVersion, requestId: randomId() };
-    accept(await call("Scoring/CorrectPadRound", request, signal).catch(asPadError));
-  }
-
-  /** @param {number} round */
-  function correct(round) {
-    const before = pad();
-    const form = new RoundForm(setup, draftOf(before.written[round - 1]), signal);
-    let seen = before.version;
-    /** A second try replaces what the form has by then shown. @param {Parameters<typeof sendCorrection>[1]} change */
-    async function send(change) {
-      const own = opened;
-      await sendCorrection(round, change, seen).finally(() => (seen = pad().version));
-      if (opened === own) close();
-    }
     const strike = action(async () => {
-      if (await confirmed(t.strike, t.strikeHelp(round), t.strike)) await send({ strike: true });
+      if (!(await confirmed(t.strike, t.strikeHelp(round), t.strike))) return;
+      const [own, seenVersion] = [opened, seen()];
+      if (unsent) dropRound(unsent.requestId);
+      const request = { padId, round, strike: true, seenVersion, requestId: randomId() };
+      if (seenVersion) accept(await call("Scoring/CorrectPadRound", request, signal).catch(asPadError));
+      if (opened === own) close();
     });
     const hasChanged = () =>
-      pad().corrections.some((each) => each.round === round && each.version > before.version);
+      !unsent && pad().corrections.some((each) => each.round === round && each.version > before.version);
     open(t.correctRound(round), form, () =>
       form.draw(
-        (written) => send({ written }),
-        [hasChanged() && meanwhile(round), connection.lost && h("p.pad-note", {}, t.correctionWaits)],
-        round === nextRound() - 1 && h("button", { type: "button", onclick: strike }, t.strike),
+        save,
+        hasChanged() && meanwhile(round),
+        round === nextRound() - 1 &&
+          h(
+            "button",
+            { type: "button", onclick: strike, disabled: connection.lost && Boolean(seen()) },
+            t.strike,
+          ),
       ),
     );
   }
 
+  /** Sends it again, in place of the round as it was at a version. @param {Unsent} unsent @param {number} version */
+  function insist(unsent, version) {
+    const seenVersion = unsent.round <= pad().written.length ? version : undefined;
+    sendRound({ ...unsent, refusal: undefined, seenVersion }, unsent.requestId);
+  }
+
   /** @param {Unsent} unsent */
-  function clash({ round, written, points, requestId }) {
+  function clash(unsent) {
+    const { round, requestId, seenVersion } = unsent;
     const { setup, version, ended } = pad();
-    const theirs = pointsOf(pad(), round);
+    const [theirs, own] = [pointsOf(pad(), round), unsentPoints(unsent)];
     const rows = setup.seats.map((_, seat) => [
       who(setup.seats, seat),
       shownPoints(theirs[seat]),
-      shownPoints(points?.[seat] ?? written.scores[seat].points),
+      shownPoints(own[seat]),
     ]);
-    const replace = action(async () => {
-      await sendCorrection(round, { written }, version);
-      dropRound(requestId);
-    });
     const asNext = () => sendFrom(padId, pad().written.length + 1);
     return [
-      h("h2", {}, t.clash(round)),
+      h("h2", {}, (seenVersion ? t.correctionClash : t.clash)(round)),
       dataTable(t.round(round), [t.player, t.onThePad, t.yours], rows),
       h("button", { onclick: () => dropRound(requestId) }, t.keepTheirs),
-      h("button", { onclick: replace }, t.useMine),
-      ended === "GAME_END_UNSPECIFIED" && h("button", { onclick: asNext }, t.addAs(pad().written.length + 1)),
+      h("button", { onclick: () => insist(unsent, version) }, t.useMine),
+      !seenVersion &&
+        ended === "GAME_END_UNSPECIFIED" &&
+        h("button", { onclick: asNext }, t.addAs(pad().written.length + 1)),
     ];
   }
 
   /** @param {Unsent} unsent */
   function refused(unsent) {
-    const { round, written, points, requestId, refusal = {} } = unsent;
-    const again = () => sendFrom(padId, Math.min(round, pad().written.length + 1));
+    const { round, requestId, seenVersion, refusal = {} } = unsent;
+    const again = () =>
+      seenVersion ? insist(unsent, seenVersion) : sendFrom(padId, Math.min(round, pad().written.length + 1));
     return [
-      h("h2", {}, t.notEntered(round)),
+      h("h2", {}, (seenVersion ? t.notCorrected : t.notEntered)(round)),
       h("p", {}, explain(new ApiError(refusal))),
-      h("p", {}, lineOf(setup(), points ?? written.scores.map((score) => score.points))),
+      h("p", {}, lineOf(setup(), unsentPoints(unsent))),
       h(
         "footer",
         {},
         h("button", { onclick: () => dropRound(requestId) }, t.discard),
-        h("button", { onclick: () => changeUnsent(unsent) }, t.change),
+        h("button", { onclick: () => correct(round, unsent) }, t.change),
         h("button", { onclick: again }, t.tryAgain),
       ),
     ];
@@ -146,13 +146,13 @@ export function writing(pad, accept, signal) {
     nextRound,
     enter,
     correct,
-    changeUnsent,
     dialog: () => opened?.(),
     /** The choice that a refused round waits for. */
     choice() {
       const [first] = unsentOf(padId);
       if (!first?.refusal) return null;
-      const isClash = pad().may?.write && !first.refusal.fieldError && first.round <= pad().written.length;
+      const mayClash = first.seenVersion ? first.refusal.reason === "PAD_CHANGED" : !first.refusal.fieldError;
+      const isClash = pad().may?.write && mayClash && first.round <= pad().written.length;
       const mounted = (/** @type {Element} */ section) => section.scrollIntoView({ block: "nearest" });
       return h(
         "section.paper.narrow.pad-choice",

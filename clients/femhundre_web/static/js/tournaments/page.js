@@ -21,7 +21,7 @@ import {
 } from "./dialogs.js";
 import { ownTable, pathOf, seatLines, tableCards } from "./heats.js";
 import { LiveTournament } from "./live.js";
-import { goWhenSeated, isIdle, noteLeft } from "./seated.js";
+import { noteLeft } from "./seated.js";
 import { seatingSection } from "./seating.js";
 import { adjustmentList, noteOn, standingsTable } from "./standings.js";
 import { t } from "./texts.js";
@@ -50,7 +50,6 @@ export async function tournamentPage(visit, tournamentId) {
   const seating = seatingSection(live);
   /** @type {Page | undefined} */
   let opened;
-  goWhenSeated(isIdle, visit.signal);
   let viewer = player()?.playerId;
   visit.signal.addEventListener("abort", () => noteLeft(live.latest, viewer));
 

@@ -17,6 +17,21 @@ const LINES = { seating: 16, standings: 15 };
 const FEWEST_LINES = 10;
 const PAGE_MS = 10_000;
 const BUTTONS_MS = 3000;
+/** So many letters of a name always show. */
+const SURE_LETTERS = 9;
+
+/** Names that would be cut off before they differ get initials: "K. N. Hansen". @param {Api.Tournament} tournament */
+function wallNames(tournament) {
+  const names = tournament.entrants.map((entrant) => nameOf(tournament, entrant));
+  const counts = new Map();
+  for (const start of names.map((name) => name.slice(0, SURE_LETTERS)))
+    counts.set(start, (counts.get(start) ?? 0) + 1);
+  /** @param {Api.Entrant | Api.HeatSeat} named */
+  return (named) => {
+    const name = nameOf(tournament, named);
+    return counts.get(name.slice(0, SURE_LETTERS)) > 1 ? name.replace(/(\S)\S{2,}(?= )/gu, "$1.") : name;
+  };
+}
 
 /**
  * Fills columns with items, and then evens out those of a single page.
@@ -45,6 +60,7 @@ function columnsOf(items, most, linesOf) {
 export async function projectorPage(visit, key) {
   const live = await new LiveTournament(visit, { key }).watch();
   let turn = 0;
+  let wallName = wallNames(live.latest);
   const turning = setInterval(() => (turn++, redraw()), PAGE_MS);
   visit.signal.addEventListener("abort", () => clearInterval(turning));
   stayAwake(visit.signal);
@@ -78,7 +94,7 @@ export async function projectorPage(visit, key) {
   /** @param {Api.HeatTable} table */
   function tableItem({ number, seats, finished, realCards }) {
     const lines = seats.map((seat) =>
-      h("p", {}, h("bdi", {}, nameOf(live.latest, seat)), finished && h("b", {}, points(seat.points))),
+      h("p", {}, h("bdi", {}, wallName(seat)), finished && h("b", {}, points(seat.points))),
     );
     const mark = realCards && h("small", { role: "img", "aria-label": t.realCards }, "♠");
     return h("li", { key: number }, h("strong", {}, number, mark), h("div", {}, lines));
@@ -94,7 +110,7 @@ export async function projectorPage(visit, key) {
       "li",
       { key: entrant.number, class: [isWinner && "first", isOut && "out"] },
       hasStarted && h("strong", {}, entrant.place),
-      h("bdi", {}, nameOf(live.latest, entrant)),
+      h("bdi", {}, wallName(entrant)),
       hasStarted && h("b", {}, points(entrant.points)),
       hasStarted && hasRoom && h("small", {}, signedPoints(entrant.margin)),
     );
@@ -110,6 +126,7 @@ export async function projectorPage(visit, key) {
     const hasCards = heat?.tables.some(({ realCards }) => realCards);
     const legend = hasCards ? ` · ♠ ${t.realCards}` : "";
     const title = (nextHeat ? t.nextHeat : t.heat)(heat?.number ?? 0) + legend;
+    wallName = wallNames(tournament);
     setTitle(titleOf(settings));
     return h(
       "main.projector",

@@ -2,9 +2,10 @@
 
 import { secondsLeft } from "../core/api/clock.js";
 import { player } from "../core/api/player.js";
+import { recall, remember } from "../core/api/stored.js";
 import { h } from "../core/ui/dom.js";
 import { announce } from "../core/ui/notice.js";
-import { go } from "../core/ui/screen.js";
+import { go, isOnScreen } from "../core/ui/screen.js";
 import { inbox, onInbox } from "../inbox/inbox.js";
 import { gameIn, tournamentAt } from "../inbox/notices.js";
 import { stayAwake } from "./awake.js";
@@ -18,22 +19,32 @@ export function ownTablePath({ gameId, padId }) {
   return padId ? `/pad/${padId}` : now && gameIn(now, gameId) ? `/game/${gameId}` : "";
 }
 
-/**
- * Goes to a table that the player gets while this page is open. Elsewhere, the inbox's notice leads there.
- * @param {() => boolean} mayLeave Whether nothing would be lost by it. @param {AbortSignal} signal
- */
-export function goWhenSeated(mayLeave, signal) {
-  const tables = () => inbox()?.tournaments.map(ownTablePath).filter(Boolean);
-  let known = tables();
-  onInbox(() => {
-    const before = known;
-    known = tables();
-    const path = before && known?.find((each) => !before.includes(each));
-    if (path && mayLeave()) go(path);
-  }, signal);
+/** The field that was last typed in. @type {Node | undefined} */
+let typedIn;
+addEventListener(
+  "input",
+  (event) => event instanceof InputEvent && (typedIn = /** @type {Node} */ (event.target)),
+  { capture: true },
+);
+
+/** Whether something would be lost by leaving the page. A game's dialogs only show things. @param {Api.Inbox} now */
+function isBusy(now) {
+  if (typedIn?.isConnected || now.games.some(({ setup }) => isOnScreen(setup.gameId))) return true;
+  return Boolean(document.querySelector(".projector, dialog[open]:not(.game dialog)"));
 }
 
-export const isIdle = () => !document.querySelector("dialog[open]");
+/** Goes to each new table once, from any page, as soon as the player is not busy. Until then the inbox's notice leads there. */
+export function goWhenSeated() {
+  const now = inbox();
+  if (!now || document.hidden) return;
+  const tables = now.tournaments.map(ownTablePath).filter(Boolean);
+  /** @type {string[]} */
+  const visited = recall("visitedTables") ?? [];
+  const path = tables.find((each) => !visited.includes(each));
+  if (!path || (location.hash !== `#${path}` && isBusy(now))) return;
+  remember("visitedTables", [...visited.filter((each) => tables.includes(each)), path]);
+  go(path);
+}
 
 /** @type {{ tournament: Api.Tournament, viewer?: string } | undefined} */
 let left;
@@ -85,7 +96,6 @@ export function heatCoach(first, signal) {
   const limit = setup.lastRoundTime;
   let shown = first;
   if (first.seat !== undefined && !first.ended) stayAwake(signal);
-  goWhenSeated(() => Boolean(shown.ended) || shown.seat === undefined, signal);
   tickWhile(() => (shown.ended ? undefined : limit), signal);
   let hasTime = Boolean(limit && secondsLeft(limit));
 
@@ -110,7 +120,6 @@ export function heatSection({ inTournament, setup }, signal) {
   if (!inTournament) return () => null;
   const back = wayBack(setup, signal);
   const limit = setup.lastRoundTime;
-  goWhenSeated(isIdle, signal);
   tickWhile(() => limit, signal);
   return (/** @type {Api.Pad} */ { ended }) => {
     const isOver = ended !== "GAME_END_UNSPECIFIED";

@@ -7,6 +7,9 @@ import { isOver, nameOf, points, signedPoints } from "./words.js";
 
 /** @import { Content } from "../core/ui/dom.js" */
 
+/** With more heats, or on a narrow screen, their points stand below the name. */
+const MOST_HEAT_COLUMNS = 8;
+
 /** @param {Api.Tournament} tournament @param {Api.Entrant} entrant */
 export function noteOn(tournament, { withdrawn, removed, absent, noDevice }) {
   if (withdrawn) return removed ? t.removed : t.withdrawn;
@@ -20,20 +23,36 @@ const heatCell = (score) => (score.points !== undefined ? points(score.points) :
 export function standingsTable(tournament, named = (name) => h("bdi", {}, name)) {
   const { entrants, heats, adjustments, yourNumber } = tournament;
   const isAdjusted = adjustments.length > 0;
-  const rows = entrants.map((entrant) => [
-    h(
-      "span.entrant",
-      { class: entrant.number === yourNumber && "own-line" },
-      h("span.place", {}, entrant.place),
-      h("span", {}, named(nameOf(tournament, entrant), entrant), h("small", {}, noteOn(tournament, entrant))),
-    ),
-    h("b", {}, points(entrant.points)),
-    ...entrant.heats.map(heatCell),
-    ...(isAdjusted ? [entrant.adjustment !== 0 && signedPoints(entrant.adjustment)] : []),
-    signedPoints(entrant.margin),
-  ]);
-  const headings = [t.player, t.sum, ...heats.map(({ number }) => t.heatShort(number))];
-  return dataTable(t.standings, [...headings, ...(isAdjusted ? [t.adjusted] : []), t.margin], rows);
+  const hasColumns = heats.length <= MOST_HEAT_COLUMNS;
+  /** @param {Content[]} cells */
+  const columns = (cells) => (hasColumns ? cells.map((cell) => h("span.part", {}, cell)) : []);
+  const rows = entrants.map((entrant) => {
+    const parts = entrant.heats.map(heatCell);
+    if (isAdjusted) parts.push(entrant.adjustment ? signedPoints(entrant.adjustment) : "");
+    return [
+      h(
+        "span.entrant",
+        { class: entrant.number === yourNumber && "own-line" },
+        h("span.place", {}, entrant.place),
+        h(
+          "span",
+          {},
+          named(nameOf(tournament, entrant), entrant),
+          h("small", {}, noteOn(tournament, entrant)),
+          h(
+            "small.parts",
+            { class: hasColumns && "spare" },
+            parts.filter((part) => part && part !== "…").join("\u00a0· "),
+          ),
+        ),
+      ),
+      h("b", {}, points(entrant.points)),
+      ...columns(parts),
+      signedPoints(entrant.margin),
+    ];
+  });
+  const parts = [...heats.map(({ number }) => t.heatShort(number)), ...(isAdjusted ? [t.adjusted] : [])];
+  return dataTable(t.standings, [t.player, t.sum, ...columns(parts), t.margin], rows);
 }
 
 /** @param {Api.Tournament} tournament */

@@ -41,7 +41,7 @@ export function listRow(title, detail, ...rest) {
   return h("li", {}, h("div", {}, h("strong", {}, title), h("small", {}, detail)), rest);
 }
 
-/** @param {string} caption @param {string[]} headings @param {import("./dom.js").Content[][]} rows The first cell names its row. */
+/** @param {string} caption @param {import("./dom.js").Content[]} headings @param {import("./dom.js").Content[][]} rows The first cell names its row. */
 export function dataTable(caption, headings, rows) {
   const head = headings.map((heading) => h("th", { scope: "col" }, heading));
   const body = rows.map(([first, ...rest]) => {
