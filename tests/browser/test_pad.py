@@ -234,3 +234,9 @@ async def test_a_game_is_in_the_history_and_counts_in_a_season_once_confirmed(vi
     await expect(kari.get_by_role("main")).not_to_contain_text("Ola")
     await tap(ola, "History")
     await expect(ola.get_by_role("main")).to_contain_text("No finished games")
+
+    other = await writer.with_token(members[1][1]).CreatePad(seats=[{"name": "Åse"}, {"name": "Per"}])
+    await writer.RemovePadName(pad_id=other.pad.setup.game_id, seat=1)
+    await kari.goto(f"{site.url}/#/admin/log")
+    await kari.get_by_role("link", name="Åse, Player 2").tap()
+    await expect(kari.locator(".ranking")).to_contain_text("Åse")

@@ -84,4 +84,4 @@ export function withNamelessSeats(setup) {
 }
 
 /** @param {Api.Occupant[]} seats */
-export const lineUp = (seats) => seats.map((seat) => seat.name).join(", ");
+export const lineUp = (seats) => seats.map(({ name }, seat) => name || t.nameless(seat + 1)).join(", ");
