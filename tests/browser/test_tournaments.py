@@ -197,7 +197,8 @@ async def test_the_inbox_leads_to_each_table_and_an_admin_takes_over(visit, clie
     await olga.set_real_cards(cup, 1)
     await olga.start_heat(cup)
     await expect(notice(page)).to_contain_text("Go to table 1, with real cards")
-    await notice(page).get_by_role("link").tap()
+    await expect(notice(page).get_by_role("link")).to_have_attribute("href", re.compile("^#/pad/"))
+    await link(page, "Rules").tap()
     await expect(page.locator(".way-back")).to_contain_text(
         re.compile(r"Cup · Heat 1, table 1.*\d:\d\d left")
     )

@@ -26,6 +26,7 @@ addEventListener(
   (event) => event instanceof InputEvent && (typedIn = /** @type {Node} */ (event.target)),
   { capture: true },
 );
+addEventListener("hashchange", () => (typedIn = undefined));
 
 /** Whether something would be lost by leaving the page. A game's dialogs only show things. @param {Api.Inbox} now */
 function isBusy(now) {
