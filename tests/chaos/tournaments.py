@@ -147,10 +147,12 @@ def _in_standings(shown, logs):
             seats = [(player_of[seat.entrant], seat.total) for seat in table.seats]
             if seats != list(zip(players, ended.totals, strict=True)):
                 yield "standings", f"the table of {table.game_id} has other players or totals than its log"
-            for player, place, total in zip(players, ended.places, ended.totals, strict=True):
-                above = sum(place < other for other in ended.places) + Fraction(
-                    ended.places[:].count(place) - 1, 2
-                )
+            missed = {player_of[seat.entrant] for seat in table.seats if seat.missed}
+            places = [9 if who in missed else place for who, place in zip(players, ended.places, strict=True)]
+            for player, place, total in zip(players, places, ended.totals, strict=True):
+                if player in missed:
+                    continue
+                above = sum(place < other for other in places) + Fraction(places.count(place) - 1, 2)
                 points, margin = sums[player]
                 mean = Fraction(sum(ended.totals), len(players))
                 sums[player] = points + 100 * above / (len(players) - 1), margin + total - mean

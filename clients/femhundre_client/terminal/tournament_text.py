@@ -75,7 +75,7 @@ def timing(tournament: pb.Tournament) -> str:
 
 def table_line(table: pb.HeatTable) -> str:
     seats = (
-        named(seat) + (f" ({seat.total}{', resigned' * seat.resigned})" if table.finished else "")
+        named(seat) + (f" ({_total(seat)})" if table.finished else "")
         for seat in table.seats
     )
     notes = {

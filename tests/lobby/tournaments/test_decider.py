@@ -11,9 +11,11 @@ from femhundre.v1.tournament_records_pb2 import TournamentEvent
 from femhundre_services.lobby.tournaments import decider
 from femhundre_services.lobby.tournaments.decider import Seat, Sighting
 from femhundre_services.lobby.tournaments.drawing import Silence, field_of, new_draw
+from femhundre_services.lobby.tournaments.games import outcome_of
 from femhundre_services.lobby.tournaments.standings import UNIT, places_of, scores_of, standings
 from femhundre_services.lobby.tournaments.state import Draw, Table, evolve, scrubbed
 from femhundre_services.runtime.errors import ApiError
+from tests.support.games import GameBuilder
 
 ENTER, WITHDRAW = pb.EnterTournamentRequest(), pb.WithdrawFromTournamentRequest()
 
@@ -118,6 +120,20 @@ def test_a_missed_heat_gives_nothing_and_a_latecomer_enters_from_the_next():
     assert evening.refusal(ENTER, "p6") == "TOURNAMENT_OVER"
     evening.finish()
     assert evening.cup.is_finished
+
+
+def test_someone_who_never_came_gets_nothing_for_their_bots_game_but_one_who_left_late_does():
+    evening = Evening(4, heats=1)
+    evening.seat((1, 2, 3, 4))
+    (table,) = evening.cup.tables()
+    game = GameBuilder(4, rules={"rounds": 1}, turn_seconds=60).seat_stand_in(0).seat_stand_in(1)
+    game.play(until=lambda now: not now.attendance.yet_to_play).seat_stand_in(2).play()
+    outcome = outcome_of(table, game.commits)
+    assert (outcome.stand_ins, outcome.missed) == ([0, 1, 2], [0, 1])
+    outcome.totals[:], outcome.places[:] = [400, 300, 200, 100], [1, 2, 3, 4]
+    evening.add(decider.record(evening.cup, [Sighting(table, outcome)]))
+    lines = {line.entrant: (round(line.points / UNIT), line.margin / UNIT) for line in standings(evening.cup)}
+    assert lines == {3: (100, -50), 4: (67, -150), 1: (0, 0), 2: (0, 0)}
 
 
 def test_a_locked_phone_is_there_if_it_was_seen_entered_or_played_lately_but_not_one_that_left_its_game():

@@ -4,7 +4,8 @@ import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
 
-from femhundre.v1.log_pb2 import Match
+from femhundre.v1.event_pb2 import MAKER_PLAYER
+from femhundre.v1.log_pb2 import Commit, Match
 from femhundre.v1.setup_pb2 import ORIGIN_TOURNAMENT, GameSetup, Occupant
 from femhundre.v1.tournament_records_pb2 import TableOutcome
 from femhundre_engine import GameEnd
@@ -29,6 +30,23 @@ _MATCHES_AT_ONCE, _SECONDS_NEW = 50, 30
 _SECONDS_TO_OPEN, _LEAST_PAUSE, _PAUSE_PER_GAME = 1.5, 0.02, 0.001
 
 
+def outcome_of(placed: Placed, commits: Sequence[Commit]) -> TableOutcome | None:
+    if (ended := (game := fold(commits)).state.ended) is None:
+        return None
+    outcome = placed.outcome(ended.totals, ended.places)
+    outcome.resigned.extend(sorted(game.state.resigned))
+    outcome.stand_ins.extend(sorted(game.attendance.stand_ins))
+    came = {
+        getattr(event, kind).seat
+        for commit in commits
+        if commit.maker == MAKER_PLAYER
+        for event in commit.events
+        if (kind := event.WhichOneof("kind")) in ("drew", "took", "took_pile")
+    }
+    outcome.missed.extend(sorted(game.attendance.stand_ins - came))
+    return outcome
+
+
 class TableGames(Part):
     async def tend(self, log: TournamentLog, tables: Sequence[Placed]) -> list[Sighting]:
         """Make the games that are missing, and end those that are to be ended. Says what it found."""
@@ -40,12 +58,7 @@ class TableGames(Part):
         """None while the game goes on. Raises LogError for a damaged log, and LookupError for none."""
         if not (commits := await self.process.logs.read(placed.table.game_id)):
             raise LookupError
-        if (ended := (game := fold(commits)).state.ended) is None:
-            return None
-        outcome = placed.outcome(ended.totals, ended.places)
-        outcome.resigned.extend(sorted(game.state.resigned))
-        outcome.stand_ins.extend(sorted(game.attendance.stand_ins))
-        return outcome
+        return outcome_of(placed, commits)
 
     async def _look_at(self, placed: Placed) -> Sighting | None:
         table = placed.table

@@ -29,13 +29,19 @@ def places_of(totals: Sequence[int], resigned: Collection[int] = ()) -> list[int
     return [1 + sum(other > own for other in ranks) for own in ranks]
 
 
-def scores_of(totals: Sequence[int], places: Sequence[int]) -> list[Score]:
-    """By seat: 100 times the share of the others whom it finished above, and its total less the mean."""
+def scores_of(totals: Sequence[int], places: Sequence[int], missed: Collection[int] = ()) -> list[Score]:
+    """By seat: 100 times the share of the others whom it finished above, and its total less the mean.
+
+    A seat whose player never came is below all who did, and gets nothing for what its bot achieved.
+    """
     seats = len(totals)
+    places = [seats + 1 if seat in missed else place for seat, place in enumerate(places)]
     halves = [sum((own < other) + (own <= other) for other in places) - 1 for own in places]
     return [
-        Score(100 * UNIT * above // (2 * (seats - 1)), UNIT * total - UNIT * sum(totals) // seats)
-        for above, total in zip(halves, totals, strict=True)
+        Score(0, 0)
+        if seat in missed
+        else Score(100 * UNIT * above // (2 * (seats - 1)), UNIT * total - UNIT * sum(totals) // seats)
+        for seat, (above, total) in enumerate(zip(halves, totals, strict=True))
     ]
 
 
@@ -45,7 +51,8 @@ def heat_scores(heat: Heat) -> dict[int, Score]:
     scores: dict[int, Score] = {}
     for table in heat.tables:
         if result := table.result:
-            scores.update(zip(table.seats, scores_of(result.totals, result.places), strict=True))
+            by_seat = scores_of(result.totals, result.places, result.missed)
+            scores.update(zip(table.seats, by_seat, strict=True))
     return scores
 
 

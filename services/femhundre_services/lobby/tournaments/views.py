@@ -184,4 +184,5 @@ class Snapshot:
             seated = added.seats.add(entrant=number, name=self._name(number))
             if heat and result:
                 seated.total, seated.resigned = result.totals[seat], seat in result.resigned
+                seated.missed = seat in result.missed
                 seated.points = heat_scores(heat)[number].points / UNIT

@@ -203,7 +203,7 @@ export const resultDialog = (heat, first) => (live, close) => {
   const row = (seat) => {
     const name = nameOf(live.latest, seat);
     const words = t.controls.CONTROL_RESIGNED;
-    const resigned = { name: "resigned", value: seat.entrant, checked: seat.resigned };
+    const resigned = { name: "resigned", value: seat.entrant, checked: seat.resigned || seat.missed };
     return h(
       "div.result-row",
       {},
