@@ -73,11 +73,12 @@ def timing(tournament: pb.Tournament) -> str:
     return words.format(f"at {at:%H:%M}" if at.date() == now.date() else f"on {at:%Y-%m-%d at %H:%M}")
 
 
+def _total(seat: pb.HeatSeat) -> str:
+    return "absent" if seat.missed else f"{seat.total}{', resigned' * seat.resigned}"
+
+
 def table_line(table: pb.HeatTable) -> str:
-    seats = (
-        named(seat) + (f" ({_total(seat)})" if table.finished else "")
-        for seat in table.seats
-    )
+    seats = (named(seat) + (f" ({_total(seat)})" if table.finished else "") for seat in table.seats)
     notes = {
         "real cards": table.real_cards,
         "finished": table.finished and not table.by_organiser,

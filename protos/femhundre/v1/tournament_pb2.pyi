@@ -268,6 +268,7 @@ class HeatSeat(_message.Message):
     TOTAL_FIELD_NUMBER: _builtins.int
     RESIGNED_FIELD_NUMBER: _builtins.int
     POINTS_FIELD_NUMBER: _builtins.int
+    MISSED_FIELD_NUMBER: _builtins.int
     entrant: _builtins.int
     """The entrant's number."""
     name: _builtins.str
@@ -278,6 +279,8 @@ class HeatSeat(_message.Message):
     """With a result, whether they resigned, and so finish last."""
     points: _builtins.float
     """With a result, the points that the heat gives them."""
+    missed: _builtins.bool
+    """With a result, whether they never came, so that a bot played for them. They finish last, and get no points."""
     def __init__(
         self,
         *,
@@ -286,10 +289,11 @@ class HeatSeat(_message.Message):
         total: _builtins.int = ...,
         resigned: _builtins.bool = ...,
         points: _builtins.float = ...,
+        missed: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["entrant", b"entrant", "name", b"name", "points", b"points", "resigned", b"resigned", "total", b"total"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["entrant", b"entrant", "missed", b"missed", "name", b"name", "points", b"points", "resigned", b"resigned", "total", b"total"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -358,6 +358,7 @@ class TableOutcome(_message.Message):
     PLACES_FIELD_NUMBER: _builtins.int
     RESIGNED_FIELD_NUMBER: _builtins.int
     STAND_INS_FIELD_NUMBER: _builtins.int
+    MISSED_FIELD_NUMBER: _builtins.int
     heat: _builtins.int
     """The heat."""
     table: _builtins.int
@@ -378,6 +379,10 @@ class TableOutcome(_message.Message):
     def stand_ins(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """The seats that a bot was playing at the end."""
 
+    @_builtins.property
+    def missed(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """Those of `stand_ins` whose players never began a turn themselves."""
+
     def __init__(
         self,
         *,
@@ -387,10 +392,11 @@ class TableOutcome(_message.Message):
         places: _abc.Iterable[_builtins.int] | None = ...,
         resigned: _abc.Iterable[_builtins.int] | None = ...,
         stand_ins: _abc.Iterable[_builtins.int] | None = ...,
+        missed: _abc.Iterable[_builtins.int] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["heat", b"heat", "places", b"places", "resigned", b"resigned", "stand_ins", b"stand_ins", "table", b"table", "totals", b"totals"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["heat", b"heat", "missed", b"missed", "places", b"places", "resigned", b"resigned", "stand_ins", b"stand_ins", "table", b"table", "totals", b"totals"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

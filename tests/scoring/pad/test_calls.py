@@ -154,7 +154,9 @@ async def test_a_block_a_ban_and_the_hourly_limits_keep_a_member_off_a_pad(repli
     assert await refusal(enter(banned.at(await replica("scoring")), theirs, 2, 5, 10)) == "PLAYER_BANNED"
 
 
-async def test_what_takes_an_admin_is_in_the_audit_log_and_their_own_game_is_not(visitor, store, replica):
+async def test_what_takes_an_admin_is_in_the_audit_log_and_their_own_game_is_not(
+    visitor, store, replica, femhundre
+):
     ann, admin = await people(visitor, "Ann", "Admin")
     await operating.set_role(store, admin.id)
     admin = admin.at(await replica("scoring", "lobby"))
@@ -166,6 +168,8 @@ async def test_what_takes_an_admin_is_in_the_audit_log_and_their_own_game_is_not
     (named,) = [each for each in (await admin.ListAuditLog()).entries if each.entry.game_id]
     assert (named.entry.game_id, named.actor_name) == (pad.setup.game_id, "Admin")
     assert [who.name for who in named.seats] == ["Ann", "Gjest"]
+    await ann.RemovePadName(pad_id=pad.setup.game_id, seat=1)
+    assert "Ann, Player 2" in (await femhundre("audit")).stdout
 
 
 async def test_a_follower_sees_a_member_s_new_name(visitor):

@@ -7,6 +7,7 @@ import typer
 from femhundre.v1.account_pb2 import Role
 from femhundre.v1.admin_pb2 import NamedAuditEntry
 from femhundre.v1.audit_pb2 import Act
+from femhundre.v1.setup_pb2 import Occupant
 from femhundre_log.files.names import seat_names
 from femhundre_log.wire.lists import first
 from femhundre_services.cli.options import JsonOption
@@ -29,13 +30,12 @@ def _as_object(named: NamedAuditEntry) -> dict[str, Any]:
             name_field = field.name.replace("_id", "_name")
             fields |= {field.name: value, name_field: getattr(named, name_field, "")}
     role = entry.role and entry.role in Role.values() and Role.Name(entry.role).removeprefix("ROLE_").lower()
-    return {
-        name: value
-        for name, value in (
-            fields | {"players": seat_names(named.seats), "role": role, "unconfirmed": entry.unconfirmed}
-        ).items()
-        if value
-    }
+    # A pad's seat has no name once it has been removed.
+    players = seat_names(
+        who if who.name else Occupant(name=f"Player {seat}") for seat, who in enumerate(named.seats, 1)
+    )
+    fields |= {"players": players, "role": role, "unconfirmed": entry.unconfirmed}
+    return {name: value for name, value in fields.items() if value}
 
 
 def _as_line(named: NamedAuditEntry) -> str:

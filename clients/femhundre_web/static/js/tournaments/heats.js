@@ -21,7 +21,12 @@ export function seatLines(tournament, { seats, finished }) {
       { class: seat.entrant === tournament.yourNumber && "own-seat" },
       h("bdi", {}, nameOf(tournament, seat)),
       finished && [
-        h("small", {}, seat.resigned && `${t.controls.CONTROL_RESIGNED} · `, seat.missed ? t.absent : seat.total),
+        h(
+          "small",
+          {},
+          seat.resigned && `${t.controls.CONTROL_RESIGNED} · `,
+          seat.missed ? t.absent : seat.total,
+        ),
         h("b", {}, points(seat.points)),
       ],
     ),
