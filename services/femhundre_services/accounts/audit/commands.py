@@ -34,8 +34,8 @@ def _as_object(named: NamedAuditEntry) -> dict[str, Any]:
     players = seat_names(
         who if who.name else Occupant(name=f"Player {seat}") for seat, who in enumerate(named.seats, 1)
     )
-    fields |= {"players": players, "role": role, "unconfirmed": entry.unconfirmed}
-    return {name: value for name, value in fields.items() if value}
+    shown = fields | {"players": players, "role": role, "unconfirmed": entry.unconfirmed}
+    return {name: value for name, value in shown.items() if value}
 
 
 def _as_line(named: NamedAuditEntry) -> str:
