@@ -37,8 +37,9 @@ def _turn_time(text: str) -> str:
 def _minutes(text: str) -> str:
     from femhundre_client.terminal.clocks import turn_seconds
 
+    with_unit = text if text.strip()[-1:].isalpha() else f"{plain_number(text)}m"
     try:
-        return str(turn_seconds(text if text.strip()[-1:].isalpha() else f"{plain_number(text)}m"))
+        return str(turn_seconds(with_unit))
     except ValueError:
         raise ValueError(f"give minutes, or a time such as 90s or 2h, not {text!r}") from None
 

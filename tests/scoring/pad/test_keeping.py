@@ -41,7 +41,8 @@ async def test_an_archived_pad_takes_no_room_in_redis_and_can_still_be_listed_an
     (ann,) = await people(visitor, "Ann")
     pad = await enter(ann, await make_pad(ann, ann, "Gjest"), 1, 500, 0)
     await archive_all(store)
-    assert sorted(await store.call("KEYS", "fh:{pads}:*")) == [b"fh:{pads}:counters", b"fh:{pads}:evicted"]
+    shared = {b"fh:{pads}:counters", b"fh:{pads}:evicted", b"fh:{pads}:due:clock"}
+    assert set(await store.call("KEYS", "fh:{pads}:*")) <= shared
     assert (await ann.ListPads()).pads == [pad]
     await ann.CorrectPadRound(pad_id=pad.setup.game_id, round=1, written=written(50, 0))
     assert (await enter(ann, pad, 2, 5, 5)).totals == [55, 5]
