@@ -20,12 +20,14 @@ from bench import (
     restore,
     scale,
     tournament,
+    visit,
 )
 from bench.figures import Figure, table_of
 from femhundre_services.runtime.open_files import allow_many_sockets
 
 PARTS = {
     "clients": page.clients,
+    "visit": visit.visits,
     "stream": moves.stream,
     "unary": moves.unary,
     "latency": moves.latency,
