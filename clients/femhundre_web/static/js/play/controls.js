@@ -39,6 +39,7 @@ function pickedUp(view, happenings) {
 
 export class Controls {
   #live;
+  #foresight;
   #signal;
   #view;
   #hand;
@@ -48,9 +49,13 @@ export class Controls {
   /** Aborts when the table changes, which closes any question about a move. */
   #shown = new AbortController();
 
-  /** @param {LiveGame} live @param {Happening[]} round What has happened in this round. @param {AbortSignal} signal */
-  constructor(live, round, signal) {
+  /**
+   * @param {LiveGame} live @param {import("./foresight.js").Foresight} foresight
+   * @param {Happening[]} round What has happened in this round. @param {AbortSignal} signal
+   */
+  constructor(live, foresight, round, signal) {
     this.#live = live;
+    this.#foresight = foresight;
     this.#signal = signal;
     this.#view = live.latest;
     this.#hand = new Hand(live.latest.hand);
@@ -60,7 +65,7 @@ export class Controls {
   /** @param {Api.View} view @param {Happening[]} round */
   show(view, round) {
     if (view.round !== this.#view.round) this.#hand.hold([]);
-    this.#hand.hold(view.hand);
+    this.#hand.hold(view.hand, view === this.#foresight.view);
     this.#hand.pickedUp = pickedUp(view, round);
     // With a card still selected, an impatient second tap on the pile would discard it.
     if (view.turn === view.seat && view.drawn && !this.#view.drawn) this.#hand.select([]);
@@ -110,7 +115,7 @@ export class Controls {
 
   /** @param {Api.Move} chosen */
   async #play(chosen) {
-    if (this.#sending) return;
+    if (this.#sending || this.#foresight.view) return;
     const { setup, cursor, ended } = this.#view;
     this.#sending = true;
     try {
@@ -120,8 +125,11 @@ export class Controls {
       say("");
       // A request that is retried after an outage must not apply to a table that has changed.
       const guard = { requestId: randomId(), expectedVersion: cursor.version, expectedMarker: cursor.marker };
-      await this.#live.move({ gameId: setup.gameId, moves: [move], ...guard });
+      const made = this.#live.move({ gameId: setup.gameId, moves: [move], ...guard });
+      if (this.#toMove) this.#foresight.show(move, this.#view);
+      await made;
     } catch (error) {
+      this.#foresight.takeBack();
       report(error);
     } finally {
       this.#sending = false;

@@ -14,6 +14,7 @@ import { Talk } from "../talk/talk.js";
 import { awayOffer, changeSeat, dayAndTime, notePresence } from "./away.js";
 import { Controls } from "./controls.js";
 import { felt } from "./felt.js";
+import { Foresight } from "./foresight.js";
 import { changesLeaving, claimWin } from "./leaving.js";
 import { LiveGame, recentHappenings } from "./live-game.js";
 import { turnLog } from "./log.js";
@@ -46,10 +47,12 @@ export async function gamePage({ signal, fail }, mode, gameId) {
   let rematch;
 
   const live = new LiveGame(game, view, signal, (step) => playback.add(step).catch(fail));
-  const controls = view.seat === undefined ? undefined : new Controls(live, round, signal);
+  const foresight = new Foresight(signal, () => controls?.show(foresight.view ?? view, round));
+  /** @type {Controls | undefined} */
+  const controls = view.seat === undefined ? undefined : new Controls(live, foresight, round, signal);
   const [coach] = added("coaches").flatMap((coachFor) => coachFor(view, signal) ?? []);
   const alertToTurn = turnAlert(view);
-  const playback = new Playback(signal, viewAt, (step) => {
+  const playback = new Playback(signal, viewAt, foresight, (step) => {
     const sameRound = step.view.round === view.round && step.happenings.length > 0;
     round = sameRound
       ? [...round, ...step.happenings]
@@ -151,7 +154,7 @@ export async function gamePage({ signal, fail }, mode, gameId) {
       h(
         "main",
         {},
-        felt(view, turnLog(round, setup.seats), { touch: controls?.touch }),
+        felt(foresight.view ?? view, turnLog(round, setup.seats), { touch: controls?.touch }),
         advice?.note,
         controls && seat !== undefined
           ? controls.draw(seat, standing(), talk.button(), advice?.move)

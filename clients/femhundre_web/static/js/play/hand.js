@@ -18,6 +18,8 @@ export class Hand {
   /** @type {Order} */
   order = recall("hand")?.order ?? "suit";
   #ids = 0;
+  /** The cards that have left ahead of the server's answer, and their places. @type {Map<Held, number>} */
+  #mayReturn = new Map();
 
   /** @param {string[]} cards */
   constructor(cards) {
@@ -38,17 +40,25 @@ export class Hand {
     return this.held.filter((held) => this.selected.has(held)).map(({ card }) => card);
   }
 
-  /** Matches the hand to the server's, and keeps the order of what stays. @param {string[]} cards */
-  hold(cards) {
+  /**
+   * Matches the hand to the server's, and keeps the order of what stays.
+   * @param {string[]} cards @param {boolean} [isForeseen] If so, the cards that leave keep their places for now.
+   */
+  hold(cards, isForeseen = false) {
+    const away = this.#mayReturn;
+    for (const [held, place] of away) this.held.splice(place, 0, held);
     const unplaced = [...cards];
-    // Of two copies, the selected one is the one that was played.
-    const claims = [...this.held].sort((a, b) => Number(this.selected.has(a)) - Number(this.selected.has(b)));
+    // Of two copies, the one that was played is the one that has left, or else the selected one.
+    const wasPlayed = (/** @type {Held} */ held) => (away.has(held) ? 2 : Number(this.selected.has(held)));
+    const claims = this.held.toSorted((a, b) => wasPlayed(a) - wasPlayed(b));
     const kept = new Set(claims.filter(({ card }) => takeFrom(unplaced, card)));
     const added = unplaced.map((card) => ({ id: this.#ids++, card }));
-    if (!added.length && kept.size === this.held.length) return;
+    const leaving = isForeseen ? this.held.filter((held) => !kept.has(held)) : [];
+    this.#mayReturn = new Map(leaving.map((held) => [held, this.held.indexOf(held)]));
+    if (!added.length && !away.size && kept.size === this.held.length) return;
     this.held = [...this.held.filter((held) => kept.has(held)), ...added];
     this.selected = new Set([...this.selected].filter((held) => kept.has(held)));
-    this.sort(this.order === "own" && !kept.size ? "suit" : this.order);
+    this.sort(this.order === "own" && !kept.size && !isForeseen ? "suit" : this.order);
   }
 
   /** @param {Held} held */

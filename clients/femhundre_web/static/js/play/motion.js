@@ -34,6 +34,14 @@ function ghost(card, from, to, timing) {
   element.animate([at(from), at(to)], timing).onfinish = () => element.remove();
 }
 
+/** Puts every card that is in the air in its place. */
+export function endFlights() {
+  for (const flight of document.querySelectorAll(".flight")) flight.remove();
+  for (const card of document.querySelectorAll(".game .card")) {
+    for (const motion of card.getAnimations()) motion.cancel();
+  }
+}
+
 /** Slides the cards that stay in the hand to their new places. @param {() => void} change @returns {Map<Element, Spot>} Where they all were. */
 export function slideHand(change) {
   const before = new Map(handCards().map((card) => [card, spotOf(card)]));

@@ -46,6 +46,11 @@ export function offers(view, cards) {
   return [...(mustKeepOne(view, cards) ? [] : fitting), ...discard];
 }
 
+/** @param {Api.Move} move @param {Api.View} view */
+export function isOffered(move, view) {
+  return offers(view, cardsOf(move).map(asHeld)).some((offer) => moveKey(offer) === moveKey(move));
+}
+
 /** The points that ending the turn now would cost. @param {Api.View} view */
 export function penaltyDue(view) {
   return view.mustMeld ? view.setup.rules.pilePenalty : 0;

@@ -17,6 +17,7 @@ export class Playback {
   #signal;
   #viewAt;
   #onShow;
+  #foresight;
   /** The score that is being read. @type {Api.RoundEnded | undefined} */
   score;
   dismissScore = () => {};
@@ -24,11 +25,13 @@ export class Playback {
   /**
    * @param {AbortSignal} signal
    * @param {(version: number) => Promise<Api.View>} viewAt
+   * @param {import("./foresight.js").Foresight} foresight
    * @param {(step: Step) => void} onShow Puts the step's view on the table.
    */
-  constructor(signal, viewAt, onShow) {
+  constructor(signal, viewAt, foresight, onShow) {
     this.#signal = signal;
     this.#viewAt = viewAt;
+    this.#foresight = foresight;
     this.#onShow = onShow;
   }
 
@@ -60,10 +63,12 @@ export class Playback {
   /** @param {Happening[]} happenings @param {Api.View} view */
   async #show(happenings, view, linger = false) {
     const hurried = document.hidden || this.#waiting.length + happenings.length > LONGEST_BACKLOG;
-    const lasts = animate(hurried ? [] : happenings.map(({ event }) => event), view.seat, () => {
+    const unseen = this.#foresight.settle(happenings.map(({ event }) => event));
+    const flying = animate(hurried ? [] : unseen, view.seat, () => {
       this.#onShow({ happenings, view });
       redraw();
     });
+    const lasts = Math.max(flying, this.#foresight.lasts);
     // A player's own turn never waits for an animation.
     if (lasts && (linger || view.turn !== view.seat)) await sleep(lasts + (linger ? 700 : 0), this.#signal);
   }

@@ -2,7 +2,7 @@
 
 import { confirmed } from "../core/ui/question.js";
 import { chooseWay } from "./joker-choice.js";
-import { cardsOf, moveKey, offers, penaltyOf, takesSeveral, waysOf } from "./offers.js";
+import { cardsOf, isOffered, moveKey, penaltyOf, takesSeveral, waysOf } from "./offers.js";
 import { t } from "./texts.js";
 
 /** Asks before a move that costs points, or may. @param {Api.Move} move @param {Api.View} view @param {AbortSignal} overtaken */
@@ -27,7 +27,7 @@ export async function settled(move, view, hinted, overtaken) {
   const ways = waysOf(move, view);
   let way = ways.at(0);
   // A move that is not on offer goes with no question, and the server says what is wrong with it.
-  if (offers(view, cardsOf(move)).some((offer) => moveKey(offer) === moveKey(move))) {
+  if (isOffered(move, view)) {
     if (ways.length > 1) {
       way = await chooseWay(
         ways,
