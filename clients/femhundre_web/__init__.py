@@ -1,3 +1,3 @@
-"""The browser table: static files that the gateway serves as they are. It has no public Python API."""
+"""The browser table: its files, and what joins them for the gateway. It has no public Python API."""
 
 __all__: list[str] = []

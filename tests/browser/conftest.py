@@ -13,6 +13,10 @@ from tests.support.callers import Caller
 
 expect.set_options(timeout=PATIENCE_MS)
 
+# Lets a test's script reach the modules that the page runs: `await pageModule("core/ui/dom")`.
+PAGE_MODULE = """window.pageModule = async (name) =>
+  (await import(document.querySelector("script").src)).require(`js/${name}.js`)"""
+
 
 @pytest.fixture
 async def site(settings):
@@ -54,6 +58,7 @@ async def visit(chromium, site):
         browser.set_default_timeout(PATIENCE_MS)
         browser.on("weberror", lambda fault: faults.append(fault.error))
         browser.on("console", note)
+        await browser.add_init_script(PAGE_MODULE)
         page = await browser.new_page()
         if token:
             await save_player(page, site, token)

@@ -19,8 +19,9 @@ DOCUMENTED = {name: "retried" if retry == "Yes" else f"{code} {name}" for name, 
 LOST_CALLS = (StatusCode.UNAVAILABLE, StatusCode.CANCELLED, StatusCode.INTERNAL, StatusCode.UNKNOWN)
 
 CALL = """async (asStream) => {
-  const [{ call, stream }, { follow }] = await Promise.all(
-    ["connect", "follow"].map((name) => import(`./js/core/api/${name}.js`)));
+  const [{ call, connection, stream }, { follow }] = await Promise.all(
+    ["connect", "follow"].map((name) => pageModule(`core/api/${name}`)));
+  connection.onTokenRefused = () => false;
   const read = (signal) => stream("Lobby/ListTables", {}, signal).next();
   const made = asStream ? follow(new AbortController().signal, read) : call("Lobby/ListTables", {});
   return made.then(() => "retried", ({ code, reason }) => `${code.toUpperCase()} ${reason}`);
@@ -46,9 +47,9 @@ async def check_against_the_reference(proxy, list_tables):
 
 @pytest.fixture
 async def page(visit, site, proxy):
-    """A browser whose gateway calls through the proxy. It shows no screen, which would make calls too."""
+    """A browser whose gateway calls through the proxy. It shows the rules, which make no calls."""
     async with serving(site.settings.model_copy(update={"web_port": 0}), proxy.address) as port:
-        yield await visit(f"http://{HOSTNAME}:{port}/healthz")
+        yield await visit(f"http://{HOSTNAME}:{port}/#/rules")
 
 
 async def test_the_python_client_retries_what_the_reference_says(proxy):

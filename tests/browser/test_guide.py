@@ -37,16 +37,16 @@ PHONE = {"viewport": {"width": 360, "height": 560}, "has_touch": True}
 OFFER = "New here? Play a guided round"
 TABLE = ".guide p, .guide button, .stack, .meld, .seats .plate, .offers button, .hand button"
 SWITCH_LANGUAGE = """async () => {
-  (await import("./js/core/texts/language.js")).switchLanguage();
-  (await import("./js/core/ui/screen.js")).redraw();
+  (await pageModule("core/texts/language")).switchLanguage();
+  (await pageModule("core/ui/screen")).redraw();
 }"""
-NOTICES = 'async () => (await import("./js/inbox/notices.js")).unseen()'
+NOTICES = 'async () => (await pageModule("inbox/notices")).unseen()'
 
 # Plays whole rounds, with every third move or so picked blindly, and lists the notes.
 WAYWARD = """async (seeds) => {
   const modules = "core/api/connect guide/deal guide/lesson play/live-game play/offers".split(" ");
   const { call, TABLE, lessonAt, recentHappenings, moveKey } = Object.assign(
-    {}, ...(await Promise.all(modules.map((name) => import(`./js/${name}.js`)))));
+    {}, ...(await Promise.all(modules.map((name) => pageModule(name)))));
   const notes = [];
   for (let chance of seeds) {
     const below = (count) => (chance = (chance * 48271) % 2147483647) % count;
@@ -117,7 +117,7 @@ async def check_note(page):
 async def is_offered(page):
     """Whether the front page offers the round, once it has heard of the player's games."""
     script = """async () => {
-      const { call } = await import("./js/core/api/connect.js");
+      const { call } = await pageModule("core/api/connect");
       await Promise.all(["Game/ListOpenGames", "Scoring/GetPlayerStats"].map((list) => call(list, {})));
     }"""
     await expect(button(page, "Play against bots")).to_be_visible()

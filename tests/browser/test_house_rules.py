@@ -17,7 +17,7 @@ PHONE = {"viewport": {"width": 360, "height": 560}, "has_touch": True, "is_mobil
 WORDS = """async (changes) => {
   const [{ withDefaults }, { differences }, { t }, { switchLanguage }] = await Promise.all(
     ["core/api/settings", "rules/differences", "rules/texts", "core/texts/language"].map(
-      (name) => import(`./js/${name}.js`)));
+      (name) => pageModule(name)));
   const say = () => changes.map((change) => withDefaults({ jokers: 1, ...change })).map((rules) =>
     [differences({ rules }), JSON.stringify(t.sections(rules))]);
   const english = say();

@@ -21,8 +21,8 @@ pytestmark = pytest.mark.slow
 PHONE = {"viewport": {"width": 360, "height": 560}, "has_touch": True, "is_mobile": True}
 # As a call does that was under way when its player was erased.
 REPORT_A_REFUSED_TOKEN = """async () => {
-  const { ApiError } = await import("/js/core/api/errors.js");
-  (await import("/js/core/ui/notice.js")).report(new ApiError({ reason: "TOKEN_INVALID" }));
+  const { ApiError } = await pageModule("core/api/errors");
+  (await pageModule("core/ui/notice")).report(new ApiError({ reason: "TOKEN_INVALID" }));
 }"""
 
 

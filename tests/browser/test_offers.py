@@ -19,7 +19,7 @@ from tests.support.games import GameBuilder
 OFFERED = """async ([positions, runs]) => {
   const modules = ["core/api/json", "core/cards/deck", "play/offers", "play/melds"];
   const { readMessage, asHeld, asOffered, cardsOf, moveKey, offers, penaltyOf, waysOf, waysToLay } =
-    Object.assign({}, ...await Promise.all(modules.map((name) => import(`./js/${name}.js`))));
+    Object.assign({}, ...await Promise.all(modules.map((name) => pageModule(name))));
   const listed = (ways) => ways.map(({ cards }) => cards.toSorted().join(" ")).sort();
   const offered = readMessage(positions).map(([view, selections]) => selections.map((cards) =>
     offers(view, cards).map((move) =>

@@ -50,7 +50,7 @@ async def shows(page, *totals):
 
 async def test_a_visitor_keeps_the_score_while_another_phone_follows(visit, audit):  # noqa: F811
     page = await visit(**PHONE)
-    read = "async (all) => all.map((await import('./js/pad/points.js')).readPoints)"
+    read = "async (all) => all.map((await pageModule('pad/points')).readPoints)"
     assert dict(zip(TYPED, await page.evaluate(read, list(TYPED)), strict=True)) == TYPED
     for other_language in "Norsk", "English":
         await tap(page, other_language)

@@ -13,7 +13,7 @@ PHONE = {"viewport": {"width": 360, "height": 640}, "has_touch": True, "is_mobil
 
 WHY = """async (cases) => {
   const [{ why }, { render }] = await Promise.all(
-    ["review/why", "core/ui/dom"].map((name) => import(`./js/${name}.js`)));
+    ["review/why", "core/ui/dom"].map((name) => pageModule(name)));
   return cases.map(([moment, later]) => {
     const line = document.createElement("p");
     render(line, why(moment, later, [{ name: "Åse" }, { name: "★ Q♥" }]));

@@ -20,7 +20,7 @@ async def announced(page, text):
 @pytest.mark.slow
 async def test_the_page_tells_names_apart_just_as_python_does(visit):
     script = """async (lineUps) => {
-      const { LOOK_ALIKES, withSeatNames } = await import("./js/core/api/names.js");
+      const { LOOK_ALIKES, withSeatNames } = await pageModule("core/api/names");
       const seats = lineUps.map((names) => withSeatNames("seats", names.map((name) => ({ name }))));
       return [LOOK_ALIKES, seats.map((each) => each.map(({ name }) => name))];
     }"""

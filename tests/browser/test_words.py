@@ -7,7 +7,7 @@ from femhundre.v1.errors_pb2 import ErrorReason, FieldReason
 
 EXPLAIN = """async (errors) => {
   const [{ ApiError }, { explain }, texts] = await Promise.all(
-    ["api/errors", "ui/notice", "texts/language"].map((name) => import(`./js/core/${name}.js`)));
+    ["api/errors", "ui/notice", "texts/language"].map((name) => pageModule(`core/${name}`)));
   const say = () => errors.map(([reason, fieldError]) => explain(new ApiError({ reason, fieldError })));
   const english = say();
   texts.switchLanguage();

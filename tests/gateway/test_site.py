@@ -22,10 +22,9 @@ async def test_the_page_is_served_under_a_policy_that_allows_only_its_own_files(
     assert b"<title>Fem hundre</title>" in page.body
     assert "default-src 'none'" in policy
     assert "unsafe" not in policy
-    assert "javascript" in (await web.fetch("/js/main.js")).getheader("content-type")
 
 
-@pytest.mark.parametrize("path", ["/nothing", "/../__init__.py", "/%2e%2e/__init__.py"])
+@pytest.mark.parametrize("path", ["/nothing", "/../__init__.py", "/%2e%2e/__init__.py", "/art/.."])
 async def test_nothing_outside_the_pages_folder_is_served(gateway, path):
     assert (await (await gateway()).fetch(path)).status == 404
 

@@ -8,13 +8,11 @@ from starlette.datastructures import MutableHeaders
 from starlette.middleware.cors import CORSMiddleware
 from starlette.middleware.exceptions import ExceptionMiddleware
 from starlette.requests import Request
-from starlette.responses import JSONResponse, PlainTextResponse, RedirectResponse, Response
+from starlette.responses import PlainTextResponse, RedirectResponse, Response
 from starlette.routing import Mount, Route, Router
-from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from femhundre_engine.rules import HOUSE_RULES, PRESETS
-from femhundre_services.gateway import kept_player, protos, qr_codes
+from femhundre_services.gateway import kept_player, page, protos, qr_codes
 from femhundre_services.gateway.calls import Services
 from femhundre_services.gateway.channels import Channels
 from femhundre_services.gateway.endpoints import ServiceEndpoints
@@ -24,7 +22,6 @@ from femhundre_services.gateway.readiness import services_not_ready
 from femhundre_services.gateway.relay import PASSED_HEADERS
 from femhundre_services.runtime.serving.handlers import APIS
 from femhundre_services.runtime.settings import Settings
-from femhundre_web.files import STATIC
 
 HEADERS = {
     "content-security-policy": (
@@ -34,7 +31,7 @@ HEADERS = {
     ),
     "x-content-type-options": "nosniff",
     "referrer-policy": "no-referrer",
-    # The files have no version in their names, so a browser must ask whether they have changed.
+    # Only the page's script has a version in its name. A browser must ask whether the rest has changed.
     "cache-control": "no-cache",
     # Otherwise nginx holds a stream back until its buffer is full.
     "x-accel-buffering": "no",
@@ -55,15 +52,6 @@ STATUS_HEADERS = (
     "grpc-status-details-bin",
 )
 
-# What the page needs for its form of house rules.
-_HOUSE_RULES = {
-    "houseRules": [
-        {"name": name, "default": default, **({"min": limits[0], "max": limits[1]} if limits else {})}
-        for name, default, limits, _ in HOUSE_RULES
-    ],
-    "presets": {name: rules.changes() for name, rules in PRESETS.items()},
-}
-
 
 def site(settings: Settings, services: Services, channels: Channels) -> ASGIApp:
     async def health(request: Request) -> Response:
@@ -74,10 +62,8 @@ def site(settings: Settings, services: Services, channels: Channels) -> ASGIApp:
             return PlainTextResponse(f"not ready: {', '.join(missing)}\n", 503)
         return await health(request)
 
-    async def page_settings(request: Request) -> Response:
-        return JSONResponse({"publicUrl": settings.public_url, **_HOUSE_RULES})
-
     apis = [ServiceEndpoints(service, services, settings) for service in APIS.values()]
+    files = Router(page.routes(settings.public_url), redirect_slashes=False)
     router = Router(
         [
             *(Route(f"{api.path}/{{method}}", cast(ASGIApp, api)) for api in apis),
@@ -86,8 +72,7 @@ def site(settings: Settings, services: Services, channels: Channels) -> ASGIApp:
             *protos.ROUTES,
             Route("/healthz", health),
             Route("/readyz", readiness),
-            Route("/settings.json", page_settings),
-            Mount("/", _mending_links(ExceptionMiddleware(StaticFiles(directory=STATIC, html=True)))),
+            Mount("/", _mending_links(ExceptionMiddleware(files))),
         ]
     )
     return CORSMiddleware(
@@ -105,8 +90,8 @@ def _mending_links(files: ASGIApp) -> ASGIApp:
     async def answer(scope: Scope, receive: Receive, send: Send) -> None:
         link = re.fullmatch(r"/(?:#(.*)|[^\w/]+)", scope["path"])
         # Relative, since a proxy may serve the page under a path of its own.
-        page = "../" * (scope["raw_path"].count(b"/") - 1) or "./"
-        await (RedirectResponse(f"{page}#{quote(link[1] or '/')}") if link else files)(scope, receive, send)
+        root = "../" * (scope["raw_path"].count(b"/") - 1) or "./"
+        await (RedirectResponse(f"{root}#{quote(link[1] or '/')}") if link else files)(scope, receive, send)
 
     return answer
 

@@ -10,10 +10,9 @@ import {
   wasErased,
   wasSignedOut,
 } from "./core/api/player.js";
-import { loadSettings } from "./core/api/settings.js";
 import { onChange } from "./core/api/stored.js";
 import { sleep } from "./core/api/waiting.js";
-import { loadFaces } from "./core/cards/faces.js";
+import { STYLES } from "./core/bundled.js";
 import { install } from "./core/feature.js";
 import { t as errors } from "./core/texts/errors.js";
 import { t } from "./core/texts/language.js";
@@ -127,7 +126,13 @@ connection.onBanNews = (isBanned, reason) => {
   hasHeardOfBan = isBanned;
   if (isBanned) connection.onAccessRefused("PLAYER_BANNED");
 };
-await Promise.all([loadFaces(), loadSettings(), restorePlayer()]);
+const restored = restorePlayer();
+document.adoptedStyleSheets = STYLES.map((styles) => {
+  const sheet = new CSSStyleSheet();
+  sheet.replaceSync(styles);
+  return sheet;
+});
+await restored;
 ignoreSecondTaps();
 addEventListener("hashchange", () => showPage());
 addEventListener("resize", redraw);

@@ -6,7 +6,7 @@ import { recall, remember } from "../core/api/stored.js";
 import { h } from "../core/ui/dom.js";
 import { action, say } from "../core/ui/notice.js";
 import { redraw } from "../core/ui/screen.js";
-import { failure, isOn, obstacle, turnOff, turnOn } from "./subscription.js";
+import { isOn, lastFailure, obstacle, turnOff, turnOn } from "./subscription.js";
 import { t } from "./texts.js";
 
 let isTurningOn = false;
@@ -17,13 +17,14 @@ function turnOnButton() {
     const turning = turnOn().finally(() => (isTurningOn = false));
     redraw();
     await turning;
-    if (!failure) say(t.notificationsOn);
+    if (!lastFailure()) say(t.notificationsOn);
   });
   return h("button.primary", { key: "on", onclick }, isTurningOn ? t.turningOn : t.turnOn);
 }
 
-const works = () => !obstacle() && isOn() && !failure && !isTurningOn;
-const trouble = () => h("p", { role: "status" }, failure && !isTurningOn && t[failure]);
+const works = () => !obstacle() && isOn() && !lastFailure() && !isTurningOn;
+const trouble = (failure = lastFailure()) =>
+  h("p", { role: "status" }, failure && !isTurningOn && t[failure]);
 
 /** @param {AbortSignal} signal */
 const serverSends = async (signal) => Boolean((await call("Lobby/GetPushKey", {}, signal)).serverKey);

@@ -30,7 +30,8 @@ export const isOn = () =>
   Boolean(player() && recall("notifications")) && Notification.permission === "granted";
 
 /** What went wrong the last time. @type {Failure | undefined} */
-export let failure;
+let failure;
+export const lastFailure = () => failure;
 
 /** The content security policy takes a script's address only from a Trusted Types policy. */
 function register() {

@@ -1,21 +1,17 @@
-// What the server tells every page at the start: its address, and its table of house rules.
+// What the server tells every page: its address, and its table of house rules.
+
+import { SETTINGS } from "../bundled.js";
 
 /** @typedef {{ name: keyof Api.Rules, default: number | boolean, min?: number, max?: number }} HouseRule */
 
-export const settings = {
-  publicUrl: "",
-  /** @type {HouseRule[]} */
-  houseRules: [],
-  /** How each differs from the defaults. @type {Record<string, Partial<Api.Rules>>} */
-  presets: {},
-};
+// The rules are named in snake case there, and in camel case in the API's JSON.
+const inCamelCase = (/** @type {string} */ name) => name.replace(/_(.)/g, (_, next) => next.toUpperCase());
 
-export async function loadSettings() {
-  const text = await (await fetch("settings.json")).text();
-  // The rules are named in snake case there, and in camel case in the API's JSON.
-  const inCamelCase = (/** @type {string} */ name) => name.replace(/_(.)/g, (_, next) => next.toUpperCase());
-  Object.assign(settings, JSON.parse(text.replace(/"[a-z_]+"/g, inCamelCase)));
-}
+/**
+ * Each preset says how it differs from the defaults.
+ * @type {{ publicUrl: string, houseRules: HouseRule[], presets: Record<string, Partial<Api.Rules>> }}
+ */
+export const settings = JSON.parse(JSON.stringify(SETTINGS).replace(/"[a-z_]+"/g, inCamelCase));
 
 /** @param {Partial<Api.Rules>} [rules] @returns {Api.Rules} */
 export function withDefaults(rules) {

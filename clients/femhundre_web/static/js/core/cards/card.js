@@ -1,5 +1,6 @@
 import { h } from "../ui/dom.js";
-import { cardName, faceOf, isJoker, JOKER, rankOf, readCard, suitOf } from "./deck.js";
+import { cardName, isJoker, JOKER, rankOf, readCard, suitOf } from "./deck.js";
+import { faceHref } from "./faces.js";
 
 const looks = (/** @type {string} */ card) => [
   isJoker(card) && "joker",
@@ -9,10 +10,7 @@ const looks = (/** @type {string} */ card) => [
 /** A card's picture. The element that holds it must give it an accessible name. @param {string} [card] Unset for one that is face down. @param {import("../ui/dom.js").Props} [props] */
 export function picture(card, props = {}) {
   if (!card) return h("span.card.back", props);
-  const standsFor = isJoker(card) && faceOf(card);
-  const parts = standsFor ? ["laid-joker", `index-${standsFor}`] : [`card-${card}`];
-  const drawings = parts.map((id) => h("use", { href: `#${id}` }));
-  const face = h("svg", { viewBox: "0 0 100 140", "aria-hidden": true }, drawings);
+  const face = h("svg", { viewBox: "0 0 100 140", "aria-hidden": true }, h("use", { href: faceHref(card) }));
   return h("span.card", { ...props, class: looks(card), "data-card": card }, face);
 }
 

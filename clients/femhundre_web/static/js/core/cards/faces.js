@@ -1,7 +1,8 @@
-// Lays out the faces once, from the drawings in art/cards.svg. A face is 100 by 140.
+// Lays out each face when it is first shown, from the drawings in art/cards.svg. A face is 100 by 140.
 
+import { CARD_DRAWINGS } from "../bundled.js";
 import { h, render } from "../ui/dom.js";
-import { JOKER, RANKS, SUITS } from "./deck.js";
+import { isJoker, JOKER, rankOf, suitOf } from "./deck.js";
 
 const [LEFT, MIDDLE, RIGHT] = [34, 50, 66];
 const pair = (/** @type {number} */ y) => [LEFT, RIGHT].map((x) => [x, y]);
@@ -58,35 +59,35 @@ function index(rank, suit) {
     "stroke-linecap": "round",
     "stroke-linejoin": "round",
   });
-  return h("g", { id: `index-${rank}${suit}` }, bothWaysUp(strokes, pip(suit, 12, 40, 0.8)));
+  return bothWaysUp(strokes, pip(suit, 12, 40, 0.8));
 }
 
-/** @param {string} rank @param {string} suit */
-function face(rank, suit) {
-  return h("g", { id: `card-${rank}${suit}` }, index(rank, suit), middle(rank, suit));
-}
-
-/** A laid joker takes the index of what it stands for, and has its own cap below that. */
-function jokers() {
+/** A laid joker takes the index of what it stands for, and has its own cap below that. @param {string} card */
+function face(card) {
+  if (card === JOKER) return [index(JOKER, ""), middle(JOKER, "")];
+  const [rank, suit] = [rankOf(card), suitOf(card)];
+  if (!isJoker(card)) return [index(rank, suit), middle(rank, suit)];
   const cap = h("use", { href: "#rank-JK", transform: "translate(6.4 57) scale(.8)", color: "#6a359c" });
-  const inSets = RANKS.map((rank) => index(rank, ""));
-  return [face(JOKER, ""), h("g", { id: "laid-joker" }, bothWaysUp(cap), middle(JOKER, "")), inSets];
+  return [bothWaysUp(cap), middle(JOKER, ""), index(rank, suit)];
 }
 
-/** Only XMLHttpRequest gives a document without passing markup through a string, which the CSP forbids. */
-function fetchDrawings() {
-  return new Promise((resolve, reject) => {
-    const request = new XMLHttpRequest();
-    request.onload = () => resolve(request.responseXML?.documentElement);
-    request.onerror = reject;
-    request.open("GET", "art/cards.svg");
-    request.send();
-  });
+/** @param {import("../bundled.js").Drawing} drawing @returns {import("../ui/dom.js").Shape} */
+function drawn([tag, attributes, ...children]) {
+  return h(tag, attributes, children.map(drawn));
 }
 
-export async function loadFaces() {
-  const sprite = await fetchDrawings();
-  const faces = sprite.appendChild(sprite.querySelector("defs").cloneNode());
-  render(faces, [SUITS.map((suit) => RANKS.map((rank) => face(rank, suit))), jokers()]);
-  document.body.append(sprite);
+/** @param {Element} parent @param {import("../ui/dom.js").Shape} shape */
+function append(parent, shape) {
+  const holder = /** @type {Element} */ (parent.cloneNode());
+  render(holder, shape);
+  return parent.appendChild(holder.children[0]);
+}
+
+const faces = append(append(document.body, drawn(CARD_DRAWINGS)), h("defs"));
+
+/** The address of a card's face, for a `use`. @param {string} card */
+export function faceHref(card) {
+  const id = `card-${card}`;
+  if (!document.getElementById(id)) append(faces, h("g", { id }, face(card)));
+  return `#${id}`;
 }

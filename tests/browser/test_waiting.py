@@ -1,0 +1,155 @@
+"""What a player need not wait for. These count requests and hold moves back. `make bench` takes the time."""
+
+import asyncio
+import json
+from urllib.parse import urlsplit
+
+import pytest
+from playwright.async_api import expect
+
+import femhundre_engine as engine
+from tests.browser.clicks import button, click_move, hand, hand_names, reach, spoken
+from tests.browser.scenes import scene
+
+pytestmark = pytest.mark.slow
+
+FETCHED = """() => performance.getEntriesByType("resource")
+  .filter(({ transferSize, name }) => transferSize && !/art\\/|manifest/.test(name))
+  .map(({ name }) => name)"""
+COUNT_FLIGHTS = """() => {
+  window.flown = [];
+  const note = (node) => node.matches(".flight") && flown.push(node.firstChild.dataset.card);
+  new MutationObserver((changes) => changes.forEach(({ addedNodes }) => addedNodes.forEach(note)))
+    .observe(document.body, { childList: true });
+}"""
+
+
+async def test_a_first_visit_fetches_one_script_and_the_next_none_and_no_screen_needs_more(visit, site):
+    async def fetched(page):
+        await expect(button(page, "Play against bots")).to_be_visible()
+        return sorted(urlsplit(url).path.split(".")[0] for url in await page.evaluate(FETCHED))
+
+    first = await visit()
+    assert await fetched(first) == ["/kept/player", "/page"]
+    page = await first.context.new_page()
+    await page.goto(site.url)
+    assert await fetched(page) == ["/kept/player"]
+    # The cookie is asked about beside the script, and not a round trip after it.
+    kept = "performance.getEntriesByName(new URL('kept/player', location)).map((each) => each.initiatorType)"
+    assert await page.evaluate(kept) == ["link"]
+
+    await page.context.set_offline(True)
+    await page.evaluate("location.hash = '/pad'")
+    await expect(button(page, "Add a name")).to_be_visible()
+
+
+class Line:
+    """Stands in the page's WebSocket, and keeps each move until the test passes it on."""
+
+    def __init__(self):
+        self.is_holding = True
+        self._moves = asyncio.Queue()
+
+    def connect(self, socket):
+        server = socket.connect_to_server()
+
+        def from_page(sent):
+            if self.is_holding and "moves" in json.loads(sent).get("request", {}):
+                self._moves.put_nowait((server, sent))
+            else:
+                server.send(sent)
+
+        socket.on_message(from_page)
+
+    async def pass_on(self, change=str):
+        server, sent = await self._moves.get()
+        server.send(change(sent))
+
+
+async def at_table(visit, site, game, **options):
+    page, line = await visit("/rules", game.tokens[0], **options), Line()
+    await page.route_web_socket("**/socket*", line.connect)
+    await page.goto(f"{site.url}/?again#{game.path}")
+    await expect(hand(page)).to_have_count(len(game.view.hand))
+    return page, line
+
+
+def on_pile(page, card):
+    return page.locator(f'.pile [data-card="{card}"]')
+
+
+async def test_laid_cards_fly_before_the_server_has_the_move_and_only_once(visit, site, store, client):
+    def four_that_meld(view):
+        melds = (move.cards for move in view.legal_moves if isinstance(move, engine.Meld))
+        return next((cards for cards in melds if len(cards) == 4), None)
+
+    game = await scene(
+        store, lambda view: "JK" not in view.hand and not view.melds and four_that_meld(view), moves=4
+    )
+    lowest, *others = four_that_meld(game.view)
+    page, line = await at_table(visit, site, game, reduced_motion="no-preference")
+    await page.evaluate(COUNT_FLIGHTS)
+    server, held = client.sign_in(game.tokens[0]).game(game.game_id), list(game.view.hand)
+    version = (await server.view()).cursor.version
+    for move in (engine.Meld(tuple(others)), engine.LayOff((lowest,), 1), None):
+        cards = move.cards if move else held[:1]
+        held = [card for card in held if card not in cards]
+        await click_move(page, move or engine.Discard(cards[0]))
+        for card in cards:
+            await expect(
+                page.locator(f'{".melds" if move else ".pile"} [data-card="{card}"]')
+            ).to_be_visible()
+        foreseen = await hand_names(page)
+        assert sorted(foreseen) == sorted(map(spoken, held))
+        assert set(cards) <= set(await page.evaluate("flown.splice(0)"))
+        assert (await server.view()).cursor.version == version
+
+        await line.pass_on()
+        await expect(page.locator(f'.game:not([data-version="{version}"]) [aria-busy=false]')).to_be_visible()
+        version = (await server.view()).cursor.version
+        assert (await hand_names(page), await page.evaluate("flown")) == (foreseen, [])
+
+
+async def test_a_discard_that_is_refused_overtaken_or_lost_goes_back_to_its_place(visit, site, store, client):
+    game = await scene(store, lambda view: view.drawn and "JK" not in view.hand)
+    page, line = await at_table(visit, site, game)
+    own, opponent = (client.sign_in(token).game(game.game_id) for token in game.tokens)
+    card, other, *_ = game.view.hand
+    # In the player's own order, a card that came back as a new one would lie last.
+    await button(page, spoken(card)).press("Shift+Home")
+
+    async def discard():
+        before = await hand_names(page), await page.locator(".pile").get_attribute("aria-label")
+        await click_move(page, engine.Discard(card))
+        await expect(on_pile(page, card)).to_be_visible()
+        assert await hand_names(page) == before[0][1:]
+        return before
+
+    async def is_undone(notice, held, pile):
+        await expect(page.locator(".notice", has_text=notice)).to_be_visible()
+        await expect(page.locator(".pile")).to_have_attribute("aria-label", pile)
+        assert await hand_names(page) == held
+
+    before = await discard()
+    await line.pass_on(lambda sent: sent.replace(f'"{card}"', f'"{game.view.pile[-1]}"'))
+    await is_undone("You do not hold those cards", *before)
+
+    # The turn ends with another card, as it does when its time runs out.
+    held, _ = await discard()
+    await own.move(f"discard {other}")
+    await expect(on_pile(page, other)).to_be_visible()
+    await line.pass_on()
+    await expect(page.get_by_text("The table changed just then")).to_be_visible()
+    assert await hand_names(page) == [name for name in held if name != spoken(other)]
+
+    await opponent.move("draw")
+    await opponent.move(f"discard {(await opponent.view()).hand[0]}")
+    await own.move("draw")
+    await reach(page, (await own.view()).cursor.version)
+    before = await discard()
+    await page.context.set_offline(True)
+    await is_undone("Reconnecting", *before)
+    line.is_holding = False
+    await page.context.set_offline(False)
+    await expect(page.get_by_text("Bjørn is playing")).to_be_visible()
+    await expect(on_pile(page, card)).to_be_visible()
