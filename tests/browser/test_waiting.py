@@ -66,8 +66,8 @@ class Line:
         server.send(change(sent))
 
 
-async def at_table(visit, site, game, **options):
-    page, line = await visit("/rules", game.tokens[0], **options), Line()
+async def at_table(visit, site, game):
+    page, line = await visit("/rules", game.tokens[0], reduced_motion="no-preference"), Line()
     await page.route_web_socket("**/socket*", line.connect)
     await page.goto(f"{site.url}/?again#{game.path}")
     await expect(hand(page)).to_have_count(len(game.view.hand))
@@ -87,7 +87,7 @@ async def test_laid_cards_fly_before_the_server_has_the_move_and_only_once(visit
         store, lambda view: "JK" not in view.hand and not view.melds and four_that_meld(view), moves=4
     )
     lowest, *others = four_that_meld(game.view)
-    page, line = await at_table(visit, site, game, reduced_motion="no-preference")
+    page, line = await at_table(visit, site, game)
     await page.evaluate(COUNT_FLIGHTS)
     server, held = client.sign_in(game.tokens[0]).game(game.game_id), list(game.view.hand)
     version = (await server.view()).cursor.version
@@ -128,6 +128,7 @@ async def test_a_discard_that_is_refused_overtaken_or_lost_goes_back_to_its_plac
     async def is_undone(notice, held, pile):
         await expect(page.locator(".notice", has_text=notice)).to_be_visible()
         await expect(page.locator(".pile")).to_have_attribute("aria-label", pile)
+        await expect(page.locator(".flight")).to_have_count(0)
         assert await hand_names(page) == held
 
     before = await discard()
