@@ -1,5 +1,6 @@
 """What a player waits for on a phone's network: the page, a link to a game, and a tapped card."""
 
+import asyncio
 import os
 import re
 import shutil
@@ -18,11 +19,15 @@ from tests.stack.conftest import Up
 _NETWORK = {"offline": False, "latency": 150, "downloadThroughput": 200_000, "uploadThroughput": 93_750}
 _PHONE: dict[str, Any] = {"viewport": {"width": 360, "height": 640}, "has_touch": True, "locale": "en-GB"}
 _TAPS = 3
+# A tab that has just been opened or closed, or a card just selected, keeps the two cores busy for a moment.
+_PAUSE_SECONDS = 0.7
 
 # Gives the page's own time just after the first frame in which something matches.
 _SEEN = """(selector) => new Promise(function look(seen) {
   const isShown = () => document.querySelector(selector)?.checkVisibility({ opacityProperty: true });
-  requestAnimationFrame(() => isShown() ? setTimeout(() => seen(performance.now())) : look(seen));
+  // After a touch, Chromium puts timers off for several frames.
+  const note = () => scheduler.postTask(() => seen(performance.now()), { priority: "user-blocking" });
+  requestAnimationFrame(() => isShown() ? note() : look(seen));
 })"""
 _TIME_THE_TAP = f"""() => {{
   window.waited = new Promise((done) => addEventListener("pointerup", async ({{ timeStamp }}) =>
@@ -50,6 +55,7 @@ async def _opened(
     async with await phone.new_page() as page:
         await (await phone.new_cdp_session(page)).send("Network.emulateNetworkConditions", _NETWORK)
         await page.add_init_script(f"window.usable = ({_SEEN})({usable!r})")
+        await asyncio.sleep(_PAUSE_SECONDS)
         await page.goto(url, wait_until="commit")
         samples.add(name, await page.evaluate("usable") / 1000)
         await page.wait_for_load_state("networkidle")
@@ -64,8 +70,11 @@ async def _discard(page: Page) -> float:
     await page.locator(".hand .fresh").wait_for()
     await page.locator(".hand button").last.tap()
     await page.locator(".flight").first.wait_for(state="detached")
+    await asyncio.sleep(_PAUSE_SECONDS)
     await page.evaluate(_TIME_THE_TAP)
-    await page.get_by_role("button", name=re.compile("^Discard ")).tap()
+    box = await page.get_by_role("button", name=re.compile("^Discard ")).bounding_box()
+    assert box
+    await page.touchscreen.tap(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
     return float(await page.evaluate("waited"))
 
 

@@ -99,6 +99,7 @@ async def test_laid_cards_fly_before_the_server_has_the_move_and_only_once(visit
             await expect(
                 page.locator(f'{".melds" if move else ".pile"} [data-card="{card}"]')
             ).to_be_visible()
+        await expect(hand(page)).to_have_count(len(held))
         foreseen = await hand_names(page)
         assert sorted(foreseen) == sorted(map(spoken, held))
         assert set(cards) <= set(await page.evaluate("flown.splice(0)"))
@@ -122,6 +123,7 @@ async def test_a_discard_that_is_refused_overtaken_or_lost_goes_back_to_its_plac
         before = await hand_names(page), await page.locator(".pile").get_attribute("aria-label")
         await click_move(page, engine.Discard(card))
         await expect(on_pile(page, card)).to_be_visible()
+        await expect(hand(page)).to_have_count(len(before[0]) - 1)
         assert await hand_names(page) == before[0][1:]
         return before
 

@@ -5,7 +5,7 @@ import { ApiError } from "../core/api/errors.js";
 import { withCards } from "../core/cards/card.js";
 import { asHeld } from "../core/cards/deck.js";
 import { h } from "../core/ui/dom.js";
-import { action, announce, report, say } from "../core/ui/notice.js";
+import { action, announce, report, say, unsay } from "../core/ui/notice.js";
 import { redraw } from "../core/ui/screen.js";
 import { handView, sortButton } from "./hand-view.js";
 import { Hand } from "./hand.js";
@@ -122,11 +122,12 @@ export class Controls {
       if (!this.#toMove) throw new ApiError({ reason: ended ? "GAME_OVER" : "NOT_YOUR_TURN" });
       const move = await settled(chosen, this.#view, this.#hinted, this.#shown.signal);
       if (!move) return;
-      say("");
+      unsay();
       // A request that is retried after an outage must not apply to a table that has changed.
       const guard = { requestId: randomId(), expectedVersion: cursor.version, expectedMarker: cursor.marker };
       const made = this.#live.move({ gameId: setup.gameId, moves: [move], ...guard });
-      if (this.#toMove) this.#foresight.show(move, this.#view);
+      const isShown = this.#toMove && this.#foresight.show(move, this.#view);
+      if (!isShown) redraw();
       await made;
     } catch (error) {
       this.#foresight.takeBack();

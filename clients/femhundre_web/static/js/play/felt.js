@@ -32,7 +32,7 @@ function stacks(view, touch) {
         onclick: touch?.[name],
         style: { "--depth": Math.min(count - 1, 30) },
       },
-      count ? picture(top) : h("span.card.vacant"),
+      count ? picture(top) : h("span.card", { class: "vacant" }),
       h("span.caption", {}, h("span", {}, t[name], " "), h("b", {}, count)),
     );
   }

@@ -5,10 +5,12 @@ import { changedView } from "../core/api/changes.js";
 import { connection } from "../core/api/connect.js";
 import { asHeld } from "../core/cards/deck.js";
 import { redraw } from "../core/ui/screen.js";
-import { animate, endFlights } from "./motion.js";
+import { animate, endFlights, throwOnPile } from "./motion.js";
 import { cardsOf, isOffered, waysOf } from "./offers.js";
 
 const CHECK_CONNECTION_MS = 250;
+
+const afterNextFrame = (/** @type {() => unknown} */ work) => requestAnimationFrame(() => setTimeout(work));
 
 /** @param {Api.Event} event */
 const cardsIn = ({ melded, laidOff, discarded }) =>
@@ -64,14 +66,18 @@ export class Foresight {
     return Math.max(0, this.#landsAt - performance.now());
   }
 
-  /** @param {Api.Move} move With its jokers named. @param {Api.View} view */
+  /** @param {Api.Move} move With its jokers named. @param {Api.View} view @returns Whether it is shown. */
   show(move, view) {
-    if (!cardsOf(move).length || !isOffered(move, view) || connection.lost) return;
+    if (!cardsOf(move).length || !isOffered(move, view) || connection.lost) return false;
     const event = eventOf(move, view);
     // The move is sent again once the connection is back. Until then the player must not believe it made.
     const checking = setInterval(() => connection.lost && this.takeBack(), CHECK_CONNECTION_MS);
-    this.#ahead = { event, view: viewAfter(event, view), checking };
-    this.#landsAt = performance.now() + this.#fly([event], view.seat);
+    const ahead = (this.#ahead = { event, view: viewAfter(event, view), checking });
+    // Drawing the table takes a few frames. A discard's goal is known without it, so the card leaves first.
+    const thrown = move.discard && throwOnPile(move.discard.card);
+    if (thrown) afterNextFrame(() => this.#ahead === ahead && this.#fly([], view.seat));
+    this.#landsAt = performance.now() + (thrown || this.#fly([event], view.seat));
+    return true;
   }
 
   takeBack() {

@@ -34,6 +34,22 @@ function ghost(card, from, to, timing) {
   element.animate([at(from), at(to)], timing).onfinish = () => element.remove();
 }
 
+/**
+ * Sends one of the viewer's cards on its way to the pile, before the table has changed.
+ * @param {string} card @returns {number} How many milliseconds it flies, which is 0 if it does not.
+ */
+export function throwOnPile(card) {
+  const copies = handCards().filter((each) => each.getAttribute("data-card") === card);
+  const held = copies.findLast((each) => each.closest("[aria-pressed=true]")) ?? copies.at(-1);
+  const pile = find(".pile .card");
+  if (still.matches || !held || !pile) return 0;
+  const [from, to, top] = [spotOf(held), spotOf(pile), pile.getAttribute("data-card")];
+  if (top) ghost(top, to, to, { duration: FLIGHT_MS });
+  ghost(card, from, to, { duration: FLIGHT_MS, easing: EASING });
+  for (const hidden of [held, pile]) hidden.animate({ opacity: [0, 0] }, FLIGHT_MS);
+  return FLIGHT_MS;
+}
+
 /** Puts every card that is in the air in its place. */
 export function endFlights() {
   for (const flight of document.querySelectorAll(".flight")) flight.remove();

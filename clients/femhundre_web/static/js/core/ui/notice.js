@@ -22,6 +22,11 @@ export function say(text) {
   redraw();
 }
 
+/** Takes the notice away when the page is next drawn. */
+export function unsay() {
+  message = "";
+}
+
 /** @type {{ key: number, text: string }[]} */
 let announcements = [];
 let announced = 0;
