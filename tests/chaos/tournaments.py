@@ -106,6 +106,8 @@ class Organiser:
 
 
 def in_tournaments(history, tally):
+    if not history.tournaments:  # The store may still hold the results of an earlier run's.
+        return
     logs = {record.game_id: record.log for record in history.games}
     games = Counter(r.setup.game_id for r in history.results if r.setup.origin == ORIGIN_TOURNAMENT)
     for record in history.tournaments:
