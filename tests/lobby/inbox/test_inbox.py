@@ -16,7 +16,8 @@ from femhundre_services.store.shared.results import ResultLog
 from tests.support import operating
 from tests.support.archiving import move_all
 from tests.support.callers import refused
-from tests.support.games import GameBuilder, store_ended_game
+from tests.support.games import GameBuilder, add_player, store_ended_game
+from tests.support.inboxes import InboxWatch
 from tests.support.tables import Table
 
 
@@ -146,6 +147,17 @@ async def test_a_declined_challenge_is_told_once_also_after_an_absence(ase, bjor
     assert tables.lifetime(await tables.get(table.table_id)) == 14 * 86_400
     await operating.erase(store, bjorn.id)
     assert "Bjørn" not in (await inbox_of(ase, before)).notices[0].player.name
+
+
+async def test_an_open_inbox_loses_the_name_of_an_erased_player_whose_game_stands_still(store, replica):
+    (ola, token), *others = [await add_player(store, name) for name in ("Ola", "Gunnhild", "Per")]
+    await GameBuilder([ola, *(who for who, _ in others)]).resign(1).store(store)
+    lobby = (await replica("lobby", heartbeat=0.1)).with_token(token)
+    await (watch := InboxWatch(lobby.WatchInbox())).read()
+    assert watch.inbox.games[0].setup.seats[1].name == "Gunnhild"
+    await operating.erase(store, others[0][0].player_id)
+    await watch.read()
+    assert [who.name for who in watch.inbox.games[0].setup.seats] == ["Ola", "(erased)", "Per"]
 
 
 async def test_a_match_is_told_and_a_stranger_hears_nothing(ase, bjorn, kari, inbox_of):

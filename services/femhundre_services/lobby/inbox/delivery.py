@@ -20,6 +20,7 @@ _MOST_UNREAD = 1000
 _GAMES_REMEMBERED = 20_000
 # Wake-ups are lost only with their subscription, whose return wakes everyone. A poll would do so too.
 _NEVER = 10**9
+_SECONDS_BETWEEN_COUNTS = 1
 
 
 class Mailbox:
@@ -53,6 +54,14 @@ class Delivery(Part):
         self._players: LRUCache[str, list[str]] = LRUCache(_GAMES_REMEMBERED)
         self._cursor: Cursor | None = None
         self._is_wanted = asyncio.Event()
+        self._erasures, self._next_count = 0, 0.0
+
+    async def erasures(self) -> int:
+        """How many players had been erased a moment ago. All the inboxes here share one look at that."""
+        if (now := asyncio.get_running_loop().time()) >= self._next_count:
+            self._next_count = now + _SECONDS_BETWEEN_COUNTS
+            self._erasures = await self.process.players.erased_count()
+        return self._erasures
 
     @asynccontextmanager
     async def mailbox(self, player_id: str) -> AsyncIterator[Mailbox]:

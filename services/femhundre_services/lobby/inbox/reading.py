@@ -9,6 +9,7 @@ from femhundre.v1.activity_records_pb2 import ActivityRecord
 from femhundre.v1.log_pb2 import PlayerRecord
 from femhundre.v1.table_pb2 import TABLE_STATE_OPEN, TABLE_STATE_STARTING
 from femhundre_log import LogError
+from femhundre_log.files.erased import erase_seats
 from femhundre_log.table.game import fold
 from femhundre_log.table.schedule import set_time
 from femhundre_services.lobby.inbox.delivery import Delivery, Mailbox
@@ -38,6 +39,10 @@ class InboxReader:
         self._cursor, self._lacks_results = cursor, True
         self._lacks_finishes = bool(cursor)
         self._sent: object = None
+        self._named: set[str] = set()
+        """The players whose names the last message had in its games."""
+        self._erased: set[str] = set()
+        self._erasures = 0
 
     async def next_message(self, mailbox: Mailbox, *, beyond_games: bool) -> pb.WatchInboxResponse | None:
         """None if nothing has changed. Without `beyond_games`, only the mailbox's entries are looked at."""
@@ -70,10 +75,10 @@ class InboxReader:
         tournaments, finished = mailbox.tournaments.take()
         standing.note_tournaments(tournaments)
         standing.note_finishes(finished)
+        await self._read_erasures()
         notices, self._cursor = standing.tell()
-        if not (
-            self._differs((inbox, dict(standing.games), standing.tables, standing.tournaments)) or notices
-        ):
+        state = (inbox, dict(standing.games), standing.tables, standing.tournaments, len(self._erased))
+        if not (self._differs(state) or notices):
             return None
         message = pb.WatchInboxResponse(inbox=inbox, notices=notices, cursor=self._cursor)
         message.inbox.tables.extend(standing.tables)
@@ -83,9 +88,20 @@ class InboxReader:
                 shown = message.inbox.games.add(
                     setup=setup, seat=game.seat, your_turn=bool(game.turn_time), stand_in=game.stand_in
                 )
+                erase_seats(shown.setup, self._erased)
                 if game.deadline:
                     set_time(shown.deadline, game.deadline)
+        seats = (who for game in message.inbox.games for who in game.setup.seats)
+        if (named := {who.player_id for who in seats if who.player_id and not who.erased}) - self._named:
+            self._erasures = 0  # A setup can be older than the last count.
+        self._named = named
         return message
+
+    async def _read_erasures(self) -> None:
+        """An erasure changes no game's turn, so nothing else would take the name off the player's screen."""
+        if (erasures := await self._delivery.erasures()) != self._erasures:
+            self._erased |= await self._process.players.erased_among(list(self._named))
+            self._erasures = erasures
 
     def _differs(self, shown: object) -> bool:
         before, self._sent = self._sent, shown

@@ -158,6 +158,9 @@ class Players(Records[PlayerRecord]):
     async def erased_ids(self) -> set[str]:
         return await self.store.members(ERASED)
 
+    async def erased_count(self) -> int:
+        return int(await self.store.call("SCARD", ERASED))
+
     async def erased_among(self, player_ids: Sequence[str]) -> set[str]:
         found = await self.store.call("SMISMEMBER", ERASED, *player_ids) if player_ids else []
         return {player_id for player_id, is_erased in zip(player_ids, found, strict=True) if is_erased}
