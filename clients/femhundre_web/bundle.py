@@ -27,7 +27,8 @@ _COMMENT = re.compile(r"^ *(?://[^\n]*|/\*.*?\*/ ?)|/\*\* @.*?\*/ ?", re.MULTILI
 _INDENT = re.compile(r"^ +", re.MULTILINE)
 _IMPORT = re.compile(r'^import (?:\* as (\w+)|(\{[^}]*\})) from "(\.[^"]+)";', re.MULTILINE)
 _IMPORT_CALL = re.compile(r'\bimport\("(\.[^"]+)"\)')
-_EXPORT = re.compile(r"^export ((?:const|class|function|async function)\*? (\w+))", re.MULTILINE)
+# After a comma at the line's end comes a second constant, which would not be exported.
+_EXPORT = re.compile(r"^export (?!.*,$)((?:const|class|function|async function)\*? (\w+))", re.MULTILINE)
 _UNKNOWN_FORM = re.compile(r"^(?:import|export)\b.*|\bimport[(.].*", re.MULTILINE)
 
 

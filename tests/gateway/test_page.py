@@ -90,6 +90,7 @@ def test_comments_are_left_out_and_text_that_looks_like_one_stays(bundled):
     ("module", "cause"),
     [
         ("export let a;", "js/a.js.*export let a"),
+        ("export const a = 1,\n  b = 2;", "js/a.js.*export const a"),
         ("export default 1;", "js/a.js.*export default"),
         ('export { a } from "./b.js";', "js/a.js.*export { a }"),
         ('import "./b.js";', "js/a.js.*import"),
