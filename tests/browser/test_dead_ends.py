@@ -116,10 +116,7 @@ async def test_an_only_admin_finds_a_stuck_game_ends_it_and_all_are_told(visit, 
     await row.get_by_role("button").tap()
     await button(dialog, "End the game").tap()
     await expect(rows.last).to_contain_text("Ended by the organiser")
-    await expect(page.locator(".strip")).to_contain_text("ended your game. Against Bo and (erased).")
-    await button(page, "Norsk").press("Enter")
-    await expect(page.locator(".strip")).to_contain_text("Mot Bo og (slettet).")
-    await button(page, "English").press("Enter")
+    await expect(page.locator(".strip")).to_contain_text("The organiser ended your game.")
     await page.goto(f"{site.url}/#/admin/log")
     await expect(rows).to_contain_text("Game ended: Åse, Bo, (erased)")
 

@@ -181,6 +181,22 @@ async def test_the_page_follows_a_rename_a_ban_its_lift_and_an_erasure(visit, st
     await expect(button(page, "Play against bots")).to_be_visible()
 
 
+async def test_no_notice_keeps_the_name_of_an_erased_player(visit, store, client):
+    game = await scene(store, lambda view: view.turns == 0, seats=3)
+    ase, bjorn, cecilie = map(client.sign_in, game.tokens)
+    await operating.erase(store, await id_of(cecilie))
+    page = await visit("/rules", ase.token, **PHONE, locale="nb-NO")
+    await has_inbox(page)
+    await ase.game(game.game_id).hand_seat_to_bot(0)
+    await expect(notice(page)).to_contain_text("Mot Bjørn og (slettet).")
+
+    await (await admin(client, store)).abandon(game.game_id)
+    await bjorn.tables.leave((await ase.challenges.send(await id_of(bjorn))).table_id)
+    await expect(notice(page)).to_contain_text("Utfordringen din ble avslått.+1")
+    await operating.erase(store, await id_of(bjorn))
+    assert "Bjørn" not in await page.evaluate("document.body.innerText + JSON.stringify(localStorage)")
+
+
 async def test_one_who_reads_the_rules_is_told_of_a_ban_and_an_erasure(visit, store, client):
     me = await client.sign_up("Rude")
     page, my_id = await visit("/rules", me.token, **PHONE), await id_of(me)
@@ -212,7 +228,7 @@ async def test_a_player_challenges_and_the_other_declines_blocks_and_accepts(vis
     await link(bjorn, "Svar").tap()
     await expect(notice(bjorn)).to_have_count(0)
     await button(bjorn, "Takk nei").tap()
-    await expect(notice(ase)).to_contain_text("Bjørn declined your challenge.")
+    await expect(notice(ase)).to_contain_text("Your challenge was declined.")
     await audit(ase, ".strip")
     await notice(ase).get_by_role("link").tap()
     await expect(ase.get_by_role("alert").first).to_have_text("Your challenge was not accepted.")

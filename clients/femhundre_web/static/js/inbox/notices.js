@@ -1,6 +1,6 @@
 // The notices that the player has yet to see: at most one for each game or table, shared by all tabs.
+// They hold no names. A notice may wait for days, and an erasure reaches only the names in the inbox itself.
 
-import { ERASED_NAME } from "../core/api/names.js";
 import { forget, keysAfter, recall, remember } from "../core/api/stored.js";
 import { offerAt } from "../tables/offers.js";
 
@@ -9,7 +9,6 @@ import { offerAt } from "../tables/offers.js";
  * @property {keyof typeof KINDS} kind
  * @property {string} id Of the game, table, score pad, tournament or player that it is about.
  * @property {number} time
- * @property {string[]} [names] Of the others, once the inbox no longer has them.
  * @property {Api.GameEnd} [reason]
  * @property {boolean} [won]
  */
@@ -50,13 +49,6 @@ export const tableIn = (inbox, id) => inbox.tables.find(({ tableId }) => tableId
 export const tournamentAt = (inbox, id) =>
   inbox.tournaments.find(({ gameId, padId }) => [gameId, padId].includes(id));
 
-/** @param {Api.GameSetup} setup @param {string} playerId */
-export function othersIn({ seats }, playerId) {
-  return seats
-    .filter((seat) => seat.playerId !== playerId)
-    .map(({ name, erased }) => (erased ? ERASED_NAME : name));
-}
-
 /** The most pressing first. @returns {Notice[]} */
 export function unseen() {
   /** @type {Notice[]} */
@@ -86,7 +78,7 @@ const keep = (notice) => remember(KEY + notice.id, { ...notice, time: Date.now()
 
 /** @param {Api.Notice[]} notices @param {Api.Inbox} inbox */
 export function keepNotices(notices, inbox) {
-  for (const { kind: sent, gameId, tableId, result, player, tournament } of notices) {
+  for (const { kind: sent, gameId, tableId, result, tournament } of notices) {
     const kind = SENT_AS[sent];
     const inTournament = kind === "realCards" ? tournament?.padId : tournament?.tournamentId;
     const id = gameId || tableId || inTournament || inbox.playerId;
@@ -96,13 +88,7 @@ export function keepNotices(notices, inbox) {
     const own = result?.seats[result.setup.seats.findIndex(({ playerId }) => playerId === inbox.playerId)];
     // Whoever has just left a practice game knows that it is over.
     if (own?.resigned && result?.setup.origin === "ORIGIN_PRACTICE") continue;
-    keep({
-      kind: isFirstTurn ? "beganWithTurn" : kind,
-      id,
-      names: player ? [player.name] : result && othersIn(result.setup, inbox.playerId),
-      reason: result?.reason,
-      won: own?.won,
-    });
+    keep({ kind: isFirstTurn ? "beganWithTurn" : kind, id, reason: result?.reason, won: own?.won });
   }
   // A ban only hides the games and tables.
   if (inbox.banned) return;

@@ -1,11 +1,10 @@
 // Shows the most pressing notice, with a way there. It lies over the top bar, so it hides no card and moves nothing.
 
-import { shownName } from "../core/api/names.js";
 import { h, render } from "../core/ui/dom.js";
 import { isOnScreen, redraw } from "../core/ui/screen.js";
 import { offerAt } from "../tables/offers.js";
 import { inbox } from "./inbox.js";
-import { dismiss, gameIn, othersIn, stillHolds, tableIn, tournamentAt, unseen } from "./notices.js";
+import { dismiss, gameIn, stillHolds, tableIn, tournamentAt, unseen } from "./notices.js";
 import { t } from "./texts.js";
 
 /** @import { Notice } from "./notices.js" */
@@ -46,29 +45,25 @@ addEventListener("storage", ({ key }) => key?.startsWith("femhundre.notice.") &&
 document.addEventListener("visibilitychange", redraw);
 
 /** @param {Notice} notice @param {Api.Inbox} inbox @returns {[words: string, path: string]} */
-function told({ kind, id, names, reason, won }, inbox) {
-  const [game, table] = [gameIn(inbox, id), tableIn(inbox, id)];
-  const others = new Intl.ListFormat(t.code).format(
-    (names ?? (game ? othersIn(game.setup, inbox.playerId) : [])).map(shownName),
-  );
+function told({ kind, id, reason, won }, inbox) {
+  const others = (gameIn(inbox, id)?.setup.seats ?? [])
+    .filter(({ playerId }) => playerId !== inbox.playerId)
+    .map(({ name, erased }) => (erased ? t.erasedName : name));
   switch (kind) {
     case "renamed":
       return [t.renamed(inbox.name), "/profile"];
     case "offered":
-      return [offerAt(table), `/table/${id}`];
+      return [offerAt(tableIn(inbox, id)), `/table/${id}`];
     case "declined":
-      return [t.declined(others), `/table/${id}`];
+      return [t.declined, `/table/${id}`];
     case "realCards":
       return [t.realCards(tournamentAt(inbox, id)?.table ?? 0), `/pad/${id}`];
     case "tournamentEnded":
       return [t.tournamentEnded, `/tournament/${id}`];
     case "ended":
-      return [
-        `${(reason && t.endings[reason]) ?? (won ? t.youWon : t.gameOver)} ${t.against(others)}`,
-        `/game/${id}`,
-      ];
+      return [(reason && t.endings[reason]) ?? (won ? t.youWon : t.gameOver), `/game/${id}`];
     default:
-      return [`${t[kind]} ${t.against(others)}`, `/game/${id}`];
+      return [`${t[kind]} ${t.against(new Intl.ListFormat(t.code).format(others))}`, `/game/${id}`];
   }
 }
 

@@ -13,7 +13,7 @@ const en = {
   realCards: (table) => `Your heat has begun. Go to table ${table}, with real cards.`,
   tournamentEnded: "Your tournament is over. See the standings.",
   standIn: "A bot has your seat.",
-  youWon: "You won.",
+  youWon: "You won your game.",
   gameOver: "Your game is over.",
   /** @type {Partial<Record<Api.GameEnd, string>>} */
   endings: {
@@ -28,8 +28,7 @@ const en = {
   },
   /** @param {string} names */
   against: (names) => `Against ${names}.`,
-  /** @param {string} name */
-  declined: (name) => `${name} declined your challenge.`,
+  declined: "Your challenge was declined.",
   /** @param {string} name */
   renamed: (name) => `The organiser has changed your name to ${name}.`,
 };
@@ -45,7 +44,7 @@ const nb = {
   realCards: (table) => `Omgangen har begynt. Gå til bord ${table}, med ekte kort.`,
   tournamentEnded: "Turneringen er ferdig. Se stillingen.",
   standIn: "En bot har plassen din.",
-  youWon: "Du vant.",
+  youWon: "Du vant spillet ditt.",
   gameOver: "Spillet ditt er slutt.",
   endings: {
     GAME_END_OPERATOR: "Arrangøren avsluttet spillet ditt.",
@@ -58,7 +57,7 @@ const nb = {
     GAME_END_CALLED_OFF: "Spillet ditt ble avlyst.",
   },
   against: (names) => `Mot ${names}.`,
-  declined: (name) => `${name} takket nei til utfordringen.`,
+  declined: "Utfordringen din ble avslått.",
   renamed: (name) => `Arrangøren har endret navnet ditt til ${name}.`,
 };
 
