@@ -57,6 +57,24 @@ def seated(heat):
     return [[seat.name for seat in each.seats] for each in heat.tables]
 
 
+async def test_the_countdown_takes_no_press_focus_or_scroll_from_the_organiser(visit, client, store):
+    olga = await client.sign_up("Olga")
+    soon = datetime.now().astimezone() + timedelta(minutes=10)
+    cup = (await olga.tournaments.create("Cup", start_time=soon)).tournament_id
+    await entrants(client, store, cup, NAMES[:8])
+    page = await visit(f"/tournament/{cup}", olga.token, **PHONE)
+    await button(page, "Draw the seating").tap()
+    pressed, timer = page.locator(".swap button").last, page.get_by_role("timer")
+    await pressed.hover()
+    await page.mouse.down()
+    scrolled = await page.evaluate("scrollY")
+    await expect(timer).not_to_have_text(await timer.inner_text())
+    await expect(pressed).to_be_focused()
+    assert await page.evaluate("scrollY") == scrolled > 0
+    await page.mouse.up()
+    await expect(pressed).to_have_attribute("aria-pressed", "true")
+
+
 async def test_an_evening_for_fourteen(visit, client, store, audit):  # noqa: F811
     page = await visit(**PHONE)
     await link(page, "Enter or organise").tap()
