@@ -8,8 +8,11 @@ import pytest
 from playwright.async_api import expect
 
 import femhundre_engine as engine
+from femhundre_log.table.game import fold
+from femhundre_services.store.shared.games import GameLogs
 from tests.browser.clicks import button, click_move, hand, hand_names, reach, spoken
 from tests.browser.scenes import scene
+from tests.support.games import store_game
 
 pytestmark = pytest.mark.slow
 
@@ -65,6 +68,9 @@ class Line:
         server, sent = await self._moves.get()
         server.send(change(sent))
 
+    async def lose(self):
+        await self._moves.get()
+
 
 async def at_table(visit, site, game):
     page, line = await visit("/rules", game.tokens[0], reduced_motion="no-preference"), Line()
@@ -78,14 +84,17 @@ def on_pile(page, card):
     return page.locator(f'.pile [data-card="{card}"]')
 
 
-async def test_laid_cards_fly_before_the_server_has_the_move_and_only_once(visit, site, store, client):
-    def four_that_meld(view):
-        melds = (move.cards for move in view.legal_moves if isinstance(move, engine.Meld))
-        return next((cards for cards in melds if len(cards) == 4), None)
+def four_that_meld(view):
+    melds = (move.cards for move in view.legal_moves if isinstance(move, engine.Meld))
+    return next((cards for cards in melds if len(cards) == 4), None)
 
-    game = await scene(
-        store, lambda view: "JK" not in view.hand and not view.melds and four_that_meld(view), moves=4
-    )
+
+def has_first_meld(view):
+    return "JK" not in view.hand and not view.melds and four_that_meld(view)
+
+
+async def test_laid_cards_fly_before_the_server_has_the_move_and_only_once(visit, site, store, client):
+    game = await scene(store, has_first_meld, moves=4)
     lowest, *others = four_that_meld(game.view)
     page, line = await at_table(visit, site, game)
     await page.evaluate(COUNT_FLIGHTS)
@@ -137,7 +146,7 @@ async def test_a_discard_that_is_refused_overtaken_or_lost_goes_back_to_its_plac
     await line.pass_on(lambda sent: sent.replace(f'"{card}"', f'"{game.view.pile[-1]}"'))
     await is_undone("You do not hold those cards", *before)
 
-    # The turn ends with another card, as it does when its time runs out.
+    # The turn ends with another card, played on another device.
     held, _ = await discard()
     await own.move(f"discard {other}")
     await expect(on_pile(page, other)).to_be_visible()
@@ -152,7 +161,58 @@ async def test_a_discard_that_is_refused_overtaken_or_lost_goes_back_to_its_plac
     before = await discard()
     await page.context.set_offline(True)
     await is_undone("Reconnecting", *before)
+    # The move is still to be made, so no other is on offer.
+    await hand(page).last.click()
+    await expect(page.locator(".moves > p")).to_contain_text("Sending your move: Discard")
+    await expect(page.locator(".moves button:enabled, .lit")).to_have_count(0)
     line.is_holding = False
     await page.context.set_offline(False)
     await expect(page.get_by_text("Bjørn is playing")).to_be_visible()
     await expect(on_pile(page, card)).to_be_visible()
+
+
+async def test_laid_cards_go_back_if_refused_reloaded_or_beaten_by_the_clock(visit, site, store):
+    game = await scene(store, has_first_meld, moves=4, turn_seconds=900)
+    lowest, *others = four_that_meld(game.view)
+    meld, lay_off = engine.Meld(tuple(others)), engine.LayOff((lowest,), 1)
+    page, line = await at_table(visit, site, game)
+    laid = page.locator(".melds .card")
+    await button(page, spoken(lowest)).press("Shift+Home")
+
+    async def lay(move):
+        before = await hand_names(page), await laid.count()
+        await click_move(page, move)
+        await expect(laid).to_have_count(before[1] + len(move.cards))
+        return before
+
+    async def is_undone(held, laid_count):
+        await expect(laid).to_have_count(laid_count)
+        await expect(page.locator(".flight")).to_have_count(0)
+        await expect(hand(page)).to_have_count(len(held))
+        assert await hand_names(page) == held
+
+    async def is_refused(move):
+        before = await lay(move)
+        await line.pass_on(lambda sent: sent.replace(f'"{move.cards[0]}"', f'"{game.view.pile[-1]}"'))
+        await expect(page.get_by_text("You do not hold those cards")).to_be_visible()
+        await is_undone(*before)
+
+    await is_refused(meld)
+    await lay(meld)
+    await line.pass_on()
+    await reach(page, game.built.move(meld).game.version)
+    await is_refused(lay_off)
+
+    before = await lay(lay_off)
+    await line.lose()
+    await page.reload()
+    await is_undone(*before)
+
+    held, laid_count = await lay(lay_off)
+    played = await GameLogs(store).read(game.game_id)
+    await store_game(store, game.built.time_out().commits[-1:], fold(played))
+    await expect(page.get_by_role("log")).to_contain_text("ran out of time")
+    await line.pass_on()
+    await expect(page.get_by_text("so your move was not played")).to_be_visible()
+    held.remove(spoken(engine.view(game.built.game.state, 0).pile[-1]))
+    await is_undone(held, laid_count)

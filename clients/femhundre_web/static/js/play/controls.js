@@ -44,6 +44,8 @@ export class Controls {
   #view;
   #hand;
   #sending = false;
+  /** A move that lays cards and has no answer yet, and the table that it was made at. @type {{ move: Api.Move, view: Api.View } | undefined} */
+  #laying;
   /** @type {Api.GetHintResponse | undefined} */
   #lastHint;
   /** Aborts when the table changes, which closes any question about a move. */
@@ -80,9 +82,14 @@ export class Controls {
     return hint && hint.version >= this.#view.cursor.version ? asOffered(hint.move, this.#view) : undefined;
   }
 
+  /** A move that will still be made, although its cards are in the hand, as while the connection is lost. */
+  get #pending() {
+    return this.#laying?.view === this.#view && !this.#foresight.view ? this.#laying.move : undefined;
+  }
+
   /** Whether the table shows the latest version, and the player is to move. */
   get #toMove() {
-    return this.#view === this.#live.latest && this.#view.legalMoves.length > 0;
+    return this.#view === this.#live.latest && this.#view.legalMoves.length > 0 && !this.#pending;
   }
 
   /** What a click on the felt would do, and where it would be legal. @returns {import("./felt.js").Touch} */
@@ -116,17 +123,19 @@ export class Controls {
   /** @param {Api.Move} chosen */
   async #play(chosen) {
     if (this.#sending || this.#foresight.view) return;
-    const { setup, cursor, ended } = this.#view;
+    const view = this.#view;
+    const { setup, cursor, ended } = view;
     this.#sending = true;
     try {
       if (!this.#toMove) throw new ApiError({ reason: ended ? "GAME_OVER" : "NOT_YOUR_TURN" });
-      const move = await settled(chosen, this.#view, this.#hinted, this.#shown.signal);
+      const move = await settled(chosen, view, this.#hinted, this.#shown.signal);
       if (!move) return;
       unsay();
       // A request that is retried after an outage must not apply to a table that has changed.
       const guard = { requestId: randomId(), expectedVersion: cursor.version, expectedMarker: cursor.marker };
       const made = this.#live.move({ gameId: setup.gameId, moves: [move], ...guard });
-      const isShown = this.#toMove && this.#foresight.show(move, this.#view);
+      const isShown = this.#toMove && this.#foresight.show(move, view);
+      if (cardsOf(move).length) this.#laying = { move, view };
       if (!isShown) redraw();
       await made;
     } catch (error) {
@@ -134,6 +143,7 @@ export class Controls {
       report(error);
     } finally {
       this.#sending = false;
+      this.#laying = undefined;
       redraw();
     }
   }
@@ -150,6 +160,7 @@ export class Controls {
   #prompt(moves) {
     const view = this.#view;
     const hinted = moves.find((move) => this.#hinted && moveKey(move) === moveKey(this.#hinted));
+    if (this.#pending) return withCards(t.sending(offerWords(this.#pending, view)));
     if (!this.#toMove) return view.turn === view.seat ? "" : waitingLine(view);
     if (hinted) return withCards(t.hintIs(offerWords(hinted, view)));
     if (!view.drawn) return t.pickUp;

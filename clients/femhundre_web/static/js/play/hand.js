@@ -78,7 +78,9 @@ export class Hand {
     const compare = { suit: bySuit(this.held.map(({ card }) => card)), rank: byRank, own: () => 0 }[order];
     this.held.sort((a, b) => compare(a.card, b.card));
     this.order = order;
-    if (this.held.length) remember("hand", { order, cards: this.held.map(({ card }) => card) });
+    // A reload may lose a move that is under way, and its cards then need their places.
+    if (this.held.length && !this.#mayReturn.size)
+      remember("hand", { order, cards: this.held.map(({ card }) => card) });
   }
 
   /** @param {Held} held @param {number} index */

@@ -20,6 +20,8 @@ const en = {
   sortBy: { suit: "Sort by suit", rank: "Sort by rank" },
   /** @param {string} name */
   waitingFor: (name) => `${name} is playing…`,
+  /** @param {string} move */
+  sending: (move) => `Sending your move: ${move}`,
   pickUp: "Your turn. Pick up a card.",
   layOrDiscard: "Select cards to lay, or one to discard.",
   noMove: "These cards make no move together.",
@@ -203,6 +205,7 @@ const nb = {
   yourHand: (count) => `Hånden din (${count})`,
   sortBy: { suit: "Sorter på farge", rank: "Sorter på verdi" },
   waitingFor: (name) => `${name} spiller …`,
+  sending: (move) => `Sender trekket ditt: ${move}`,
   pickUp: "Din tur. Ta opp et kort.",
   layOrDiscard: "Velg kort å legge ut, eller ett å kaste.",
   noMove: "Disse kortene kan ikke legges sammen.",

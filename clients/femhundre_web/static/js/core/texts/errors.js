@@ -48,7 +48,7 @@ const en = {
   },
 
   reasons: {
-    VERSION_CONFLICT: "The table changed just then, so nothing was played. Try again.",
+    VERSION_CONFLICT: "The table changed just then, so your move was not played.",
     VERSION_NOT_REACHED: "The scores are still being added up. Try again in a moment.",
     INVALID_REQUEST: "The server did not accept that. Reload the page and try again.",
     REQUEST_ID_REUSED: "That was mixed up with an earlier request. Try again.",
@@ -137,7 +137,7 @@ const nb = {
   },
 
   reasons: {
-    VERSION_CONFLICT: "Bordet endret seg akkurat da, så ingenting ble spilt. Prøv igjen.",
+    VERSION_CONFLICT: "Bordet endret seg akkurat da, så trekket ditt ble ikke spilt.",
     VERSION_NOT_REACHED: "Poengene telles fortsatt opp. Prøv igjen om litt.",
     INVALID_REQUEST: "Serveren godtok ikke dette. Last inn siden på nytt, og prøv igjen.",
     REQUEST_ID_REUSED: "Dette ble forvekslet med en tidligere forespørsel. Prøv igjen.",
