@@ -6,11 +6,13 @@ The released program runs this too, so it uses only the released Python names.
 import asyncio
 import subprocess
 import sys
+from contextlib import contextmanager
 
 import pytest
 from google.protobuf.json_format import MessageToDict
 
-from femhundre_client import play_bot
+from femhundre.v1.errors_pb2 import ErrorReason
+from femhundre_client import FemhundreError, play_bot
 from femhundre_engine import BOTS
 
 CENTURY = 100 * 365 * 24 * 3600
@@ -25,6 +27,13 @@ async def femhundre(*arguments):
     done = await asyncio.to_thread(subprocess.run, command, input="", capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
+
+
+@contextmanager
+def refused(reason):
+    with pytest.raises(FemhundreError) as caught:
+        yield
+    assert ErrorReason.Name(caught.value.reason) == reason
 
 
 def as_json(message):

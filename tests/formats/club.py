@@ -16,7 +16,7 @@ async def found_club(server, store, organiser):
     await operating.set_role(store, (await organiser.player()).player_id, ROLE_ADMIN)
     await organiser.set_password(*_SIGN_IN)
     admin = organiser.admin
-    await admin.create_season("Alltid", "2020-01-01", "2029-12-31", private_tables=True)
+    await admin.create_season("Alltid", "2020-01-01", "2199-12-31", private_tables=True, real_cards=True)
     invited = await admin.invite(uses=3)
     leaver = await server.sign_up("Glemt", invitation=invited.link.url)
     await admin.withdraw_invitation(invited.invitation.invitation_id)

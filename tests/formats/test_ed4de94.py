@@ -9,14 +9,13 @@ import copy
 import json
 import lzma
 import shutil
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import asynccontextmanager
 from pathlib import Path
 
 import pytest
 
 from femhundre.v1.audit_pb2 import Act
-from femhundre.v1.errors_pb2 import ErrorReason
-from femhundre_client import Client, FemhundreError
+from femhundre_client import Client
 from femhundre_services.operations.hosting.services import hosting
 from femhundre_services.operations.local.data_folder import local_redis
 from femhundre_services.store.archive.finding import local_archive
@@ -29,6 +28,7 @@ from tests.formats.answers import (
     femhundre,
     listed,
     play_a_round,
+    refused,
     table_answers,
 )
 from tests.support.waiting import eventually
@@ -39,13 +39,6 @@ GAMES, TOKENS, OTHERS, IDS = (KNOWN[part] for part in ("games", "tokens", "other
 INVITATIONS, LINKS, PASSWORD = KNOWN["invitations"], KNOWN["links"], KNOWN["password"]
 # The upgrade ends these, as CHANGELOG.md says.
 ENDED_INVITATIONS = ("former admin's", "let in a banned player", "let in one whose ban was lifted")
-
-
-@contextmanager
-def refused(reason):
-    with pytest.raises(FemhundreError) as caught:
-        yield
-    assert ErrorReason.Name(caught.value.reason) == reason
 
 
 @pytest.fixture
