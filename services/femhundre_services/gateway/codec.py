@@ -11,7 +11,6 @@ from google.protobuf.descriptor_pb2 import DescriptorProto, FileDescriptorSet
 from google.protobuf.message import Message
 
 _LONGEST_CACHED = 4096
-_strict_json = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
 
 
 class Serialised(NamedTuple):
@@ -71,7 +70,7 @@ def from_json(fields: object, kind: Descriptor) -> bytes:
     if not isinstance(fields, dict):
         raise ValueError("the request must be a JSON object")
     try:
-        data: bytes = _fast_class(kind).from_json(_strict_json(fields)).to_binary()
+        data: bytes = protobuf.message_from_json_value(_fast_class(kind), fields).to_binary()
     except (TypeError, OverflowError) as error:
         raise ValueError(str(error)) from None
     return data
