@@ -39,7 +39,8 @@ class Servers:
         for name in names:
             program = "bench.without_activity" if name.endswith(" without activity") else "femhundre_services"
             serve = [program, "serve", name.split()[0], "--redis", self.url, "--port", "0"]
-            serve += ["--gateway-port", "0"] if gateway and name == "game" else []
+            if gateway and name == "game":
+                serve += ["--gateway-port", "0", "--server", self.targets["lobby"]]
             command = ["bench.floor", self.url, name] if self.is_floor else serve
             number = len(self.processes)
             process, ready = await self._running.enter_async_context(
@@ -92,7 +93,8 @@ async def servers(
 ) -> AsyncIterator[Servers]:
     """Start "floor", "tuned floor", or services such as "game". Other settings keep their defaults.
 
-    With `gateway`, the game service runs one. Without a `topology`, Redis is that of `up`.
+    With `gateway`, the game service runs one, and "lobby" must come before it.
+    Without a `topology`, Redis is that of `up`.
     """
     variables = {f"FEMHUNDRE_{name.upper()}": str(value) for name, value in settings.items()}
     async with AsyncExitStack() as stack:

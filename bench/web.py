@@ -160,6 +160,17 @@ class PageTable(_WebTable):
         await self._moved(seat, SEATS)
 
 
+class InboxTable(PageTable):
+    """Each player also holds their inbox, as a browser does."""
+
+    async def _watch(self) -> None:
+        is_new = not self._connections
+        await super()._watch()
+        for socket, headers in zip(self._connections, self.headers, strict=True):
+            if is_new:
+                socket.send(id=10**6, method="femhundre.v1.LobbyService/WatchInbox", headers=dict(headers))
+
+
 class JsonTable(_WebTable):
     """A watch with views for each player, and a call for each move, whose answer has a view too."""
 

@@ -72,6 +72,9 @@ class Attendance(NamedTuple):
         return next((grace for grace in self.graces if grace.seat == seat), None)
 
 
+_NO_ATTENDANCE = Attendance()
+
+
 class Game(NamedTuple):
     """A game after some event, with nothing hidden. Treat the protobuf messages in it as read-only."""
 
@@ -120,7 +123,7 @@ def fold(commits: Iterable[Commit], game: Game | None = None, *, until: int | No
     opening: Any = None
     state: Any = None
     turn_time: Any = None
-    attendance, version, deadline, round_version, last, imported = Attendance(), 0, None, 0, None, 0
+    attendance, version, deadline, round_version, last, imported = _NO_ATTENDANCE, 0, None, 0, None, 0
     if game is not None:
         opening, state, attendance, version, _, _, deadline, round_version, _, turn_time, imported = game
     mover = state.turn if state else 0  # a deal moves `state.turn` before the next turn begins

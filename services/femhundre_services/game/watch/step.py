@@ -79,7 +79,8 @@ def _changes_by_viewer(mover: int, state: engine.State) -> dict[int | None, byte
     """Only the mover has a new hand, and only the seat to move has legal moves. The rest share None's."""
     seen = engine.view(state, state.turn)
     public = _pile_changes(seen.pile)
-    changes: dict[int | None, bytes] = {None: public, mover: public + _hand_changes(state.hands[mover])}
+    hand = seen.hand if mover == state.turn else in_order(state.hands[mover])
+    changes: dict[int | None, bytes] = {None: public, mover: public + b"".join(map(_card_changes, hand))}
     changes[state.turn] = changes.get(state.turn, public) + b"".join(map(_move_changes, seen.legal_moves))
     return changes
 
@@ -87,10 +88,6 @@ def _changes_by_viewer(mover: int, state: engine.State) -> dict[int | None, byte
 @lru_cache(256)
 def _pile_changes(pile: tuple[engine.Card, ...]) -> bytes:
     return WatchGameResponse(changes=ViewChanges(pile=pile)).SerializeToString()
-
-
-def _hand_changes(hand: tuple[engine.Card, ...]) -> bytes:
-    return b"".join(map(_card_changes, in_order(hand)))
 
 
 @lru_cache(256)

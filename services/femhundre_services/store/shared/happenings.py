@@ -14,15 +14,15 @@ _OF_EVENTS: dict[str | None, pb.Happening.ValueType] = {
     "round_ended": pb.HAPPENING_ROUND_ENDED,
     "game_ended": pb.HAPPENING_GAME_ENDED,
 }
-_CHANGES_SEATS = {"resigned", "seat_handed_to_bot", "player_returned", "deadline_moved"}
+_RECORDED = {*_OF_EVENTS, "resigned", "seat_handed_to_bot", "player_returned", "deadline_moved"}
 
 
 def happenings(commit: Commit, after: Game) -> Sequence[bytes]:
     """The serialised records for a commit. Most have none."""
-    events = [event.WhichOneof("kind") for event in commit.events]
-    kinds = [_OF_EVENTS[event] for event in events if event in _OF_EVENTS]
-    if not kinds and _CHANGES_SEATS.isdisjoint(events):
+    events = [event.WhichOneof("kind") for event in commit.events[:]]
+    if _RECORDED.isdisjoint(events):
         return ()
+    kinds = [_OF_EVENTS[event] for event in events if event in _OF_EVENTS]
     return [record_of(after, kind).SerializeToString() for kind in kinds or [pb.HAPPENING_SEATS_CHANGED]]
 
 
