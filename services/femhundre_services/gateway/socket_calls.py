@@ -15,7 +15,7 @@ from femhundre_services.gateway.codec import from_json, shared_json, to_json
 from femhundre_services.gateway.failures import error_fields
 from femhundre_services.gateway.long_responses import is_long, long_json
 from femhundre_services.gateway.relay import PASSED_HEADERS
-from femhundre_services.gateway.socket_frames import FrameSender
+from femhundre_services.gateway.socket_frames import Messages
 from femhundre_services.runtime.errors import ApiError, invalid
 from femhundre_services.runtime.serving.call import Call
 from femhundre_services.runtime.settings import Settings
@@ -34,7 +34,7 @@ class _SocketCall(Call):
 
     def __init__(
         self,
-        socket: FrameSender,
+        socket: Messages,
         call_id: int,
         rpc: MethodDescriptor,
         headers: Mapping[str, str],
@@ -89,7 +89,7 @@ class _SocketCall(Call):
 
 class SocketCalls:
     def __init__(
-        self, socket: FrameSender, services: Services, settings: Settings, peer: str, forwarded_for: str
+        self, socket: Messages, services: Services, settings: Settings, peer: str, forwarded_for: str
     ) -> None:
         self._socket = socket
         self._services = services
@@ -99,7 +99,7 @@ class SocketCalls:
         self._open: dict[int, tuple[_SocketCall, asyncio.Task[None]]] = {}
         self._is_closing = False
 
-    def receive(self, text: bytearray) -> None:
+    def receive(self, text: bytes) -> None:
         try:
             message = json.loads(text.decode())
         except (ValueError, RecursionError):
