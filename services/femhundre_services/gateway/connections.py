@@ -80,6 +80,7 @@ class _Http(WithoutOtherUpgrades):
     def handle_websocket_upgrade(self) -> None:
         self._pending.discard(self)
         super().handle_websocket_upgrade()
+        del self.parser  # It refers back to this protocol, and a cycle would wait for the collector.
 
     def connection_lost(self, exc: Exception | None) -> None:
         self._pending.discard(self)

@@ -1,7 +1,7 @@
 """The Connect and gRPC-Web endpoints, built from the services' descriptors so that none can be left out."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable
 from typing import Any
 
 from connectrpc.code import Code
@@ -27,6 +27,8 @@ Context = RequestContext[Any, Any]
 
 class _HttpCall(Call):
     TRANSPORT = "http"
+    responses: asyncio.Queue[bytes | None]
+    """A stream's handler pushes its responses and connectrpc pulls them, so a queue lies between the two."""
 
     def __init__(self, ctx: Context, settings: Settings) -> None:
         given = ctx.request_headers
@@ -47,10 +49,13 @@ class _HttpCall(Call):
         given, body = self._ctx.request_headers, response
         if (form := given.get("content-type", "").partition(";")[0].strip().lower()).endswith("json"):
             body = await long_json(kind, response, self)
-        accepted = _ACCEPTED_FOR_STREAMS if self.task or "grpc" in form else ["accept-encoding"]
+        accepted = _ACCEPTED_FOR_STREAMS if self.is_stream or "grpc" in form else ["accept-encoding"]
         if any("gzip" in given.get(name, "") for name in accepted):
             body = await with_gzip(body, self)
         return Serialised(kind, response, body)
+
+    def send_bytes(self, response: bytes) -> Awaitable[None]:
+        return self.responses.put(response)
 
     async def receive_bytes(self) -> None:
         """HTTP/1.1 has no two-way streams."""
@@ -92,10 +97,8 @@ def _endpoint(rpc: MethodDescriptor, services: Services, settings: Settings) -> 
         )
 
     async def stream(request: Message, ctx: Context) -> AsyncIterator[Serialised]:
-        # A handler pushes its responses and connectrpc pulls them, so a queue of one lies between the two.
-        responses: asyncio.Queue[bytes | None] = asyncio.Queue(1)
         call = _HttpCall(ctx, settings)
-        call.send_bytes = responses.put
+        responses = call.responses = asyncio.Queue(1)
         handler = asyncio.create_task(services.stream(rpc, request.SerializeToString(), call))
         handler.add_done_callback(lambda _: None if responses.full() else responses.put_nowait(None))
         try:

@@ -26,7 +26,7 @@ def is_long(data: bytes) -> bool:
 
 async def long_json(kind: Descriptor, data: bytes, call: Call) -> bytes:
     """`to_json` as a costly read. It often costs more than the handler did."""
-    async with costly(call, patient=call.task is not None):
+    async with costly(call, patient=call.is_stream):
         return b"".join([text async for text in giving_way(_pieces(GetMessageClass(kind).FromString(data)))])
 
 
@@ -37,7 +37,7 @@ class _WithGzip(bytes):
 async def with_gzip(body: bytes, call: Call) -> bytes:
     """The same bytes, with their compression made as a costly read. `Gzip` then has nothing left to do."""
     compressor, ready = zlib.compressobj(wbits=_GZIP), _WithGzip(body)
-    async with costly(call, patient=call.task is not None):
+    async with costly(call, patient=call.is_stream):
         starts = giving_way(range(0, len(body), _LONGEST_AT_ONCE))
         pieces = [compressor.compress(body[start : start + _LONGEST_AT_ONCE]) async for start in starts]
     ready.gzipped = b"".join(pieces) + compressor.flush()

@@ -36,8 +36,7 @@ class RelayedMethod:
             return response
 
     async def stream(self, data: bytes | None, call: Call) -> None:
-        call.task = asyncio.current_task()
-        with self._channels.borrow() as channel:
+        with call.streaming(), self._channels.borrow() as channel:
             method: Any = (channel.stream_stream if data is None else channel.unary_stream)(self._path)
             responses = method(_requests(call) if data is None else data, **self._options(call))
             try:

@@ -45,7 +45,7 @@ class _SocketCall(Call):
         self.id = call_id
         self.rpc = rpc
         self.takes_requests: bool = rpc.client_streaming
-        self.send_bytes = self._send
+        self.has_ended = False
         self._socket = socket
         self._peer = peer
         self._response_type = rpc.output_type
@@ -58,7 +58,9 @@ class _SocketCall(Call):
     def time_remaining(self) -> None:
         """A client that tires of waiting cancels the call."""
 
-    async def _send(self, response: bytes) -> None:
+    async def send_bytes(self, response: bytes) -> None:
+        if self.has_ended:
+            return  # Nothing follows a call's last message, whatever its handler sends while it stops.
         socket, kind = self._socket, self._response_type
         text = await long_json(kind, response, self) if is_long(response) else shared_json(kind, response)
         socket.send(b'{"id":%d,"response":%b}' % (self.id, text))
@@ -169,7 +171,7 @@ class SocketCalls:
         if call_id in self._open:
             call, task = self._open.pop(call_id)
             call.release_reading()
-            call.send_bytes = _drop
+            call.has_ended = True
             if task is not asyncio.current_task():
                 task.cancel()
         if error is not None:
@@ -190,10 +192,6 @@ class SocketCalls:
         for _, task in self._open.values():
             task.cancel()
         self._open.clear()
-
-
-async def _drop(response: bytes) -> None:
-    """Nothing follows a call's last message, whatever its handler still sends while it stops."""
 
 
 def _is_ascii(value: object) -> bool:

@@ -1,19 +1,16 @@
-"""Process settings that make a busy server cheaper. docs/internals/performance.md says by how much."""
+"""Process settings that make a busy server cheaper."""
 
-import gc
 import os
 import sys
 from contextlib import suppress
 from pathlib import Path
 
+from femhundre_services.runtime.garbage import start_collecting
+
 
 def tune_process() -> None:
     """Call once the services have started, and only in a process that is theirs alone."""
-    gc.collect()
-    gc.freeze()
-    # A move leaves no reference cycles, and a collection stalls every table. So the threshold is set above
-    # the number of objects that the moves in progress hold.
-    gc.set_threshold(50_000, 2, 2)
+    start_collecting()
     if sys.platform == "linux":
         # gRPC wakes one of its threads for each message. SCHED_BATCH stops them preempting the event loop.
         with suppress(OSError):

@@ -2,7 +2,8 @@
 
 import asyncio
 from abc import ABC, abstractmethod
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any, ClassVar, Generic
 
 from google.protobuf.message import DecodeError, Message
@@ -54,8 +55,7 @@ class Call(ABC, Generic[Response]):
     """When its costly reads stop waiting for a turn."""
     access: Access
     """What the RPC requires. An open stream is held to it whenever its player's record changes."""
-    send_bytes: Callable[[bytes], Awaitable[None]]
-    """Sends a serialised response on a stream, and waits while the client is not reading."""
+    is_stream = False
 
     def __init__(self, headers: Mapping[str, Any], settings: Settings) -> None:
         self.headers = headers
@@ -65,8 +65,7 @@ class Call(ABC, Generic[Response]):
         self.caller: PlayerRecord | None = None
         """The token's player, for calls that anyone may make."""
         self.interruption: ApiError | None = None
-        self.task: asyncio.Task[Any] | None = None
-        """The task that runs a stream's handler."""
+        self._task: asyncio.Task[Any] | None = None
 
     @abstractmethod
     def peer(self) -> str:
@@ -75,6 +74,19 @@ class Call(ABC, Generic[Response]):
     def time_remaining(self) -> float | None:
         """The seconds until the client's deadline, if it has set one."""
         return None
+
+    @contextmanager
+    def streaming(self) -> Iterator[None]:
+        """Run a stream's handler in this block, so that `interrupt` can end it."""
+        self.is_stream, self._task = True, asyncio.current_task()
+        try:
+            yield
+        finally:
+            self._task = None  # A cancelled task refers back to this call, and a cycle would outlast it.
+
+    def send_bytes(self, response: bytes) -> Awaitable[None]:
+        """Send a serialised response on a stream, and wait while the client is not reading."""
+        raise NotImplementedError
 
     async def receive_bytes(self) -> bytes | None:
         """The next serialised request of a two-way stream, or None once the client has closed its side."""
@@ -136,5 +148,5 @@ class Call(ABC, Generic[Response]):
             self._cancel_handler()
 
     def _cancel_handler(self) -> None:
-        if self.task is not None:
-            self.task.cancel()
+        if self._task is not None:
+            self._task.cancel()

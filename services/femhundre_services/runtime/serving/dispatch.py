@@ -111,15 +111,15 @@ class Method:
     async def stream(self, data: bytes | None, call: Call) -> None:
         """`data` is the request, or None on a two-way stream."""
         request = None
-        call.task = asyncio.current_task()
         try:
             self._admission.check_load()
             if data is not None:
                 request = parse_request(self._request, data)
-            async with asyncio.timeout(call.seconds_to_answer(_LONGEST_CALL)):
-                await self._admit(call)
-            with self._admission.stream(call):
-                await (self._handle(call) if request is None else self._handle(request, call))
+            with call.streaming():
+                async with asyncio.timeout(call.seconds_to_answer(_LONGEST_CALL)):
+                    await self._admit(call)
+                with self._admission.stream(call):
+                    await (self._handle(call) if request is None else self._handle(request, call))
             self._succeeded.inc()
         except asyncio.CancelledError:
             if call.interruption is None:

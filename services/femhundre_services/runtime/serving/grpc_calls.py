@@ -1,7 +1,7 @@
 """Serves the methods over gRPC."""
 
 import asyncio
-from collections.abc import Mapping
+from collections.abc import Awaitable, Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -24,8 +24,7 @@ class _GrpcCall(Call):
         super().__init__(dict(context.invocation_metadata() or ()), settings)
         self._context = context
         self._is_sending_headers = False
-        self._has_read = False
-        self.send_bytes = self._send_first
+        self._has_read = self._has_sent = False
 
     def peer(self) -> str:
         return self._context.peer()
@@ -44,11 +43,14 @@ class _GrpcCall(Call):
             with suppress(TimeoutError, *self.DISCONNECTS):
                 await asyncio.wait_for(self.receive_bytes(), _FIRST_REQUEST_SECONDS)
 
+    def send_bytes(self, response: bytes) -> Awaitable[None]:
+        return self._context.write(response) if self._has_sent else self._send_first(response)
+
     async def _send_first(self, response: bytes) -> None:
         # This write also sends the headers. If it were cancelled, gRPC could not send a status afterwards.
         self._is_sending_headers = True
         await self._context.write(response)
-        self._is_sending_headers, self.send_bytes = False, self._context.write
+        self._is_sending_headers, self._has_sent = False, True
         if self.interruption is not None:
             raise self.interruption
 

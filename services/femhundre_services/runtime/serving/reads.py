@@ -114,7 +114,7 @@ def _too_much() -> ApiError:
 class _Read:
     def __init__(self, reads: CostlyReads, call: "Call", *, patient: bool) -> None:
         self.task = asyncio.current_task()
-        self._reads, self._is_unary = reads, call.task is None
+        self._reads, self._is_unary = reads, not call.is_stream
         self._credit, self._caller = reads.credit_of(address := call.address), call.player_id or address
         self.has_begun = self._is_unary and call.read_deadline is not None
         """Whether its call has made another read, whose place and deadline it keeps."""
