@@ -111,6 +111,40 @@ async def test_a_notice_leads_to_an_offered_rematch_and_to_a_seat_that_a_bot_has
     await expect(page).to_have_url(re.compile(game.id))
 
 
+async def test_the_inbox_leaves_out_the_game_on_the_screen_and_then_tells_only_what_was_not_seen(
+    visit, store, client
+):
+    def lists_the_game():
+        return page.evaluate("id => localStorage['femhundre.inbox'].includes(id)", at.game_id)
+
+    async def is_left_out():
+        return not await lists_the_game()
+
+    async def take_turn(player):
+        await (game := player.game(at.game_id)).move("draw")
+        await game.move(f"discard {(await game.view()).hand[0]}")
+
+    at = await scene(store, lambda view: not view.drawn)
+    ase, bjorn = map(client.sign_in, at.tokens)
+    page = await visit(at.path, ase.token, **PHONE)
+    await has_inbox(page)
+    await eventually(is_left_out)
+    await take_turn(ase)
+    await take_turn(bjorn)
+    await expect(page.locator(".game")).to_have_attribute(
+        "data-version", str((await ase.game(at.game_id).view()).cursor.version)
+    )
+
+    await go(page, "/rules")
+    await eventually(lists_the_game)
+    await expect(page).to_have_title(re.compile(r"^\(1\) "))
+    assert not await page.evaluate("id => localStorage[`femhundre.notice.${id}`]", at.game_id)
+    await take_turn(ase)
+    await take_turn(bjorn)
+    await expect(notice(page)).to_contain_text("Against Bjørn")
+    await expect(notice(page)).not_to_contain_text("begun")
+
+
 async def test_the_notice_of_a_start_goes_once_the_first_turn_is_taken_elsewhere(visit, client):
     ase, bjorn = await client.sign_up("Åse"), await client.sign_up("Bjørn")
     page = await visit("/rules", ase.token, **PHONE)

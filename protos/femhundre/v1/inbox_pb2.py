@@ -30,7 +30,7 @@ from femhundre.v1 import tournament_pb2 as femhundre_dot_v1_dot_tournament__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18\x66\x65mhundre/v1/inbox.proto\x12\x0c\x66\x65mhundre.v1\x1a\x1a\x66\x65mhundre/v1/account.proto\x1a\x19\x66\x65mhundre/v1/result.proto\x1a\x18\x66\x65mhundre/v1/setup.proto\x1a\x18\x66\x65mhundre/v1/table.proto\x1a\x1d\x66\x65mhundre/v1/tournament.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\"\n\x11WatchInboxRequest\x12\r\n\x05\x61\x66ter\x18\x01 \x01(\t\"o\n\x12WatchInboxResponse\x12\"\n\x05inbox\x18\x01 \x01(\x0b\x32\x13.femhundre.v1.Inbox\x12%\n\x07notices\x18\x02 \x03(\x0b\x32\x14.femhundre.v1.Notice\x12\x0e\n\x06\x63ursor\x18\x03 \x01(\t\"\x83\x02\n\x05Inbox\x12\x11\n\tplayer_id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12 \n\x04role\x18\x03 \x01(\x0e\x32\x12.femhundre.v1.Role\x12\x12\n\nbot_player\x18\x04 \x01(\x08\x12\x0e\n\x06\x62\x61nned\x18\x05 \x01(\x08\x12\x12\n\nban_reason\x18\x06 \x01(\t\x12&\n\x05games\x18\x07 \x03(\x0b\x32\x17.femhundre.v1.InboxGame\x12#\n\x06tables\x18\x08 \x03(\x0b\x32\x13.femhundre.v1.Table\x12\x32\n\x0btournaments\x18\t \x03(\x0b\x32\x1d.femhundre.v1.InboxTournament\"\x94\x01\n\tInboxGame\x12&\n\x05setup\x18\x01 \x01(\x0b\x32\x17.femhundre.v1.GameSetup\x12\x0c\n\x04seat\x18\x02 \x01(\r\x12\x11\n\tyour_turn\x18\x03 \x01(\x08\x12,\n\x08\x64\x65\x61\x64line\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x10\n\x08stand_in\x18\x05 \x01(\x08\"\xe9\x01\n\x06Notice\x12&\n\x04kind\x18\x01 \x01(\x0e\x32\x18.femhundre.v1.NoticeKind\x12\x0f\n\x07game_id\x18\x02 \x01(\t\x12\x10\n\x08table_id\x18\x03 \x01(\t\x12(\n\x06result\x18\x04 \x01(\x0b\x32\x18.femhundre.v1.GameResult\x12\x0f\n\x07version\x18\x05 \x01(\r\x12&\n\x06player\x18\x06 \x01(\x0b\x32\x16.femhundre.v1.Occupant\x12\x31\n\ntournament\x18\x07 \x01(\x0b\x32\x1d.femhundre.v1.InboxTournament*\xa4\x02\n\nNoticeKind\x12\x1b\n\x17NOTICE_KIND_UNSPECIFIED\x10\x00\x12\x19\n\x15NOTICE_KIND_YOUR_TURN\x10\x01\x12\x1a\n\x16NOTICE_KIND_GAME_BEGAN\x10\x02\x12\x17\n\x13NOTICE_KIND_OFFERED\x10\x03\x12\x1c\n\x18NOTICE_KIND_BOT_HAS_SEAT\x10\x04\x12\x1a\n\x16NOTICE_KIND_GAME_ENDED\x10\x05\x12\x17\n\x13NOTICE_KIND_RENAMED\x10\x06\x12\x18\n\x14NOTICE_KIND_DECLINED\x10\x07\x12\x1a\n\x16NOTICE_KIND_REAL_CARDS\x10\x08\x12 \n\x1cNOTICE_KIND_TOURNAMENT_ENDED\x10\tB6\n\x0c\x66\x65mhundre.v1B\nInboxProtoP\x01Z\x18\x66\x65mhundre/v1;femhundrev1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18\x66\x65mhundre/v1/inbox.proto\x12\x0c\x66\x65mhundre.v1\x1a\x1a\x66\x65mhundre/v1/account.proto\x1a\x19\x66\x65mhundre/v1/result.proto\x1a\x18\x66\x65mhundre/v1/setup.proto\x1a\x18\x66\x65mhundre/v1/table.proto\x1a\x1d\x66\x65mhundre/v1/tournament.proto\x1a\x1fgoogle/protobuf/timestamp.proto\":\n\x11WatchInboxRequest\x12\r\n\x05\x61\x66ter\x18\x01 \x01(\t\x12\x16\n\x0e\x65xcept_game_id\x18\x02 \x01(\t\"o\n\x12WatchInboxResponse\x12\"\n\x05inbox\x18\x01 \x01(\x0b\x32\x13.femhundre.v1.Inbox\x12%\n\x07notices\x18\x02 \x03(\x0b\x32\x14.femhundre.v1.Notice\x12\x0e\n\x06\x63ursor\x18\x03 \x01(\t\"\x83\x02\n\x05Inbox\x12\x11\n\tplayer_id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12 \n\x04role\x18\x03 \x01(\x0e\x32\x12.femhundre.v1.Role\x12\x12\n\nbot_player\x18\x04 \x01(\x08\x12\x0e\n\x06\x62\x61nned\x18\x05 \x01(\x08\x12\x12\n\nban_reason\x18\x06 \x01(\t\x12&\n\x05games\x18\x07 \x03(\x0b\x32\x17.femhundre.v1.InboxGame\x12#\n\x06tables\x18\x08 \x03(\x0b\x32\x13.femhundre.v1.Table\x12\x32\n\x0btournaments\x18\t \x03(\x0b\x32\x1d.femhundre.v1.InboxTournament\"\x94\x01\n\tInboxGame\x12&\n\x05setup\x18\x01 \x01(\x0b\x32\x17.femhundre.v1.GameSetup\x12\x0c\n\x04seat\x18\x02 \x01(\r\x12\x11\n\tyour_turn\x18\x03 \x01(\x08\x12,\n\x08\x64\x65\x61\x64line\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x10\n\x08stand_in\x18\x05 \x01(\x08\"\xe9\x01\n\x06Notice\x12&\n\x04kind\x18\x01 \x01(\x0e\x32\x18.femhundre.v1.NoticeKind\x12\x0f\n\x07game_id\x18\x02 \x01(\t\x12\x10\n\x08table_id\x18\x03 \x01(\t\x12(\n\x06result\x18\x04 \x01(\x0b\x32\x18.femhundre.v1.GameResult\x12\x0f\n\x07version\x18\x05 \x01(\r\x12&\n\x06player\x18\x06 \x01(\x0b\x32\x16.femhundre.v1.Occupant\x12\x31\n\ntournament\x18\x07 \x01(\x0b\x32\x1d.femhundre.v1.InboxTournament*\xa4\x02\n\nNoticeKind\x12\x1b\n\x17NOTICE_KIND_UNSPECIFIED\x10\x00\x12\x19\n\x15NOTICE_KIND_YOUR_TURN\x10\x01\x12\x1a\n\x16NOTICE_KIND_GAME_BEGAN\x10\x02\x12\x17\n\x13NOTICE_KIND_OFFERED\x10\x03\x12\x1c\n\x18NOTICE_KIND_BOT_HAS_SEAT\x10\x04\x12\x1a\n\x16NOTICE_KIND_GAME_ENDED\x10\x05\x12\x17\n\x13NOTICE_KIND_RENAMED\x10\x06\x12\x18\n\x14NOTICE_KIND_DECLINED\x10\x07\x12\x1a\n\x16NOTICE_KIND_REAL_CARDS\x10\x08\x12 \n\x1cNOTICE_KIND_TOURNAMENT_ENDED\x10\tB6\n\x0c\x66\x65mhundre.v1B\nInboxProtoP\x01Z\x18\x66\x65mhundre/v1;femhundrev1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -38,16 +38,16 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'femhundre.v1.inbox_pb2', _g
 if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\014femhundre.v1B\nInboxProtoP\001Z\030femhundre/v1;femhundrev1'
-  _globals['_NOTICEKIND']._serialized_start=1012
-  _globals['_NOTICEKIND']._serialized_end=1304
+  _globals['_NOTICEKIND']._serialized_start=1036
+  _globals['_NOTICEKIND']._serialized_end=1328
   _globals['_WATCHINBOXREQUEST']._serialized_start=213
-  _globals['_WATCHINBOXREQUEST']._serialized_end=247
-  _globals['_WATCHINBOXRESPONSE']._serialized_start=249
-  _globals['_WATCHINBOXRESPONSE']._serialized_end=360
-  _globals['_INBOX']._serialized_start=363
-  _globals['_INBOX']._serialized_end=622
-  _globals['_INBOXGAME']._serialized_start=625
-  _globals['_INBOXGAME']._serialized_end=773
-  _globals['_NOTICE']._serialized_start=776
-  _globals['_NOTICE']._serialized_end=1009
+  _globals['_WATCHINBOXREQUEST']._serialized_end=271
+  _globals['_WATCHINBOXRESPONSE']._serialized_start=273
+  _globals['_WATCHINBOXRESPONSE']._serialized_end=384
+  _globals['_INBOX']._serialized_start=387
+  _globals['_INBOX']._serialized_end=646
+  _globals['_INBOXGAME']._serialized_start=649
+  _globals['_INBOXGAME']._serialized_end=797
+  _globals['_NOTICE']._serialized_start=800
+  _globals['_NOTICE']._serialized_end=1033
 # @@protoc_insertion_point(module_scope)

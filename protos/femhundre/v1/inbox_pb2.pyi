@@ -84,18 +84,24 @@ class WatchInboxRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     AFTER_FIELD_NUMBER: _builtins.int
+    EXCEPT_GAME_ID_FIELD_NUMBER: _builtins.int
     after: _builtins.str
     """The cursor of the last message that you have dealt with, however old. The first message then has the notices
     that you lack. With none, it has no notices.
+    """
+    except_game_id: _builtins.str
+    """A game to leave out, because you watch it by its own stream. Only its ending is told. Its turns then cost no
+    messages. A later stream that has the game again gives its notices anew.
     """
     def __init__(
         self,
         *,
         after: _builtins.str = ...,
+        except_game_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["after", b"after"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["after", b"after", "except_game_id", b"except_game_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -8,8 +8,8 @@ def inbox_of():
     """`await inbox_of(ase)` opens an inbox and reads its first message."""
     watches = []
 
-    async def watch(caller, after=""):
-        watches.append(InboxWatch(caller.WatchInbox(after=after)))
+    async def watch(caller, after="", **fields):
+        watches.append(InboxWatch(caller.WatchInbox(after=after, **fields)))
         await watches[-1].read()
         return watches[-1]
 

@@ -67,6 +67,31 @@ async def test_each_player_is_told_of_the_start_and_once_of_each_of_their_turns(
         assert not watch.inbox.games
 
 
+async def test_a_game_that_is_left_out_is_told_of_when_it_ends_or_is_let_in_again(
+    ase, bjorn, games, start, inbox_of, femhundre
+):
+    table, other = await start(), await start()
+    watches = [await inbox_of(player, except_game_id=table.game_id) for player in (ase, bjorn)]
+    assert [game.setup.game_id for game in watches[0].inbox.games] == [other.game_id]
+    for each in (table, table, other):
+        await take_turn(each, games)
+    await watches[await other.turn()].notice("YOUR_TURN")
+
+    seat = await table.turn()
+    again = await inbox_of((ase, bjorn)[seat], watches[seat].cursor)
+    told = [
+        kind for kind, each in zip(again.kinds(), again.notices, strict=True) if each.game_id == table.game_id
+    ]
+    assert told == ["GAME_BEGAN", "YOUR_TURN"]
+
+    await femhundre("abandon", table.game_id)
+    for watch in watches:
+        assert (await watch.notice("GAME_ENDED")).game_id == table.game_id
+        assert watch.notices == []
+    with refused("INVALID_REQUEST", "except_game_id"):
+        await ase.WatchInbox(except_game_id="x").read()
+
+
 async def test_it_opens_with_how_things_stand_and_follows_whose_turn_it_is(
     ase, bjorn, games, start, inbox_of
 ):

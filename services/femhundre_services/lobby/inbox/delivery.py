@@ -26,8 +26,8 @@ _SECONDS_BETWEEN_COUNTS = 1
 class Mailbox:
     """What one open inbox has yet to look at. Its waiter's news says if more than games may have changed."""
 
-    def __init__(self, waiter: Waiter, tournaments: OwnTournaments) -> None:
-        self.waiter, self.tournaments = waiter, tournaments
+    def __init__(self, waiter: Waiter, tournaments: OwnTournaments, except_game_id: str) -> None:
+        self.waiter, self.tournaments, self.except_game_id = waiter, tournaments, except_game_id
         self.unread: deque[tuple[int, ActivityRecord]] = deque()
         """Each with the player's seat."""
         self.has_missed = True
@@ -64,10 +64,10 @@ class Delivery(Part):
         return self._erasures
 
     @asynccontextmanager
-    async def mailbox(self, player_id: str) -> AsyncIterator[Mailbox]:
+    async def mailbox(self, player_id: str, except_game_id: str) -> AsyncIterator[Mailbox]:
         """It gets all that happens from now on."""
         with self._wakeups.waiter(player_id) as waiter:
-            mailbox = Mailbox(waiter, OwnTournaments(self.process, player_id, waiter.wake))
+            mailbox = Mailbox(waiter, OwnTournaments(self.process, player_id, waiter.wake), except_game_id)
             (mailboxes := self._mailboxes.setdefault(player_id, set())).add(mailbox)
             try:
                 if self._cursor is None:
@@ -110,10 +110,10 @@ class Delivery(Part):
                 if setup:
                     self._players[game_id] = [occupant.player_id for occupant in setup.seats]
         for record in records:
-            players = self._players.get(record.game_id, ())
+            players = self._players.get(game_id := record.game_id, ())
             for seat, player_id in enumerate(players):
                 for mailbox in self._mailboxes.get(player_id, ()):
-                    if _concerns(seat, len(players), record):
+                    if game_id != mailbox.except_game_id and _concerns(seat, len(players), record):
                         mailbox.put(seat, record)
 
 

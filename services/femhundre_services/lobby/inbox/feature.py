@@ -10,6 +10,7 @@ from femhundre_services.runtime.background import Loop
 from femhundre_services.runtime.feature import Feature
 from femhundre_services.runtime.serving.access import Access
 from femhundre_services.runtime.serving.call import Call
+from femhundre_services.runtime.serving.fields import checked_id
 from femhundre_services.runtime.serving.handlers import rpc
 from femhundre_services.store.wakeups import News
 
@@ -22,9 +23,10 @@ class Inboxes(Feature):
 
     @rpc(Access.OWN_DATA)
     async def watch_inbox(self, request: WatchInboxRequest, call: Call[WatchInboxResponse]) -> None:
+        left_out = request.except_game_id and checked_id(request.except_game_id, "except_game_id")
         reader, clock = InboxReader(self.process, call, request.after), asyncio.get_running_loop().time
         next_heartbeat = clock() + self.settings.heartbeat
-        async with self.process.one(Delivery).mailbox(call.player_id) as mailbox:
+        async with self.process.one(Delivery).mailbox(call.player_id, left_out) as mailbox:
             while True:
                 try:
                     async with asyncio.timeout_at(next_heartbeat):

@@ -58,7 +58,7 @@ class InboxReader:
             return pb.WatchInboxResponse(inbox=inbox, cursor=self._cursor) if self._differs(inbox) else None
         if mailbox.has_missed:
             mailbox.has_missed = False
-            standing.replace_games(await self._read_games())
+            standing.replace_games(await self._read_games(mailbox.except_game_id))
         if beyond_games:
             standing.note_account(self._player)
             await self._read_tables()
@@ -113,9 +113,9 @@ class InboxReader:
             raise token_invalid()
         self._player = record
 
-    async def _read_games(self) -> dict[str, tuple[int, ActivityRecord]]:
+    async def _read_games(self, but: str) -> dict[str, tuple[int, ActivityRecord]]:
         game_ids = await open_games_of(self._process.store, self._player.player_id)
-        games = await asyncio.gather(*map(self._read_game, game_ids))
+        games = await asyncio.gather(*(self._read_game(each) for each in game_ids if each != but))
         return {game[1].game_id: game for game in games if game}
 
     async def _read_game(self, game_id: str) -> tuple[int, ActivityRecord] | None:

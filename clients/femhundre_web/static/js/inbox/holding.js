@@ -9,6 +9,7 @@ import { follow } from "../core/api/follow.js";
 import { player } from "../core/api/player.js";
 import { forget, onChange, recall, remember } from "../core/api/stored.js";
 import { linked } from "../core/api/waiting.js";
+import { watched } from "./watched.js";
 
 const LEASE = "inboxLease";
 const CURSOR = "inboxCursor";
@@ -41,7 +42,7 @@ export function holdInbox(token, hear, signal) {
   async function watch(watching) {
     for await (const message of streamInBackground(
       "Lobby/WatchInbox",
-      { after: recall(CURSOR) ?? "" },
+      { after: recall(CURSOR) ?? "", exceptGameId: watched.gameId },
       watching,
     )) {
       if (!isWanted()) return;
@@ -76,9 +77,16 @@ export function holdInbox(token, hear, signal) {
     takeAfter(recall(LEASE) ? LEASE_MS : 0);
   }
 
+  function reopen() {
+    holding?.abort();
+    if (hasLease()) take();
+  }
+
+  watched.addEventListener("change", reopen, { signal });
   onChange(LEASE, noteLease, signal);
   addEventListener("pagehide", leave, { signal });
   addEventListener("pageshow", take, { signal });
+  addEventListener("focus", take, { signal });
   document.addEventListener("visibilitychange", () => document.hidden || take(), { signal });
   signal.addEventListener("abort", leave);
   take();

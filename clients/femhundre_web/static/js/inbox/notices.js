@@ -3,6 +3,7 @@
 
 import { forget, keysAfter, recall, remember } from "../core/api/stored.js";
 import { offerAt } from "../tables/offers.js";
+import { wasSeen } from "./watched.js";
 
 /**
  * @typedef {object} Notice
@@ -78,7 +79,9 @@ const keep = (notice) => remember(KEY + notice.id, { ...notice, time: Date.now()
 
 /** @param {Api.Notice[]} notices @param {Api.Inbox} inbox */
 export function keepNotices(notices, inbox) {
-  for (const { kind: sent, gameId, tableId, result, tournament } of notices) {
+  for (const { kind: sent, gameId, tableId, result, tournament } of notices.filter(
+    (each) => !wasSeen(each),
+  )) {
     const kind = SENT_AS[sent];
     const inTournament = kind === "realCards" ? tournament?.padId : tournament?.tournamentId;
     const id = gameId || tableId || inTournament || inbox.playerId;

@@ -7,6 +7,7 @@ import { bar } from "../core/ui/frame.js";
 import { action, announce, report } from "../core/ui/notice.js";
 import { declineQuestions } from "../core/ui/question.js";
 import { redraw } from "../core/ui/screen.js";
+import { noteWatched } from "../inbox/watched.js";
 import { Rematch } from "../rematch/rematch.js";
 import { roundDialog } from "../scores/round.js";
 import { scoresDialog } from "../scores/standings.js";
@@ -139,6 +140,7 @@ export async function gamePage({ signal, fail }, mode, gameId) {
     const goal = rounds ? t.highestWins : t.firstTo(target);
     const advice = coach?.advise(view, round);
     alertToTurn(live.latest);
+    if (controls) noteWatched(live.latest, signal);
     return h(
       "div.game.live",
       { "data-version": view.cursor.version },
