@@ -11,14 +11,13 @@ from bench import (
     activity,
     archive,
     archiver,
+    capacity,
+    cluster,
     greedy,
-    libraries,
     listings,
     moves,
-    page,
-    replicas,
     restore,
-    scale,
+    storage,
     tournament,
     visit,
 )
@@ -26,35 +25,26 @@ from bench.figures import Figure, table_of
 from femhundre_services.runtime.open_files import allow_many_sockets
 
 PARTS = {
-    "clients": page.clients,
     "visit": visit.visits,
-    "stream": moves.stream,
-    "unary": moves.unary,
-    "latency": moves.latency,
-    "replay": libraries.replay,
-    "engine": libraries.random_play,
-    "environment": libraries.environment,
-    "growth": scale.growth,
-    "storage": scale.storage,
-    "archive": archive.archive,
-    "leftovers": archiver.leftovers,
-    "archiver": archiver.pace,
-    "listings": listings.listings,
-    "greedy": greedy.greedy,
-    "restore": restore.restore,
-    "variants": moves.variants,
-    "replicas": replicas.replicas,
-    "capacity": scale.capacity,
-    "page_capacity": scale.page_capacity,
+    "moves": moves.costs,
+    "capacity": capacity.capacity,
+    "stalls": capacity.stalls,
+    "cluster": cluster.cost,
     "activity": activity.cost,
     "lags": activity.lags,
-    "bots": scale.bots,
     "heat": tournament.heat_start,
+    "greedy": greedy.greedy,
+    "storage": storage.storage,
+    "archive": archive.archive,
+    "archiver": archiver.pace,
+    "leftovers": archiver.leftovers,
+    "listings": listings.listings,
+    "restore": restore.restore,
 }
 
 
 async def measure(parts: list[str], turns: int, peers: bool, archived: int) -> list[Figure]:
-    figures, options = [], {"stream": {} if peers else {"peers": ()}, "clients": {"peers": peers}}
+    figures, options = [], {"moves": {"peers": peers}}
     options |= {"archive": {"games": archived // 5}, "leftovers": {"games": archived}}
     options["listings"] = {"results": 10 * archived}
     options["restore"] = {"games": archived // 5}
@@ -69,7 +59,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m bench", description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)} (default: all)")
     parser.add_argument("--turns", type=int, default=5, help="how often each is measured (default: 5)")
-    parser.add_argument("--no-peers", action="store_true", help="leave out the servers that need Node.js")
+    parser.add_argument("--no-peers", action="store_true", help="leave out boardgame.io, which needs Node.js")
     parser.add_argument(
         "--archived",
         type=int,
@@ -86,7 +76,7 @@ def main() -> None:
     allow_many_sockets()
     parts, peers = arguments.parts or list(PARTS), not arguments.no_peers
     if arguments.quick:
-        figures = uvloop.run(page.clients(3, peers=peers, quick=True))
+        figures = uvloop.run(moves.costs(3, peers))
     else:
         figures = uvloop.run(measure(parts, arguments.turns, peers, arguments.archived))
     print(table_of(figures))

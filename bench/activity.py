@@ -10,7 +10,6 @@ import grpc
 
 from bench.figures import Figure, Samples
 from bench.load import load_on
-from bench.moves import warm_load
 from bench.servers import servers
 from bench.table import Table
 from femhundre.v1.inbox_pb2 import NOTICE_KIND_YOUR_TURN, WatchInboxRequest
@@ -29,7 +28,11 @@ async def cost(turns: int) -> list[Figure]:
     for _ in range(turns):
         async with AsyncExitStack() as stack:
             names = {"with": "game", "without": "game without activity"}
-            loads = {name: await warm_load(stack, game, "scoring") for name, game in names.items()}
+            loads = {}
+            for name, game in names.items():
+                started = await stack.enter_async_context(servers(game, "scoring"))
+                loads[name] = await stack.enter_async_context(load_on(started))
+                await loads[name].flat_out(2 * _MOVES)
             costs = dict.fromkeys(loads, 0.0)
             for pair in range(_PAIRS_A_TURN):
                 for name in sorted(loads, reverse=bool(pair % 2)):

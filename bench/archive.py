@@ -1,38 +1,24 @@
-"""The room that games take in the archive, and how fast they are viewed and fed to other programs."""
+"""The room that games take in the archive, and whether feeding them to a program delays play."""
 
 import asyncio
 import os
-import random
 import sys
 import tempfile
 from collections.abc import AsyncIterator, Callable
-from contextlib import AsyncExitStack, aclosing, asynccontextmanager
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from time import perf_counter
-from typing import Any
-
-import grpc
-from eventsourcing.application import Application
 
 from bench.archived_games import Original, fill_archive, real_games, store_logs
 from bench.archiver import with_archivers_pace
-from bench.figures import Figure, Samples, median_ms
-from bench.libraries import _saved
+from bench.figures import Figure, Samples
 from bench.load import load_on
 from bench.servers import Servers, servers
-from femhundre.v1.game_pb2 import GetViewRequest
-from femhundre.v1.game_pb2_grpc import GameServiceStub
 from femhundre.v1.result_pb2 import GameResult
-from femhundre_client import Client
 from femhundre_services.store.archive.database import drop_old_pages
 from femhundre_services.store.shared.archiver import Archiver
 from femhundre_services.store.shared.results import ResultLog
 
-_VIEWS = 40
-# Storing games looks like play to the server, and reads give way to that for some seconds.
-_UNTIL_IDLE_SECONDS = 6
-_FEED_GAMES = 2000
-_NOTIFICATION_PAGE = 1000
 _BACKLOG = 250
 _PLAY_SECONDS = 6  # several of the archiver's batches
 
@@ -41,7 +27,6 @@ _PLAY_SECONDS = 6  # several of the archiver's batches
 class Filled:
     servers: Servers
     originals: list[Original]
-    game_ids: list[str]
 
     async def whole_games_in_redis(self, count: int) -> list[GameResult]:
         results = await store_logs(self.servers.store, self.originals, count)
@@ -52,8 +37,8 @@ class Filled:
 async def archive(turns: int, games: int) -> list[Figure]:
     async with servers("scoring", archive_after=0) as started:
         originals = await real_games(store := started.store)
-        results = await fill_archive(store, originals, games)
-        filled = Filled(started, originals, [result.setup.game_id for result in results])
+        await fill_archive(store, originals, games)
+        filled = Filled(started, originals)
         await started.settle()
         await store.archive.run(drop_old_pages, 60)
         assert store.archive.file
@@ -61,55 +46,8 @@ async def archive(turns: int, games: int) -> list[Figure]:
         await started.start("game")
         return [
             Figure("archive_kb_per_game", kilobytes, f"{games:,} games in SQLite, with indexes"),
-            await _views(filled, turns),
-            await _feed(filled, turns),
             await _play_beside_feed(filled, turns),
         ]
-
-
-async def _views(filled: Filled, turns: int) -> Figure:
-    """No game is asked for twice, so none is cached. Both sides have the same logs."""
-    samples, chance = Samples(), random.Random(0)
-    starts = chance.sample(range(0, len(filled.game_ids) - _VIEWS + 1, _VIEWS), turns)
-    async with grpc.aio.insecure_channel(filled.servers.targets["game"]) as channel:
-        for start in starts:
-            in_redis = [result.setup.game_id for result in await filled.whole_games_in_redis(_VIEWS)]
-            await asyncio.sleep(_UNTIL_IDLE_SECONDS)
-            for name, ids in ("archived", filled.game_ids[start : start + _VIEWS]), ("in Redis", in_redis):
-                requests = [GetViewRequest(game_id=game_id) for game_id in ids]
-                samples.add(name, await median_ms(GameServiceStub(channel).GetView, requests))
-    return samples.ratio("archived_view_vs_redis", "archived", "in Redis", "ms")
-
-
-async def _feed(filled: Filled, turns: int) -> Figure:
-    """Ours cross gRPC and are decoded. Theirs are read in the reader's own process, and left as bytes."""
-    samples = Samples()
-    async with AsyncExitStack() as stack:
-        folder = stack.enter_context(tempfile.TemporaryDirectory())
-        settings = {"PERSISTENCE_MODULE": "eventsourcing.sqlite", "SQLITE_DBNAME": f"{folder}/events.db"}
-        application: Any = Application(env=settings)
-        stack.callback(application.close)
-        application.notification_log.section_size = _NOTIFICATION_PAGE
-        for original in filled.originals * 2:
-            _saved(application, original.commits[-1].version)
-        client = await stack.enter_async_context(Client(filled.servers.targets["scoring"]))
-        for _ in range(turns):
-            samples.add("ours", await _our_events_a_second(client))
-            began, events = perf_counter(), 0
-            while page := application.notification_log.select(events + 1, _NOTIFICATION_PAGE):
-                events += len(page)
-            samples.add("eventsourcing", events / (perf_counter() - began))
-    return samples.ratio("feed_vs_eventsourcing", "ours", "eventsourcing", "events a second")
-
-
-async def _our_events_a_second(client: Client) -> float:
-    began, games, events = perf_counter(), 0, 0
-    async with aclosing(client.feed(logs=True, follow=False)) as entries:
-        async for entry in entries:
-            events += entry.commits[-1].version
-            if (games := games + 1) == _FEED_GAMES:
-                break
-    return events / (perf_counter() - began)
 
 
 @asynccontextmanager

@@ -10,8 +10,8 @@ from bench.archived_games import Original, real_games, store_logs
 from bench.databases import NewArchive, on_both
 from bench.figures import Figure, Samples
 from bench.load import Measured, load_on
-from bench.scale import memory_of_keys
 from bench.servers import Servers, servers
+from bench.storage import memory_of_keys
 from femhundre_services.store.redis.connection import Store
 from femhundre_services.store.shared.archiver import Archiver
 from femhundre_services.store.shared.results import ResultLog

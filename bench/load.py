@@ -6,6 +6,7 @@ import random
 from collections import deque
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
+from itertools import cycle, islice
 from time import perf_counter
 from typing import NamedTuple
 
@@ -13,7 +14,7 @@ import grpc
 
 from bench.games import SEATS
 from bench.servers import Servers
-from bench.table import Style, Table
+from bench.table import Table
 from femhundre.v1.game_pb2_grpc import GameServiceStub
 
 STANDARD_TABLES = 50
@@ -34,27 +35,31 @@ class Measured(NamedTuple):
 
 
 class Load:
-    def __init__(
-        self, servers: Servers, stubs: list[GameServiceStub], style: Style, table: type[Table]
-    ) -> None:
+    def __init__(self, servers: Servers, stubs: list[GameServiceStub], table: type[Table]) -> None:
         self.servers = servers
         self.tables: list[Table] = []
-        self._stubs = stubs
-        self._style = style
+        self._stubs = cycle(stubs)
         self._table = table
         self._idle: deque[Table] = deque()
+
+    def _new_table(self) -> Table:
+        return self._table(self.servers, list(islice(self._stubs, SEATS)))
 
     async def grow(self, tables: int) -> None:
         """Open more tables, until there are that many."""
 
         async def open_next() -> None:
-            while (first := len(self.tables) * SEATS) < tables * SEATS:
-                stubs = [self._stubs[(first + seat) % len(self._stubs)] for seat in range(SEATS)]
-                self.tables.append(table := self._table(self.servers, stubs, self._style))
+            while len(self.tables) < tables:
+                self.tables.append(table := self._new_table())
                 await table.open()
                 self._idle.append(table)
 
         await asyncio.gather(*(open_next() for _ in range(STANDARD_TABLES)))
+
+    async def spare_table(self) -> Table:
+        """An open table that makes no moves. The caller closes it."""
+        await (table := self._new_table()).open()
+        return table
 
     async def flat_out(self, moves: int) -> Measured:
         """Make that many moves, at up to 50 tables at a time and at each table in turn."""
@@ -109,21 +114,17 @@ async def _timed_move(table: Table) -> float:
 
 @asynccontextmanager
 async def load_on(
-    servers: Servers, tables: int = STANDARD_TABLES, *, table: type[Table] = Table, **style: bool
+    servers: Servers, tables: int = STANDARD_TABLES, *, table: type[Table] = Table
 ) -> AsyncIterator[Load]:
-    """The first 200 players have a connection each, and later ones share those, as behind a proxy.
-
-    With several game services, neighbouring seats are on different ones.
-    """
-    targets = servers.game_targets()
+    """The first 200 players have a connection each, and later ones share those, as behind a proxy."""
     async with AsyncExitStack() as stack:
         channels = [
             await stack.enter_async_context(
-                grpc.aio.insecure_channel(targets[n % len(targets)], [("grpc.use_local_subchannel_pool", 1)])
+                grpc.aio.insecure_channel(servers.targets["game"], [("grpc.use_local_subchannel_pool", 1)])
             )
-            for n in range(min(tables, STANDARD_TABLES) * SEATS)
+            for _ in range(min(tables, STANDARD_TABLES) * SEATS)
         ]
-        load = Load(servers, [GameServiceStub(channel) for channel in channels], Style(**style), table)
+        load = Load(servers, [GameServiceStub(channel) for channel in channels], table)
         try:
             await load.grow(tables)
             yield load

@@ -27,31 +27,26 @@ from tests.support.topologies import Single
 class Servers:
     url: str
     store: Store
-    is_floor: bool
     _folder: Path
     _variables: dict[str, str]
     _running: AsyncExitStack
     processes: dict[str, psutil.Process] = field(default_factory=dict)
     targets: dict[str, str] = field(default_factory=dict)
+    logs: dict[str, Path] = field(default_factory=dict)
     gateway_port: int = 0
 
     async def start(self, *names: str, gateway: bool = False) -> None:
+        """After a service's name may come that of a module here, such as "game without activity"."""
         for name in names:
-            program = "bench.without_activity" if name.endswith(" without activity") else "femhundre_services"
-            serve = [program, "serve", name.split()[0], "--redis", self.url, "--port", "0"]
-            if gateway and name == "game":
-                serve += ["--gateway-port", "0", "--server", self.targets["lobby"]]
-            command = ["bench.floor", self.url, name] if self.is_floor else serve
-            number = len(self.processes)
-            process, ready = await self._running.enter_async_context(
-                _process(command, self._folder / f"{number}.log", self._variables)
-            )
-            label = f"{name} {number}" if name in self.processes else name
-            self.processes[label], self.targets[label] = process, f"127.0.0.1:{ready['port']}"
+            service, _, variant = name.partition(" ")
+            program = f"bench.{variant.replace(' ', '_')}" if variant else "femhundre_services"
+            command = [program, "serve", service, "--redis", self.url, "--port", "0"]
+            if gateway and service == "game":
+                command += ["--gateway-port", "0", "--server", self.targets["lobby"]]
+            log = self.logs[service] = self._folder / f"{service}.log"
+            process, ready = await self._running.enter_async_context(_process(command, log, self._variables))
+            self.processes[service], self.targets[service] = process, f"127.0.0.1:{ready['port']}"
             self.gateway_port = ready.get("gateway_port", self.gateway_port)
-
-    def game_targets(self) -> list[str]:
-        return [target for name, target in self.targets.items() if name not in ("scoring", "lobby")]
 
     def cpu_seconds(self) -> dict[str, float]:
         return {name: _cpu_seconds(process) for name, process in self.processes.items()}
@@ -91,7 +86,7 @@ async def _process(
 async def servers(
     *names: str, gateway: bool = False, topology: type[Single] | None = None, **settings: object
 ) -> AsyncIterator[Servers]:
-    """Start "floor", "tuned floor", or services such as "game". Other settings keep their defaults.
+    """Start services such as "game". Other settings keep their defaults.
 
     With `gateway`, the game service runs one, and "lobby" must come before it.
     Without a `topology`, Redis is that of `up`.
@@ -107,7 +102,7 @@ async def servers(
         store = await stack.enter_async_context(open_store(url, archive=archive, timeout=60))
         if problems := await durability_problems(store):
             raise RuntimeError(f"this Redis is not durable: {problems}")
-        started = Servers(url, store, any("floor" in name for name in names), folder, variables, stack)
+        started = Servers(url, store, folder, variables, stack)
         for number, info in enumerate(await store.ask_primaries("INFO", "server")):
             started.processes[f"redis {number}" if number else "redis"] = psutil.Process(info["process_id"])
         await started.start(*names, gateway=gateway)

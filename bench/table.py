@@ -1,12 +1,11 @@
 """One table of the load: four players, each with a token and a stream, who follow the events."""
 
 import asyncio
-import secrets
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import count
 from time import perf_counter
-from typing import Any, NamedTuple
+from typing import Any
 
 import femhundre_engine as engine
 from bench.games import SEATS, new_game, new_player
@@ -17,19 +16,12 @@ from femhundre.v1.view_pb2 import Update
 from femhundre_log.wire.codec import decode_event, encode_move
 
 
-class Style(NamedTuple):
-    unary: bool = False
-    views: bool = False
-    changes: bool = False
-
-
 class Table:
-    """Plays game after game as `steady` would. The floor has no rules, so there it only discards."""
+    """Plays game after game as `steady` would."""
 
-    def __init__(self, servers: Servers, stubs: Sequence[GameServiceStub], style: Style) -> None:
+    def __init__(self, servers: Servers, stubs: Sequence[GameServiceStub]) -> None:
         self._servers = servers
         self._stubs = stubs
-        self._style = style
         self._streams: list[Any] = []
         self._readers: list[asyncio.Task[None]] = []
         self._updates: list[Any] = [None] * SEATS
@@ -48,24 +40,15 @@ class Table:
 
     async def _begin_game(self) -> None:
         self.close()
-        is_floor = self._servers.is_floor
-        self.game_id = secrets.token_hex(16) if is_floor else await new_game(self._servers.store, self._seats)
-        watch = api.WatchGameRequest(
-            game_id=self.game_id, include_view=self._style.views, prefer_changes=self._style.changes
-        )
+        self.game_id = await new_game(self._servers.store, self._seats)
         self._streams, self.state, self._sent = [], None, []
         for seat, (stub, headers) in enumerate(zip(self._stubs, self.headers, strict=True)):
-            stream: Any = (
-                stub.WatchGame(watch, metadata=headers) if self._style.unary else stub.Play(metadata=headers)
-            )
-            self._streams.append(stream)
-            if not self._style.unary:
-                await stream.write(api.PlayRequest(watch=watch))
+            self._streams.append(stream := stub.Play(metadata=headers))
+            await stream.write(api.PlayRequest(watch=api.WatchGameRequest(game_id=self.game_id)))
             while (message := await stream.read()).HasField("update"):
                 self._updates[seat] = message.update
         self._readers = [asyncio.create_task(self._read(seat)) for seat in range(SEATS)]
-        if not is_floor:
-            self._follow(0)
+        self._follow(0)
 
     def close(self) -> None:
         for running in (*self._readers, *self._streams):
@@ -88,14 +71,10 @@ class Table:
     async def prepare(self) -> tuple[int, api.MakeMovesRequest]:
         """The seat to move, and its request."""
         number = next(self._request_ids)
-        move: engine.Move
-        if self._servers.is_floor:
-            seat, move = number // 2 % SEATS, engine.Discard("10H")
-        else:
-            if self.state.ended:
-                await self._begin_game()
-            seat = self.state.turn
-            move = engine.BOTS["steady"](engine.view(self.state, seat), ())
+        if self.state.ended:
+            await self._begin_game()
+        seat = self.state.turn
+        move = engine.BOTS["steady"](engine.view(self.state, seat), ())
         return seat, api.MakeMovesRequest(
             game_id=self.game_id, moves=[encode_move(move)], request_id=f"{number:032}"
         )
@@ -103,17 +82,11 @@ class Table:
     async def move(self, seat: int, request: api.MakeMovesRequest) -> None:
         """Returns once all four have received the move."""
         self._unseen, self._seen = SEATS, asyncio.get_running_loop().create_future()
-        self.last_sent_in_round[self.state.round if self.state else 0] = perf_counter()
-        if self.state:
-            self._sent.append((self._updates[seat].cursor.version, perf_counter()))
-        if self._style.unary:
-            call: Any = self._stubs[seat].MakeMoves(request, metadata=self.headers[seat])
-            await call
-        else:
-            await self._streams[seat].write(api.PlayRequest(moves=request))
+        self.last_sent_in_round[self.state.round] = perf_counter()
+        self._sent.append((self._updates[seat].cursor.version, perf_counter()))
+        await self._streams[seat].write(api.PlayRequest(moves=request))
         await self._seen
-        if not self._servers.is_floor:
-            self._follow(seat)
+        self._follow(seat)
 
     def sent_for(self, version: int) -> float | None:
         """When the move was sent that brought the game to this version."""

@@ -84,16 +84,11 @@ async def heat_start(turns: int) -> list[Figure]:
         for _ in range(heats):
             for size, field in fields.items():
                 samples.add(f"{size} entrants", seconds := await field.time_heat())
-                samples.add(f"each of {size}", 1000 * seconds / size)
                 longest = max(longest, seconds)
                 await field.end_heat()
                 await started.settle()
-    return [
-        Figure(
-            "heat_start_s",
-            samples.median(f"{_LARGE} entrants"),
-            f"{_LARGE:,} entrants, median of {heats} heats; the longest {longest:.2f} s",
-        ),
-        Figure("heat_start_100_s", samples.median(f"{_SMALL} entrants"), f"{_SMALL} entrants"),
-        samples.ratio("heat_start_growth", f"each of {_LARGE}", f"each of {_SMALL}", "ms an entrant"),
-    ]
+    detail = (
+        f"{_LARGE:,} entrants, median of {heats} heats; the longest {longest:.2f} s; "
+        f"{samples.median(f'{_SMALL} entrants'):.2f} s for {_SMALL}"
+    )
+    return [Figure("heat_start_s", samples.median(f"{_LARGE} entrants"), detail)]

@@ -21,6 +21,7 @@ from femhundre.v1.view_pb2 import Update
 from femhundre_services.gateway.codec import from_json
 
 _SERVICE = "femhundre.v1.GameService"
+_INBOX, _INBOX_IDS = "femhundre.v1.LobbyService/WatchInbox", 10**6
 Hear = Callable[[bytes], None]
 
 
@@ -160,15 +161,15 @@ class PageTable(_WebTable):
         await self._moved(seat, SEATS)
 
 
-class InboxTable(PageTable):
-    """Each player also holds their inbox, as a browser does."""
+class BrowserTable(PageTable):
+    """Each player also holds their inbox, as a browser does. It leaves out the game that is being played."""
 
     async def _watch(self) -> None:
-        is_new = not self._connections
         await super()._watch()
+        call_id, request = _INBOX_IDS + self._call_id, {"exceptGameId": self.game_id}
         for socket, headers in zip(self._connections, self.headers, strict=True):
-            if is_new:
-                socket.send(id=10**6, method="femhundre.v1.LobbyService/WatchInbox", headers=dict(headers))
+            socket.send(id=call_id - 1, cancel=True)
+            socket.send(id=call_id, method=_INBOX, headers=dict(headers), request=request)
 
 
 class JsonTable(_WebTable):

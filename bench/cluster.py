@@ -1,6 +1,5 @@
-"""Whether adding replicas and Redis nodes adds capacity."""
+"""What a Cluster adds to the cost of a move."""
 
-import asyncio
 from contextlib import AsyncExitStack
 
 from bench.figures import Figure, Samples
@@ -28,8 +27,8 @@ class _ThreePrimaries(Cluster):
         return self
 
 
-async def replicas(turns: int) -> list[Figure]:
-    """Both kinds of Redis are reached over TCP. The idle replica starts once the games are under way."""
+async def cost(turns: int) -> list[Figure]:
+    """Both kinds of Redis are reached over TCP."""
     samples = Samples()
     async with AsyncExitStack() as stack:
         loads = {}
@@ -37,16 +36,7 @@ async def replicas(turns: int) -> list[Figure]:
             started = await stack.enter_async_context(servers("game", "scoring", topology=topology))
             loads[name] = await stack.enter_async_context(load_on(started))
             await loads[name].flat_out(_MOVES // 3)
-        await (single := loads["single"].servers).start("game")
-        idle = list(single.processes)[-1]
-        await asyncio.sleep(2)
         for _ in range(turns):
-            measured = await loads["single"].flat_out(_MOVES)
-            samples.add("idle", measured.cpu[idle])
-            samples.add("busy", measured.cpu["game"])
-            samples.add("single", measured.total - measured.cpu[idle])
-            samples.add("cluster", (await loads["cluster"].flat_out(_MOVES)).total)
-    return [
-        samples.ratio("idle_replica_share", "idle", "busy", "µs"),
-        samples.ratio("cluster_vs_single", "cluster", "single", "µs"),
-    ]
+            for name, load in loads.items():
+                samples.add(name, (await load.flat_out(_MOVES)).total)
+    return [samples.ratio("cluster_vs_single", "cluster", "single", "µs")]
