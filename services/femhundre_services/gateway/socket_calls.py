@@ -49,7 +49,8 @@ class _SocketCall(Call):
         self._socket = socket
         self._peer = peer
         self._response_type = rpc.output_type
-        self._requests: asyncio.Queue[bytes | None] | None = asyncio.Queue() if self.takes_requests else None
+        self._requests: list[bytes] = []
+        self._arrival: asyncio.Future[None] | None = None
         self._holds_reading = False
 
     def peer(self) -> str:
@@ -68,20 +69,25 @@ class _SocketCall(Call):
             await socket.writable.wait()
 
     def deliver(self, request: bytes | None) -> None:
-        if not self.takes_requests or self._requests is None:
+        """None says that the client has closed its side."""
+        if not self.takes_requests:
             raise invalid("request", FIELD_NOT_ALLOWED, "This call takes no more requests")
-        self.takes_requests = request is not None
-        self._requests.put_nowait(request)
-        if self._requests.qsize() > _MOST_UNREAD_REQUESTS and not self._holds_reading:
+        if request is None:
+            self.takes_requests = False
+        else:
+            self._requests.append(request)
+        if self._arrival is not None and not self._arrival.done():
+            self._arrival.set_result(None)
+        if len(self._requests) > _MOST_UNREAD_REQUESTS and not self._holds_reading:
             self._holds_reading = True
             self._socket.hold_reading()
 
     async def receive_bytes(self) -> bytes | None:
-        if self._requests is None:
-            return None
-        if self._holds_reading and self._requests.empty():
+        if self.takes_requests and not self._requests:
             self.release_reading()
-        return await self._requests.get()
+            self._arrival = asyncio.get_running_loop().create_future()
+            await self._arrival
+        return self._requests.pop(0) if self._requests else None
 
     def release_reading(self) -> None:
         if self._holds_reading:
