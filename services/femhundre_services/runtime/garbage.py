@@ -1,8 +1,8 @@
 """Collects garbage in steps too short for a player to feel.
 
 A collection stops the event loop while it visits its objects, and a full one visits all that every player's
-connection holds. So only new objects are collected, and often. Calls and connections leave no reference
-cycles when they end, so old objects are freed without a collection.
+connection holds. So only new objects are collected, and often. Our calls and connections leave no
+reference cycles when they end, so old objects are freed without a collection.
 """
 
 import asyncio
