@@ -54,6 +54,23 @@ async def test_a_player_who_leaves_is_freed_at_once(stack, deal, connect, no_col
         await eventually(lambda: not kept)
 
 
+async def test_streams_that_end_with_an_error_are_freed_at_once(stack, deal, connect, no_collector):
+    def calls():
+        return [each for each in gc.get_objects() if issubclass(type(each), Call) and each.is_stream]
+
+    table, before = await deal(), calls()
+    player = (await connect(stack)).with_token(token := table.tokens[0])
+    async with serving(Settings(web_port=0), stack.target, stack.methods) as port, socket_to(port) as socket:
+        watch = {"gameId": table.game_id}
+        await (await socket.open("GameService/Play", {"watch": watch}, token)).until("caughtUp")
+        await anext(await socket.open("ScoringService/WatchScoreboard", watch, token))
+        await anext(await socket.open("LobbyService/WatchInbox", {}, token))
+        kept = weakref.WeakSet(each for each in calls() if each not in before)
+        assert len(kept) == 3
+        await player.ReplaceToken(token="a" * 40)
+        await eventually(lambda: not kept)
+
+
 async def test_new_garbage_is_collected_unasked_and_old_objects_are_not_visited(monkeypatch):
     class Cycle:
         def __init__(self):

@@ -159,7 +159,7 @@ class SocketCalls:
         self._open[call_id] = call, asyncio.create_task(self._run(call, data))
 
     async def _run(self, call: _SocketCall, data: bytes | None) -> None:
-        rpc, failure, response = call.rpc, None, b""
+        rpc, response = call.rpc, b""
         try:
             if data is None or rpc.server_streaming:
                 await self._services.stream(rpc, data, call)
@@ -167,10 +167,14 @@ class SocketCalls:
                 kind, answer = rpc.output_type, await self._services.unary(rpc, data, call)
                 response = await long_json(kind, answer, call) if is_long(answer) else to_json(kind, answer)
         except Exception as error:
-            failure = error
+            self._finish(call, error)
+        else:
+            self._finish(call, None, response)
+
+    def _finish(self, call: _SocketCall, error: Exception | None, response: bytes = b"") -> None:
         # If the client cancelled the call, its id may already belong to another.
         if self._open.get(call.id) == (call, asyncio.current_task()):
-            self._end(call.id, failure, response)
+            self._end(call.id, error, response)
 
     def _end(self, call_id: int, error: Exception | None, response: bytes = b"") -> None:
         """Send a call's last message, and stop its handler."""

@@ -129,6 +129,8 @@ class Method:
             return  # there is nobody left to tell
         except Exception as error:
             raise report_failure(error, self._name, request) from None
+        finally:
+            call.interruption = None  # Its traceback refers back to the call, and a cycle would outlast it.
 
 
 class _TracedMethod(Method):
