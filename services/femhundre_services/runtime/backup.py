@@ -115,6 +115,11 @@ class Backup(Part, Generic[Record]):
     is_history: ClassVar[bool] = False
     """History is written first, so that all whom it names are in the file. It may lie in the archive."""
 
+    @classmethod
+    def counted_as(cls, record: Record) -> str:
+        """What `verify` counts this record among. Empty if it is not counted."""
+        return cls.name
+
     async def records(self, export: Export) -> AsyncIterator[Record]:
         for record in list[Record]():
             yield record

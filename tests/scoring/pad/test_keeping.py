@@ -113,9 +113,12 @@ async def test_a_damaged_pad_makes_backups_partial_until_it_is_set_aside_and_an_
     await move_idle(pads, math.inf)
     assert await pads.ids_in_redis() == [damaged] * (not is_archived)
     assert (await ann.ListPads()).pads[0] == sound
-    await femhundre("export", "--all", "-o", backup, status=1)
-    assert sound.setup.game_id in (partial := tmp_path / "backup.partial.jsonl").read_text()
-    assert "PARTIAL" in (await femhundre("verify", partial)).stdout
+    exported = await femhundre("export", "--all", "-o", backup, status=1)
+    assert "games, pads or tournaments named above: 1" in exported.failure
+    partial = tmp_path / "backup.partial.jsonl"
+    assert sound.setup.game_id in partial.read_text()
+    verdict = (await femhundre("verify", partial)).stdout
+    assert ", pads 1\nPARTIAL. Damaged games, pads or tournaments that it lacks: 1" in verdict
 
     await femhundre("set-aside", damaged)
     assert await store.call("EXISTS", *pads.keys.kept(damaged))

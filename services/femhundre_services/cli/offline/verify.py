@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 import typer
@@ -49,9 +50,8 @@ def verify(file: FileArgument, as_json: JsonOption = False) -> None:
                 elif isinstance(part, OlderRedis):
                     counts.update(games_ahead_of_redis=part.games_ahead)
                 else:
-                    counts.update(
-                        each.name for each in _backups() if each.name and isinstance(part, each.kind)
-                    )
+                    names = (each.counted_as(part) for each in _backups() if isinstance(part, each.kind))
+                    counts.update(name for name in names if name in _kinds())
         except LineError as error:
             if as_json:
                 print(json.dumps({"ok": False, "problems": [*problems, _problem(error.line, error.reason)]}))
@@ -69,6 +69,15 @@ def _backups() -> "list[type[Backup[Any]]]":
     from femhundre_services.operations.backup.lines import BACKUPS
 
     return BACKUPS
+
+
+@cache
+def _kinds() -> list[str]:
+    """What is counted beside games and their events. A file may name other kinds of log."""
+    from femhundre_services.features import FEATURES
+
+    logs = (kind.name for feature in FEATURES for kind in feature.event_logs)
+    return list(dict.fromkeys(filter(None, ["results", *(each.name for each in _backups()), *logs])))
 
 
 def _fault_in(record: Message) -> str:
@@ -106,12 +115,11 @@ def _game_verdict(game: Game) -> str:
 
 
 def _backup_verdict(counts: Counter[str], problems: int) -> str:
-    names = dict.fromkeys(["results", *(each.name for each in _backups())])
     return (
         f"{f'FAILED in {problems} of its parts. Sound' if problems else 'OK'}: "
         f"games {counts['games']} (unfinished {counts['unfinished']}), events {counts['events']}, "
-        + ", ".join(f"{name.replace('_', ' ')} {counts[name]}" for name in names if name in counts)
-        + f"\nPARTIAL. Damaged games that it lacks: {counts['games_left_out']}"
+        + ", ".join(f"{name.replace('_', ' ')} {counts[name]}" for name in _kinds() if name in counts)
+        + f"\nPARTIAL. Damaged games, pads or tournaments that it lacks: {counts['games_left_out']}"
         * bool(counts["games_left_out"])
         + "\nPARTIAL. Redis was older than the archive, so it may lack the players' later changes"
         * bool(counts["games_ahead_of_redis"])

@@ -48,7 +48,7 @@ async def save_backup(process: Process, path: Path | None, export: Export) -> tu
         await record_left_out(process.store, export.left_out)
     if export.left_out:
         problems.append(
-            f"It lacks the unreadable games named above: {len(export.left_out)}. "
-            "`femhundre set-aside GAME_ID` takes one out of use"
+            f"It lacks the unreadable games, pads or tournaments named above: {len(export.left_out)}. "
+            "`femhundre set-aside ID` takes one out of use"
         )
     return saved, problems

@@ -80,6 +80,10 @@ class EventLogsBackup(Backup[EventLogRecord]):
         is_sound = record.kind.isalpha() and HEX_ID.fullmatch(record.log_id) and record.entries
         return "" if is_sound else "a pad's or a tournament's log needs a kind, an id and entries"
 
+    @classmethod
+    def counted_as(cls, record: EventLogRecord) -> str:
+        return "" if record.entries_before else record.kind
+
     @staticmethod
     def progress_in(line: ExportLine) -> Progress | None:
         record = line.event_log
