@@ -28,6 +28,10 @@ _WON_AFTER = {
 }
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
 def plain(text: str) -> str:
     """Text from a file or another player, with the characters that control a terminal replaced."""
     return "".join(

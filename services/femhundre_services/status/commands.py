@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import typer
 
 from femhundre.v1.admin_pb2 import GetStatusResponse
-from femhundre_log.files.story import plain
+from femhundre_log.files.story import counted, plain
 from femhundre_services.cli.options import JsonOption
 from femhundre_services.cli.output import as_object
 from femhundre_services.cli.place import Place, with_place
@@ -84,10 +84,12 @@ def _report(found: "Status", place: str) -> str:
         rows["clocks"] = f"SKEWED: {'; '.join(skews)}, which decides"
     archive = found.archive
     rows["archive"] = plain(
-        f"{archive.games} games in {archive.place}" if archive.healthy else f"DOWN: {archive.problem}"
+        f"{counted(archive.games, 'game')} in {archive.place}"
+        if archive.healthy
+        else f"DOWN: {archive.problem}"
     )
     overdue = f", the next overdue by {archive.overdue_seconds} s" if archive.overdue_seconds else ""
-    rows["backlog"] = f"{archive.backlog} ended games yet to move{overdue}"
+    rows["backlog"] = f"{counted(archive.backlog, 'ended game')} yet to move{overdue}"
     notes = [("PROBLEM", plain(problem)) for problem in (*found.damage, *found.capacity.problems)]
     notes += [("warning", plain(warning)) for warning in found.capacity.warnings]
     notes += [

@@ -94,6 +94,7 @@ async def test_live_play_goes_on_while_the_database_is_stopped(store, postgres, 
             await read(game_id=old)
     status = json.loads(await femhundre("status", "--json", status=1))["archive"]
     assert (status["healthy"], status["games"], status["backlog"]) == (False, 1, 1)
+    assert "1 ended game yet to move" in await femhundre("status", status=1)
     assert "Cannot use the archive" in await femhundre("export", "--all", status=1)
     await postgres.start()
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from femhundre_log.files.story import counted
 from femhundre_services.cli.options import JsonOption
 from femhundre_services.cli.place import StorePlace, with_store
 from femhundre_services.cli.progress import ProgressBar
@@ -64,17 +65,13 @@ def _print_lines(outcome: "RebuildReport", seconds: float, check: bool) -> None:
             print(f"{label}: {kind} {name if name.isprintable() else ascii(name)}: {cause}", file=sys.stderr)
         if problems.more:
             print(f"{label}: {problems.more:,} more", file=sys.stderr)
-    read = f"{_counted(outcome.games, 'game')} and {_counted(outcome.results, 'result')}"
+    read = f"{counted(outcome.games, 'game')} and {counted(outcome.results, 'result')}"
     pace = f"{seconds:.1f} s ({outcome.games / seconds:,.0f} games a second)"
     line = f"{'Checked' if check else 'Rebuilt from'} {read} in {pace}."
     if outcome.unreadable:
         line += f" {len(outcome.unreadable):,} could not be read."
     if outcome.differences:
-        line += f" Found {_counted(len(outcome.differences), 'difference')}: run `femhundre rebuild`."
+        line += f" Found {counted(len(outcome.differences), 'difference')}: run `femhundre rebuild`."
     elif check:
         line += " No differences."
     print(line)
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

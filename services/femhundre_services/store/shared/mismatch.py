@@ -4,6 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import partial
 
+from femhundre_log.files.story import counted
 from femhundre_services.store.archive import log_rows, result_rows, whole
 from femhundre_services.store.archive.connection import SCAN_SECONDS
 from femhundre_services.store.archive.finding import is_bound
@@ -33,7 +34,7 @@ class Mismatch:
     def problems(self) -> list[str]:
         problems = []
         lacks = [named_games(self.missing)] if self.missing else []
-        if lacks := lacks + [_counted(count, noun) for noun, count in self.lost.items()]:
+        if lacks := lacks + [counted(count, noun) for noun, count in self.lost.items()]:
             problems.append(
                 f"The archive is older than Redis, and lacks {' and '.join(lacks)}. If it is a copy, "
                 "it needs its -wal file too. `femhundre import` of a backup fills them in"
@@ -46,13 +47,9 @@ class Mismatch:
         return problems
 
 
-def _counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count > 1)}"
-
-
 def named_games(game_ids: Collection[str]) -> str:
     count, first = len(game_ids), ", ".join(sorted(game_ids)[:_MOST_NAMED])
-    return f"{_counted(count, 'game')} ({first}{', …' * (count > _MOST_NAMED)})"
+    return f"{counted(count, 'game')} ({first}{', …' * (count > _MOST_NAMED)})"
 
 
 def has_archive(store: Store) -> bool:
