@@ -171,6 +171,18 @@ async def test_a_discard_that_is_refused_overtaken_or_lost_goes_back_to_its_plac
     await expect(on_pile(page, card)).to_be_visible()
 
 
+async def test_a_pickup_made_without_a_connection_is_the_only_one_on_offer(visit, site, store):
+    game = await scene(store, lambda view: not view.drawn)
+    page, line = await at_table(visit, site, game)
+    await page.context.set_offline(True)
+    await page.locator(".places button").first.click()
+    await expect(page.locator(".moves > p")).to_contain_text("Sending your move: Draw")
+    await expect(page.locator(".moves button:enabled, .lit")).to_have_count(0)
+    line.is_holding = False
+    await page.context.set_offline(False)
+    await expect(hand(page)).to_have_count(len(game.view.hand) + 1)
+
+
 async def test_laid_cards_go_back_if_refused_reloaded_or_beaten_by_the_clock(visit, site, store):
     game = await scene(store, has_first_meld, moves=4, turn_seconds=900)
     lowest, *others = four_that_meld(game.view)

@@ -1,6 +1,6 @@
 // The player's side of the table: what they are asked to do, and the moves that they make.
 
-import { call, randomId } from "../core/api/connect.js";
+import { call, connection, randomId } from "../core/api/connect.js";
 import { ApiError } from "../core/api/errors.js";
 import { withCards } from "../core/cards/card.js";
 import { asHeld } from "../core/cards/deck.js";
@@ -44,8 +44,8 @@ export class Controls {
   #view;
   #hand;
   #sending = false;
-  /** A move that lays cards and has no answer yet, and the table that it was made at. @type {{ move: Api.Move, view: Api.View } | undefined} */
-  #laying;
+  /** A move that has no answer yet, and the table that it was made at. @type {{ move: Api.Move, view: Api.View } | undefined} */
+  #unanswered;
   /** @type {Api.GetHintResponse | undefined} */
   #lastHint;
   /** Aborts when the table changes, which closes any question about a move. */
@@ -82,9 +82,12 @@ export class Controls {
     return hint && hint.version >= this.#view.cursor.version ? asOffered(hint.move, this.#view) : undefined;
   }
 
-  /** A move that will still be made, although its cards are in the hand, as while the connection is lost. */
+  /** A move that will still be made, although the table does not show it, as while the connection is lost. */
   get #pending() {
-    return this.#laying?.view === this.#view && !this.#foresight.view ? this.#laying.move : undefined;
+    if (this.#unanswered?.view !== this.#view || this.#foresight.view) return undefined;
+    const { move } = this.#unanswered;
+    // Every pickup waits for its answer, and the buttons must not flicker each time.
+    return cardsOf(move).length || connection.lost ? move : undefined;
   }
 
   /** Whether the table shows the latest version, and the player is to move. */
@@ -135,7 +138,7 @@ export class Controls {
       const guard = { requestId: randomId(), expectedVersion: cursor.version, expectedMarker: cursor.marker };
       const made = this.#live.move({ gameId: setup.gameId, moves: [move], ...guard });
       const isShown = this.#toMove && this.#foresight.show(move, view);
-      if (cardsOf(move).length) this.#laying = { move, view };
+      this.#unanswered = { move, view };
       if (!isShown) redraw();
       await made;
     } catch (error) {
@@ -143,7 +146,7 @@ export class Controls {
       report(error);
     } finally {
       this.#sending = false;
-      this.#laying = undefined;
+      this.#unanswered = undefined;
       redraw();
     }
   }
