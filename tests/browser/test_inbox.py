@@ -145,6 +145,20 @@ async def test_the_inbox_leaves_out_the_game_on_the_screen_and_then_tells_only_w
     await expect(notice(page)).not_to_contain_text("begun")
 
 
+async def test_a_game_in_a_hidden_tab_is_told_of_in_the_tab_that_is_in_view(visit, site, store, client):
+    at = await scene(store, lambda view: not view.drawn)
+    page = await visit("/rules", at.tokens[0], **PHONE)
+    await has_inbox(page)
+    behind = await page.context.new_page()
+    await behind.add_init_script("Object.defineProperty(document, 'hidden', { value: true })")
+    await behind.goto(f"{site.url}/#{at.path}")
+    await expect(hand(behind).first).to_be_visible()
+    for token in at.tokens:
+        await (game := client.sign_in(token).game(at.game_id)).move("draw")
+        await game.move(f"discard {(await game.view()).hand[0]}")
+    await expect(notice(page)).to_contain_text("Against Bjørn")
+
+
 async def test_the_notice_of_a_start_goes_once_the_first_turn_is_taken_elsewhere(visit, client):
     ase, bjorn = await client.sign_up("Åse"), await client.sign_up("Bjørn")
     page = await visit("/rules", ase.token, **PHONE)

@@ -28,6 +28,7 @@ export function holdInbox(token, hear, signal) {
   /** @type {AbortController | undefined} */
   let holding;
   let timer = 0;
+  let leftOut = "";
   const isWanted = () => !signal.aborted && player()?.token === token;
   const hasLease = () => recall(LEASE)?.tab === thisTab;
   const renew = () => remember(LEASE, { tab: thisTab, time: Date.now() });
@@ -42,7 +43,7 @@ export function holdInbox(token, hear, signal) {
   async function watch(watching) {
     for await (const message of streamInBackground(
       "Lobby/WatchInbox",
-      { after: recall(CURSOR) ?? "", exceptGameId: watched.gameId },
+      { after: recall(CURSOR) ?? "", exceptGameId: leftOut },
       watching,
     )) {
       if (!isWanted()) return;
@@ -57,6 +58,10 @@ export function holdInbox(token, hear, signal) {
     if (!isWanted()) return;
     renew();
     takeAfter(LEASE_MS);
+    // A hidden tab shows its game to nobody, and may hold the stream for a tab that is in view.
+    const shown = document.hidden ? "" : watched.gameId;
+    if (shown !== leftOut) holding?.abort();
+    leftOut = shown;
     if (holding && !holding.signal.aborted) return;
     const own = (holding = linked(signal));
     // After a failure the timer tries again. The page's own calls report whatever is wrong.
@@ -77,17 +82,12 @@ export function holdInbox(token, hear, signal) {
     takeAfter(recall(LEASE) ? LEASE_MS : 0);
   }
 
-  function reopen() {
-    holding?.abort();
-    if (hasLease()) take();
-  }
-
-  watched.addEventListener("change", reopen, { signal });
+  watched.addEventListener("change", () => hasLease() && take(), { signal });
   onChange(LEASE, noteLease, signal);
   addEventListener("pagehide", leave, { signal });
   addEventListener("pageshow", take, { signal });
   addEventListener("focus", take, { signal });
-  document.addEventListener("visibilitychange", () => document.hidden || take(), { signal });
+  document.addEventListener("visibilitychange", () => (!document.hidden || hasLease()) && take(), { signal });
   signal.addEventListener("abort", leave);
   take();
 }
