@@ -9,6 +9,7 @@ import pytest
 from playwright.async_api import expect
 
 from tests.browser.clicks import button, hand, out_of_view, token_of
+from tests.browser.scenes import scene
 from tests.browser.test_accessibility import audit  # noqa: F401
 from tests.browser.test_inbox import PHONE, go, has_inbox, link, notice
 from tests.support import operating
@@ -257,6 +258,22 @@ async def test_the_inbox_leads_to_each_table_and_an_admin_takes_over(visit, clie
     await agree(desk)
     await notice(page).get_by_role("link", name="Your tournament is over").tap()
     await expect(page.locator(".cup-about")).to_contain_text("Organised by Admin")
+
+
+async def test_a_heat_takes_a_player_from_another_game_once_that_is_over(visit, client, store, femhundre):
+    olga = client.sign_in((await add_player(store, "Olga"))[1]).tournaments
+    cup = (await olga.create("Cup")).tournament_id
+    at = await scene(store, lambda view: not view.drawn)
+    for token in at.tokens:
+        await client.sign_in(token).tournaments.enter(cup)
+    page = await visit(at.path, at.tokens[0], **PHONE)
+    await expect(hand(page).first).to_be_visible()
+    await has_inbox(page)
+    await olga.start_heat(cup)
+    await expect(notice(page)).to_contain_text("Against Bjørn")
+    assert at.game_id in page.url
+    await femhundre("abandon", at.game_id)
+    await expect(page).not_to_have_url(re.compile(at.game_id))
 
 
 async def test_settings_are_saved_and_many_heats_fit_a_phone(visit, client, store):

@@ -7,21 +7,23 @@ import { recall, remember } from "../core/api/stored.js";
 const SEEN = "inboxSeen";
 const MOST_GAMES = 20;
 
-/** Its "change" event comes when the player sits down at a game, or leaves it. */
+/** Its "change" event comes when the player sits down at a game, and when they leave it or are out of it. */
 export const watched = Object.assign(new EventTarget(), { gameId: "" });
 
 /** @param {string} gameId */
 function setWatched(gameId) {
+  if (gameId === watched.gameId) return;
   watched.gameId = gameId;
   watched.dispatchEvent(new Event("change"));
 }
 
+const leave = () => setWatched("");
+
 /** Call whenever the game is drawn. @param {Api.View} view @param {AbortSignal} signal Aborts when the game is left. */
-export function noteWatched({ setup: { gameId }, cursor: { version } }, signal) {
-  if (gameId !== watched.gameId && !signal.aborted) {
-    setWatched(gameId);
-    signal.addEventListener("abort", () => setWatched(""));
-  }
+export function noteWatched({ setup: { gameId }, cursor: { version }, ended, seats, seat = 0 }, signal) {
+  if (signal.aborted) return;
+  signal.addEventListener("abort", leave);
+  setWatched(ended || seats[seat].control === "CONTROL_RESIGNED" ? "" : gameId);
   const { [gameId]: before, ...others } = recall(SEEN) ?? {};
   if (document.hidden || before === version) return;
   remember(SEEN, Object.fromEntries([...Object.entries(others), [gameId, version]].slice(-MOST_GAMES)));

@@ -8,6 +8,7 @@ import { announce } from "../core/ui/notice.js";
 import { go, isOnScreen } from "../core/ui/screen.js";
 import { inbox, onInbox } from "../inbox/inbox.js";
 import { gameIn, tournamentAt } from "../inbox/notices.js";
+import { watched } from "../inbox/watched.js";
 import { stayAwake } from "./awake.js";
 import { tickWhile } from "./countdown.js";
 import { t } from "./texts.js";
@@ -16,7 +17,8 @@ import { timeToPlay, titleOf } from "./words.js";
 /** Where the player is to play now. Empty between heats. @param {Api.InboxTournament} entered */
 export function ownTablePath({ gameId, padId }) {
   const now = inbox();
-  return padId ? `/pad/${padId}` : now && gameIn(now, gameId) ? `/game/${gameId}` : "";
+  const isPlayed = gameId && (gameId === watched.gameId || (now && gameIn(now, gameId)));
+  return padId ? `/pad/${padId}` : isPlayed ? `/game/${gameId}` : "";
 }
 
 /** The field that was last typed in. @type {Node | undefined} */
@@ -30,7 +32,8 @@ addEventListener("hashchange", () => (typedIn = undefined));
 
 /** Whether something would be lost by leaving the page. A game's dialogs only show things. @param {Api.Inbox} now */
 function isBusy(now) {
-  if (typedIn?.isConnected || now.games.some(({ setup }) => isOnScreen(setup.gameId))) return true;
+  if (typedIn?.isConnected || watched.gameId) return true;
+  if (now.games.some(({ setup }) => isOnScreen(setup.gameId))) return true;
   return Boolean(document.querySelector(".projector, dialog[open]:not(.game dialog)"));
 }
 
