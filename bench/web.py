@@ -115,12 +115,16 @@ class _WebTable(Table):
     def _hear(self, seat: int, text: bytes) -> None:
         if b'"update":' in text:
             self._texts[seat] = text
+            self._count_message()
         elif b'"refusal":' in text or (b'"code":' in text and b'"canceled"' not in text):
-            return self._seen.set_exception(RuntimeError(f"a call failed: {text!r}"))
-        elif b'"caughtUp":' not in text:
-            return None
+            self._seen.set_exception(RuntimeError(f"a call failed: {text!r}"))
+        elif b'"caughtUp":' in text:
+            self._count_message()
+
+    def _count_message(self) -> None:
         self._unseen -= 1
-        return None if self._unseen else self._seen.set_result(None)
+        if not self._unseen:
+            self._seen.set_result(None)
 
     async def _moved(self, seat: int, messages: int) -> None:
         self._unseen, self._seen = messages, asyncio.get_running_loop().create_future()
@@ -164,12 +168,24 @@ class PageTable(_WebTable):
 class BrowserTable(PageTable):
     """Each player also holds their inbox, as a browser does. It leaves out the game that is being played."""
 
+    _seats_without_inbox: set[int]
+
     async def _watch(self) -> None:
+        """A table has not begun until each inbox has sent its first message."""
+        self._seats_without_inbox = set(range(SEATS))
+        self._unseen += SEATS
         await super()._watch()
         call_id, request = _INBOX_IDS + self._call_id, {"exceptGameId": self.game_id}
         for socket, headers in zip(self._connections, self.headers, strict=True):
             socket.send(id=call_id - 1, cancel=True)
             socket.send(id=call_id, method=_INBOX, headers=dict(headers), request=request)
+
+    def _hear(self, seat: int, text: bytes) -> None:
+        if seat in self._seats_without_inbox and b'"inbox":' in text:
+            self._seats_without_inbox.remove(seat)
+            self._count_message()
+        else:
+            super()._hear(seat, text)
 
 
 class JsonTable(_WebTable):
