@@ -14,6 +14,7 @@ from bench.load import Load, load_on
 from bench.servers import servers
 from bench.table import Table
 from bench.web import BrowserTable
+from femhundre_services.runtime.open_files import most_web_connections
 
 # All the players come from one address.
 _ROOM = {"max_streams": 50_000, "streams_per_address": 50_000, "calls_per_address": 10**6}
@@ -57,6 +58,8 @@ async def most_players(turns: int, key: str, table: type[Table], steps: tuple[in
     held = Figure(key, 0, "")
     async with _on_one_core(table) as load:
         for players in steps:
+            if table is BrowserTable and players > most_web_connections():
+                return held._replace(detail=f"{held.detail}; too few open files allowed for {players:,}")
             await load.grow(players // SEATS)
             await load.paced(_HUMAN_PACE, _HUMAN_PACE)
             samples = Samples()
